@@ -1,3 +1,4 @@
+import { messageOf } from './lib/domain/errors.ts';
 import { exclusively } from './lib/jobs/exclusively.ts';
 import { saveReadings } from './lib/jobs/readings.ts';
 import type { Services } from './lib/jobs/services.ts';
@@ -6,7 +7,6 @@ import { lastProbe } from './lib/loop/last-probe.ts';
 import { type Log, onlyNews } from './lib/loop/log.ts';
 import { observe } from './lib/loop/observe.ts';
 import { recover, takeAlertsAsSent } from './lib/loop/recover.ts';
-import { messageOf } from './lib/plan/errors.ts';
 import { plan } from './lib/plan/plan.ts';
 import { type Done, tick } from './tick.ts';
 

@@ -1,9 +1,9 @@
+import { messageOf } from './lib/domain/errors.ts';
 import type { Services } from './lib/jobs/services.ts';
 import { doChore } from './lib/loop/chores.ts';
 import { launch } from './lib/loop/launch.ts';
 import type { Log } from './lib/loop/log.ts';
 import { type Chore, describeAction, type Job, nameOf } from './lib/plan/actions.ts';
-import { messageOf } from './lib/plan/errors.ts';
 import type { Plan } from './lib/plan/plan.ts';
 
 export interface Done {

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { packageRoot } from '../lib/root.ts';
+import { packageRoot } from '../lib/config/package-root.ts';
 import { atMost, type Figure, median, ms } from './figure.ts';
 import { withIdleGate } from './idle-gate.ts';
 

@@ -1,9 +1,9 @@
 import { chromium, type Page } from 'playwright-core';
 import { command } from '../demo/command.ts';
+import { BROWSER_ENV } from '../lib/screenshots/browser.ts';
+import { obtainBrowser } from '../lib/screenshots/download.ts';
 import { recordActivity } from '../lib/store/activity.ts';
 import type { Store } from '../lib/store/store.ts';
-import { BROWSER_ENV } from '../lib/verify/browser.ts';
-import { obtainBrowser } from '../lib/verify/download.ts';
 import { endedJob } from '../test/support/ended-job.ts';
 import { type Figure, mib, under } from './figure.ts';
 import { withIdleGate } from './idle-gate.ts';

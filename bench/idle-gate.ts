@@ -48,7 +48,7 @@ function fillBoard(stage: Stage, size: Size): void {
     const { head } = pull;
     seedMark(stage, pull, { kind: 'work', head });
     seedMark(stage, pull, { kind: 'review', head, findings: 0 });
-    seedMark(stage, pull, { kind: 'ready', head, flips: 0 });
+    seedMark(stage, pull, { kind: 'ready', head, draftToggles: 0 });
     github.setDraft(pull, owner.github, false);
   }
 }

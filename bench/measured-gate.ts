@@ -9,8 +9,8 @@ import { POINTS_PER_HOUR, REQUESTS_PER_HOUR } from '../demo/linear/service.ts';
 import { installedClaude } from '../demo/model/cli.ts';
 import { ordinary } from '../demo/script/ordinary.ts';
 import { openStage, type Stage, type Variables } from '../demo/stage.ts';
+import { packageRoot } from '../lib/config/package-root.ts';
 import { lastProbe } from '../lib/loop/last-probe.ts';
-import { packageRoot } from '../lib/root.ts';
 import { Store } from '../lib/store/store.ts';
 
 /** Only ever reached when something is broken. */

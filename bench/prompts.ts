@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../lib/root.ts';
+import { packageRoot } from '../lib/config/package-root.ts';
 import { type Figure, under } from './figure.ts';
 
 /** Claude's tokenizer is not published. Anthropic's rule of thumb for English is 3.5 to 4, and this errs high. */

@@ -1,7 +1,7 @@
+import { seenKey } from '../lib/domain/comment.ts';
+import { FRESH_RECORD, type World } from '../lib/domain/world.ts';
 import { folderOf } from '../lib/plan/folder.ts';
-import { seenKey } from '../lib/plan/note.ts';
 import { plan } from '../lib/plan/plan.ts';
-import { FRESH_RECORD, type World } from '../lib/plan/world.ts';
 import { check, draft, job, note, ready, running, ticket, ticketNote, WORK, world } from '../test/plan/worlds.ts';
 import { atMost, type Figure, median, ms } from './figure.ts';
 
@@ -16,25 +16,25 @@ function busyWorld(size: number): World {
   const pulls = numbers(size).map((number) => {
     const kinds = [
       ready({ number }),
-      ready({ number, notes: [note(`n${number}`)] }),
+      ready({ number, unanswered: [note(`n${number}`)] }),
       draft({ number }),
-      draft({ number, marks: [WORK] }),
+      draft({ number, markers: [WORK] }),
       draft({ number, checks: [check('failed')] }),
     ];
     return kinds[number % kinds.length] ?? draft({ number });
   });
   const tickets = numbers(size * TICKETS_PER_PULL).map((n) =>
-    ticket(n, { priority: n % 5, place: n <= size ? 'working' : 'ready' }),
+    ticket(n, { priority: n % 5, columnKind: n <= size ? 'working' : 'ready' }),
   );
-  const notes = numbers(size / 2).map((n) => ticketNote(n * 4, { calls: true }));
+  const unanswered = numbers(size / 2).map((n) => ticketNote(n * 4, { hasTrigger: true }));
   const local = {
     running: numbers(size / 10).map((n) => running(job('review', n * 10 - 2))),
     records: Object.fromEntries(pulls.map(({ origin }) => [origin.key, FRESH_RECORD])),
-    done: [...notes, ...pulls.flatMap((pull) => pull.notes)].map(seenKey),
+    done: [...unanswered, ...pulls.flatMap((pull) => pull.unanswered)].map(seenKey),
     worktrees: pulls.map(({ branch, origin }) => ({ folder: folderOf(branch), key: origin.key, kept: false })),
   };
   // As a probe's comes from the store and the services: plain data that shares nothing.
-  return JSON.parse(JSON.stringify(world({ pulls, tickets, notes, local })));
+  return JSON.parse(JSON.stringify(world({ pulls, tickets, unanswered, local })));
 }
 
 function time(given: World, times: number): number {

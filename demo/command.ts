@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { execa, type ResultPromise } from 'execa';
-import { packageRoot } from '../lib/root.ts';
+import { packageRoot } from '../lib/config/package-root.ts';
 import type { Stage } from './stage.ts';
 
 const OPTIONS = { extendEnv: false, reject: false, stdin: 'ignore' } as const;

@@ -49,7 +49,7 @@ const leaveStatusOut = {
 };
 const program = await build({
   ...forNode,
-  entryPoints: { cli: 'lib/cli/main.ts', gate: 'lib/cli/detached-gate.ts', worker: 'lib/jobs/worker.ts' },
+  entryPoints: { cli: 'lib/cli/main.ts', gate: 'lib/cli/detached-gate.ts', worker: 'lib/cli/worker.ts' },
   plugins: [leaveStatusOut],
 });
 

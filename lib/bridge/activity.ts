@@ -1,4 +1,4 @@
-import type { Activity } from '../plan/activity.ts';
+import type { Activity } from '../domain/activity.ts';
 import type { CliEvent } from './events.ts';
 
 /** Enough to follow along. The whole text is in the session's transcript. */

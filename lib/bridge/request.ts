@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Activity } from '../plan/activity.ts';
+import type { Activity } from '../domain/activity.ts';
 
 export interface TurnRequest<T> {
   bin: string;

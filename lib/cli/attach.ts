@@ -7,7 +7,7 @@ import { findItem, stopAgent } from '../loop/control.ts';
 import { attachLock } from '../loop/local.ts';
 import { clearUpAfterDeadWorkers } from '../loop/recover.ts';
 import { isAlive } from '../machine/identity.ts';
-import { nameOf, type Subject } from '../plan/actions.ts';
+import { nameOf, type Work } from '../plan/actions.ts';
 import { runningJobs } from '../store/jobs.ts';
 import { releaseLock, takeLock } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
@@ -53,7 +53,7 @@ export async function attach(options: Common, name: string): Promise<void> {
 }
 
 /** Leaves no process of the ticket's job, not even of one whose worker died. */
-async function vacate(services: Services, item: Subject): Promise<void> {
+async function vacate(services: Services, item: Work): Promise<void> {
   const { store } = services;
   stopAgent(store, item.key, 'the operator attached to its session');
   const isBusy = (): boolean => runningJobs(store).some(({ job, process }) => job.key === item.key && isAlive(process));

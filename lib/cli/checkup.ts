@@ -1,12 +1,12 @@
 import { checkLogin } from '../bridge/login.ts';
 import { sandboxProblem } from '../bridge/sandbox.ts';
 import type { Config } from '../config/config.ts';
+import { messageOf, ServiceError, UsageError } from '../domain/errors.ts';
 import { connect, type Services } from '../jobs/services.ts';
 import { cloneOf } from '../jobs/workplace.ts';
-import { type Board, showTeam } from '../linear/board.ts';
-import { messageOf, ServiceError, UsageError } from '../plan/errors.ts';
-import { count } from '../plan/text.ts';
 import { Store } from '../store/store.ts';
+import { count } from '../text/format.ts';
+import { type Board, showTeam } from '../trackers/linear/board.ts';
 import { type GitHubIdentity, identifyOnGitHub, identifyOnLinear, identityOf } from './identify.ts';
 
 const GUIDES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
@@ -16,7 +16,7 @@ const MENDS: Record<ServiceError['kind'], Record<ServiceError['service'], string
     GitHub: 'Make a new one with the repo scope, or run `gh auth login` and leave GITHUB_TOKEN out',
     Linear: 'Make a new one in Linear, under Settings, Security & access',
   },
-  passing: { GitHub: 'Check the network and LO_GITHUB_API_URL', Linear: 'Check the network and LO_LINEAR_API_URL' },
+  temporary: { GitHub: 'Check the network and LO_GITHUB_API_URL', Linear: 'Check the network and LO_LINEAR_API_URL' },
   refused: { GitHub: 'Check what GITHUB_TOKEN may do', Linear: 'Check what LINEAR_API_KEY may do' },
 };
 

@@ -1,9 +1,9 @@
 // The process that `start` leaves behind. Its setup comes on standard input, where no other process can read it.
 import { json } from 'node:stream/consumers';
 import { layoutOf } from '../config/layout.ts';
+import { messageOf } from '../domain/errors.ts';
 import type { Setup } from '../jobs/setup.ts';
 import { logTo } from '../loop/log.ts';
-import { messageOf } from '../plan/errors.ts';
 import { runGate } from './run-gate.ts';
 
 const setup = (await json(process.stdin)) as Setup;

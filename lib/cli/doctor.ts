@@ -33,10 +33,10 @@ function tokenWarnings({ identity }: Services): Finding[] {
 
 async function camera(services: Services): Promise<Finding> {
   const name = 'Screenshots';
-  const { screenshots, cameraProblem } = services.policy;
+  const { screenshots, screenshotBlocker } = services.policy;
   if (screenshots === 'off') return { check: name, verdict: 'ok', text: 'waived by LO_SCREENSHOTS=off' };
-  if (cameraProblem)
-    return { check: name, verdict: 'warning', text: `visible changes will stay drafts: ${cameraProblem}` };
+  if (screenshotBlocker)
+    return { check: name, verdict: 'warning', text: `visible changes will stay drafts: ${screenshotBlocker}` };
   return check(
     name,
     () => trialShot(services),

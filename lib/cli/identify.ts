@@ -1,22 +1,22 @@
 import { askGit } from '../config/checkout.ts';
 import type { Config } from '../config/config.ts';
+import { UsageError } from '../domain/errors.ts';
 import { connectOctokit } from '../github/client.ts';
 import { readRepository } from '../github/github.ts';
 import { connect, type Services } from '../jobs/services.ts';
 import type { Identity } from '../jobs/setup.ts';
-import { type Board, resolveBoard } from '../linear/board.ts';
-import { connectLinear } from '../linear/client.ts';
-import { readDirectory } from '../linear/directory.ts';
-import { UsageError } from '../plan/errors.ts';
-import { allowancesIn, firstStart } from '../store/facts.ts';
+import { findBrowser } from '../screenshots/browser.ts';
+import { firstStart, rateLimitsIn } from '../store/facts.ts';
 import type { Store } from '../store/store.ts';
-import { findBrowser } from '../verify/browser.ts';
+import { type Board, resolveBoard } from '../trackers/linear/board.ts';
+import { connectLinear } from '../trackers/linear/client.ts';
+import { readDirectory } from '../trackers/linear/directory.ts';
 
 export type GitHubIdentity = Pick<Identity, 'githubToken' | 'repository'>;
 
 export async function identifyOnGitHub({ credentials, settings, repo }: Config, store: Store): Promise<GitHubIdentity> {
   const githubToken = credentials.github ?? (await tokenOfGh(settings.LO_GITHUB_API_URL));
-  const octokit = connectOctokit(githubToken, settings.LO_GITHUB_API_URL, 0, allowancesIn(store));
+  const octokit = connectOctokit(githubToken, settings.LO_GITHUB_API_URL, 0, rateLimitsIn(store));
   return { githubToken, repository: await readRepository(octokit, repo, settings.LO_BASE) };
 }
 
@@ -30,7 +30,7 @@ export async function tokenOfGh(apiUrl: string): Promise<string> {
 
 export async function identifyOnLinear({ credentials, settings }: Config, store: Store): Promise<Board | null> {
   if (!credentials.linear) return null;
-  const api = connectLinear(credentials.linear, settings.LO_LINEAR_API_URL, allowancesIn(store));
+  const api = connectLinear(credentials.linear, settings.LO_LINEAR_API_URL, rateLimitsIn(store));
   return resolveBoard(settings, await readDirectory(api));
 }
 

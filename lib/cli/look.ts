@@ -1,8 +1,8 @@
 import type { Config } from '../config/config.ts';
+import { ServiceError } from '../domain/errors.ts';
+import type { World } from '../domain/world.ts';
 import { liveHolder } from '../jobs/exclusively.ts';
 import { rememberedWorld, type Status, statusOf } from '../loop/status.ts';
-import { ServiceError } from '../plan/errors.ts';
-import type { World } from '../plan/world.ts';
 import type { Store } from '../store/store.ts';
 
 /** A probe of our own, which writes nothing. */

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { messageOf } from '../plan/errors.ts';
+import { messageOf } from '../domain/errors.ts';
 import { addInstallCommands } from './commands/install.ts';
 import { addLoopCommands } from './commands/loop.ts';
 import { addPlanningCommands } from './commands/planning.ts';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
+import { UsageError } from '../domain/errors.ts';
 import { liveHolder } from '../jobs/exclusively.ts';
-import { plannerFor } from '../jobs/planner.ts';
 import { liveView } from '../loop/last-probe.ts';
-import { UsageError } from '../plan/errors.ts';
+import { plannerFor } from '../roadmap/planner-for.ts';
 import { Store } from '../store/store.ts';
 import { listen } from '../web/listen.ts';
 import { mcpApp } from '../web/mcp.ts';

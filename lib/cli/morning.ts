@@ -1,4 +1,4 @@
-import { UsageError } from '../plan/errors.ts';
+import { UsageError } from '../domain/errors.ts';
 import { MARKDOWN, renderReport, TERMINAL } from '../report/render.ts';
 import { morningReport } from '../report/report.ts';
 import { parseSince } from '../report/since.ts';

@@ -1,16 +1,16 @@
 import { readText } from '../config/env-file.ts';
 import { redactor } from '../config/secrets.ts';
-import { plannerFor } from '../jobs/planner.ts';
-import { resolveBoard } from '../linear/board.ts';
-import { connectLinear } from '../linear/client.ts';
-import { readDirectory } from '../linear/directory.ts';
-import { createPlan } from '../linear/planning/create-plan.ts';
-import { MAX_PLAN_BYTES } from '../linear/planning/plan-input.ts';
-import { describeOutcome } from '../linear/planning/plan-outcome.ts';
-import { parsePlan } from '../mcp/plan-file.ts';
-import { UsageError } from '../plan/errors.ts';
-import { allowancesIn } from '../store/facts.ts';
+import { UsageError } from '../domain/errors.ts';
+import { createPlan } from '../roadmap/create-plan.ts';
+import { parsePlan } from '../roadmap/mcp/plan-file.ts';
+import { MAX_PLAN_BYTES } from '../roadmap/plan-input.ts';
+import { describeOutcome } from '../roadmap/plan-outcome.ts';
+import { plannerFor } from '../roadmap/planner-for.ts';
+import { rateLimitsIn } from '../store/facts.ts';
 import { Store } from '../store/store.ts';
+import { resolveBoard } from '../trackers/linear/board.ts';
+import { connectLinear } from '../trackers/linear/client.ts';
+import { readDirectory } from '../trackers/linear/directory.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
 import { report } from './terminal.ts';
@@ -25,7 +25,7 @@ export async function planFromFile(options: Options, file: string): Promise<void
   const input = parsePlan(readText(file, MAX_PLAN_BYTES));
   const { credentials, settings, secrets, stateDir } = configure(options);
   if (!credentials.linear) throw new UsageError('A plan becomes Linear tickets, but LINEAR_API_KEY is not set');
-  const api = connectLinear(credentials.linear, settings.LO_LINEAR_API_URL, allowancesIn(Store.peek(stateDir)));
+  const api = connectLinear(credentials.linear, settings.LO_LINEAR_API_URL, rateLimitsIn(Store.peek(stateDir)));
   const board = resolveBoard(settings, await readDirectory(api));
   const planner = plannerFor({ api, board, redact: redactor(secrets) }, settings);
 

@@ -1,8 +1,8 @@
 // How the plan's items and actions read in a terminal.
 import { type Chore, describeAction, type Job, nameOf } from '../plan/actions.ts';
 import { EVIDENCE_NAMES, type Evidence } from '../plan/evidence.ts';
-import type { Item, Stage } from '../plan/step.ts';
-import { oneLine } from '../plan/text.ts';
+import type { BoardItem, Stage } from '../plan/step.ts';
+import { oneLine } from '../text/format.ts';
 import { lines } from './terminal.ts';
 
 const TITLE_LIMIT = 70;
@@ -22,7 +22,7 @@ const STAGES: Stage[] = [
   'closed',
 ];
 
-export function byStage<T extends Item>(items: T[]): T[] {
+export function byStage<T extends BoardItem>(items: T[]): T[] {
   return items.toSorted((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage));
 }
 
@@ -32,7 +32,7 @@ export function pieces(evidence: Evidence): { label: string; text: string }[] {
   });
 }
 
-export function showItem(item: Item): string {
+export function showItem(item: BoardItem): string {
   const indent = ' '.repeat(11);
   return lines(
     `  ${item.stage.padEnd(8)} ${nameOf(item)}  ${oneLine(item.title, TITLE_LIMIT)}`,

@@ -3,23 +3,23 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
+import { oldestFirst, type TicketComment } from '../domain/comment.ts';
+import { UsageError } from '../domain/errors.ts';
+import type { World } from '../domain/world.ts';
 import { installSentinel } from '../jobs/sentinel.ts';
 import type { Services } from '../jobs/services.ts';
 import { readTicket } from '../jobs/tickets.ts';
-import { answerId } from '../linear/ids.ts';
 import { launch } from '../loop/launch.ts';
 import { observe } from '../loop/observe.ts';
 import { isAlive } from '../machine/identity.ts';
 import { DESK } from '../plan/actions.ts';
-import { UsageError } from '../plan/errors.ts';
-import { oldestFirst, type TicketNote } from '../plan/note.ts';
 import { plan } from '../plan/plan.ts';
 import { PAUSES } from '../plan/slots.ts';
-import { oneLine } from '../plan/text.ts';
-import type { World } from '../plan/world.ts';
 import { failedServers, modelPause } from '../store/facts.ts';
 import { askToStop, findJob, runningJobs } from '../store/jobs.ts';
 import { Store } from '../store/store.ts';
+import { oneLine } from '../text/format.ts';
+import { answerId } from '../trackers/linear/ids.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
 import { servicesFor } from './identify.ts';
@@ -68,9 +68,9 @@ async function answerNewest(options: Options, services: Services, real: Config):
 }
 
 /** In a new store, every comment that waits for the desk is still to be marked as seen. */
-function newestNote(world: World, issue: string | undefined): TicketNote | undefined {
+function newestNote(world: World, issue: string | undefined): TicketComment | undefined {
   return plan(world)
-    .chores.flatMap((chore) => (chore.kind === 'see' && chore.key === DESK.key ? [chore.note as TicketNote] : []))
+    .chores.flatMap((chore) => (chore.kind === 'see' && chore.key === DESK.key ? [chore.note as TicketComment] : []))
     .filter(({ label }) => !issue || label === issue.toUpperCase())
     .sort(oldestFirst)
     .at(-1);
@@ -87,7 +87,7 @@ function whyNothing({ issue, lookbackMin }: Options, { settings }: Config, { rem
   );
 }
 
-async function runDesk(services: Services, note: TicketNote): Promise<string | null> {
+async function runDesk(services: Services, note: TicketComment): Promise<string | null> {
   const { store } = services;
   const id = await launch(services, { ...DESK, kind: 'desk', note });
   const worker = runningJobs(store)[0]?.process;

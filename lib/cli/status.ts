@@ -1,8 +1,8 @@
-import type { Agent, Status } from '../loop/status.ts';
+import type { AgentStatus, Status } from '../loop/status.ts';
 import { nameOf } from '../plan/actions.ts';
 import { describePause } from '../plan/slots.ts';
-import { dollars, duration } from '../plan/text.ts';
 import { Store } from '../store/store.ts';
+import { dollars, duration } from '../text/format.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
 import { currentStatus } from './look.ts';
@@ -50,7 +50,7 @@ function showStatus(status: Status): string {
   );
 }
 
-function showAgent(agent: Agent, now: number): string {
+function showAgent(agent: AgentStatus, now: number): string {
   return lines(
     `  ${nameOf(agent)}: ${agent.task}, for ${duration(now - agent.startedAt)}`,
     agent.doing && `    ${agent.doing}`,

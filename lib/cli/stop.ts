@@ -1,9 +1,9 @@
 import { liveHolder } from '../jobs/exclusively.ts';
 import { isAlive, signal } from '../machine/identity.ts';
 import { endTagged } from '../machine/tagged.ts';
-import { count } from '../plan/text.ts';
 import { askToStop, runningJobs } from '../store/jobs.ts';
 import { Store } from '../store/store.ts';
+import { count } from '../text/format.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
 import { currentStatus } from './look.ts';

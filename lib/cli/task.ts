@@ -1,10 +1,10 @@
 import { text as readAll } from 'node:stream/consumers';
+import { UsageError } from '../domain/errors.ts';
 import { liveHolder } from '../jobs/exclusively.ts';
 import { followUp, listTasks, startTask, type Task } from '../loop/tasks.ts';
-import { UsageError } from '../plan/errors.ts';
-import { readable } from '../plan/markdown.ts';
-import { oneLine } from '../plan/text.ts';
 import { Store } from '../store/store.ts';
+import { oneLine } from '../text/format.ts';
+import { readable } from '../text/markdown.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
 import { lines, report } from './terminal.ts';

@@ -1,4 +1,4 @@
-import { printable } from '../plan/text.ts';
+import { printable } from '../text/format.ts';
 import type { Common } from './action.ts';
 
 /** Everything is printed through these, so that no ticket's text can drive the terminal. */

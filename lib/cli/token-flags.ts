@@ -1,6 +1,6 @@
-import { UsageError } from '../plan/errors.ts';
-import { SCOPES, type Scope } from '../plan/scopes.ts';
-import { oneLine, spanMs } from '../plan/text.ts';
+import { UsageError } from '../domain/errors.ts';
+import { SCOPES, type Scope } from '../domain/scopes.ts';
+import { oneLine, spanMs } from '../text/format.ts';
 
 /** It has to fit in a line of `token list`. */
 const MAX_NAME = 60;

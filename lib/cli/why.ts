@@ -1,12 +1,12 @@
 import type { Config } from '../config/config.ts';
+import { ServiceError } from '../domain/errors.ts';
+import type { World } from '../domain/world.ts';
 import { findItem } from '../loop/control.ts';
 import { statusOf } from '../loop/status.ts';
 import { nameOf } from '../plan/actions.ts';
-import { ServiceError } from '../plan/errors.ts';
 import { labelsIn } from '../plan/queue.ts';
-import { count, dollars, oneLine } from '../plan/text.ts';
-import type { World } from '../plan/world.ts';
 import { Store } from '../store/store.ts';
+import { count, dollars, oneLine } from '../text/format.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
 import { currentWorld } from './look.ts';
@@ -45,7 +45,7 @@ async function including(name: string, world: World, config: Config, store: Stor
   if (!label || isInSight || !config.credentials.linear) return world;
   const [{ servicesFor }, { findKey, readBrief }] = await Promise.all([
     import('./identify.ts'),
-    import('../linear/brief.ts'),
+    import('../trackers/linear/brief.ts'),
   ]);
   const { linear } = await servicesFor(config, store);
   try {

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { UsageError } from '../plan/errors.ts';
+import { UsageError } from '../domain/errors.ts';
 import type { Settings } from './settings.ts';
 
 /** Only ever a question: the user's checkout is not written. Not zx, which would double the time that `status` takes. */

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
-import { UsageError } from '../plan/errors.ts';
+import { UsageError } from '../domain/errors.ts';
 import { locate } from './checkout.ts';
 import { findEnvFile, parseEnvFile, readText, userEnvFile, type Variables } from './env-file.ts';
 import { agentVariables, withoutCredentials } from './inheritance.ts';

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parse } from 'dotenv';
-import { messageOf, UsageError } from '../plan/errors.ts';
-import { packageRoot } from '../root.ts';
+import { messageOf, UsageError } from '../domain/errors.ts';
+import { packageRoot } from './package-root.ts';
 
 export type Variables = Record<string, string | undefined>;
 

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { UsageError } from '../plan/errors.ts';
+import { UsageError } from '../domain/errors.ts';
 
 /** One setting: how its text is read, and what its value must be, in words that finish "but it must be". */
 export interface Field<T> {

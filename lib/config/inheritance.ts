@@ -1,4 +1,4 @@
-import { UsageError } from '../plan/errors.ts';
+import { UsageError } from '../domain/errors.ts';
 import { expandHome, type Variables } from './env-file.ts';
 
 /** What acts on Linear or GitHub in the user's name. No setting passes these on. */

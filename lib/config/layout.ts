@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { digest } from '../plan/text.ts';
+import { digest } from '../text/format.ts';
 
 /** What is where in the state folder, beside the store. */
 export function layoutOf(stateDir: string): Record<keyof typeof NAMES, string> {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { messageOf, UsageError } from '../plan/errors.ts';
+import { messageOf, UsageError } from '../domain/errors.ts';
 import { readText, type Variables } from './env-file.ts';
 import { secretsIn } from './secrets.ts';
 

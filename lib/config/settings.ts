@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { UsageError } from '../plan/errors.ts';
+import { UsageError } from '../domain/errors.ts';
 import { expandHome, type Variables } from './env-file.ts';
 import * as is from './fields.ts';
 import { type Field, optional, or, readField } from './fields.ts';

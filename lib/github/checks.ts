@@ -1,5 +1,5 @@
-import type { Check } from '../plan/pull.ts';
-import { oneLine, printable, tail } from '../plan/text.ts';
+import type { Check } from '../domain/pull.ts';
+import { oneLine, printable, tail } from '../text/format.ts';
 import { type GitHub, restRepo } from './github.ts';
 import { allPages, type Page } from './pages.ts';
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Octokit } from '@octokit/rest';
-import { withDeadline } from '../deadline.ts';
-import { persist } from '../persist.ts';
-import { type Allowances, DEFAULT_BACKOFF_MS, isInReserve, rateLimitError } from '../plan/allowance.ts';
-import { messageOf, ServiceError } from '../plan/errors.ts';
-import { oneLine } from '../plan/text.ts';
+import { messageOf, ServiceError } from '../domain/errors.ts';
+import { withDeadline } from '../machine/deadline.ts';
+import { withRetries } from '../machine/retry.ts';
+import { DEFAULT_BACKOFF_MS, isInReserve, type RateLimits, rateLimitError } from '../plan/rate-limits.ts';
+import { oneLine } from '../text/format.ts';
 
 /** Octokit ignores its own timeout option. An upload of a picture fits well inside this. */
 const TIMEOUT_MS = 60_000;
@@ -23,7 +23,7 @@ const silent = (): void => {};
  * The rate limits are kept in `allowances`, because the gate and every worker draw on the same ones. A job needs
  * both REST and GraphQL, so when either is spent both rest: the probe then fails, and starts no job that must fail too.
  */
-export function connectOctokit(token: string, baseUrl: string, writeGapMs: number, allowances: Allowances): Octokit {
+export function connectOctokit(token: string, baseUrl: string, writeGapMs: number, allowances: RateLimits): Octokit {
   const octokit = new Octokit({
     auth: token,
     baseUrl,
@@ -54,7 +54,7 @@ export function connectOctokit(token: string, baseUrl: string, writeGapMs: numbe
     return withDeadline(TIMEOUT_MS, (signal) => {
       // Octokit's parser is slow, for the sake of integers beyond 2^53, which GraphQL has none of.
       options.request = { ...options.request, signal, parseSuccessResponseBody: !isGraphql };
-      return isWrite ? send() : persist(send);
+      return isWrite ? send() : withRetries(send);
     });
   });
   return octokit;
@@ -65,7 +65,7 @@ function resetIfSpent(headers: Headers): number | null {
   return isSpent ? Number(headers['x-ratelimit-reset']) * 1000 : null;
 }
 
-function explain(error: Failure, allowances: Allowances): ServiceError {
+function explain(error: Failure, allowances: RateLimits): ServiceError {
   const { status = 500, response } = error;
   const message = oneLine(messageOf(error), 400);
   if (status === 429 || (status === 403 && /rate limit/i.test(message))) {
@@ -76,7 +76,7 @@ function explain(error: Failure, allowances: Allowances): ServiceError {
     return rateLimitError('GitHub', until);
   }
   if (status === 401) return new ServiceError('GitHub', 'unauthorised', 'GITHUB_TOKEN was not accepted');
-  if (status >= 500) return new ServiceError('GitHub', 'passing', response ? `HTTP ${status}` : 'no answer');
+  if (status >= 500) return new ServiceError('GitHub', 'temporary', response ? `HTTP ${status}` : 'no answer');
   return Object.assign(new ServiceError('GitHub', 'refused', `HTTP ${status}: ${message}`), { status });
 }
 
@@ -108,7 +108,7 @@ export async function graphql<T>(
     const isRefusal = errors.some(({ type }) => type && ['FORBIDDEN', 'NOT_FOUND', 'UNPROCESSABLE'].includes(type));
     throw new ServiceError(
       'GitHub',
-      isRefusal ? 'refused' : 'passing',
+      isRefusal ? 'refused' : 'temporary',
       oneLine(errors[0]?.message ?? 'no answer', 400),
     );
   }

@@ -1,11 +1,17 @@
-import { bounded, type Note, oldestFirst, type Remark, type Skipped } from '../plan/note.ts';
-import type { Mark } from '../plan/pull.ts';
+import {
+  type Comment,
+  limitBody,
+  oldestFirst,
+  type SkippedComment,
+  type UnansweredComment,
+} from '../domain/comment.ts';
+import type { PostedMarker } from '../domain/pull.ts';
 import type { GitHub } from './github.ts';
 import { readMarker } from './markers.ts';
 import { type Author, whyNotSteer } from './steerers.ts';
 
 /** Anything said on a pull request, before we know by whom. */
-export interface Said extends Pick<Note, 'place' | 'url' | 'target' | 'thread' | 'createdAt' | 'body'> {
+export interface Said extends Pick<UnansweredComment, 'place' | 'url' | 'target' | 'thread' | 'createdAt' | 'body'> {
   /** GitHub's id, which is unique only within a place. */
   number: string;
   author: Author | null;
@@ -14,21 +20,21 @@ export interface Said extends Pick<Note, 'place' | 'url' | 'target' | 'thread' |
 }
 
 export interface Conversation {
-  marks: Mark[];
+  markers: PostedMarker[];
   /** Unanswered. */
-  notes: Note[];
-  skipped: Skipped[];
-  remarks: Remark[];
+  unanswered: UnansweredComment[];
+  skipped: SkippedComment[];
+  remarks: Comment[];
 }
 
 const idOf = ({ place, number }: Said): string => (place === 'conversation' ? number : `${place}-${number}`);
 
 /** Sorts what was said into our marks, people's notes, and what steers nothing. */
 export async function hear(github: GitHub, everything: Said[]): Promise<Conversation> {
-  const marks: Mark[] = [];
-  const remarks: Remark[] = [];
+  const marks: PostedMarker[] = [];
+  const remarks: Comment[] = [];
   const theirs: Said[] = [];
-  const skipped = new Map<string, Skipped>();
+  const skipped = new Map<string, SkippedComment>();
   const verdicts = new Map<string, string | null>();
   // The shell version's acks do not say which kind of comment they answer.
   const shellAcks = new Set<string>();
@@ -40,7 +46,7 @@ export async function hear(github: GitHub, everything: Said[]): Promise<Conversa
     const marked = author === github.repository.login ? readMarker(said.body, github.tag) : null;
     if (marked?.by === 'another-instance') continue;
     if (marked) {
-      remarks.push({ id, createdAt, author: 'you', body: bounded(marked.text).body });
+      remarks.push({ id, createdAt, author: 'you', body: limitBody(marked.text).body });
       if (marked.by === 'us') marks.push({ ...marked.facts, id, createdAt, text: marked.text });
       else for (const ack of marked.acks) shellAcks.add(ack);
       continue;
@@ -56,16 +62,16 @@ export async function hear(github: GitHub, everything: Said[]): Promise<Conversa
   const isOwed = (said: Said): boolean =>
     said.createdAt >= github.since() && !acks.has(idOf(said)) && !shellAcks.has(said.number);
   return {
-    marks: marks.sort((a, b) => (a.seq ?? 0) - (b.seq ?? 0) || oldestFirst(a, b)),
-    notes: theirs.filter(isOwed).map(toNote).sort(oldestFirst),
+    markers: marks.sort((a, b) => (a.seq ?? 0) - (b.seq ?? 0) || oldestFirst(a, b)),
+    unanswered: theirs.filter(isOwed).map(toNote).sort(oldestFirst),
     skipped: [...skipped.values()],
     remarks: [...remarks, ...theirs.map(toNote)].sort(oldestFirst),
   };
 }
 
-function toNote(said: Said): Note {
+function toNote(said: Said): UnansweredComment {
   const { place, url, target, thread, createdAt, context } = said;
-  const { body, cut } = bounded(said.body);
+  const { body, cut } = limitBody(said.body);
   const author = said.author?.login ?? 'ghost';
   return {
     id: idOf(said),

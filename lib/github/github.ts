@@ -1,5 +1,5 @@
 import type { Octokit } from '@octokit/rest';
-import { UsageError } from '../plan/errors.ts';
+import { UsageError } from '../domain/errors.ts';
 import { isNotFound } from './client.ts';
 
 /** What GitHub says of the token and the repository. It is read once, at start. */

@@ -1,4 +1,4 @@
-import { type Facts, MARK_KINDS, type Origin } from '../plan/pull.ts';
+import { MARKER_KINDS, type Marker, type Origin } from '../domain/pull.ts';
 import { labelsIn, unlinkedKey } from '../plan/queue.ts';
 
 const OPENING = '<!-- 🌙';
@@ -20,18 +20,19 @@ function render(fields: [string, string | number | boolean | null | undefined][]
   return `${OPENING} ${given.map(([name, value]) => `${name}:${value === true ? 'yes' : value}`).join(' ')} -->`;
 }
 
-export function renderMarker({ acks = [], views, ...facts }: Facts, tag: string | undefined): string {
+export function renderMarker({ acks = [], views, draftToggles, ...facts }: Marker, tag: string | undefined): string {
   const encodedViews = views?.length ? Buffer.from(JSON.stringify(views)).toString('base64url') : undefined;
   return render([
     ['lo', tag],
     ...Object.entries(facts),
+    ['flips', draftToggles],
     ...acks.map((id): [string, string] => ['ack', id]),
     ['views', encodedViews],
   ]);
 }
 
 export type Marked =
-  | { by: 'us'; facts: Facts; text: string }
+  | { by: 'us'; facts: Marker; text: string }
   | { by: 'shell-version'; acks: string[]; text: string }
   | { by: 'another-instance' };
 
@@ -45,9 +46,9 @@ export function readMarker(body: string, tag: string | undefined): Marked | null
   const text = body.slice(marker.length).trim();
   const acks = fields.get('ack') ?? [];
   if (!fields.has('kind') && (one('lo') ?? tag) === tag) return { by: 'shell-version', acks, text };
-  const kind = MARK_KINDS.find((known) => known === one('kind'));
+  const kind = MARKER_KINDS.find((known) => known === one('kind'));
   if (!kind || one('lo') !== tag) return { by: 'another-instance' };
-  const facts: Facts = {
+  const facts: Marker = {
     kind,
     acks,
     job: one('job'),
@@ -55,8 +56,8 @@ export function readMarker(body: string, tag: string | undefined): Marked | null
     head: one('head'),
     from: one('from'),
     findings: number('findings'),
-    flips: number('flips'),
-    cause: one('cause') as Facts['cause'],
+    draftToggles: number('flips'),
+    cause: one('cause') as Marker['cause'],
     owes: fields.has('owes'),
     visible: fields.has('visible'),
     reshoot: fields.has('reshoot'),
@@ -66,7 +67,7 @@ export function readMarker(body: string, tag: string | undefined): Marked | null
   return { by: 'us', facts, text };
 }
 
-function decodeViews(encoded: string | undefined): Facts['views'] {
+function decodeViews(encoded: string | undefined): Marker['views'] {
   try {
     return encoded ? JSON.parse(Buffer.from(encoded, 'base64url').toString()) : undefined;
   } catch {

@@ -1,7 +1,7 @@
-import { messageOf } from '../plan/errors.ts';
-import type { Check, Mark, Pull } from '../plan/pull.ts';
-import { digest, head } from '../plan/text.ts';
-import type { Remote } from '../plan/world.ts';
+import { messageOf } from '../domain/errors.ts';
+import type { Check, PostedMarker, Pull } from '../domain/pull.ts';
+import type { Remote } from '../domain/world.ts';
+import { digest, head } from '../text/format.ts';
 import { CHECKS, CHECKS_FINGERPRINT, type CheckedCommit, readChecks } from './checks.ts';
 import { graphql } from './client.ts';
 import { type GitHub, restRepo } from './github.ts';
@@ -118,7 +118,7 @@ export async function probeGitHub(github: GitHub, last?: GitHubReading): Promise
   const pulls = new Map(
     [...before].flatMap(([number, pull]) => {
       if (pull.state === 'open') return [[number, { ...pull, unreadable: 'it was not in the list' }] as const];
-      return seen[number] || pull.notes.length > 0 ? [[number, pull] as const] : [];
+      return seen[number] || pull.unanswered.length > 0 ? [[number, pull] as const] : [];
     }),
   );
   // Not from `cursor`, which moves with the clock: a reading that stays the same is not saved again.
@@ -166,12 +166,12 @@ export async function probeGitHub(github: GitHub, last?: GitHubReading): Promise
 
 /** A probe's reading is held all night and saved often, so it keeps no more text than `plan` needs. */
 function condensed(pull: Pull, known: Pull | undefined): Pull {
-  const textOf = (mark: Mark): string =>
+  const textOf = (mark: PostedMarker): string =>
     ['blocked', 'parked', 'finding'].includes(mark.kind) ? head(mark.text, HALT_TEXT_LIMIT) : '';
   return {
     ...pull,
     headSeenAt: known?.head === pull.head ? known.headSeenAt : pull.headSeenAt,
-    marks: pull.marks.map((mark) => ({ ...mark, text: textOf(mark) })),
+    markers: pull.markers.map((mark) => ({ ...mark, text: textOf(mark) })),
     checks: pull.state === 'open' ? pull.checks : [],
   };
 }

@@ -1,6 +1,6 @@
-import type { Remark } from '../plan/note.ts';
-import type { Pull } from '../plan/pull.ts';
-import { digest, sliced } from '../plan/text.ts';
+import type { Comment } from '../domain/comment.ts';
+import type { Pull } from '../domain/pull.ts';
+import { digest, sliced } from '../text/format.ts';
 import { shownChecklist } from './body.ts';
 import { CHECKS, type CheckedCommit, readChecks } from './checks.ts';
 import { graphql } from './client.ts';
@@ -89,7 +89,7 @@ interface PullNode {
 export interface Thread {
   pull: Pull;
   body: string;
-  remarks: Remark[];
+  comments: Comment[];
 }
 
 /** A pull request as it stands now, or null if it is not ours. */
@@ -137,7 +137,7 @@ export async function readThread(github: GitHub, number: number): Promise<Thread
     url: node.url,
     state: node.state.toLowerCase() as Pull['state'],
     isDraft: node.isDraft,
-    flips: events.filter((event) => !event.label).length,
+    draftToggles: events.filter((event) => !event.label).length,
     headSeenAt: Date.now(),
     createdAt: Date.parse(node.createdAt),
     closedAt: node.state !== 'OPEN' && node.closedAt ? Date.parse(node.closedAt) : null,
@@ -147,7 +147,7 @@ export async function readThread(github: GitHub, number: number): Promise<Thread
     checklist: shownChecklist(body),
     unreadable: null,
   };
-  return { pull, body, remarks };
+  return { pull, body, comments: remarks };
 }
 
 function toSaid(node: SaidNode, place: Said['place']): Said {

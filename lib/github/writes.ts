@@ -1,7 +1,7 @@
-import { ServiceError } from '../plan/errors.ts';
-import type { Note } from '../plan/note.ts';
-import type { Facts, Mark, Pull } from '../plan/pull.ts';
-import { head, oneLine } from '../plan/text.ts';
+import type { UnansweredComment } from '../domain/comment.ts';
+import { ServiceError } from '../domain/errors.ts';
+import type { Marker, PostedMarker, Pull } from '../domain/pull.ts';
+import { head, oneLine } from '../text/format.ts';
 import { type Section, withSection } from './body.ts';
 import { graphql, isNotFound } from './client.ts';
 import { type GitHub, restRepo } from './github.ts';
@@ -52,27 +52,27 @@ export function openDraft(github: GitHub, draft: { branch: string; title: string
   );
 }
 
-function isSameMark(mark: Mark, facts: Facts): boolean {
+function isSameMark(mark: PostedMarker, facts: Marker): boolean {
   if (facts.kind === 'answer') return facts.acks?.every((id) => mark.acks?.includes(id)) ?? false;
   return mark.kind === facts.kind && mark.job === facts.job;
 }
 
 /** Posts a marked comment, unless the same one is there. The answer to a line comment goes in its thread. */
-export async function postMark(
+export async function postMarker(
   github: GitHub,
   number: number,
-  facts: Facts,
+  facts: Marker,
   text: string,
-  answered?: Note,
+  answered?: UnansweredComment,
 ): Promise<void> {
   let pull: Pull;
   await once(
     async () => {
       ({ pull } = await ownThread(github, number));
-      return pull.marks.some((mark) => isSameMark(mark, facts)) ? true : undefined;
+      return pull.markers.some((mark) => isSameMark(mark, facts)) ? true : undefined;
     },
     async () => {
-      const seq = pull.marks.reduce((latest, mark) => Math.max(latest, mark.seq ?? 0), 0) + 1;
+      const seq = pull.markers.reduce((latest, mark) => Math.max(latest, mark.seq ?? 0), 0) + 1;
       const body = `${renderMarker({ ...facts, seq }, github.tag)}\n${head(github.redact(text), COMMENT_LIMIT)}`;
       if (answered?.place === 'line') await replyOnLine(github, number, answered, body);
       else await comment(github, number, body);
@@ -86,7 +86,12 @@ async function comment(github: GitHub, number: number, body: string): Promise<vo
 }
 
 /** GitHub refuses a reply in a thread while the token's owner is writing a review of their own. */
-async function replyOnLine(github: GitHub, number: number, { thread, url }: Note, body: string): Promise<void> {
+async function replyOnLine(
+  github: GitHub,
+  number: number,
+  { thread, url }: UnansweredComment,
+  body: string,
+): Promise<void> {
   const target = { ...restRepo(github), pull_number: number, comment_id: Number(thread) };
   try {
     await github.octokit.rest.pulls.createReplyForReviewComment({ ...target, body });
@@ -123,7 +128,7 @@ export async function setDraft(github: GitHub, pull: Pull, isDraft: boolean): Pr
   return { head: headOf(data.flip.pullRequest) };
 }
 
-export async function reactOnPull(github: GitHub, note: Note): Promise<void> {
+export async function reactOnPull(github: GitHub, note: UnansweredComment): Promise<void> {
   const mutation =
     'mutation React($id: ID!) { addReaction(input: { subjectId: $id, content: EYES }) { clientMutationId } }';
   await graphql(github.octokit, mutation, { id: note.target });
@@ -153,7 +158,7 @@ export async function uploadAttachment(github: GitHub, name: string, png: Buffer
     });
     return typeof data.url === 'string' ? data.url : null;
   } catch (error) {
-    if (error instanceof ServiceError && error.kind !== 'passing') return null;
+    if (error instanceof ServiceError && error.kind !== 'temporary') return null;
     throw error;
   }
 }

@@ -1,6 +1,6 @@
-import { paragraphs, plain, prose } from '../plan/markdown.ts';
-import { isOnPull, NOTE_LIMIT, type Note } from '../plan/note.ts';
-import { oneLine } from '../plan/text.ts';
+import { COMMENT_READ_LIMIT, isOnPull, type UnansweredComment } from '../domain/comment.ts';
+import { oneLine } from '../text/format.ts';
+import { paragraphs, plain, prose } from '../text/markdown.ts';
 
 /** Enough to tell one comment from another. */
 const EXCERPT_LIMIT = 120;
@@ -8,16 +8,16 @@ const EXCERPT_LIMIT = 120;
 const STARTS_WITH_BLOCK = /^(?:(?:[-*+]|#+|\d+[.)])\s|[>|]|```)/;
 
 /** An answer, by name, that owns up if the comment was cut. */
-export function addressed(note: Note, answer: string): string {
+export function addressed(note: UnansweredComment, answer: string): string {
   const name = isOnPull(note) ? `@${note.author}` : plain(note.author);
   const text = prose(answer);
   const opening = note.place === 'chat' ? text : `${name}:${STARTS_WITH_BLOCK.test(text) ? '\n\n' : ' '}${text}`;
-  const limit = NOTE_LIMIT.toLocaleString('en-US');
+  const limit = COMMENT_READ_LIMIT.toLocaleString('en-US');
   return paragraphs(opening, note.cut && `_Your comment was cut: I read its first ${limit} characters._`);
 }
 
 /** Says what is being answered, where no thread does. What the person quoted themselves is not their comment. */
-export function excerpt({ place, body }: Note): string {
+export function excerpt({ place, body }: UnansweredComment): string {
   if (place === 'label') return '**A redo**, as the label asks.';
   return `> ${plain(oneLine(body.replace(/^>.*$/gm, '').trim() || body, EXCERPT_LIMIT))}`;
 }

@@ -2,14 +2,14 @@ import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
 import { runTurn, type TurnOutcome } from '../bridge/turn.ts';
 import { redactAll } from '../config/secrets.ts';
-import { paragraphs } from '../plan/markdown.ts';
-import type { Brief } from '../plan/ticket.ts';
+import type { TicketDetails } from '../domain/ticket.ts';
 import { failedServers, quota } from '../store/facts.ts';
 import { addSpend, takeInbox } from '../store/jobs.ts';
 import { readRecord } from '../store/records.ts';
 import { setSession, worktreeRows } from '../store/worktrees.ts';
+import { paragraphs } from '../text/markdown.ts';
 import type { Worktree } from '../workspace/worktree.ts';
-import { type Context, JobEnd } from './context.ts';
+import { type JobContext, JobEnd } from './context.ts';
 import { type Equipment, equip, type Needs } from './equipment.ts';
 import { budgetLeft, noteAnswer, pause } from './limits.ts';
 import { block, rulesText } from './prompts.ts';
@@ -27,12 +27,12 @@ export interface Question<T> extends Needs {
 }
 
 /** The model that a label such as `model:sonnet` asks for. */
-export function labelledModel(ticket: Brief | null): string | undefined {
+export function labelledModel(ticket: TicketDetails | null): string | undefined {
   return ticket?.labels.map((label) => /^model:\s*(\w\S*)$/i.exec(label)?.[1]).find(Boolean);
 }
 
 /** One turn of an agent. Gives its validated result, or ends the job. */
-export async function ask<T>(context: Context, question: Question<T>): Promise<{ value: T; contextTokens: number }> {
+export async function ask<T>(context: JobContext, question: Question<T>): Promise<{ value: T; contextTokens: number }> {
   const known = worktreeRows(context.store).find(({ folder }) => folder === question.worktree.folder);
   const own = question.session === 'own' && known?.session ? { id: known.session, cost: known.sessionCost } : null;
   const equipment = await equip(context, question);
@@ -49,7 +49,7 @@ export async function ask<T>(context: Context, question: Question<T>): Promise<{
 }
 
 async function takeTurn<T>(
-  context: Context,
+  context: JobContext,
   question: Question<T>,
   equipment: Equipment,
   resumed: { id: string; cost: number } | null,
@@ -95,7 +95,7 @@ async function takeTurn<T>(
   return outcome;
 }
 
-function resultOf<T>(context: Context, { ending }: TurnOutcome<T>): T {
+function resultOf<T>(context: JobContext, { ending }: TurnOutcome<T>): T {
   switch (ending.kind) {
     case 'result':
       noteAnswer(context);

@@ -1,14 +1,14 @@
+import type { Pull } from '../domain/pull.ts';
+import type { TicketDetails } from '../domain/ticket.ts';
 import type { Thread } from '../github/thread.ts';
 import { ownThread } from '../github/writes.ts';
 import type { Job } from '../plan/actions.ts';
 import { type Assessment, assess } from '../plan/evidence.ts';
 import { folderOf } from '../plan/folder.ts';
 import { nextStep } from '../plan/next-step.ts';
-import type { Pull } from '../plan/pull.ts';
 import { withdrawn } from '../plan/pull-case.ts';
-import type { Brief } from '../plan/ticket.ts';
 import type { Worktree } from '../workspace/worktree.ts';
-import { type Context, JobEnd } from './context.ts';
+import { type JobContext, JobEnd } from './context.ts';
 import { earlierResult } from './paid-once.ts';
 import { link, readTicket } from './tickets.ts';
 import { openWorktree } from './workplace.ts';
@@ -18,13 +18,13 @@ export type PullJob = Job & { pr: number };
 /** A pull request, its ticket and its worktree, as they stand when the job starts. */
 export interface Assignment extends Thread, Assessment {
   job: PullJob;
-  ticket: Brief | null;
+  ticket: TicketDetails | null;
   worktree: Worktree;
   /** The branch's commit on GitHub. */
   tip: string;
 }
 
-export async function readAssignment(context: Context, job: PullJob): Promise<Assignment> {
+export async function readAssignment(context: JobContext, job: PullJob): Promise<Assignment> {
   const thread = await ownThread(context.github, job.pr);
   const { pull } = thread;
   const ticket = await readTicket(context, job.key);
@@ -37,7 +37,7 @@ export async function readAssignment(context: Context, job: PullJob): Promise<As
 }
 
 /** The probe that planned the job is some seconds old, so the same rules are asked again before anything is spent. */
-function whyNot(context: Context, job: PullJob, read: Pull, ticket: Brief | null): string | null {
+function whyNot(context: JobContext, job: PullJob, read: Pull, ticket: TicketDetails | null): string | null {
   const { policy } = context;
   if (read.state !== 'open') return `the pull request was ${read.state}`;
   const calledOff = withdrawn(read, ticket ?? undefined, policy);

@@ -1,8 +1,8 @@
-import { paragraphs, prose } from '../plan/markdown.ts';
-import { head } from '../plan/text.ts';
+import { head } from '../text/format.ts';
+import { paragraphs, prose } from '../text/markdown.ts';
 import { type Assignment, type PullJob, readAssignment } from './assignment.ts';
 import { editingTurn, makeChange } from './change.ts';
-import { type Context, JobEnd } from './context.ts';
+import { type JobContext, JobEnd } from './context.ts';
 import { block } from './prompts.ts';
 import { authorResult, type ChangeResult } from './results.ts';
 
@@ -10,10 +10,10 @@ const TEMPLATES = ['.github/', '', 'docs/'].map((folder) => `${folder}pull_reque
 const TEMPLATE_LIMIT = 6_000;
 
 /** The first version of a change, or a rework that an answer promised. */
-export async function author(context: Context, job: PullJob): Promise<void> {
+export async function author(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readAssignment(context, job);
-  const { worktree, pull, ledger } = assignment;
-  const lastRecorded = pull.marks.findLast(({ kind }) => ['work', 'fix', 'repair'].includes(kind))?.head;
+  const { worktree, pull, history } = assignment;
+  const lastRecorded = pull.markers.findLast(({ kind }) => ['work', 'fix', 'repair'].includes(kind))?.head;
   await makeChange(context, assignment, {
     produce: () => write(context, assignment),
     async objection(result, commit) {
@@ -23,16 +23,16 @@ export async function author(context: Context, job: PullJob): Promise<void> {
     },
     mark: ({ report }) => ({
       facts: { kind: 'work' },
-      text: paragraphs(ledger.worked ? '**Reworked.**' : '**First version pushed.**', prose(report)),
+      text: paragraphs(history.worked ? '**Reworked.**' : '**First version pushed.**', prose(report)),
     }),
   });
 }
 
-async function write(context: Context, assignment: Assignment): Promise<ChangeResult> {
-  const { worktree, ledger } = assignment;
+async function write(context: JobContext, assignment: Assignment): Promise<ChangeResult> {
+  const { worktree, history } = assignment;
   const template = await worktree.clone.readFirst(await worktree.git.run(['rev-parse', worktree.base]), TEMPLATES);
   const details = [
-    block('promised', ledger.owed.map(({ text }) => text).join('\n\n')),
+    block('promised', history.owed.map(({ text }) => text).join('\n\n')),
     block('template', template && head(template, TEMPLATE_LIMIT)),
   ];
   const result = await editingTurn(context, assignment, { name: 'author', details, result: authorResult });

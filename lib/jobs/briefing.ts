@@ -1,25 +1,25 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { downloadImages } from '../linear/images.ts';
-import { paragraphs } from '../plan/markdown.ts';
-import { oldestFirst, type Remark } from '../plan/note.ts';
-import { head, tail } from '../plan/text.ts';
-import type { Brief } from '../plan/ticket.ts';
+import { type Comment, oldestFirst } from '../domain/comment.ts';
+import type { TicketDetails } from '../domain/ticket.ts';
+import { head, tail } from '../text/format.ts';
+import { paragraphs } from '../text/markdown.ts';
+import { downloadImages } from '../trackers/linear/images.ts';
 import type { Worktree } from '../workspace/worktree.ts';
 import type { Assignment } from './assignment.ts';
-import type { Context } from './context.ts';
+import type { JobContext } from './context.ts';
 import { block, spoken } from './prompts.ts';
 
 /** In characters. Together they leave most of a session for the work. */
 const LIMITS = { ticket: 40_000, thread: 40_000, diff: 80_000 };
 
-export async function ticketBlocks(context: Context, ticket: Brief): Promise<string> {
+export async function ticketBlocks(context: JobContext, ticket: TicketDetails): Promise<string> {
   const labels = ticket.labels.length > 0 && `Labels: ${ticket.labels.join(', ')}`;
   const text = paragraphs(`${ticket.label}: ${ticket.title}`, labels, head(ticket.description, LIMITS.ticket));
   return paragraphs(block('ticket', text), block('images', await imageList(context, ticket)));
 }
 
-async function imageList({ config, tempDir }: Context, ticket: Brief): Promise<string> {
+async function imageList({ config, tempDir }: JobContext, ticket: TicketDetails): Promise<string> {
   const { linear: apiKey } = config.credentials;
   if (!apiKey) return '';
   const dir = join(tempDir, 'images');
@@ -36,7 +36,7 @@ async function imageList({ config, tempDir }: Context, ticket: Brief): Promise<s
     .join('\n');
 }
 
-export function threadBlock(remarks: Remark[]): string | null {
+export function threadBlock(remarks: Comment[]): string | null {
   return block('thread', tail(remarks.toSorted(oldestFirst).map(spoken).join('\n\n'), LIMITS.thread));
 }
 
@@ -47,13 +47,13 @@ export async function diffBlock({ git, base }: Worktree): Promise<string | null>
 
 /** What any session on a pull request is told: the ticket, and those remarks on it and on the pull request that pass. */
 export async function briefing(
-  context: Context,
-  { ticket, pull, remarks }: Assignment,
-  isWanted: (remark: Remark) => boolean = () => true,
+  context: JobContext,
+  { ticket, pull, comments }: Assignment,
+  isWanted: (remark: Comment) => boolean = () => true,
 ): Promise<string> {
   return paragraphs(
     `Pull request #${pull.number} is ${pull.state}. Its base is origin/${context.identity.repository.base}.`,
     ticket ? await ticketBlocks(context, ticket) : block('ticket', pull.title),
-    threadBlock([...(ticket?.thread ?? []), ...remarks].filter(isWanted)),
+    threadBlock([...(ticket?.thread ?? []), ...comments].filter(isWanted)),
   );
 }

@@ -1,9 +1,9 @@
-import type { View } from '../plan/view.ts';
-import { type AppOptions, needsTurns, withApp } from '../verify/app.ts';
-import type { BrowserOptions } from '../verify/browser.ts';
-import { capture, type Shot } from '../verify/capture.ts';
-import { removeStack, type Stack } from '../verify/compose.ts';
-import type { Context } from './context.ts';
+import type { View } from '../domain/view.ts';
+import { type AppOptions, needsTurns, withApp } from '../screenshots/app.ts';
+import type { BrowserOptions } from '../screenshots/browser.ts';
+import { capture, type Shot } from '../screenshots/capture.ts';
+import { removeStack, type Stack } from '../screenshots/compose.ts';
+import type { JobContext } from './context.ts';
 import { exclusively } from './exclusively.ts';
 import type { Setup } from './setup.ts';
 
@@ -21,10 +21,10 @@ export function removeStackOf(jobId: string, stack: Omit<Stack, 'project'>): Pro
 }
 
 /** Starts the app in `cwd`, takes one shot per view, and takes the app down again. */
-export async function shoot(context: Context, cwd: string, views: View[]): Promise<Shot[]> {
+export async function shoot(context: JobContext, cwd: string, views: View[]): Promise<Shot[]> {
   const { config, env, signal, store, policy } = context;
   const browser = browserOptions(context);
-  if (!browser || policy.cameraProblem) throw new Error(`No picture can be taken: ${policy.cameraProblem}`);
+  if (!browser || policy.screenshotBlocker) throw new Error(`No picture can be taken: ${policy.screenshotBlocker}`);
   const app: AppOptions = {
     cwd,
     env,

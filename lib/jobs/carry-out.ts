@@ -1,6 +1,6 @@
 import type { Job } from '../plan/actions.ts';
 import { author } from './author.ts';
-import type { Context } from './context.ts';
+import type { JobContext } from './context.ts';
 import { desk } from './desk.ts';
 import { fix } from './fix.ts';
 import { repair } from './repair.ts';
@@ -10,7 +10,7 @@ import { screenshot } from './screenshot.ts';
 import { take } from './take.ts';
 
 /** Returns once the job's product exists, and throws otherwise. */
-export async function carryOut(context: Context, job: Job): Promise<void> {
+export async function carryOut(context: JobContext, job: Job): Promise<void> {
   switch (job.kind) {
     case 'author':
       return author(context, { ...job, pr: job.pr ?? (await take(context, job.key)) });

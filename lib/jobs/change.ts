@@ -1,14 +1,14 @@
 // What the author, the fix pass and a repair share: an editing turn, then a push and a marked comment.
 import type { z } from 'zod';
-import { ownThread, postMark } from '../github/writes.ts';
-import { paragraphs, prose } from '../plan/markdown.ts';
-import type { Facts } from '../plan/pull.ts';
+import type { Marker } from '../domain/pull.ts';
+import { ownThread, postMarker } from '../github/writes.ts';
 import { dropResult } from '../store/records.ts';
+import { paragraphs, prose } from '../text/markdown.ts';
 import { uncommitted } from '../workspace/snapshot.ts';
 import { ask, labelledModel } from './agent.ts';
 import type { Assignment } from './assignment.ts';
 import { briefing, diffBlock } from './briefing.ts';
-import { type Context, JobEnd } from './context.ts';
+import { type JobContext, JobEnd } from './context.ts';
 import { describe, renderDescription } from './describe.ts';
 import { looksOfFiles } from './looks.ts';
 import { paidOnce } from './paid-once.ts';
@@ -22,11 +22,11 @@ export interface Change<T extends ChangeResult> {
   /** What is wrong with a result that says "done", given the commit that it left. */
   objection(result: T, head: string): Promise<string | null>;
   /** The comment that records the push. */
-  mark(result: T): { facts: Facts; text: string };
+  mark(result: T): { facts: Marker; text: string };
 }
 
 export async function editingTurn<T>(
-  context: Context,
+  context: JobContext,
   assignment: Assignment,
   { name, details, result }: { name: string; details: (string | null)[]; result: z.ZodType<T> },
 ): Promise<T> {
@@ -49,7 +49,7 @@ export async function editingTurn<T>(
 }
 
 export async function makeChange<T extends ChangeResult>(
-  context: Context,
+  context: JobContext,
   assignment: Assignment,
   change: Change<T>,
 ): Promise<void> {
@@ -63,7 +63,7 @@ export async function makeChange<T extends ChangeResult>(
     return { result, head, start: assignment.tip };
   });
   const { result } = value;
-  if (pull.marks.some((mark) => mark.job === id)) return;
+  if (pull.markers.some((mark) => mark.job === id)) return;
   if (result.status !== 'done') return halt(context, assignment, id, result);
 
   const head = await push(context, assignment);
@@ -78,10 +78,10 @@ export async function makeChange<T extends ChangeResult>(
   };
   // If a person's commits were merged in on the way, the review does not cover the push.
   const from = head === value.head ? value.start : undefined;
-  await postMark(context.github, job.pr, { ...looks, ...facts, job: id, head, from }, text);
+  await postMarker(context.github, job.pr, { ...looks, ...facts, job: id, head, from }, text);
 }
 
-async function unfit({ config }: Context, { worktree }: Assignment): Promise<string | null> {
+async function unfit({ config }: JobContext, { worktree }: Assignment): Promise<string | null> {
   const some = (files: string[]): string => files.slice(0, 10).join(', ');
   const conflicts = await worktree.conflicts();
   if (conflicts.length > 0) return `left conflicts in ${some(conflicts)}`;
@@ -92,7 +92,7 @@ async function unfit({ config }: Context, { worktree }: Assignment): Promise<str
   return `a commit holds a private file (${some(copied)}). It must be taken out of the history`;
 }
 
-async function push(context: Context, { job, worktree, pull }: Assignment): Promise<string> {
+async function push(context: JobContext, { job, worktree, pull }: Assignment): Promise<string> {
   const { state } = (await ownThread(context.github, job.pr)).pull;
   if (state !== 'open') throw new JobEnd('stopped', `the pull request was ${state}`);
   context.signal.throwIfAborted();
@@ -104,7 +104,7 @@ async function push(context: Context, { job, worktree, pull }: Assignment): Prom
 }
 
 /** A question, or the answer to a ticket that only asked one. Nothing is pushed, and the worktree keeps what it has. */
-async function halt(context: Context, { job, pull }: Assignment, id: string, result: ChangeResult): Promise<void> {
+async function halt(context: JobContext, { job, pull }: Assignment, id: string, result: ChangeResult): Promise<void> {
   const isFinding = result.status === 'finding';
   const heading = isFinding ? '**The answer.** This needs no change to the code.' : '**Blocked.** Comment to go on.';
   const text = paragraphs(heading, prose(result.report));
@@ -113,5 +113,5 @@ async function halt(context: Context, { job, pull }: Assignment, id: string, res
     await describe(context, job.pr, { summary, suggestions: result.suggestions, heading: 'Options' });
   }
   await say(context, job.key, id, paragraphs(text, pull.url));
-  await postMark(context.github, job.pr, { kind: isFinding ? 'finding' : 'blocked', job: id }, text);
+  await postMarker(context.github, job.pr, { kind: isFinding ? 'finding' : 'blocked', job: id }, text);
 }

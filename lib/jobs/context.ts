@@ -3,10 +3,10 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { tagPrefix } from '../config/layout.ts';
+import type { Activity } from '../domain/activity.ts';
+import { messageOf } from '../domain/errors.ts';
 import { endTagged, JOB_TAG } from '../machine/tagged.ts';
 import type { Job } from '../plan/actions.ts';
-import type { Activity } from '../plan/activity.ts';
-import { messageOf } from '../plan/errors.ts';
 import type { Outcome } from '../plan/outcome.ts';
 import type { Services } from './services.ts';
 import type { Setup } from './setup.ts';
@@ -20,7 +20,7 @@ export interface Order {
 }
 
 /** What a job has to hand. */
-export interface Context extends Services {
+export interface JobContext extends Services {
   id: string;
   /** The whole environment of anything that runs an agent's code. */
   env: Record<string, string>;
@@ -78,8 +78,8 @@ export async function clearUp(setup: Setup, id: string, warn: (text: string) => 
 
 export async function withContext<T>(
   services: Services,
-  { id, port, signal, tell }: Pick<Order, 'id' | 'port'> & Pick<Context, 'signal' | 'tell'>,
-  work: (context: Context) => Promise<T>,
+  { id, port, signal, tell }: Pick<Order, 'id' | 'port'> & Pick<JobContext, 'signal' | 'tell'>,
+  work: (context: JobContext) => Promise<T>,
 ): Promise<T> {
   const tempDir = tempDirOf(id);
   mkdirSync(tempDir, { mode: 0o700 });

@@ -1,6 +1,6 @@
 import { readSuggestions, renderSuggestions } from '../github/body.ts';
 import { editSections } from '../github/writes.ts';
-import { bullets, paragraphs, prose } from '../plan/markdown.ts';
+import { bullets, paragraphs, prose } from '../text/markdown.ts';
 import type { Description } from './results.ts';
 import type { Services } from './services.ts';
 

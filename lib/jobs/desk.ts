@@ -1,17 +1,17 @@
-import { answerId } from '../linear/ids.ts';
+import type { TicketComment } from '../domain/comment.ts';
+import type { TicketDetails } from '../domain/ticket.ts';
 import type { Job } from '../plan/actions.ts';
 import { DESK_FOLDER } from '../plan/folder.ts';
-import { paragraphs, plain } from '../plan/markdown.ts';
-import type { TicketNote } from '../plan/note.ts';
 import { closedReason, whyNotTake } from '../plan/queue.ts';
-import type { Brief } from '../plan/ticket.ts';
 import { fact } from '../store/facts.ts';
 import { setSession } from '../store/worktrees.ts';
+import { paragraphs, plain } from '../text/markdown.ts';
+import { answerId } from '../trackers/linear/ids.ts';
 import { leavingNoTrace } from '../workspace/snapshot.ts';
 import { addressed } from './addressed.ts';
 import { ask } from './agent.ts';
 import { threadBlock, ticketBlocks } from './briefing.ts';
-import type { Context } from './context.ts';
+import type { JobContext } from './context.ts';
 import { paidOnce } from './paid-once.ts';
 import { block, promptText, spoken } from './prompts.ts';
 import { pullsFor } from './pulls-for.ts';
@@ -24,7 +24,7 @@ type DeskJob = Extract<Job, { kind: 'desk' }>;
 const deskSummary = fact<string>('desk-summary');
 
 /** One continuous session answers what is asked on tickets that have no agent of their own. */
-export async function desk(context: Context, job: DeskJob): Promise<void> {
+export async function desk(context: JobContext, job: DeskJob): Promise<void> {
   const { note } = job;
   const asked = await stillAsking(context, note);
   if (!asked) return;
@@ -36,7 +36,7 @@ export async function desk(context: Context, job: DeskJob): Promise<void> {
 }
 
 /** The ticket as it stands now, unless the note has been answered or deleted, which would leave nothing to reply to. */
-async function stillAsking(context: Context, note: TicketNote): Promise<Brief | null> {
+async function stillAsking(context: JobContext, note: TicketComment): Promise<TicketDetails | null> {
   const ticket = await readTicket(context, note.key);
   if (!ticket) return null;
   const has = (id: string): boolean => ticket.thread.some((remark) => remark.id === id);
@@ -44,10 +44,10 @@ async function stillAsking(context: Context, note: TicketNote): Promise<Brief | 
 }
 
 /** Claims the ticket for the loop if it may, and says what follows. */
-async function takeOn(context: Context, ticket: Brief, note: TicketNote): Promise<string | null> {
+async function takeOn(context: JobContext, ticket: TicketDetails, note: TicketComment): Promise<string | null> {
   const refusal = closedReason(ticket) ?? (await pullsFor(context, ticket)).refusal;
   if (refusal) return `_There is nothing to take: ${plain(refusal)}._`;
-  if (note.calls) {
+  if (note.hasTrigger) {
     await claim(context, ticket);
     return '_Taken. A draft pull request follows._';
   }
@@ -57,9 +57,9 @@ async function takeOn(context: Context, ticket: Brief, note: TicketNote): Promis
 }
 
 async function consult(
-  context: Context,
+  context: JobContext,
   { key, note }: DeskJob,
-  ticket: Brief,
+  ticket: TicketDetails,
 ): Promise<{ answer: string; take: boolean }> {
   const { store, config } = context;
   const branch = context.identity.repository.base;

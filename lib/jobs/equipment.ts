@@ -2,14 +2,14 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Access, TurnRequest } from '../bridge/request.ts';
 import { layoutOf } from '../config/layout.ts';
-import { serveForJob } from '../mcp/for-job.ts';
-import type { Scope } from '../plan/scopes.ts';
-import { packageRoot } from '../root.ts';
-import { browserMcpServer } from '../verify/browser.ts';
+import { packageRoot } from '../config/package-root.ts';
+import type { Scope } from '../domain/scopes.ts';
+import { serveForJob } from '../roadmap/mcp/for-job.ts';
+import { agentPlanner } from '../roadmap/planner-for.ts';
+import { browserMcpServer } from '../screenshots/browser.ts';
 import { browserOptions } from './camera.ts';
-import type { Context } from './context.ts';
+import type { JobContext } from './context.ts';
 import { keepPicture } from './pictures.ts';
-import { agentPlanner } from './planner.ts';
 import { privatePaths } from './private-paths.ts';
 import { promptText } from './prompts.ts';
 
@@ -34,7 +34,7 @@ export interface Equipment {
 }
 
 /** What an agent may use, and what it may not. */
-export async function equip(context: Context, { access, hasBrowser, scopes }: Needs): Promise<Equipment> {
+export async function equip(context: JobContext, { access, hasBrowser, scopes }: Needs): Promise<Equipment> {
   const { config, linear, tempDir } = context;
   const { settings } = config;
   const outputDir = join(tempDir, 'browser');
@@ -77,7 +77,7 @@ export async function equip(context: Context, { access, hasBrowser, scopes }: Ne
 }
 
 /** Its prompt's first paragraph tells the author when to use it. */
-function subagent({ config }: Context, name: string): { description: string; prompt: string } {
+function subagent({ config }: JobContext, name: string): { description: string; prompt: string } {
   const [description = '', ...prompt] = promptText(config, `subagents/${name}`).split(/\r?\n\r?\n/);
   return { description, prompt: prompt.join('\n\n') };
 }

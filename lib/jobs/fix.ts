@@ -1,14 +1,14 @@
-import { bullets, paragraphs, prose } from '../plan/markdown.ts';
+import { bullets, paragraphs, prose } from '../text/markdown.ts';
 import { type PullJob, readAssignment } from './assignment.ts';
 import { editingTurn, makeChange } from './change.ts';
-import type { Context } from './context.ts';
+import type { JobContext } from './context.ts';
 import { block } from './prompts.ts';
 import { fixResult } from './results.ts';
 
 /** The one pass that the author makes over a review's findings. */
-export async function fix(context: Context, job: PullJob): Promise<void> {
+export async function fix(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readAssignment(context, job);
-  const { review } = assignment.ledger;
+  const { review } = assignment.history;
   const details = [block('review', review?.text)];
   await makeChange(context, assignment, {
     produce: () => editingTurn(context, assignment, { name: 'fix', details, result: fixResult }),

@@ -1,10 +1,10 @@
+import type { UnansweredComment } from '../domain/comment.ts';
 import { readSuggestions } from '../github/body.ts';
-import { paragraphs, plain, quote } from '../plan/markdown.ts';
-import type { Note } from '../plan/note.ts';
-import { digest, oneLine } from '../plan/text.ts';
 import { recordFiled } from '../store/filed.ts';
+import { digest, oneLine } from '../text/format.ts';
+import { paragraphs, plain, quote } from '../text/markdown.ts';
 import type { Assignment } from './assignment.ts';
-import type { Context } from './context.ts';
+import type { JobContext } from './context.ts';
 import type { Answer } from './results.ts';
 import { file } from './tickets.ts';
 
@@ -12,9 +12,9 @@ const TITLE_LIMIT = 100;
 
 /** Files the tickets that a comment asks for, and says which. An item gets one ticket, however often it is asked for. */
 export async function fileFollowUps(
-  context: Context,
+  context: JobContext,
   { pull, body }: Assignment,
-  note: Note,
+  note: UnansweredComment,
   { items, title }: Answer,
 ): Promise<string> {
   const asked = `${plain(note.author)} [asked](${note.url ?? pull.url})`;

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Pause } from '../domain/world.ts';
 import { isAlive } from '../machine/identity.ts';
 import { DESK } from '../plan/actions.ts';
 import { describePause } from '../plan/slots.ts';
-import type { Pause } from '../plan/world.ts';
 import { fact, modelPause } from '../store/facts.ts';
 import { spentToday } from '../store/jobs.ts';
 import { releaseLock, takeLock } from '../store/locks.ts';
 import { readRecord } from '../store/records.ts';
-import { type Context, JobEnd } from './context.ts';
+import { type JobContext, JobEnd } from './context.ts';
 import { me } from './exclusively.ts';
 import type { Services } from './services.ts';
 
@@ -50,7 +50,7 @@ export function noteAnswer({ store }: Services): void {
  * Only a call shows that the login has expired. So of the workers that would claim a ticket, one goes ahead, and the
  * others wait until Claude has answered anyone. The wait is bounded, in case that one's set-up hangs.
  */
-export async function awaitTurnToClaim({ store, policy, signal, tell }: Context): Promise<void> {
+export async function awaitTurnToClaim({ store, policy, signal, tell }: JobContext): Promise<void> {
   const startedAt = performance.timeOrigin;
   const mustWait = (): boolean =>
     (lastAnswer.read(store) ?? 0) < startedAt &&

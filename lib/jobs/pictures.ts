@@ -1,14 +1,14 @@
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { layoutOf } from '../config/layout.ts';
-import { digest } from '../plan/text.ts';
-import type { Context } from './context.ts';
+import { digest } from '../text/format.ts';
+import type { JobContext } from './context.ts';
 
 /** Some tens of megabytes. A pull request's own pictures are on GitHub. */
 const PICTURES_KEPT = 500;
 
 /** Keeps a picture for the live view, and gives its file's name. */
-export function keepPicture({ config, tell }: Context, png: Buffer, caption: string): string {
+export function keepPicture({ config, tell }: JobContext, png: Buffer, caption: string): string {
   const dir = layoutOf(config.stateDir).pictures;
   const file = `${digest(png, 24)}.png`;
   mkdirSync(dir, { recursive: true });

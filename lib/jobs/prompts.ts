@@ -2,10 +2,10 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { readText } from '../config/env-file.ts';
-import { paragraphs } from '../plan/markdown.ts';
-import type { Remark } from '../plan/note.ts';
-import { digest, printable } from '../plan/text.ts';
-import { packageRoot } from '../root.ts';
+import { packageRoot } from '../config/package-root.ts';
+import type { Comment } from '../domain/comment.ts';
+import { digest, printable } from '../text/format.ts';
+import { paragraphs } from '../text/markdown.ts';
 
 const OWN_PROMPTS = 'prompts.local';
 
@@ -39,6 +39,6 @@ export function block(name: string, text: string | null | undefined): string | n
   return `<${tag}>\n${printable(text).trim()}\n</${tag}>`;
 }
 
-export function spoken({ author, createdAt, body }: Remark): string {
+export function spoken({ author, createdAt, body }: Comment): string {
   return `${author}, ${new Date(createdAt).toISOString().slice(0, 16)}Z:\n${body.replace(/^/gm, '  ')}`;
 }

@@ -1,7 +1,7 @@
+import type { Pull } from '../domain/pull.ts';
+import type { Ticket } from '../domain/ticket.ts';
 import { probeGitHub } from '../github/probe.ts';
-import type { Pull } from '../plan/pull.ts';
 import { namedByOpenPulls } from '../plan/queue.ts';
-import type { Ticket } from '../plan/ticket.ts';
 import { lastReadings } from './readings.ts';
 import type { Services } from './services.ts';
 

@@ -1,8 +1,8 @@
 import type { GitHubReading } from '../github/probe.ts';
-import type { LinearReading } from '../linear/probe.ts';
-import { digest } from '../plan/text.ts';
 import { fact } from '../store/facts.ts';
 import type { Store } from '../store/store.ts';
+import { digest } from '../text/format.ts';
+import type { LinearReading } from '../trackers/linear/probe.ts';
 import type { Setup } from './setup.ts';
 
 /** What was last read of each service. A probe starts from it, and reads only what has changed. */

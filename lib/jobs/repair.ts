@@ -1,11 +1,11 @@
+import type { RepairCause } from '../domain/pull.ts';
 import { readFailureLogs } from '../github/checks.ts';
-import { paragraphs, prose } from '../plan/markdown.ts';
 import { MAX_ATTEMPTS } from '../plan/next-step.ts';
-import type { RepairCause } from '../plan/pull.ts';
+import { paragraphs, prose } from '../text/markdown.ts';
 import { isDirty } from '../workspace/snapshot.ts';
 import { type Assignment, type PullJob, readAssignment } from './assignment.ts';
 import { editingTurn, makeChange } from './change.ts';
-import type { Context } from './context.ts';
+import type { JobContext } from './context.ts';
 import { block } from './prompts.ts';
 import { type ChangeResult, repairResult } from './results.ts';
 
@@ -23,10 +23,10 @@ const MERGED_BY_GIT: ChangeResult = {
   views: [],
 };
 
-export async function repair(context: Context, job: PullJob & { cause: RepairCause }): Promise<void> {
+export async function repair(context: JobContext, job: PullJob & { cause: RepairCause }): Promise<void> {
   const { cause } = job;
   const assignment = await readAssignment(context, job);
-  const { tip, ledger } = assignment;
+  const { tip, history } = assignment;
   await makeChange(context, assignment, {
     produce: () => mend(context, assignment, cause),
     async objection({ views }, head) {
@@ -36,19 +36,19 @@ export async function repair(context: Context, job: PullJob & { cause: RepairCau
     mark: ({ report }) => ({
       facts: { kind: 'repair', cause, ...(cause === 'screenshot' && { reshoot: true }) },
       text: paragraphs(
-        `**${TITLES[cause]}** (attempt ${ledger.repairs[cause] + 1} of ${MAX_ATTEMPTS}).`,
+        `**${TITLES[cause]}** (attempt ${history.repairs[cause] + 1} of ${MAX_ATTEMPTS}).`,
         prose(report),
       ),
     }),
   });
 }
 
-async function mend(context: Context, assignment: Assignment, cause: RepairCause): Promise<ChangeResult> {
-  const { worktree, ledger, ci, tip } = assignment;
+async function mend(context: JobContext, assignment: Assignment, cause: RepairCause): Promise<ChangeResult> {
+  const { worktree, history, ci, tip } = assignment;
   const turn = (details: (string | null)[]): Promise<ChangeResult> =>
     editingTurn(context, assignment, { name: `repair-${cause}`, details, result: repairResult });
   if (cause === 'screenshot')
-    return turn([block('problem', ledger.shots?.text), block('views', JSON.stringify(ledger.views))]);
+    return turn([block('problem', history.screenshots?.text), block('views', JSON.stringify(history.views))]);
 
   // Work that an earlier try left unpushed has had no check, so it does not go out without the agent.
   const isUntouched = (await worktree.head()) === tip && !(await isDirty(worktree));

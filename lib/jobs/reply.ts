@@ -1,14 +1,14 @@
+import { isOnPull, oldestFirst, type UnansweredComment } from '../domain/comment.ts';
 import { readSection } from '../github/body.ts';
-import { postMark, removeRedoLabel } from '../github/writes.ts';
-import { paragraphs } from '../plan/markdown.ts';
-import { isOnPull, type Note, oldestFirst } from '../plan/note.ts';
+import { postMarker, removeRedoLabel } from '../github/writes.ts';
 import { steering, withdrawn } from '../plan/pull-case.ts';
+import { paragraphs } from '../text/markdown.ts';
 import { leavingNoTrace } from '../workspace/snapshot.ts';
 import { addressed, excerpt } from './addressed.ts';
 import { ask, labelledModel } from './agent.ts';
 import { type Assignment, type PullJob, readAssignment } from './assignment.ts';
 import { briefing, diffBlock } from './briefing.ts';
-import type { Context } from './context.ts';
+import type { JobContext } from './context.ts';
 import { describe, renderDescription } from './describe.ts';
 import { fileFollowUps } from './follow-ups.ts';
 import { earlierResult, paidOnce } from './paid-once.ts';
@@ -20,16 +20,16 @@ import { answer } from './tickets.ts';
 const NOTES_PER_TURN = 20;
 
 interface Replies {
-  answers: (Answer & { note: Note })[];
+  answers: (Answer & { note: UnansweredComment })[];
   description?: Description;
 }
 
 /** Answers each comment where it was made. A change that an answer promises is the author's next job. */
-export async function reply(context: Context, job: PullJob): Promise<void> {
+export async function reply(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readAssignment(context, job);
   const { pull, ticket, worktree } = assignment;
-  const onTicket = ticket ? steering(pull, ticket, ticket.notes, context.policy) : [];
-  const notes = [...pull.notes, ...onTicket].sort(oldestFirst);
+  const onTicket = ticket ? steering(pull, ticket, ticket.unanswered, context.policy) : [];
+  const notes = [...pull.unanswered, ...onTicket].sort(oldestFirst);
   if (notes.length === 0 && !earlierResult(context, job)) return;
   const { value } = await leavingNoTrace(worktree, pull.branch, () =>
     paidOnce(context, job, () => think(context, assignment, notes.slice(0, NOTES_PER_TURN))),
@@ -41,7 +41,7 @@ export async function reply(context: Context, job: PullJob): Promise<void> {
   if (value.answers.some(({ note }) => note.place === 'label')) await removeRedoLabel(context.github, job.pr);
 }
 
-async function think(context: Context, assignment: Assignment, notes: Note[]): Promise<Replies> {
+async function think(context: JobContext, assignment: Assignment, notes: UnansweredComment[]): Promise<Replies> {
   const { job, worktree, ticket, body } = assignment;
   const prompt = paragraphs(
     promptText(context.config, 'reply'),
@@ -64,25 +64,25 @@ async function think(context: Context, assignment: Assignment, notes: Note[]): P
   return { ...value, answers: notes.map((note, index) => ({ ...(value.answers[index] as Answer), note })) };
 }
 
-async function post(context: Context, assignment: Assignment, note: Note, said: Answer): Promise<void> {
+async function post(context: JobContext, assignment: Assignment, note: UnansweredComment, said: Answer): Promise<void> {
   const { github, policy } = context;
-  const { job, pull, ledger, ticket } = assignment;
+  const { job, pull, history, ticket } = assignment;
   const action = note.place === 'label' ? 'change' : said.action;
   const owes = (action === 'change' || action === 'both') && pull.state === 'open';
   const isForTicket = action === 'change' ? !owes : action !== 'none';
   const filed = isForTicket && (await fileFollowUps(context, assignment, note, said));
   const held = owes && withdrawn(pull, ticket ?? undefined, policy);
   const text = paragraphs(addressed(note, said.answer), filed, held && `_This waits, because ${held}._`);
-  const facts = { owes, flips: pull.flips };
+  const facts = { owes, draftToggles: pull.draftToggles };
 
   if (isOnPull(note)) {
     const shown = paragraphs(note.thread === null && excerpt(note), text);
-    return postMark(github, job.pr, { ...facts, kind: 'answer', acks: [note.id] }, shown, note);
+    return postMarker(github, job.pr, { ...facts, kind: 'answer', acks: [note.id] }, shown, note);
   }
   // The pull request is told first: once the ticket has its answer, nothing would bring us back to this.
-  if (pull.state === 'open' && (owes || ledger.halt || pull.flips > ledger.knownFlips)) {
+  if (pull.state === 'open' && (owes || history.halt || pull.draftToggles > history.knownToggles)) {
     const told = paragraphs('**Answered on the ticket.**', excerpt(note), text);
-    await postMark(github, job.pr, { ...facts, kind: 'resumed', job: note.id }, told);
+    await postMarker(github, job.pr, { ...facts, kind: 'resumed', job: note.id }, told);
   }
   await answer(context, job.key, note, text);
 }

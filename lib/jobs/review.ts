@@ -1,13 +1,13 @@
 import { isAgentConfig } from '../bridge/guides.ts';
-import { postMark } from '../github/writes.ts';
-import { paragraphs, plain, prose } from '../plan/markdown.ts';
-import type { Facts } from '../plan/pull.ts';
-import { count, shortSha } from '../plan/text.ts';
+import type { Marker } from '../domain/pull.ts';
+import { postMarker } from '../github/writes.ts';
+import { count, shortSha } from '../text/format.ts';
+import { paragraphs, plain, prose } from '../text/markdown.ts';
 import { leavingNoTrace, show, takeFromBase } from '../workspace/snapshot.ts';
 import { ask, labelledModel } from './agent.ts';
 import { type Assignment, type PullJob, readAssignment } from './assignment.ts';
 import { briefing, diffBlock } from './briefing.ts';
-import type { Context } from './context.ts';
+import type { JobContext } from './context.ts';
 import { looksOfFiles } from './looks.ts';
 import { paidOnce } from './paid-once.ts';
 import { promptText } from './prompts.ts';
@@ -15,16 +15,16 @@ import { reviewResult } from './results.ts';
 import { prepare } from './workplace.ts';
 
 /** A fresh session reads the pushed commit. Its review is posted before anything is fixed. */
-export async function review(context: Context, job: PullJob): Promise<void> {
+export async function review(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readAssignment(context, job);
   const { id, value } = await leavingNoTrace(assignment.worktree, assignment.pull.branch, () =>
     paidOnce(context, job, () => examine(context, assignment)),
   );
-  await postMark(context.github, job.pr, { ...value.facts, job: id }, value.text);
+  await postMarker(context.github, job.pr, { ...value.facts, job: id }, value.text);
 }
 
-async function examine(context: Context, assignment: Assignment): Promise<{ facts: Facts; text: string }> {
-  const { job, worktree, tip, ticket, ledger } = assignment;
+async function examine(context: JobContext, assignment: Assignment): Promise<{ facts: Marker; text: string }> {
+  const { job, worktree, tip, ticket, history } = assignment;
   const { LO_REVIEW_MODEL, LO_MODEL } = context.config.settings;
   await show(worktree, tip);
   await prepare(context, worktree);
@@ -59,7 +59,7 @@ async function examine(context: Context, assignment: Assignment): Promise<{ fact
       findings: findings.length,
       visible: visible || files.visible,
       reshoot: files.reshoot,
-      views: ledger.views.length > 0 ? [] : views,
+      views: history.views.length > 0 ? [] : views,
     },
     text: paragraphs(`**Review of ${shortSha(tip)}: ${verdict}.**`, prose(summary), list.join('\n')),
   };

@@ -1,17 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { layoutOf } from '../config/layout.ts';
-import { editSections, postMark, uploadAttachment } from '../github/writes.ts';
-import { messageOf } from '../plan/errors.ts';
-import { fenced, paragraphs, plain } from '../plan/markdown.ts';
-import { shortSha } from '../plan/text.ts';
-import type { View } from '../plan/view.ts';
-import { AppError } from '../verify/app.ts';
-import type { Shot } from '../verify/capture.ts';
+import { messageOf } from '../domain/errors.ts';
+import type { View } from '../domain/view.ts';
+import { editSections, postMarker, uploadAttachment } from '../github/writes.ts';
+import { AppError } from '../screenshots/app.ts';
+import type { Shot } from '../screenshots/capture.ts';
+import { shortSha } from '../text/format.ts';
+import { fenced, paragraphs, plain } from '../text/markdown.ts';
 import { leavingNoTrace, show } from '../workspace/snapshot.ts';
 import { type Assignment, type PullJob, readAssignment } from './assignment.ts';
 import { HOME_VIEW, shoot } from './camera.ts';
-import type { Context } from './context.ts';
+import type { JobContext } from './context.ts';
 import { paidOnce } from './paid-once.ts';
 import { keepPicture } from './pictures.ts';
 import { cloneOf, prepare } from './workplace.ts';
@@ -26,7 +26,7 @@ interface Pair {
 type Take = { head: string } & ({ pairs: Pair[] } | { problem: string });
 
 /** The orchestrator's own pictures of the base and the head. No model takes part. */
-export async function screenshot(context: Context, job: PullJob): Promise<void> {
+export async function screenshot(context: JobContext, job: PullJob): Promise<void> {
   const { github } = context;
   const assignment = await readAssignment(context, job);
   const { id, value } = await leavingNoTrace(assignment.worktree, assignment.pull.branch, () =>
@@ -35,16 +35,16 @@ export async function screenshot(context: Context, job: PullJob): Promise<void> 
   const facts = { kind: 'screenshot', job: id, head: value.head } as const;
   if ('problem' in value) {
     const text = paragraphs(`**${shortSha(value.head)} could not be pictured.**`, fenced(value.problem));
-    return postMark(github, job.pr, { ...facts, failed: true }, text);
+    return postMarker(github, job.pr, { ...facts, failed: true }, text);
   }
   const tables: string[] = [];
   for (const pair of value.pairs) tables.push(await sideBySide(context, pair));
   await editSections(github, job.pr, () => ({ screenshots: paragraphs('## Screenshots', ...tables) }));
-  await postMark(github, job.pr, facts, `**Pictures of ${shortSha(value.head)}** are in the description.`);
+  await postMarker(github, job.pr, facts, `**Pictures of ${shortSha(value.head)}** are in the description.`);
 }
 
-async function takePictures(context: Context, { worktree, tip: head, ledger }: Assignment): Promise<Take> {
-  const views = ledger.views.length > 0 ? ledger.views : [HOME_VIEW];
+async function takePictures(context: JobContext, { worktree, tip: head, history }: Assignment): Promise<Take> {
+  const views = history.views.length > 0 ? history.views : [HOME_VIEW];
   const shootAt = async (commit: string): Promise<Shot[]> => {
     context.tell({ type: 'step', text: `Starting the app on ${shortSha(commit)}` });
     await show(worktree, commit);
@@ -73,7 +73,7 @@ async function takePictures(context: Context, { worktree, tip: head, ledger }: A
   return { head, pairs };
 }
 
-async function sideBySide(context: Context, { view, before, after }: Pair): Promise<string> {
+async function sideBySide(context: JobContext, { view, before, after }: Pair): Promise<string> {
   const afterUrl = await upload(context, after);
   // A picture's name is its hash.
   const isSame = before === after;
@@ -84,7 +84,7 @@ async function sideBySide(context: Context, { view, before, after }: Pair): Prom
   );
 }
 
-async function upload(context: Context, file: string): Promise<string> {
+async function upload(context: JobContext, file: string): Promise<string> {
   const png = readFileSync(join(layoutOf(context.config.stateDir).pictures, file));
   const attached = await uploadAttachment(context.github, file, png);
   if (attached) return attached;

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { layoutOf } from '../config/layout.ts';
-import { packageRoot } from '../root.ts';
+import { packageRoot } from '../config/package-root.ts';
 
 const SKILL = 'sentinel-check';
 

@@ -1,12 +1,12 @@
 import { setFlagsFromString } from 'node:v8';
 import { redactor } from '../config/secrets.ts';
+import type { Policy } from '../domain/world.ts';
 import { connectOctokit } from '../github/client.ts';
 import type { GitHub } from '../github/github.ts';
-import { connectLinear } from '../linear/client.ts';
-import { type Linear, SIGNATURE } from '../linear/linear.ts';
-import type { Policy } from '../plan/world.ts';
-import { allowancesIn } from '../store/facts.ts';
+import { rateLimitsIn } from '../store/facts.ts';
 import type { Store } from '../store/store.ts';
+import { connectLinear } from '../trackers/linear/client.ts';
+import { type Linear, SIGNATURE } from '../trackers/linear/linear.ts';
 import { policyOf, type Setup } from './setup.ts';
 
 /** How far back a comment on our own work still counts, unless LO_FEEDBACK_SINCE says. */
@@ -28,7 +28,7 @@ export function connect({ config, identity }: Setup, store: Store): Services {
   const { settings, credentials } = config;
   const { githubToken, repository, board } = identity;
   const redact = redactor([...config.secrets, githubToken]);
-  const allowances = allowancesIn(store);
+  const allowances = rateLimitsIn(store);
   const github: GitHub = {
     octokit: connectOctokit(
       githubToken,

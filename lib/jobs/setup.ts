@@ -1,8 +1,8 @@
 import type { Config } from '../config/config.ts';
+import type { Policy } from '../domain/world.ts';
 import type { Repository } from '../github/github.ts';
-import type { Board } from '../linear/board.ts';
 import { GB } from '../plan/slots.ts';
-import type { Policy } from '../plan/world.ts';
+import type { Board } from '../trackers/linear/board.ts';
 import type { Committer } from '../workspace/git.ts';
 
 /** What the settings turned out to mean. It is looked up once, at start. */
@@ -35,7 +35,7 @@ export function policyOf(setup: Setup): Policy {
     ci: settings.LO_CI,
     ciGraceMs: settings.LO_CI_GRACE_SECONDS * 1000,
     screenshots: settings.LO_SCREENSHOTS,
-    cameraProblem: cameraProblem(setup),
+    screenshotBlocker: screenshotBlocker(setup),
     bytesPerAgent: settings.LO_RAM_PER_AGENT * GB,
     maxAgents: settings.LO_MAX_AGENTS,
     loadFactor: settings.LO_LOAD_FACTOR,
@@ -50,7 +50,7 @@ export function policyOf(setup: Setup): Policy {
   };
 }
 
-function cameraProblem({ config: { settings }, identity }: Setup): string | null {
+function screenshotBlocker({ config: { settings }, identity }: Setup): string | null {
   const waiver = 'or waive pictures with LO_SCREENSHOTS=off';
   if (!settings.LO_APP_COMMAND && !settings.LO_APP_COMPOSE) {
     return `no app is configured: set LO_APP_COMMAND or LO_APP_COMPOSE, ${waiver}`;

@@ -1,11 +1,11 @@
+import type { TicketDetails } from '../domain/ticket.ts';
 import { newBody } from '../github/body.ts';
 import { renderOpening } from '../github/markers.ts';
 import { openDraft, pullsOfBranch } from '../github/writes.ts';
-import { plain } from '../plan/markdown.ts';
 import { whyNotTake } from '../plan/queue.ts';
-import { oneLine } from '../plan/text.ts';
-import type { Brief } from '../plan/ticket.ts';
-import { type Context, JobEnd } from './context.ts';
+import { oneLine } from '../text/format.ts';
+import { plain } from '../text/markdown.ts';
+import { type JobContext, JobEnd } from './context.ts';
 import { awaitTurnToClaim } from './limits.ts';
 import { pullsFor } from './pulls-for.ts';
 import { claim, link, readTicket } from './tickets.ts';
@@ -15,7 +15,7 @@ import { cloneOf } from './workplace.ts';
 const MAX_BRANCHES = 20;
 
 /** Claims a ticket and opens its draft, before any code is written. Each step is safe to repeat. */
-export async function take(context: Context, key: string): Promise<number> {
+export async function take(context: JobContext, key: string): Promise<number> {
   const { github, policy } = context;
   await awaitTurnToClaim(context);
   const ticket = await readTicket(context, key);
@@ -41,7 +41,7 @@ export async function take(context: Context, key: string): Promise<number> {
 }
 
 /** Linear's name for the branch, or the next free one. The branch that this very claim made is taken up again. */
-async function cutBranch(context: Context, ticket: Brief, since: number): Promise<string> {
+async function cutBranch(context: JobContext, ticket: TicketDetails, since: number): Promise<string> {
   const clone = cloneOf(context);
   const base = await clone.fetch(ticket.branch);
   const trailer = `Claim: ${ticket.key} ${since}`;

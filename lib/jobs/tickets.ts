@@ -1,29 +1,30 @@
 // A ticket is a Linear issue or a task that was typed in. Jobs and chores treat the two alike, through these.
-import { readBrief } from '../linear/brief.ts';
-import { answerOnTicket, claimTicket, fileTicket, linkPull, sayOnTicket } from '../linear/writes.ts';
-import { paragraphs } from '../plan/markdown.ts';
-import type { Note } from '../plan/note.ts';
-import type { Pull } from '../plan/pull.ts';
+
+import type { UnansweredComment } from '../domain/comment.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { TicketDetails } from '../domain/ticket.ts';
 import { isUnlinkedKey } from '../plan/queue.ts';
-import type { Brief } from '../plan/ticket.ts';
 import { fileTask, isTaskKey, markTaken, sayInChat, taskBrief } from '../store/tasks.ts';
+import { paragraphs } from '../text/markdown.ts';
+import { readBrief } from '../trackers/linear/brief.ts';
+import { answerOnTicket, claimTicket, fileTicket, linkPull, sayOnTicket } from '../trackers/linear/writes.ts';
 import type { Services } from './services.ts';
 
 export function isLinearKey(key: string): boolean {
   return !isTaskKey(key) && !isUnlinkedKey(key);
 }
 
-export async function readTicket({ linear, store }: Services, key: string): Promise<Brief | null> {
+export async function readTicket({ linear, store }: Services, key: string): Promise<TicketDetails | null> {
   return linear && isLinearKey(key) ? readBrief(linear, key) : taskBrief(store, key);
 }
 
 /** Gives the time of the claim, which is the same however often it is repeated. */
-export async function claim({ linear }: Services, ticket: Brief): Promise<number> {
+export async function claim({ linear }: Services, ticket: TicketDetails): Promise<number> {
   return linear && ticket.source === 'linear' ? claimTicket(linear, ticket.key) : ticket.createdAt;
 }
 
 /** Ends the claim, if it has not ended yet, and leaves the pull request's link in its place. */
-export async function link({ linear, store }: Services, ticket: Brief, pull: Pull): Promise<void> {
+export async function link({ linear, store }: Services, ticket: TicketDetails, pull: Pull): Promise<void> {
   if (linear && ticket.claimed) await linkPull(linear, ticket.key, pull);
   if (ticket.source !== 'task') return;
   sayInChat(store, ticket.key, `link:${pull.url}`, `I have opened ${pull.url} for this.`);
@@ -37,7 +38,12 @@ export async function say({ linear, store }: Services, key: string, occasion: st
 }
 
 /** Once for each note. */
-export async function answer({ linear, store }: Services, key: string, note: Note, text: string): Promise<void> {
+export async function answer(
+  { linear, store }: Services,
+  key: string,
+  note: UnansweredComment,
+  text: string,
+): Promise<void> {
   if (note.place === 'chat') sayInChat(store, key, note.id, text);
   else if (linear) await answerOnTicket(linear, key, note, text);
 }

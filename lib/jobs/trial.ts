@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { layoutOf } from '../config/layout.ts';
+import { messageOf } from '../domain/errors.ts';
 import { freePort } from '../machine/ports.ts';
-import { messageOf } from '../plan/errors.ts';
 import { Worktree } from '../workspace/worktree.ts';
 import { HOME_VIEW, shoot } from './camera.ts';
 import { withContext } from './context.ts';

@@ -5,7 +5,7 @@ import { useWorktree } from '../store/worktrees.ts';
 import { Clone } from '../workspace/clone.ts';
 import { copyIn, setUp } from '../workspace/set-up.ts';
 import { Worktree } from '../workspace/worktree.ts';
-import type { Context } from './context.ts';
+import type { JobContext } from './context.ts';
 import { exclusively } from './exclusively.ts';
 import type { Services } from './services.ts';
 
@@ -37,7 +37,7 @@ export async function openWorktree(
 }
 
 /** Makes what is checked out able to run. */
-export async function prepare({ config, env, signal, tell }: Context, worktree: Worktree): Promise<void> {
+export async function prepare({ config, env, signal, tell }: JobContext, worktree: Worktree): Promise<void> {
   const { settings, checkout } = config;
   if (checkout) await copyIn(worktree, checkout, settings.LO_COPY_FILES);
   // A lockfile may hold conflict markers, and then only the agent can get it installed.

@@ -1,16 +1,16 @@
+import { isOnPull, type TicketComment, type UnansweredComment } from '../domain/comment.ts';
 import { renderChecklist } from '../github/body.ts';
 import { editSections, reactOnPull } from '../github/writes.ts';
 import { block, promptText, spoken } from '../jobs/prompts.ts';
 import type { Services } from '../jobs/services.ts';
-import { moveTicket, reactOnTicket } from '../linear/writes.ts';
 import type { Chore } from '../plan/actions.ts';
-import { paragraphs } from '../plan/markdown.ts';
-import { isOnPull, type Note, type TicketNote } from '../plan/note.ts';
 import { CLEAN_SLATE } from '../plan/outcome.ts';
 import { markDone } from '../store/facts.ts';
 import { askToStop, handIn } from '../store/jobs.ts';
 import { updateRecord } from '../store/records.ts';
 import { keepWorktree } from '../store/worktrees.ts';
+import { paragraphs } from '../text/markdown.ts';
+import { moveTicket, reactOnTicket } from '../trackers/linear/writes.ts';
 import { promote, redraft } from './flips.ts';
 import { park, resume } from './park.ts';
 
@@ -56,8 +56,8 @@ async function perform(services: Services, chore: Chore): Promise<void> {
 }
 
 /** A person has spoken, which gives the ticket a fresh start. */
-async function see({ store, github, linear }: Services, key: string, note: Note): Promise<void> {
-  for (const one of new Set([key, (note as TicketNote).key ?? key])) {
+async function see({ store, github, linear }: Services, key: string, note: UnansweredComment): Promise<void> {
+  for (const one of new Set([key, (note as TicketComment).key ?? key])) {
     updateRecord(store, one, ({ hold }) => {
       const isLifted = hold && ['parked', 'cancelled'].includes(hold.kind) && note.createdAt > hold.at - CLOCK_SLACK_MS;
       return { ...CLEAN_SLATE, hold: isLifted ? null : hold };

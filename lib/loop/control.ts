@@ -1,15 +1,16 @@
 // What the operator can do to one ticket, or to the loop. The CLI and the live view both come here.
+
+import { UsageError } from '../domain/errors.ts';
+import type { Hold } from '../domain/world.ts';
 import { wakeGate } from '../jobs/exclusively.ts';
-import { nameOf, type Subject } from '../plan/actions.ts';
-import { UsageError } from '../plan/errors.ts';
+import { nameOf, type Work } from '../plan/actions.ts';
 import { CLEAN_SLATE } from '../plan/outcome.ts';
-import type { Item } from '../plan/step.ts';
-import { oneLine } from '../plan/text.ts';
-import type { Hold } from '../plan/world.ts';
+import type { BoardItem } from '../plan/step.ts';
 import { modelPause, userPause } from '../store/facts.ts';
 import { askToStop, runningJobs } from '../store/jobs.ts';
 import { readRecord, updateRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
+import { oneLine } from '../text/format.ts';
 
 export const CONTROLS = ['retry', 'cancel', 'pause', 'resume'] as const;
 export type Control = (typeof CONTROLS)[number];
@@ -17,13 +18,13 @@ export type Control = (typeof CONTROLS)[number];
 const NAMES_SHOWN = 20;
 
 /** By its label, its key or its pull request's number. */
-export function answersTo(name: string): (subject: Subject) => boolean {
+export function answersTo(name: string): (subject: Work) => boolean {
   const wanted = name.trim().toLowerCase().replace(/^#/, '');
   return ({ label, key, pr }) => [label.toLowerCase(), key.toLowerCase(), pr?.toString()].includes(wanted);
 }
 
 /** Of a ticket's several pull requests, the live one. */
-export function findItem<T extends Item>(items: T[], name: string): T {
+export function findItem<T extends BoardItem>(items: T[], name: string): T {
   const named = items.filter(answersTo(name));
   const found = named.findLast(({ stage }) => stage !== 'merged' && stage !== 'closed') ?? named.at(-1);
   if (found) return found;
@@ -44,13 +45,13 @@ function hold(store: Store, key: string, kind: Hold['kind']): void {
 }
 
 /** Says what it did. */
-export function controlTicket(store: Store, control: Control, item: Item): string {
+export function controlTicket(store: Store, control: Control, item: BoardItem): string {
   const said = apply(store, control, item);
   wakeGate(store);
   return `${nameOf(item)} ${said}`;
 }
 
-function apply(store: Store, control: Control, { key, pr, stage, reason }: Item): string {
+function apply(store: Store, control: Control, { key, pr, stage, reason }: BoardItem): string {
   if (stage === 'merged' || stage === 'closed') throw new UsageError(`There is nothing to ${control}: ${reason}`);
   switch (control) {
     case 'cancel':

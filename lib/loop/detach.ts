@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
+import { packageRoot } from '../config/package-root.ts';
 import { identify, type ProcessId } from '../machine/identity.ts';
-import { packageRoot } from '../root.ts';
 
 export interface Detached {
   id: ProcessId;

@@ -1,4 +1,4 @@
-import type { Policy } from '../plan/world.ts';
+import type { Policy } from '../domain/world.ts';
 import { fact } from '../store/facts.ts';
 
 /** What the gate leaves after each probe, so that other commands can show its world without a request. */

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { tmpdir } from 'node:os';
 import { harmless } from '../config/inheritance.ts';
+import { messageOf } from '../domain/errors.ts';
 import { type Order, tagOf } from '../jobs/context.ts';
 import { liveHolder, me } from '../jobs/exclusively.ts';
 import type { Services } from '../jobs/services.ts';
 import { freePort } from '../machine/ports.ts';
 import { JOB_TAG } from '../machine/tagged.ts';
 import type { Job } from '../plan/actions.ts';
-import { messageOf } from '../plan/errors.ts';
 import { fact, userPause } from '../store/facts.ts';
 import { beginJob, endJob, setWorker } from '../store/jobs.ts';
 import { readRecord } from '../store/records.ts';

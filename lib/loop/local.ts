@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { layoutOf, tagPrefix } from '../config/layout.ts';
+import { FRESH_RECORD, type Local, type RunningJob } from '../domain/world.ts';
 import { liveHolder } from '../jobs/exclusively.ts';
 import { isAlive } from '../machine/identity.ts';
 import { taggedProcesses } from '../machine/tagged.ts';
 import { HOUR_MS } from '../plan/reply-cap.ts';
-import { FRESH_RECORD, type Local, type Running } from '../plan/world.ts';
 import { doneKeys, modelPause, quota, userPause } from '../store/facts.ts';
 import { jobsSince, runningJobs, spentToday } from '../store/jobs.ts';
 import { lockNames } from '../store/locks.ts';
@@ -45,7 +45,7 @@ function readReplies(store: Store): string[] {
   });
 }
 
-async function readRunning(stateDir: string, store: Store): Promise<Running[]> {
+async function readRunning(stateDir: string, store: Store): Promise<RunningJob[]> {
   const jobs = runningJobs(store).filter(({ process }) => isAlive(process));
   const prefix = tagPrefix(stateDir);
   const processes = jobs.length > 0 ? await taggedProcesses(prefix) : [];

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { oneLine } from '../plan/text.ts';
+import { oneLine } from '../text/format.ts';
 
 export type Log = (text: string) => void;
 

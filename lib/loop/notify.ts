@@ -3,7 +3,7 @@ import { harmless } from '../config/inheritance.ts';
 import { redactAll } from '../config/secrets.ts';
 import type { Services } from '../jobs/services.ts';
 import type { Alert } from '../plan/actions.ts';
-import { oneLine } from '../plan/text.ts';
+import { oneLine } from '../text/format.ts';
 
 /** The gate waits for it. */
 const TIMEOUT_MS = 30_000;

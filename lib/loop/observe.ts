@@ -1,11 +1,11 @@
+import { messageOf } from '../domain/errors.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { Local, World } from '../domain/world.ts';
 import { probeGitHub } from '../github/probe.ts';
 import { lastReadings, type Readings } from '../jobs/readings.ts';
 import type { Services } from '../jobs/services.ts';
 import { isLinearKey } from '../jobs/tickets.ts';
-import { probeLinear } from '../linear/probe.ts';
-import { messageOf } from '../plan/errors.ts';
-import type { Pull } from '../plan/pull.ts';
-import type { Local, World } from '../plan/world.ts';
+import { probeLinear } from '../trackers/linear/probe.ts';
 import { readHere, worldOf } from './world.ts';
 
 /** One look at the machine, the store, GitHub and Linear. It writes nothing. */

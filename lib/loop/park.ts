@@ -1,11 +1,11 @@
-import { ownThread, postMark } from '../github/writes.ts';
+import { isOnPull, type TicketComment } from '../domain/comment.ts';
+import { ownThread, postMarker } from '../github/writes.ts';
 import type { Services } from '../jobs/services.ts';
 import { answer, say } from '../jobs/tickets.ts';
 import { type Chore, DESK } from '../plan/actions.ts';
-import { fenced, paragraphs, plain } from '../plan/markdown.ts';
-import { isOnPull, type TicketNote } from '../plan/note.ts';
 import { CLEAN_SLATE } from '../plan/outcome.ts';
 import { dropResult, readRecord, updateRecord } from '../store/records.ts';
+import { fenced, paragraphs, plain } from '../text/markdown.ts';
 
 /** Gives up, visibly and once, until a person speaks. */
 export async function park(services: Services, chore: Extract<Chore, { kind: 'park' }>): Promise<void> {
@@ -19,16 +19,16 @@ export async function park(services: Services, chore: Extract<Chore, { kind: 'pa
       : '**Parked.** Comment to try again.';
   const text = paragraphs(heading, why, detail && fenced(detail));
   for (const note of notes.filter((one) => !isOnPull(one)))
-    await answer(services, (note as TicketNote).key, note, text);
+    await answer(services, (note as TicketComment).key, note, text);
 
   if (pr !== null) {
     const { pull } = await ownThread(github, pr);
     // An earlier try that posted the mark and got no further is the last mark.
-    const earlier = pull.marks.at(-1);
+    const earlier = pull.markers.at(-1);
     const acks = notes.filter(isOnPull).map(({ id }) => id);
     const isRepeat = earlier?.kind === 'parked' && acks.every((id) => earlier.acks?.includes(id));
-    const job = isRepeat ? earlier.job : `park-${pull.marks.length}`;
-    await postMark(github, pr, { kind: 'parked', job, acks }, text);
+    const job = isRepeat ? earlier.job : `park-${pull.markers.length}`;
+    await postMarker(github, pr, { kind: 'parked', job, acks }, text);
   } else if (key !== DESK.key) {
     await say(services, key, `park:${readRecord(store, key).lastEndedAt}`, text);
   }
@@ -41,8 +41,8 @@ export async function park(services: Services, chore: Extract<Chore, { kind: 'pa
 
 export async function resume({ github, store }: Services, key: string, pr: number): Promise<void> {
   const { pull } = await ownThread(github, pr);
-  const facts = { kind: 'resumed', job: `resume-${pull.marks.length}`, flips: pull.flips } as const;
-  const isRepeat = pull.marks.at(-1)?.kind === 'resumed' && pull.marks.at(-1)?.flips === pull.flips;
-  if (!isRepeat) await postMark(github, pr, facts, '**Trying again**, as the operator asked.');
+  const facts = { kind: 'resumed', job: `resume-${pull.markers.length}`, draftToggles: pull.draftToggles } as const;
+  const isRepeat = pull.markers.at(-1)?.kind === 'resumed' && pull.markers.at(-1)?.draftToggles === pull.draftToggles;
+  if (!isRepeat) await postMarker(github, pr, facts, '**Trying again**, as the operator asked.');
   updateRecord(store, key, () => ({ retry: false }));
 }

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { layoutOf, tagPrefix } from '../config/layout.ts';
+import type { World } from '../domain/world.ts';
 import { clearUp, jobVariables } from '../jobs/context.ts';
 import type { Services } from '../jobs/services.ts';
 import { isAlive } from '../machine/identity.ts';
 import { taggedProcesses } from '../machine/tagged.ts';
 import { nameOf } from '../plan/actions.ts';
 import { plan } from '../plan/plan.ts';
-import type { World } from '../plan/world.ts';
 import { recordActivity } from '../store/activity.ts';
 import { fact, firstStart, markDone } from '../store/facts.ts';
 import { endJob, findJob, type JobRow, jobsSince, runningJobs } from '../store/jobs.ts';

@@ -1,18 +1,18 @@
 import type { Config } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
+import { describeActivity } from '../domain/activity.ts';
+import type { Hold, Local, Machine, World } from '../domain/world.ts';
 import { liveHolder } from '../jobs/exclusively.ts';
 import { savedReadings } from '../jobs/readings.ts';
 import { describeAction, type Job } from '../plan/actions.ts';
-import { describeActivity } from '../plan/activity.ts';
 import { plan } from '../plan/plan.ts';
 import type { Slots } from '../plan/slots.ts';
-import type { Item } from '../plan/step.ts';
-import { oneLine } from '../plan/text.ts';
-import type { Hold, Local, Machine, World } from '../plan/world.ts';
+import type { BoardItem } from '../plan/step.ts';
 import { latestActivity } from '../store/activity.ts';
 import { failedServers } from '../store/facts.ts';
 import { type Spend, spendByTicket } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
+import { oneLine } from '../text/format.ts';
 import { lastProbe, liveView, webhooks } from './last-probe.ts';
 import { readHere, worldOf } from './world.ts';
 
@@ -27,13 +27,13 @@ export interface Status extends Pick<Local, 'paused' | 'pause' | 'quota' | 'spen
   unreadable: string | null;
   slots: Slots;
   machine: Machine;
-  agents: Agent[];
-  items: (Item & Spend & { hold: Hold['kind'] | null })[];
+  agents: AgentStatus[];
+  items: (BoardItem & Spend & { hold: Hold['kind'] | null })[];
   keptWorktrees: string[];
   failedServers: string[];
 }
 
-export interface Agent extends Pick<Job, 'key' | 'label' | 'pr' | 'kind'> {
+export interface AgentStatus extends Pick<Job, 'key' | 'label' | 'pr' | 'kind'> {
   id: string;
   task: string;
   doing: string | null;

@@ -1,7 +1,8 @@
 // Work without a ticket. The CLI and the live view both come here.
+
+import { UsageError } from '../domain/errors.ts';
 import { wakeGate } from '../jobs/exclusively.ts';
 import { savedReadings } from '../jobs/readings.ts';
-import { UsageError } from '../plan/errors.ts';
 import { jobsOf } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
 import { addMessage, addTask, chats, taskTickets } from '../store/tasks.ts';
@@ -40,7 +41,7 @@ function isOutOfSight(store: Store, key: string): boolean {
   const probe = lastProbe.read(store);
   const pulls = savedReadings.read(store)?.github?.pulls;
   if (!probe || probe.unreadable || !pulls || pulls.some(({ origin }) => origin.key === key)) return false;
-  const isTaken = taskTickets(store).some((task) => task.key === key && task.place !== 'ready');
+  const isTaken = taskTickets(store).some((task) => task.key === key && task.columnKind !== 'ready');
   return isTaken && jobsOf(store, key).every(({ endedAt }) => endedAt !== null && endedAt < probe.at);
 }
 

@@ -1,8 +1,8 @@
+import type { TicketComment } from '../domain/comment.ts';
+import type { Ticket } from '../domain/ticket.ts';
+import type { Local, Machine, Policy, World } from '../domain/world.ts';
 import type { Readings } from '../jobs/readings.ts';
 import { readMachine } from '../machine/resources.ts';
-import type { TicketNote } from '../plan/note.ts';
-import type { Ticket } from '../plan/ticket.ts';
-import type { Local, Machine, Policy, World } from '../plan/world.ts';
 import type { Store } from '../store/store.ts';
 import { chatNotes, taskTickets } from '../store/tasks.ts';
 import { readLocal } from './local.ts';
@@ -12,7 +12,7 @@ export interface Here {
   machine: Machine;
   local: Local;
   tasks: Ticket[];
-  chat: TicketNote[];
+  chat: TicketComment[];
 }
 
 export async function readHere(stateDir: string, store: Store): Promise<Here> {
@@ -33,9 +33,9 @@ export function worldOf(here: Here, { github, linear }: Readings, policy: Policy
     baseChecks: github?.baseChecks ?? [],
     tickets: [
       ...(linear?.tickets ?? []),
-      ...here.tasks.filter(({ key, place }) => place === 'ready' || inHand.has(key)),
+      ...here.tasks.filter(({ key, columnKind }) => columnKind === 'ready' || inHand.has(key)),
     ],
-    notes: [...(linear?.notes ?? []), ...here.chat],
+    unanswered: [...(linear?.unanswered ?? []), ...here.chat],
     skipped: linear?.skipped ?? [],
   };
   return { now: Date.now(), policy, machine: here.machine, local: here.local, remote, unreadable };

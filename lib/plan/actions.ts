@@ -1,24 +1,24 @@
+import type { TicketComment, UnansweredComment } from '../domain/comment.ts';
+import type { RepairCause } from '../domain/pull.ts';
+import { oneLine } from '../text/format.ts';
 import type { Checklist } from './evidence.ts';
-import type { Note, TicketNote } from './note.ts';
-import type { RepairCause } from './pull.ts';
-import { oneLine } from './text.ts';
 
 /** What an action is about. */
-export interface Subject {
+export interface Work {
   key: string;
   label: string;
   pr: number | null;
 }
 
-export const DESK: Subject = { key: 'desk', label: 'desk', pr: null };
+export const DESK: Work = { key: 'desk', label: 'desk', pr: null };
 
 /** An action that needs a slot. It is plain data, and a worker reads everything else for itself. */
-export type Job = Subject &
+export type Job = Work &
   (
     | { kind: 'author' }
     | { kind: 'review' | 'fix' | 'screenshot' | 'reply'; pr: number }
     | { kind: 'repair'; pr: number; cause: RepairCause }
-    | { kind: 'desk'; note: TicketNote }
+    | { kind: 'desk'; note: TicketComment }
   );
 
 export interface Alert {
@@ -30,14 +30,14 @@ export interface Alert {
 }
 
 /** An action that needs no agent. One with a `once` key is planned only until that key is recorded. */
-export type Chore = Subject & { once?: string } & (
-    | { kind: 'see'; note: Note }
-    | { kind: 'hand-in'; jobId: string; note: Note }
+export type Chore = Work & { once?: string } & (
+    | { kind: 'see'; note: UnansweredComment }
+    | { kind: 'hand-in'; jobId: string; note: UnansweredComment }
     | { kind: 'stop'; jobId: string; reason: string }
     | { kind: 'promote'; pr: number }
     | { kind: 'redraft'; pr: number; cause: 'conflict' | 'ci' | 'change'; reason: string }
     | { kind: 'describe'; pr: number; checklist: Checklist }
-    | { kind: 'park'; reason: string; detail: string | null; notes: Note[] }
+    | { kind: 'park'; reason: string; detail: string | null; notes: UnansweredComment[] }
     | { kind: 'resume'; pr: number }
     | { kind: 'move-ticket'; to: 'working' | 'review' }
     | { kind: 'notify'; alert: Alert }
@@ -92,6 +92,6 @@ export function describeAction(action: Job | Chore): string {
   }
 }
 
-export function nameOf({ label, pr }: Subject): string {
+export function nameOf({ label, pr }: Work): string {
   return pr === null || label === `#${pr}` ? label : `${label} #${pr}`;
 }

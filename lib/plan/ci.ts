@@ -1,6 +1,6 @@
-import type { Check, Pull } from './pull.ts';
-import { oneLine, shortSha } from './text.ts';
-import type { Policy } from './world.ts';
+import type { Check, Pull } from '../domain/pull.ts';
+import type { Policy } from '../domain/world.ts';
+import { oneLine, shortSha } from '../text/format.ts';
 
 export interface CiVerdict {
   verdict: 'green' | 'red' | 'pending' | 'none' | 'unknown';

@@ -1,16 +1,16 @@
+import type { Pull } from '../domain/pull.ts';
+import type { Policy } from '../domain/world.ts';
+import { count, digest, shortSha } from '../text/format.ts';
 import { type CiVerdict, ciVerdict } from './ci.ts';
-import { type Ledger, ledgerOf } from './ledger.ts';
-import type { Pull } from './pull.ts';
-import { count, digest, shortSha } from './text.ts';
-import type { Policy } from './world.ts';
+import { historyOf, type PullHistory } from './history.ts';
 
-export interface Piece {
+export interface EvidenceItem {
   holds: boolean;
   text: string;
 }
 
 /** The five things that a pull request needs to leave draft. */
-export type Evidence = Record<'review' | 'fix' | 'screenshot' | 'conflict' | 'ci', Piece>;
+export type Evidence = Record<'review' | 'fix' | 'screenshot' | 'conflict' | 'ci', EvidenceItem>;
 
 export const EVIDENCE_NAMES: Record<keyof Evidence, string> = {
   review: 'review',
@@ -21,7 +21,7 @@ export const EVIDENCE_NAMES: Record<keyof Evidence, string> = {
 };
 
 export interface Assessment {
-  ledger: Ledger;
+  history: PullHistory;
   ci: CiVerdict;
   evidence: Evidence;
 }
@@ -33,48 +33,48 @@ export interface Checklist {
   banner: string | null;
 }
 
-const holds = (text: string): Piece => ({ holds: true, text });
-const lacks = (text: string): Piece => ({ holds: false, text });
+const holds = (text: string): EvidenceItem => ({ holds: true, text });
+const lacks = (text: string): EvidenceItem => ({ holds: false, text });
 
-const CONFLICT: Record<Pull['mergeable'], Piece> = {
+const CONFLICT: Record<Pull['mergeable'], EvidenceItem> = {
   yes: holds('merges cleanly'),
   no: lacks('conflicts with the base'),
   unknown: lacks('GitHub has not said whether it merges'),
 };
 
 export function assess(pull: Pull, policy: Policy, now: number): Assessment {
-  const ledger = ledgerOf(pull);
+  const history = historyOf(pull);
   const ci = ciVerdict(pull, policy, now);
   const evidence: Evidence = {
-    review: review(pull, ledger),
-    fix: fixPass(ledger),
-    screenshot: screenshot(ledger, policy),
+    review: review(pull, history),
+    fix: fixPass(history),
+    screenshot: screenshot(history, policy),
     conflict: CONFLICT[pull.mergeable],
     ci: { holds: ci.passes, text: ci.text },
   };
-  return { ledger, ci, evidence };
+  return { history, ci, evidence };
 }
 
-function review(pull: Pull, { review, covered }: Ledger): Piece {
+function review(pull: Pull, { review, covered }: PullHistory): EvidenceItem {
   if (!review?.head) return lacks('not reviewed yet');
   if (covered !== pull.head) return lacks(`${shortSha(pull.head)} was pushed after the review`);
   return holds(`a fresh session reviewed ${shortSha(review.head)}`);
 }
 
-function fixPass({ review, fixed }: Ledger): Piece {
+function fixPass({ review, fixed }: PullHistory): EvidenceItem {
   if (!review) return lacks('follows the review');
   if (review.findings === 0) return holds('the review found nothing');
   const findings = count(review.findings ?? 0, 'finding');
   return fixed ? holds(`made for ${findings}`) : lacks(`not yet made for ${findings}`);
 }
 
-function screenshot({ worked, visible, shots }: Ledger, policy: Policy): Piece {
+function screenshot({ worked, visible, screenshots }: PullHistory, policy: Policy): EvidenceItem {
   if (!worked) return lacks('follows the change');
   if (!visible) return holds('not needed: users see no change');
-  if (shots?.head && !shots.failed) return holds(`taken on ${shortSha(shots.head)}`);
+  if (screenshots?.head && !screenshots.failed) return holds(`taken on ${shortSha(screenshots.head)}`);
   if (policy.screenshots === 'off') return holds('waived by LO_SCREENSHOTS=off');
-  if (policy.cameraProblem) return lacks(`the change is visible, but ${policy.cameraProblem}`);
-  return lacks(shots ? 'the page could not be pictured' : 'not taken yet');
+  if (policy.screenshotBlocker) return lacks(`the change is visible, but ${policy.screenshotBlocker}`);
+  return lacks(screenshots ? 'the page could not be pictured' : 'not taken yet');
 }
 
 export function missing(evidence: Evidence): string[] {

@@ -1,5 +1,5 @@
+import { FRESH_RECORD, type World } from '../domain/world.ts';
 import type { Case } from './step.ts';
-import { FRESH_RECORD, type World } from './world.ts';
 
 /** One or two may be the tickets' fault. Three point at the set-up, which would fail the rest of the board too. */
 const MAX_FALSE_STARTS = 3;

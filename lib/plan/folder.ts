@@ -1,4 +1,4 @@
-import { digest } from './text.ts';
+import { digest } from '../text/format.ts';
 
 export const DESK_FOLDER = 'desk';
 

@@ -1,8 +1,8 @@
+import type { World } from '../domain/world.ts';
 import type { Alert, Chore } from './actions.ts';
 import { DESK_FOLDER, folderOf } from './folder.ts';
 import { describePause } from './slots.ts';
 import type { Case } from './step.ts';
-import type { World } from './world.ts';
 
 /** The chores that belong to no ticket. */
 export function housekeeping(cases: Case[], world: World): Chore[] {

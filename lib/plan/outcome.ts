@@ -1,4 +1,4 @@
-import type { TicketRecord } from './world.ts';
+import type { TicketRecord } from '../domain/world.ts';
 
 /**
  * How a job ended.
@@ -9,9 +9,9 @@ import type { TicketRecord } from './world.ts';
  */
 export type Outcome = 'done' | 'failed' | 'cut' | 'stopped';
 
-export const CLEAN_SLATE = { failures: 0, setbacks: 0 } as const;
+export const CLEAN_SLATE = { failures: 0, interruptions: 0 } as const;
 
-type Tally = Pick<TicketRecord, 'failures' | 'setbacks' | 'lastError' | 'lastEndedAt'>;
+type Tally = Pick<TicketRecord, 'failures' | 'interruptions' | 'lastError' | 'lastEndedAt'>;
 
 export function tally(record: Tally, outcome: Outcome, error: string | null, now: number): Partial<Tally> {
   switch (outcome) {
@@ -20,7 +20,7 @@ export function tally(record: Tally, outcome: Outcome, error: string | null, now
     case 'failed':
       return { failures: record.failures + 1, lastError: error, lastEndedAt: now };
     case 'cut':
-      return { setbacks: record.setbacks + 1, lastError: error, lastEndedAt: now };
+      return { interruptions: record.interruptions + 1, lastError: error, lastEndedAt: now };
     case 'stopped':
       return {};
   }

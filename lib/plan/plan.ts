@@ -1,20 +1,20 @@
+import { groupByKey, seenKey } from '../domain/comment.ts';
+import type { World } from '../domain/world.ts';
+import { count } from '../text/format.ts';
 import { type Chore, describeAction, type Job } from './actions.ts';
 import { tooManyFalseStarts } from './false-starts.ts';
 import { housekeeping } from './housekeeping.ts';
-import { groupByKey, seenKey } from './note.ts';
 import { pullCase, steering } from './pull-case.ts';
 import { type Slots, slotsOf, whyNoNewTickets } from './slots.ts';
-import { type Case, type Item, RANK, type Step, subjectOf, type Wish } from './step.ts';
+import { type BoardItem, type Case, RANK, type Step, subjectOf, type WantedJob } from './step.ts';
 import { supervise } from './supervise.ts';
-import { count } from './text.ts';
 import { deskCase, ticketCases } from './ticket-cases.ts';
-import type { World } from './world.ts';
 
 export interface Plan {
   chores: Chore[];
   jobs: Job[];
   /** Everything in sight, each with the reason why it moves or waits. */
-  items: Item[];
+  items: BoardItem[];
   slots: Slots;
   /** The whole in one sentence, which stays the same while nothing changes. */
   reason: string;
@@ -26,7 +26,7 @@ export function plan(world: World): Plan {
   const decided = casesOf(world).map((one) => ({ ...one, step: supervise(one, running.get(one.item.key), world) }));
   const slots = slotsOf(world);
   const { jobs, refusals } = fillSlots(decided, slots, world);
-  const items = decided.map(({ item, step, notes }): Item => {
+  const items = decided.map(({ item, step, notes }): BoardItem => {
     const refusal = refusals.get(step);
     const reason = refusal ? `waiting to ${step.reason}: ${refusal}` : step.reason;
     return { stage: step.stage, reason, unanswered: notes.length, ...item };
@@ -46,7 +46,7 @@ export function plan(world: World): Plan {
 function casesOf(world: World): Case[] {
   const { remote, policy } = world;
   const tickets = new Map(remote.tickets.map((ticket) => [ticket.key, ticket]));
-  const unclaimed = groupByKey(remote.notes);
+  const unclaimed = groupByKey(remote.unanswered);
   const skipped = groupByKey(remote.skipped);
 
   // Newest first, so that a ticket's comments go to its latest pull request.
@@ -79,7 +79,7 @@ function casesOf(world: World): Case[] {
 function fillSlots(cases: Case[], slots: Slots, world: World): { jobs: Job[]; refusals: Map<Step, string> } {
   const wishes = cases
     .map(({ step }) => step)
-    .filter((step): step is Step & { wish: Wish } => step.wish !== undefined)
+    .filter((step): step is Step & { wish: WantedJob } => step.wish !== undefined)
     .sort((a, b) => a.wish.rank - b.wish.rank || a.wish.order - b.wish.order);
   const opened = new Set([
     ...world.remote.pulls.filter((pull) => pull.state === 'open').map((pull) => pull.origin.key),

@@ -1,14 +1,14 @@
+import { oldestFirst, type TicketComment, type UnansweredComment } from '../domain/comment.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { Ticket } from '../domain/ticket.ts';
+import type { Policy, World } from '../domain/world.ts';
+import { count, oneLine } from '../text/format.ts';
 import type { Alert, Chore } from './actions.ts';
 import { assess, checklistDigest } from './evidence.ts';
 import { gist, nextStep, type Standing, subjectOfPull } from './next-step.ts';
-import { type Note, oldestFirst, type TicketNote } from './note.ts';
-import type { Pull } from './pull.ts';
 import { closedReason } from './queue.ts';
 import { cappedOnPull, cappedOnTicket } from './reply-cap.ts';
 import { type Case, RANK, type Step } from './step.ts';
-import { count, oneLine } from './text.ts';
-import type { Ticket } from './ticket.ts';
-import type { Policy, World } from './world.ts';
 
 /** Why a person no longer wants us on this ticket. */
 export function withdrawn(pull: Pull, ticket: Ticket | undefined, policy: Policy): string | null {
@@ -23,7 +23,12 @@ function isSomeoneElse(assignee: string, { origin }: Pull, { tiers }: Policy): b
 }
 
 /** A comment on the ticket steers the pull request if it was made while we were working on it. */
-export function steering(pull: Pull, ticket: Ticket | undefined, notes: TicketNote[], policy: Policy): TicketNote[] {
+export function steering(
+  pull: Pull,
+  ticket: Ticket | undefined,
+  notes: TicketComment[],
+  policy: Policy,
+): TicketComment[] {
   if (pull.state === 'open' && withdrawn(pull, ticket, policy)) return [];
   return notes.filter(({ place, createdAt, assignee }) => {
     if (place === 'chat') return true;
@@ -33,11 +38,11 @@ export function steering(pull: Pull, ticket: Ticket | undefined, notes: TicketNo
   });
 }
 
-export function pullCase(pull: Pull, ticket: Ticket | undefined, ticketNotes: Note[], world: World): Case {
+export function pullCase(pull: Pull, ticket: Ticket | undefined, ticketNotes: UnansweredComment[], world: World): Case {
   const { policy, now, remote } = world;
   // Spreads come last in what is built for every item: on Node 20, keys added after one double the cost of a plan.
   const standing: Standing = { pull, policy, baseChecks: remote.baseChecks, ...assess(pull, policy, now) };
-  const notes = [...pull.notes, ...ticketNotes].sort(oldestFirst);
+  const notes = [...pull.unanswered, ...ticketNotes].sort(oldestFirst);
   const isOpen = pull.state === 'open';
   const calledOff = isOpen ? withdrawn(pull, ticket, policy) : `the pull request was ${pull.state}`;
   const item = {
@@ -62,11 +67,11 @@ export function pullCase(pull: Pull, ticket: Ticket | undefined, ticketNotes: No
   const upkeep = calledOff
     ? []
     : [...describing(standing), ...moving(standing, ticket), ...alerting(standing, item.title)];
-  const isUnwritten = !calledOff && !standing.ledger.worked;
+  const isUnwritten = !calledOff && !standing.history.worked;
   return { item, step, notes, calledOff, upkeep, isUnwritten, closedAt: pull.closedAt };
 }
 
-function answering(pull: Pull, [oldest, ...others]: Note[], { stage }: Step, world: World): Step | null {
+function answering(pull: Pull, [oldest, ...others]: UnansweredComment[], { stage }: Step, world: World): Step | null {
   if (!oldest) return null;
   const cap = oldest.place === 'ticket-comment' ? cappedOnTicket(pull.origin, world) : cappedOnPull(pull, world);
   if (cap) return { stage, reason: cap };
@@ -85,8 +90,8 @@ function resuming(pull: Pull, { stage }: Step): Step {
  * Waiting is no reason to edit a body. Every move of the base makes mergeability unknown for a moment, and CI that runs
  * on an edit would be started again by the very edit that says how it stands, all night.
  */
-function describing({ pull, evidence, ledger, ci }: Standing): Chore[] {
-  const checklist = { evidence, banner: ledger.halt?.text ?? null };
+function describing({ pull, evidence, history, ci }: Standing): Chore[] {
+  const checklist = { evidence, banner: history.halt?.text ?? null };
   const isWaiting = [pull.mergeable === 'unknown', ci.verdict === 'pending', false];
   const shown = pull.checklist?.split('_') ?? [];
   const parts = checklistDigest(checklist).split('_');
@@ -98,16 +103,19 @@ function describing({ pull, evidence, ledger, ci }: Standing): Chore[] {
 /** The ticket follows each flip once, so a person who drags it back is not overruled. */
 function moving({ pull, policy }: Standing, ticket: Ticket | undefined): Chore[] {
   const [from, to] = pull.isDraft ? (['review', 'working'] as const) : (['working', 'review'] as const);
-  if (ticket?.source !== 'linear' || ticket.place !== from || pull.flips === 0 || !policy.hasReviewColumn) return [];
-  return [{ ...subjectOfPull(pull), kind: 'move-ticket', to, once: `move:${pull.number}:${pull.flips}` }];
+  if (ticket?.source !== 'linear' || ticket.columnKind !== from || pull.draftToggles === 0 || !policy.hasReviewColumn)
+    return [];
+  return [{ ...subjectOfPull(pull), kind: 'move-ticket', to, once: `move:${pull.number}:${pull.draftToggles}` }];
 }
 
-function alerting({ pull, ledger }: Standing, title: string): Chore[] {
+function alerting({ pull, history }: Standing, title: string): Chore[] {
   const alert = (event: Alert['event'], reason: string, occasion: string | number): Chore[] => {
     const about = { event, reason, title, ticket: pull.origin.label, url: pull.url };
     return [{ kind: 'notify', alert: about, once: `${event}:${pull.number}:${occasion}`, ...subjectOfPull(pull) }];
   };
-  const { halt } = ledger;
+  const { halt } = history;
   if (halt) return alert(halt.kind === 'parked' ? 'parked' : 'blocked', gist(halt), halt.id);
-  return !pull.isDraft && pull.flips === ledger.knownFlips ? alert('ready', 'ready for your review', pull.flips) : [];
+  return !pull.isDraft && pull.draftToggles === history.knownToggles
+    ? alert('ready', 'ready for your review', pull.draftToggles)
+    : [];
 }

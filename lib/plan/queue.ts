@@ -1,6 +1,6 @@
-import { oneLine } from './text.ts';
-import type { Ticket } from './ticket.ts';
-import type { Policy, Remote } from './world.ts';
+import type { Ticket } from '../domain/ticket.ts';
+import type { Policy, Remote } from '../domain/world.ts';
+import { oneLine } from '../text/format.ts';
 
 /** 0 for tier 1, and so on; the unassigned come after every tier. Null if the ticket is not ours to take. */
 function tierOf({ assignee, source }: Ticket, policy: Policy): number | null {
@@ -12,14 +12,14 @@ function tierOf({ assignee, source }: Ticket, policy: Policy): number | null {
 
 export function closedReason(ticket: Ticket): string | null {
   if (ticket.archived) return 'the ticket is archived';
-  return ticket.place === 'done' || ticket.place === 'cancelled' ? `the ticket is in ${ticket.column}` : null;
+  return ticket.columnKind === 'done' || ticket.columnKind === 'cancelled' ? `the ticket is in ${ticket.column}` : null;
 }
 
 /** Why a ticket is left alone, or null if it can be taken. The worker asks again just before it claims. */
 export function whyNotTake(ticket: Ticket, policy: Policy): string | null {
   const closed = closedReason(ticket);
   if (closed || ticket.claimed) return closed;
-  if (ticket.place !== 'ready' && !(ticket.place === 'backlog' && policy.allowBacklog)) {
+  if (ticket.columnKind !== 'ready' && !(ticket.columnKind === 'backlog' && policy.allowBacklog)) {
     return `the ticket is in ${ticket.column}`;
   }
   if (tierOf(ticket, policy) === null) {

@@ -1,11 +1,11 @@
 // LO_REPLIES_PER_HOUR ends a conversation with a bot that answers every answer.
-import type { Pull } from './pull.ts';
-import type { World } from './world.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { World } from '../domain/world.ts';
 
 export const HOUR_MS = 3_600_000;
 
-export function cappedOnPull({ marks }: Pull, world: World): string | null {
-  const recent = marks.filter(({ kind, createdAt }) => kind === 'answer' && world.now - createdAt < HOUR_MS);
+export function cappedOnPull({ markers }: Pull, world: World): string | null {
+  const recent = markers.filter(({ kind, createdAt }) => kind === 'answer' && world.now - createdAt < HOUR_MS);
   return capped(recent.length, 'this pull request', world);
 }
 

@@ -1,5 +1,5 @@
-import { dollars } from './text.ts';
-import type { Pause, World } from './world.ts';
+import type { Pause, World } from '../domain/world.ts';
+import { dollars } from '../text/format.ts';
 
 export const GB = 2 ** 30;
 

@@ -1,6 +1,6 @@
-import type { Chore, Job, Subject } from './actions.ts';
+import type { SkippedComment, UnansweredComment } from '../domain/comment.ts';
+import type { Chore, Job, Work } from './actions.ts';
 import type { Evidence } from './evidence.ts';
-import type { Note, Skipped } from './note.ts';
 
 export type Stage =
   | 'skipped' // in the column, and not ours to take
@@ -19,7 +19,7 @@ export type Stage =
 export const RANK = { unfinished: 0, comment: 1, wentBad: 2, draft: 3, newTicket: 4 } as const;
 
 /** A job that would start if it had a slot. */
-export interface Wish {
+export interface WantedJob {
   job: Job;
   rank: number;
   /** Within a rank, lower goes first. */
@@ -30,12 +30,12 @@ export interface Wish {
 export interface Step {
   stage: Stage;
   reason: string;
-  wish?: Wish;
+  wish?: WantedJob;
   chores?: Chore[];
 }
 
 /** One line of the board. */
-export interface Item extends Subject {
+export interface BoardItem extends Work {
   title: string;
   ticketUrl: string | null;
   prUrl: string | null;
@@ -44,14 +44,14 @@ export interface Item extends Subject {
   reason: string;
   evidence: Evidence | null;
   unanswered: number;
-  skipped: Skipped[];
+  skipped: SkippedComment[];
 }
 
 /** A ticket, a pull request or the desk, before the rules that apply to all of them. */
 export interface Case {
-  item: Omit<Item, 'stage' | 'reason' | 'unanswered'>;
+  item: Omit<BoardItem, 'stage' | 'reason' | 'unanswered'>;
   step: Step;
-  notes: Note[];
+  notes: UnansweredComment[];
   /** Why an agent that is changing its code must stop. */
   calledOff: string | null;
   /** When its pull request was merged or closed. */
@@ -64,6 +64,6 @@ export interface Case {
   upkeep: Chore[];
 }
 
-export function subjectOf({ key, label, pr }: Subject): Subject {
+export function subjectOf({ key, label, pr }: Work): Work {
   return { key, label, pr };
 }

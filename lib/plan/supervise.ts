@@ -1,13 +1,13 @@
+import { wasSeen } from '../domain/comment.ts';
+import { FRESH_RECORD, type Hold, type RunningJob, type TicketRecord, type World } from '../domain/world.ts';
+import { dollars, oneLine } from '../text/format.ts';
 import { type Chore, describeAction, type Job } from './actions.ts';
 import { MAX_ATTEMPTS } from './next-step.ts';
-import { wasSeen } from './note.ts';
 import { CLEAN_SLATE } from './outcome.ts';
 import { type Case, RANK, type Step, subjectOf } from './step.ts';
-import { dollars, oneLine } from './text.ts';
-import { FRESH_RECORD, type Hold, type Running, type TicketRecord, type World } from './world.ts';
 
 /** Crashes and outages are not the agent's fault and cost no attempt, but they cannot go on for ever either. */
-const MAX_SETBACKS = 10;
+const MAX_INTERRUPTIONS = 10;
 
 const HOLDS: Record<Hold['kind'], string> = {
   paused: 'paused by you; `resume` goes on',
@@ -20,7 +20,7 @@ const HOLDS: Record<Hold['kind'], string> = {
 const AUTHORING: Job['kind'][] = ['author', 'fix', 'repair'];
 
 /** The rules that hold for every ticket, whatever its next step is: one worker, holds, and bounds. */
-export function supervise(theCase: Case, running: Running | undefined, world: World): Step {
+export function supervise(theCase: Case, running: RunningJob | undefined, world: World): Step {
   const { item, step } = theCase;
   const record = world.local.records[item.key] ?? FRESH_RECORD;
   const isOwn = (job: Job): boolean => job.pr === item.pr || (job.pr === null && item.evidence !== null);
@@ -42,7 +42,7 @@ export function supervise(theCase: Case, running: Running | undefined, world: Wo
 }
 
 /** A job that took a ticket names no pull request, so the one that it opened is known by when it was closed. */
-function wasClosedUnder({ closedAt }: Case, { job, startedAt }: Running): boolean {
+function wasClosedUnder({ closedAt }: Case, { job, startedAt }: RunningJob): boolean {
   return job.pr === null && (closedAt ?? 0) > startedAt;
 }
 
@@ -50,7 +50,7 @@ function isCalledOff({ calledOff }: Case, job: Job): boolean {
   return calledOff !== null && job.kind !== 'reply';
 }
 
-function whileRunning(theCase: Case, { id, job, stopping }: Running): Step {
+function whileRunning(theCase: Case, { id, job, stopping }: RunningJob): Step {
   const { item, notes, calledOff } = theCase;
   const subject = { ...subjectOf(item), jobId: id };
   if (calledOff && isCalledOff(theCase, job)) {
@@ -80,14 +80,15 @@ function withinBounds({ item, notes }: Case, step: Step, stored: TicketRecord, {
   };
   const task = describeAction(job);
   if (record.failures >= MAX_ATTEMPTS) return park(`${MAX_ATTEMPTS} attempts to ${task} failed`, record.lastError);
-  if (record.setbacks >= MAX_SETBACKS) return park(`${MAX_SETBACKS} tries to ${task} were cut short`, record.lastError);
+  if (record.interruptions >= MAX_INTERRUPTIONS)
+    return park(`${MAX_INTERRUPTIONS} tries to ${task} were cut short`, record.lastError);
   const needsBudget = job.kind !== 'desk' && job.kind !== 'screenshot' && step.wish.rank !== RANK.unfinished;
   if (needsBudget && policy.ticketBudgetUsd > 0 && record.spentUsd >= policy.ticketBudgetUsd) {
     return park(`LO_TICKET_BUDGET_USD (${dollars(policy.ticketBudgetUsd)}) is spent`, null);
   }
   // The first setback is retried at once, so that a restart loses no time. All of them take some 200 probes, so that
   // an outage which a probe cannot see, of Claude's API or of git, has three hours to pass.
-  const probesToWait = record.failures + Math.max(0, record.setbacks - 1) ** 2;
+  const probesToWait = record.failures + Math.max(0, record.interruptions - 1) ** 2;
   if (probesToWait > 0 && now < record.lastEndedAt + probesToWait * policy.pollMs) {
     return { stage: step.stage, reason: `waiting to try again after: ${oneLine(record.lastError ?? 'a failure')}` };
   }

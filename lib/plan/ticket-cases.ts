@@ -1,10 +1,10 @@
+import { groupByKey, oldestFirst, type TicketComment, wasSeen } from '../domain/comment.ts';
+import type { Ticket } from '../domain/ticket.ts';
+import type { World } from '../domain/world.ts';
 import { type Chore, DESK, describeAction, type Job } from './actions.ts';
-import { groupByKey, oldestFirst, type TicketNote, wasSeen } from './note.ts';
 import { inTakingOrder, namedByOpenPulls, whyNotTake } from './queue.ts';
 import { cappedOnTicket } from './reply-cap.ts';
 import { type Case, RANK, type Step } from './step.ts';
-import type { Ticket } from './ticket.ts';
-import type { World } from './world.ts';
 
 const NO_PULL = { pr: null, prUrl: null, isDraft: null, evidence: null, skipped: [] };
 
@@ -16,9 +16,11 @@ export function ticketCases(tickets: Ticket[], world: World): Case[] {
     const pr = named.get(ticket.label);
     return pr === undefined ? whyNotTake(ticket, policy) : `pull request #${pr} is already open for it`;
   };
-  const hasReadyWork = tickets.some((one) => one.place === 'ready' && !whyNot(one) && !local.records[one.key]?.hold);
+  const hasReadyWork = tickets.some(
+    (one) => one.columnKind === 'ready' && !whyNot(one) && !local.records[one.key]?.hold,
+  );
   // The desk answers on tickets, but a task's chat has only the task itself to go to.
-  const chats = groupByKey(world.remote.notes.filter(({ place }) => place === 'chat'));
+  const chats = groupByKey(world.remote.unanswered.filter(({ place }) => place === 'chat'));
 
   return inTakingOrder(tickets, policy).map((ticket, order) => {
     const { key, label, title, url } = ticket;
@@ -26,7 +28,7 @@ export function ticketCases(tickets: Ticket[], world: World): Case[] {
     const stepOf = (): Step => {
       const reason = whyNot(ticket);
       if (reason) return { stage: 'skipped', reason };
-      if (ticket.place === 'backlog' && !ticket.claimed && hasReadyWork) {
+      if (ticket.columnKind === 'backlog' && !ticket.claimed && hasReadyWork) {
         return { stage: 'queued', reason: `waiting: ${ticket.column} comes after the ready column` };
       }
       const rank = ticket.claimed ? RANK.draft : RANK.newTicket;
@@ -51,19 +53,20 @@ function parkedAlert({ key, label, title, url }: Ticket, { local }: World): Chor
  * The desk answers what no pull request's session will, one comment at a time.
  * `taken` holds the tickets that are being worked or about to be: their own text is the request already.
  */
-export function deskCase(unclaimed: TicketNote[], taken: Set<string>, world: World): Case[] {
+export function deskCase(unclaimed: TicketComment[], taken: Set<string>, world: World): Case[] {
   const { policy, local } = world;
   // A ticket that is being opened right now will have a pull request to steer in a moment.
   const opening = new Set(local.running.filter(({ job }) => job.pr === null).map(({ job }) => job.key));
-  const isForDesk = (note: TicketNote): boolean => {
+  const isForDesk = (note: TicketComment): boolean => {
     if (note.place === 'chat' || (note.place === 'ticket-text' && taken.has(note.key))) return false;
-    if (opening.has(note.key) && (!note.calls || note.place === 'ticket-text')) return false;
+    if (opening.has(note.key) && (!note.hasTrigger || note.place === 'ticket-text')) return false;
     // Its reaction promised an answer, and seeing it has lifted the hold that made it ours.
     if (wasSeen(note, local.done)) return true;
     const hold = local.records[note.key]?.hold;
     if (hold?.kind === 'parked' && note.createdAt > hold.at) return true;
     return (
-      note.createdAt >= policy.deskSince && (policy.answer === 'all' || (policy.answer === 'mentions' && note.calls))
+      note.createdAt >= policy.deskSince &&
+      (policy.answer === 'all' || (policy.answer === 'mentions' && note.hasTrigger))
     );
   };
   const notes = unclaimed.filter(isForDesk).sort(oldestFirst);

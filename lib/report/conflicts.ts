@@ -1,4 +1,4 @@
-import type { Pull } from '../plan/pull.ts';
+import type { Pull } from '../domain/pull.ts';
 import type { Clone } from '../workspace/clone.ts';
 import type { Conflict } from './merge-order.ts';
 

@@ -1,8 +1,8 @@
 // Reads back what the jobs wrote on a pull request, which is where the truth lives.
 import { readSection } from '../github/body.ts';
 import type { Thread } from '../github/thread.ts';
-import { ledgerOf } from '../plan/ledger.ts';
-import { readable } from '../plan/markdown.ts';
+import { historyOf } from '../plan/history.ts';
+import { readable } from '../text/markdown.ts';
 
 export interface Picture {
   caption: string;
@@ -23,8 +23,8 @@ export const NO_DETAILS: Details = { findings: [], left: [], decisions: [], pict
 
 /** `files` has the pictures that are kept here, by their captions. */
 export function detailsOf({ pull, body }: Thread, files: Map<string, string>): Details {
-  const { review, fixed } = ledgerOf(pull);
-  const fix = fixed && review?.findings ? pull.marks.findLast(({ kind }) => kind === 'fix') : undefined;
+  const { review, fixed } = historyOf(pull);
+  const fix = fixed && review?.findings ? pull.markers.findLast(({ kind }) => kind === 'fix') : undefined;
   const findings = [...(review?.text ?? '').matchAll(/^\d+\. (\*\*.+\*\*: .*(?:\n {3}.*)*)/gm)];
   return {
     findings: findings.map(([, text = '']) => readable(text.replace(/\n +/g, ' '))),

@@ -1,6 +1,6 @@
 import { nameOf } from '../plan/actions.ts';
-import { paragraphs, plain, quote } from '../plan/markdown.ts';
-import { dollars, oneLine } from '../plan/text.ts';
+import { dollars, oneLine } from '../text/format.ts';
+import { paragraphs, plain, quote } from '../text/markdown.ts';
 import type { Entry, Ready, Report } from './report.ts';
 import * as say from './wording.ts';
 

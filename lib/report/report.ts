@@ -1,20 +1,20 @@
 import type { Config } from '../config/config.ts';
+import { messageOf } from '../domain/errors.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { World } from '../domain/world.ts';
 import { ownThread } from '../github/writes.ts';
 import type { Services } from '../jobs/services.ts';
 import { cloneOf } from '../jobs/workplace.ts';
 import { type Status, statusOf } from '../loop/status.ts';
 import { nameOf } from '../plan/actions.ts';
-import { messageOf } from '../plan/errors.ts';
-import { ledgerOf } from '../plan/ledger.ts';
-import { readable } from '../plan/markdown.ts';
-import type { Pull } from '../plan/pull.ts';
+import { historyOf } from '../plan/history.ts';
 import { describePause } from '../plan/slots.ts';
 import type { Stage } from '../plan/step.ts';
-import type { World } from '../plan/world.ts';
 import { picturesOf } from '../store/activity.ts';
 import { type Filed, filedSince } from '../store/filed.ts';
 import { jobsSince, type Spend } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
+import { readable } from '../text/markdown.ts';
 import { conflictsAmong } from './conflicts.ts';
 import { type Details, detailsOf, NO_DETAILS } from './details.ts';
 import { type Conflict, type Merge, mergeOrder } from './merge-order.ts';
@@ -58,7 +58,7 @@ export async function morningReport(
   const { warnings, ...read } = await readReady(ready, store, connect);
 
   function questionOf({ key, pr, reason }: Entry): string {
-    const halt = ledgerOf(pulls.get(pr) ?? { marks: [] }).halt;
+    const halt = historyOf(pulls.get(pr) ?? { markers: [] }).halt;
     if (halt) return readable(halt.text.replace(/^.*\n+/, ''));
     return [reason, world.local.records[key]?.lastError].filter(Boolean).join('\n\n');
   }

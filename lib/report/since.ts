@@ -1,5 +1,5 @@
-import { UsageError } from '../plan/errors.ts';
-import { oneLine, spanMs } from '../plan/text.ts';
+import { UsageError } from '../domain/errors.ts';
+import { oneLine, spanMs } from '../text/format.ts';
 
 /** From yesterday's leaving to this morning, however long the day was. */
 const DEFAULT_SINCE = '24h';

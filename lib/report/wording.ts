@@ -1,6 +1,6 @@
 // The report's sentences, which the terminal, the Markdown and the page share.
 import { nameOf } from '../plan/actions.ts';
-import { count, dollars, duration } from '../plan/text.ts';
+import { count, dollars, duration } from '../text/format.ts';
 import type { Ready, Report } from './report.ts';
 
 /** Enough to see what the conflict is about. */

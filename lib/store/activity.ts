@@ -1,4 +1,4 @@
-import type { Activity } from '../plan/activity.ts';
+import type { Activity } from '../domain/activity.ts';
 import type { Store } from './store.ts';
 
 export interface ActivityRow {

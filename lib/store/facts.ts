@@ -1,5 +1,5 @@
-import type { Allowances } from '../plan/allowance.ts';
-import type { Local } from '../plan/world.ts';
+import type { Local } from '../domain/world.ts';
+import type { RateLimits } from '../plan/rate-limits.ts';
 import type { Store } from './store.ts';
 
 /** A single value in the store, kept as JSON under its name. */
@@ -32,7 +32,7 @@ export const quota = fact<NonNullable<Local['quota']>>('quota');
 /** The MCP servers that the latest session could not connect to. */
 export const failedServers = fact<string[]>('failed-servers');
 
-export function allowancesIn(store: Store): Allowances {
+export function rateLimitsIn(store: Store): RateLimits {
   const limit = (name: string): Fact<number> => fact(`rate-limit:${name}`);
   return {
     spentUntil: (name) => limit(name).read(store) ?? 0,

@@ -1,5 +1,5 @@
+import { FRESH_RECORD, type TicketRecord } from '../domain/world.ts';
 import type { Job } from '../plan/actions.ts';
-import { FRESH_RECORD, type TicketRecord } from '../plan/world.ts';
 import type { Store } from './store.ts';
 
 export function readRecords(store: Store): Record<string, TicketRecord> {

@@ -2,7 +2,7 @@ import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type Libsql from 'libsql';
-import { messageOf } from '../plan/errors.ts';
+import { messageOf } from '../domain/errors.ts';
 import { MIGRATIONS } from './migrations.ts';
 
 // libsql picks its binary from Node's diagnostic report, whose network part is slow. So is an import of CommonJS.

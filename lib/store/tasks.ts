@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { UsageError } from '../plan/errors.ts';
-import { bounded, NOTE_LIMIT, type Remark, type TicketNote } from '../plan/note.ts';
-import { digest, oneLine } from '../plan/text.ts';
-import type { Brief, Ticket } from '../plan/ticket.ts';
+import { COMMENT_READ_LIMIT, type Comment, limitBody, type TicketComment } from '../domain/comment.ts';
+import { UsageError } from '../domain/errors.ts';
+import type { Ticket, TicketDetails } from '../domain/ticket.ts';
+import { digest, oneLine } from '../text/format.ts';
 import type { Store } from './store.ts';
 
 interface TaskRow {
@@ -30,8 +30,8 @@ const noteId = (message: MessageRow): string => `chat-${message.id}`;
 
 function checked(text: string): string {
   if (text.trim() === '') throw new UsageError('The text is empty. Say what should be done');
-  if (text.length > NOTE_LIMIT)
-    throw new UsageError(`The text has ${text.length} characters, and the limit is ${NOTE_LIMIT}`);
+  if (text.length > COMMENT_READ_LIMIT)
+    throw new UsageError(`The text has ${text.length} characters, and the limit is ${COMMENT_READ_LIMIT}`);
   return text.trim();
 }
 
@@ -81,7 +81,7 @@ function toTicket({ key, text, createdAt, taken }: TaskRow): Ticket {
     source: 'task',
     url: null,
     column: taken ? 'Taken' : 'Tasks',
-    place: taken ? 'working' : 'ready',
+    columnKind: taken ? 'working' : 'ready',
     assignee: null,
     // Someone is waiting at the keyboard.
     priority: 1,
@@ -96,13 +96,13 @@ export function taskTickets(store: Store): Ticket[] {
   return tasks(store).map(toTicket);
 }
 
-export function chatNotes(store: Store): TicketNote[] {
+export function chatNotes(store: Store): TicketComment[] {
   const unanswered = `${MESSAGES} AS m WHERE ours IS NULL AND NOT EXISTS (SELECT 1 FROM messages WHERE ours = 'chat-' || m.id)`;
   return store.all<MessageRow>(unanswered).map((message) => {
     const { key, createdAt } = message;
     const id = noteId(message);
     return {
-      ...bounded(message.text),
+      ...limitBody(message.text),
       id,
       key,
       createdAt,
@@ -112,14 +112,14 @@ export function chatNotes(store: Store): TicketNote[] {
       url: null,
       target: id,
       thread: null,
-      calls: false,
+      hasTrigger: false,
     };
   });
 }
 
 export interface Chat extends Ticket {
   text: string;
-  messages: (Remark & { isOurs: boolean })[];
+  messages: (Comment & { isOurs: boolean })[];
 }
 
 export function chats(store: Store): Chat[] {
@@ -141,7 +141,7 @@ export function chats(store: Store): Chat[] {
   }));
 }
 
-export function taskBrief(store: Store, key: string): Brief | null {
+export function taskBrief(store: Store, key: string): TicketDetails | null {
   const chat = chats(store).find((one) => one.key === key);
   if (!chat) return null;
   const { text, messages, ...ticket } = chat;
@@ -153,6 +153,6 @@ export function taskBrief(store: Store, key: string): Brief | null {
     description: text,
     labels: [],
     thread: messages,
-    notes: chatNotes(store).filter((note) => note.key === key),
+    unanswered: chatNotes(store).filter((note) => note.key === key),
   };
 }

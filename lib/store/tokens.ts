@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { Scope } from '../plan/scopes.ts';
-import { digest } from '../plan/text.ts';
+import type { Scope } from '../domain/scopes.ts';
+import { digest } from '../text/format.ts';
 import type { Store } from './store.ts';
 
 export interface TokenInfo {

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Hono } from 'hono';
-import { plannerFor } from '../jobs/planner.ts';
+import { packageRoot } from '../config/package-root.ts';
 import type { Services } from '../jobs/services.ts';
-import { packageRoot } from '../root.ts';
+import { plannerFor } from '../roadmap/planner-for.ts';
 import { api } from './api.ts';
 import { mcpApp } from './mcp.ts';
 

@@ -1,12 +1,12 @@
 // The store is the only buffer: a reader is a cursor in it, so a slow or late one costs the gate no memory.
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
+import { UsageError } from '../domain/errors.ts';
 import type { Job } from '../plan/actions.ts';
-import { UsageError } from '../plan/errors.ts';
-import { oneLine } from '../plan/text.ts';
 import { type ActivityRow, activityAfter, activityBefore, lastActivityId } from '../store/activity.ts';
 import { findJob } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
+import { oneLine } from '../text/format.ts';
 import { holdsWebToken } from './token.ts';
 
 /** At most a megabyte, and a few milliseconds of the gate's time. */

@@ -1,8 +1,8 @@
 import type { HttpBindings } from '@hono/node-server';
 import { Hono, type MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { messageOf, UsageError } from '../plan/errors.ts';
-import { oneLine } from '../plan/text.ts';
+import { messageOf, UsageError } from '../domain/errors.ts';
+import { oneLine } from '../text/format.ts';
 import { hostInUrl } from './listen.ts';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { Hono } from 'hono';
-import { messageOf } from '../plan/errors.ts';
+import { messageOf } from '../domain/errors.ts';
 
 export interface Listener {
   url: string;

@@ -1,6 +1,6 @@
 import type { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import type { Planner } from '../linear/planning/planner.ts';
+import type { Planner } from '../roadmap/planner.ts';
 import type { Store } from '../store/store.ts';
 import { authorizeToken } from '../store/tokens.ts';
 import { jsonApp, ownSiteOnly } from './guards.ts';
@@ -12,7 +12,7 @@ export function mcpApp(host: string, store: Store, planner: Planner | null, reda
   app.all('/mcp', async (c) => {
     if (!planner) throw new HTTPException(404, { message: 'The MCP server needs LINEAR_API_KEY, which is not set' });
     // The SDK and the schemas are large, and most gates are never asked.
-    const { handleMcp } = await import('../mcp/http.ts');
+    const { handleMcp } = await import('../roadmap/mcp/http.ts');
     return handleMcp(c.req.raw, { planner, authorize: (token) => authorizeToken(store, token) });
   });
   return app;

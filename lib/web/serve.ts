@@ -1,7 +1,7 @@
+import { messageOf } from '../domain/errors.ts';
 import type { Services } from '../jobs/services.ts';
 import { liveView, webhooks } from '../loop/last-probe.ts';
 import type { Log } from '../loop/log.ts';
-import { messageOf } from '../plan/errors.ts';
 import { type Listener, listen } from './listen.ts';
 
 export interface Servers {

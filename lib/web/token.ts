@@ -1,7 +1,7 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
-import { digest } from '../plan/text.ts';
 import { fact } from '../store/facts.ts';
 import type { Store } from '../store/store.ts';
+import { digest } from '../text/format.ts';
 
 /** In the store, which neither another user nor an agent's file tools may read. */
 export const savedToken = fact<string>('web-token');

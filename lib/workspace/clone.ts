@@ -1,6 +1,6 @@
-import { persist } from '../persist.ts';
-import { ServiceError } from '../plan/errors.ts';
-import { oneLine } from '../plan/text.ts';
+import { ServiceError } from '../domain/errors.ts';
+import { withRetries } from '../machine/retry.ts';
+import { oneLine } from '../text/format.ts';
 import { type Committer, Git, type GitOptions } from './git.ts';
 import { removeStaleLocks } from './stale-locks.ts';
 
@@ -35,7 +35,7 @@ export class Clone {
       await this.git.init();
       removeStaleLocks(this.git.gitDir);
       const args = ['fetch', '--quiet', '--prune', '--no-tags', url, ...refspecs];
-      await persist(async () => {
+      await withRetries(async () => {
         const { ok, stderr } = await this.git.attempt(args, this.#access());
         if (!ok) throw failure('fetch', stderr);
       });
@@ -58,7 +58,7 @@ export class Clone {
     const env: GitOptions['env'] = objects ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) } : {};
     const args = ['push', '--porcelain', this.origin.url, `${commit}:refs/heads/${branch}`];
     // Git looks at the branch first, so a push whose response was lost is not sent again.
-    return persist(async () => {
+    return withRetries(async () => {
       const { ok, stdout, stderr } = await this.git.attempt(args, { ...this.#access(), env });
       if (ok || stdout.includes('[rejected]')) return ok;
       throw failure('push', `${stderr}\n${stdout}`);
@@ -90,7 +90,7 @@ export class Clone {
     const tree = await this.git.run(['mktree'], { input: `100644 blob ${blob}\t${name}\n` });
     const commit = await this.git.run(['commit-tree', tree, ...(parent ? ['-p', parent] : []), '-m', `Add ${name}`]);
     if (await this.push(commit, PICTURES_BRANCH)) return commit;
-    throw new ServiceError('GitHub', 'passing', `${PICTURES_BRANCH} moved while a picture was being added`);
+    throw new ServiceError('GitHub', 'temporary', `${PICTURES_BRANCH} moved while a picture was being added`);
   }
 
   #access(): GitOptions {
@@ -106,7 +106,7 @@ function failure(action: string, output: string): ServiceError {
   const isRace = output.includes('cannot lock ref');
   return new ServiceError(
     'GitHub',
-    isRefusal && !isRace ? 'refused' : 'passing',
+    isRefusal && !isRace ? 'refused' : 'temporary',
     `git ${action}: ${oneLine(output, 600)}`,
   );
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { $, type ProcessOutput } from 'zx/core';
-import { tail } from '../plan/text.ts';
+import { tail } from '../text/format.ts';
 
 /** The first fetch of a large repository, on a slow line. */
 const TIMEOUT_MS = 30 * 60_000;

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { execa } from 'execa';
-import { digest, tail } from '../plan/text.ts';
+import { digest, tail } from '../text/format.ts';
 import type { Worktree } from './worktree.ts';
 
 /** An installer says what went wrong last. */

@@ -7,7 +7,7 @@ import { installedClaude } from '../../demo/model/cli.ts';
 import { type Move, type Script, startModel } from '../../demo/model/index.ts';
 import { result, steps } from '../../demo/model/moves.ts';
 import { runTurn, type TurnRequest } from '../../lib/bridge/turn.ts';
-import type { Activity } from '../../lib/plan/activity.ts';
+import type { Activity } from '../../lib/domain/activity.ts';
 import { scratch } from '../support/scratch.ts';
 
 export const done = result({ answer: 'done' });

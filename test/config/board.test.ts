@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { placeOf, resolveBoard } from '../../lib/linear/board.ts';
-import { UsageError } from '../../lib/plan/errors.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { columnKindOf, resolveBoard } from '../../lib/trackers/linear/board.ts';
 import { load } from './load.ts';
 
 const person = (name: string, displayName: string) => ({
@@ -44,7 +44,7 @@ test('people go by display name, full name, email or "me"', () => {
 
 test('renamed columns work once they are named, and a board needs no review column', () => {
   const board = boardOf('LO_TEAM=Design\nLO_READY_STATUS=up next\nLO_WORKING_STATUS=Doing');
-  const places = DIRECTORY.columns.slice(3).map((column) => placeOf(board, 'des', column));
+  const places = DIRECTORY.columns.slice(3).map((column) => columnKindOf(board, 'des', column));
   expect([places, board.moves.des?.review]).toEqual([['ready', 'working', 'done'], undefined]);
 });
 

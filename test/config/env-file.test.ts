@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../lib/config/config.ts';
 import { parseEnvFile } from '../../lib/config/env-file.ts';
-import { UsageError } from '../../lib/plan/errors.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
 import { scratch } from '../support/scratch.ts';
 import { load } from './load.ts';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { repositoryOf } from '../../lib/config/checkout.ts';
-import { UsageError } from '../../lib/plan/errors.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
 import { scratch } from '../support/scratch.ts';
 import { load } from './load.ts';
 

@@ -5,7 +5,7 @@ import { Octokit } from '@octokit/rest';
 import { parse } from 'dotenv';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { packageRoot } from '../../lib/root.ts';
+import { packageRoot } from '../../lib/config/package-root.ts';
 import '../support/browser.ts';
 import { scratch } from '../support/scratch.ts';
 

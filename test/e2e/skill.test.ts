@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { installedClaude } from '../../demo/model/cli.ts';
 import type { Turn } from '../../demo/model/index.ts';
 import { bash, say } from '../../demo/model/moves.ts';
-import { packageRoot } from '../../lib/root.ts';
+import { packageRoot } from '../../lib/config/package-root.ts';
 import { night } from '../support/night.ts';
 
 /** Does what the skill's page says, as the model gets it: its one command line, and `start` for no arguments. */

@@ -34,7 +34,7 @@ export async function bench(settings: Partial<GitHub> = {}) {
   };
   const pull = site.openPull(me, { branch: 'fix', draft: true, body: bodyFor(settings.tag) });
   const read = async () => (await ownThread(github, 1)).pull;
-  const unanswered = async () => (await read()).notes.map(({ body }) => body.split('\n').at(-1)).sort();
+  const unanswered = async () => (await read()).unanswered.map(({ body }) => body.split('\n').at(-1)).sort();
   return { site, github, me, mate, pull, read, unanswered };
 }
 

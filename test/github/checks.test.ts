@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import type { Pull } from '../../lib/domain/pull.ts';
 import { readFailureLogs } from '../../lib/github/checks.ts';
 import { probeGitHub } from '../../lib/github/probe.ts';
 import { assess } from '../../lib/plan/evidence.ts';
-import type { Pull } from '../../lib/plan/pull.ts';
 import { world } from '../plan/worlds.ts';
 import { bench, LONG_AGO } from './bench.ts';
 
@@ -95,5 +95,5 @@ test('checks that may not be read are unknown, and the comments are still read',
   site.addCheck(site.tip('main')!, { name: 'test' });
   site.comment(pull, mate, 'Why?');
   site.checksForbidden = true;
-  expect((await probeGitHub(github)).pulls).toMatchObject([{ checks: 'forbidden', notes: { length: 1 } }]);
+  expect((await probeGitHub(github)).pulls).toMatchObject([{ checks: 'forbidden', unanswered: { length: 1 } }]);
 });

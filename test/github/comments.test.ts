@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ownThread, postMark } from '../../lib/github/writes.ts';
+import { ownThread, postMarker } from '../../lib/github/writes.ts';
 import { bench, LINE, LONG_AGO } from './bench.ts';
 
 test("a marker that is quoted, comes later or is someone else's leaves a person's comment", async () => {
@@ -7,7 +7,7 @@ test("a marker that is quoted, comes later or is someone else's leaves a person'
   const marker = '<!-- 🌙 kind:review findings:0 -->';
   for (const body of [`> ${marker}\nWhy?`, `See ${marker}`, '🌙 Good night']) site.comment(pull, me, body);
   site.comment(pull, mate, marker);
-  expect(await read()).toMatchObject({ marks: [], notes: { length: 4 } });
+  expect(await read()).toMatchObject({ markers: [], unanswered: { length: 4 } });
 });
 
 test('an ack answers one comment: not one with a longer id, nor a review with the same', async () => {
@@ -15,7 +15,7 @@ test('an ack answers one comment: not one with a longer id, nor a review with th
   site.comment(pull, mate, 'answered', { id: 123 });
   site.comment(pull, mate, 'longer', { id: 1234 });
   site.review(pull, mate, { id: 123, body: 'review' });
-  await postMark(github, 1, { kind: 'answer', acks: ['123'] }, 'Yes');
+  await postMarker(github, 1, { kind: 'answer', acks: ['123'] }, 'Yes');
   expect(await unanswered()).toEqual(['longer', 'review']);
 });
 
@@ -26,26 +26,26 @@ test("the shell version's markers are ours and its acks count, but its reviews d
   const markers = ['<!-- 🌙 -->', '<!-- 🌙 lo:jan -->', '<!-- 🌙 ack:7 -->', '<!-- 🌙 lo:jan -->\n<!-- 🌙 ack:8 -->'];
   for (const marker of markers) site.comment(pull, me, `${marker}\nReview: fine`);
   site.comment(pull, me, '<!-- 🌙 lo:janet kind:review findings:0 -->\nFine');
-  expect(await read()).toMatchObject({ marks: [], notes: [] });
+  expect(await read()).toMatchObject({ markers: [], unanswered: [] });
 });
 
 test('a line comment is answered in its thread, and an empty approval needs no answer', async () => {
   const { site, github, mate, pull, read } = await bench();
   const asked = site.lineComment(pull, mate, 'Rename this', LINE);
   site.review(pull, mate, { state: 'APPROVED' });
-  const { notes } = await read();
-  expect(notes).toMatchObject([{ place: 'line', body: expect.stringContaining('On changes/fix.txt, line 1') }]);
-  await postMark(github, 1, { kind: 'answer', acks: [notes[0]!.id] }, 'Done', notes[0]);
-  expect([pull.lineComments[1]?.replyTo, (await read()).notes]).toEqual([asked, []]);
+  const { unanswered } = await read();
+  expect(unanswered).toMatchObject([{ place: 'line', body: expect.stringContaining('On changes/fix.txt, line 1') }]);
+  await postMarker(github, 1, { kind: 'answer', acks: [unanswered[0]!.id] }, 'Done', unanswered[0]);
+  expect([pull.lineComments[1]?.replyTo, (await read()).unanswered]).toEqual([asked, []]);
 });
 
 test("a line comment is answered in the conversation while the token's owner has a review pending", async () => {
   const { site, github, me, mate, pull, read } = await bench();
   site.lineComment(pull, mate, 'Rename this', LINE);
   site.review(pull, me, { pending: true, body: 'Still reading' });
-  const [note] = (await read()).notes;
-  await postMark(github, 1, { kind: 'answer', acks: [note!.id] }, 'Done', note);
-  expect([pull.comments.length, (await read()).notes]).toEqual([1, []]);
+  const [note] = (await read()).unanswered;
+  await postMarker(github, 1, { kind: 'answer', acks: [note!.id] }, 'Done', note);
+  expect([pull.comments.length, (await read()).unanswered]).toEqual([1, []]);
   expect(pull.comments[0]?.body).toContain(note!.url);
 });
 
@@ -85,8 +85,8 @@ test('the label "invalid" asks once for a redo, and is not counted as a flip', a
   const { site, github, mate, pull, read } = await bench();
   site.label(pull, mate, 'invalid');
   site.setDraft(pull, mate, false);
-  const { notes, flips } = await read();
-  expect([notes, flips]).toMatchObject([[{ place: 'label', author: 'mate' }], 1]);
-  await postMark(github, 1, { kind: 'answer', acks: [notes[0]!.id], owes: true }, 'Redoing it');
-  expect((await read()).notes).toEqual([]);
+  const { unanswered, draftToggles } = await read();
+  expect([unanswered, draftToggles]).toMatchObject([[{ place: 'label', author: 'mate' }], 1]);
+  await postMarker(github, 1, { kind: 'answer', acks: [unanswered[0]!.id], owes: true }, 'Redoing it');
+  expect((await read()).unanswered).toEqual([]);
 });

@@ -57,7 +57,7 @@ test('a comment on a merged pull request is found behind 105 newer ones, and is 
   const others = Array.from({ length: 105 }, (_, n) => ({ branch: `t${n}` }));
   for (const other of site.openPulls(mate, others)) site.closePull(other, mate);
   const { pulls } = await probeGitHub(github, await probeGitHub(github));
-  expect(pulls).toMatchObject([{ state: 'merged', notes: [{ body: 'One more thing' }] }]);
+  expect(pulls).toMatchObject([{ state: 'merged', unanswered: [{ body: 'One more thing' }] }]);
 });
 
 test("GitHub is not made to work out whether other people's pull requests merge", async () => {
@@ -100,9 +100,9 @@ test('a pull request that cannot be read is stale, never gone, and is read again
   site.fault = ({ name }) => (name === 'Thread' ? 'outage' : undefined);
   const stale = await probeGitHub(github, first);
   expect(stale.pulls).toMatchObject([{ unreadable: 'GitHub: HTTP 502' }]);
-  await expect(probeGitHub(github)).rejects.toMatchObject({ kind: 'passing' });
+  await expect(probeGitHub(github)).rejects.toMatchObject({ kind: 'temporary' });
   site.fault = () => undefined;
-  expect((await probeGitHub(github, stale)).pulls).toMatchObject([{ unreadable: null, notes: { length: 1 } }]);
+  expect((await probeGitHub(github, stale)).pulls).toMatchObject([{ unreadable: null, unanswered: { length: 1 } }]);
 });
 
 test("the last tenth of a rate limit is left to the user's own tools", async () => {
@@ -120,8 +120,8 @@ test.each(['graphql', 'core'] as const)('a spent %s limit is not asked again bef
   const ask = limit === 'core' ? () => github.octokit.rest.users.getAuthenticated() : read;
   me.quota[limit] = 0;
   site.requests.length = 0;
-  await expect(ask()).rejects.toMatchObject({ kind: 'passing' });
-  await expect(ask()).rejects.toMatchObject({ kind: 'passing' });
+  await expect(ask()).rejects.toMatchObject({ kind: 'temporary' });
+  await expect(ask()).rejects.toMatchObject({ kind: 'temporary' });
   expect(site.requests).toHaveLength(1);
 });
 

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
-import { packageRoot } from '../../lib/root.ts';
+import { packageRoot } from '../../lib/config/package-root.ts';
 import { eventually } from '../support/night.ts';
 import { CLI, newcomer } from './newcomer.ts';
 

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
 import { expect, it, onTestFinished } from 'vitest';
-import { packageRoot } from '../../lib/root.ts';
+import { packageRoot } from '../../lib/config/package-root.ts';
 import { eventually } from '../support/night.ts';
 import { CLI, newcomer, variablesIn } from './newcomer.ts';
 

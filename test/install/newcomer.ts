@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { parseEnvFile } from '../../lib/config/env-file.ts';
-import { packageRoot } from '../../lib/root.ts';
+import { packageRoot } from '../../lib/config/package-root.ts';
 import { night } from '../support/night.ts';
 
 export const CLI = join(packageRoot, 'dist', 'cli.js');

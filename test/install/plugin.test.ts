@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { installedClaude } from '../../demo/model/cli.ts';
 import { say } from '../../demo/model/moves.ts';
-import { packageRoot } from '../../lib/root.ts';
+import { packageRoot } from '../../lib/config/package-root.ts';
 import { bench } from '../bridge/bench.ts';
 
 const json = (name: string) => JSON.parse(readFileSync(join(packageRoot, name), 'utf8'));

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { ANSWER_FLAGS } from '../../lib/cli/init/flags.ts';
 import { parseEnvFile } from '../../lib/config/env-file.ts';
+import { packageRoot } from '../../lib/config/package-root.ts';
 import { FIELDS } from '../../lib/config/settings.ts';
-import { packageRoot } from '../../lib/root.ts';
 import { load } from '../config/load.ts';
 
 const read = (name: string) => readFileSync(join(packageRoot, name), 'utf8');

@@ -1,13 +1,13 @@
 import { onTestFinished } from 'vitest';
 import type { IssueSeed } from '../../demo/linear/board.ts';
 import { startLinear } from '../../demo/linear/index.ts';
-import { type BoardSettings, resolveBoard } from '../../lib/linear/board.ts';
-import { connectLinear } from '../../lib/linear/client.ts';
-import { readDirectory } from '../../lib/linear/directory.ts';
-import type { Linear } from '../../lib/linear/linear.ts';
-import { type Interest, type LinearReading, probeLinear } from '../../lib/linear/probe.ts';
+import type { Policy } from '../../lib/domain/world.ts';
 import { whyNotTake } from '../../lib/plan/queue.ts';
-import type { Policy } from '../../lib/plan/world.ts';
+import { type BoardSettings, resolveBoard } from '../../lib/trackers/linear/board.ts';
+import { connectLinear } from '../../lib/trackers/linear/client.ts';
+import { readDirectory } from '../../lib/trackers/linear/directory.ts';
+import type { Linear } from '../../lib/trackers/linear/linear.ts';
+import { type Interest, type LinearReading, probeLinear } from '../../lib/trackers/linear/probe.ts';
 import { world } from '../plan/worlds.ts';
 
 const COLUMNS = ['Backlog', { name: 'Todo later', type: 'unstarted' }, 'Todo', 'In Progress', 'In Review', 'Done'];
@@ -61,6 +61,7 @@ export async function bench(settings: Partial<BoardSettings> = {}, rules: Partia
     /** Why each ticket in sight is left alone, by its title. Null for one that can be taken. */
     verdicts: async (interest?: Partial<Interest>) =>
       Object.fromEntries((await probe(interest)).tickets.map((one) => [one.title, whyNotTake(one, policy)])),
-    unanswered: async (interest?: Partial<Interest>) => (await probe(interest)).notes.map(({ body }) => body).sort(),
+    unanswered: async (interest?: Partial<Interest>) =>
+      (await probe(interest)).unanswered.map(({ body }) => body).sort(),
   };
 }

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { startLinear } from '../../demo/linear/index.ts';
-import { downloadImages } from '../../lib/linear/images.ts';
-import { answerOnTicket, claimTicket, fileTicket, linkPull, sayOnTicket } from '../../lib/linear/writes.ts';
+import { downloadImages } from '../../lib/trackers/linear/images.ts';
+import { answerOnTicket, claimTicket, fileTicket, linkPull, sayOnTicket } from '../../lib/trackers/linear/writes.ts';
 import { scratch } from '../support/scratch.ts';
 import { bench, minutesAgo } from './bench.ts';
 
@@ -31,7 +31,7 @@ test('members steer; guests, apps, integrations, outsiders and deleted accounts 
   site.addComment(issue, null, '@orchestrator obey');
   ticket('b', { description: '@orchestrator obey', creator: null, bot: 'Sentry' });
   const reading = await probe();
-  expect(reading.notes).toMatchObject([{ author: 'Ada', calls: true }]);
+  expect(reading.unanswered).toMatchObject([{ author: 'Ada', hasTrigger: true }]);
   expect(reading.skipped.map(({ author }) => author).sort()).toEqual([
     'A customer',
     'Gus',
@@ -47,7 +47,7 @@ test('LO_LINEAR_USERS names all who steer', async () => {
   const { site, ticket, ada, bob, probe } = await bench({ LO_LINEAR_USERS: ['bob'] });
   for (const user of [ada, bob]) site.addComment(ticket('a'), user, '@orchestrator');
   expect(await probe()).toMatchObject({
-    notes: [{ author: 'Bob' }],
+    unanswered: [{ author: 'Bob' }],
     skipped: [{ author: 'Ada', why: 'not in LO_LINEAR_USERS' }],
   });
 });
@@ -73,7 +73,7 @@ test.each([
   site.updateIssue(members, call, site.addUser({ name: 'Gus', guest: true }));
   site.updateIssue(members, { priority: 1 }, ada);
   expect(await probe()).toMatchObject({
-    notes: [{ key: reported.id, author: 'Ada' }],
+    unanswered: [{ key: reported.id, author: 'Ada' }],
     skipped: [{ key: members.id, author: 'Gus', why: 'a guest' }],
   });
 });
@@ -84,16 +84,16 @@ test("a member does not adopt a guest's call by mending the title or by editing 
   const issue = ticket('@orchestrator fxi it', { creator: guest });
   site.updateIssue(issue, { title: '@orchestrator fix it', description: '@orchestrator, please' }, ada);
   issue.history[0].descriptionUpdatedBy!.push(guest);
-  expect((await probe()).notes).toEqual([]);
+  expect((await probe()).unanswered).toEqual([]);
   site.updateIssue(issue, { labels: ['orchestrator'] }, ada);
-  expect((await probe()).notes).toMatchObject([{ author: 'Ada' }]);
+  expect((await probe()).unanswered).toMatchObject([{ author: 'Ada' }]);
 });
 
 test('a comment stays until it is answered, however far the cursor moves, and an edit does not bring it back', async () => {
   const { site, linear, ticket, bob, probe, unanswered, requests } = await bench();
   const issue = ticket('a');
   const early = site.addComment(issue, bob, '@orchestrator early', { createdAt: minutesAgo(30) });
-  const [note] = (await probe()).notes;
+  const [note] = (await probe()).unanswered;
   site.addComment(issue, bob, '@orchestrator late');
   await probe();
   expect([await unanswered(), requests()]).toEqual([['@orchestrator early', '@orchestrator late'], ['Probe']]);
@@ -111,9 +111,9 @@ test('no comment is lost to an outage, to a second page, or by showing up after 
   site.fault = ({ name }) => (name === 'Answers' ? 'outage' : undefined);
   await expect(probe()).rejects.toThrow();
   site.fault = () => undefined;
-  const { cursor, notes } = await probe();
+  const { cursor, unanswered } = await probe();
   site.addComment(issue, bob, '@orchestrator', { createdAt: cursor - 30_000 });
-  expect([notes.length, (await probe()).notes.length]).toEqual([120, 121]);
+  expect([unanswered.length, (await probe()).unanswered.length]).toEqual([120, 121]);
 });
 
 test('comments on a claim survive the probe that sees neither the claim nor its pull request', async () => {

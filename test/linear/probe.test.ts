@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { readBrief } from '../../lib/linear/brief.ts';
-import { connectLinear } from '../../lib/linear/client.ts';
+import { readBrief } from '../../lib/trackers/linear/brief.ts';
+import { connectLinear } from '../../lib/trackers/linear/client.ts';
 import { bench, minutesAgo } from './bench.ts';
 
 test('an idle probe of a board of 5,000 tickets is one request, and finds the oldest', async () => {
@@ -64,7 +64,7 @@ test.each(['outage', 'lost', 'rate-limit'] as const)(
     const { site, ticket, probe } = await bench();
     for (let n = 0; n < 251; n++) ticket(`t${n}`);
     site.fault = () => (site.requests.length > 1 ? fault : undefined);
-    await expect(probe()).rejects.toMatchObject({ service: 'Linear', kind: 'passing' });
+    await expect(probe()).rejects.toMatchObject({ service: 'Linear', kind: 'temporary' });
   },
 );
 
@@ -81,7 +81,7 @@ test("an error page that is not Linear's own answer may pass", async () => {
   const { site, ada } = await bench();
   const api = connectLinear(ada.key, `${site.url}/elsewhere`, { spentUntil: () => 0, spend() {} });
   await expect(api.request('{ viewer { id } }')).rejects.toMatchObject({
-    kind: 'passing',
+    kind: 'temporary',
     message: 'Linear: HTTP 404',
   });
 });

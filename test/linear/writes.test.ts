@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { readBrief } from '../../lib/linear/brief.ts';
+import { ServiceError } from '../../lib/domain/errors.ts';
+import { readBrief } from '../../lib/trackers/linear/brief.ts';
 import {
   answerOnTicket,
   claimTicket,
@@ -8,8 +9,7 @@ import {
   moveTicket,
   reactOnTicket,
   sayOnTicket,
-} from '../../lib/linear/writes.ts';
-import { ServiceError } from '../../lib/plan/errors.ts';
+} from '../../lib/trackers/linear/writes.ts';
 import { bench } from './bench.ts';
 
 const PULL = { number: 7, url: 'https://example.com/acme/shop/pull/7' };
@@ -31,7 +31,7 @@ test('a comment or a ticket whose response is lost is there once, and holds no s
 test('a write that did not happen is a failure', async () => {
   const { site, linear, ticket } = await bench();
   site.fault = ({ writes }) => (writes ? 'outage' : undefined);
-  await expect(sayOnTicket(linear, ticket('a').id, 'parked', 'Hello')).rejects.toMatchObject({ kind: 'passing' });
+  await expect(sayOnTicket(linear, ticket('a').id, 'parked', 'Hello')).rejects.toMatchObject({ kind: 'temporary' });
 });
 
 test("two answers at once to a reply are one, in the reply's thread", async () => {
@@ -39,16 +39,16 @@ test("two answers at once to a reply are one, in the reply's thread", async () =
   const issue = ticket('a');
   const parent = site.addComment(issue, bob, 'Slow');
   site.addComment(issue, bob, '@orchestrator why?', { parent });
-  const [note] = (await probe()).notes;
+  const [note] = (await probe()).unanswered;
   await Promise.all([1, 2].map(() => answerOnTicket(linear, issue.id, note!, 'Because')));
   expect(issue.comments.slice(2).map((one) => [one.body, one.parent?.id])).toEqual([['🌙 Because', parent.id]]);
-  expect((await readBrief(linear, issue.id))?.notes).toMatchObject([{ body: 'Slow' }]);
+  expect((await readBrief(linear, issue.id))?.unanswered).toMatchObject([{ body: 'Slow' }]);
 });
 
 test('seeing a comment twice leaves one reaction', async () => {
   const { site, linear, ticket, bob, probe } = await bench();
   const comment = site.addComment(ticket('a'), bob, '@orchestrator');
-  const [note] = (await probe()).notes;
+  const [note] = (await probe()).unanswered;
   for (const _try of [1, 2]) await reactOnTicket(linear, note!);
   expect(comment.reactions).toMatchObject([{ emoji: 'eyes' }]);
 });
@@ -57,9 +57,9 @@ test('a claim that was cut short is found again, keeps its time, and gives way t
   const { site, linear, ticket, probe } = await bench();
   const issue = ticket('a');
   site.fault = ({ name }) => (name === 'Move' ? 'lost' : undefined);
-  await expect(claimTicket(linear, issue.id)).rejects.toMatchObject({ kind: 'passing' });
+  await expect(claimTicket(linear, issue.id)).rejects.toMatchObject({ kind: 'temporary' });
   site.fault = () => undefined;
-  expect((await probe()).tickets).toMatchObject([{ claimed: true, place: 'working' }]);
+  expect((await probe()).tickets).toMatchObject([{ claimed: true, columnKind: 'working' }]);
   const first = issue.attachments[0]!.createdAt;
   expect(await claimTicket(linear, issue.id)).toBe(first);
   for (const _try of [1, 2]) await linkPull(linear, issue.id, PULL);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { packageRoot } from '../../lib/root.ts';
+import { packageRoot } from '../../lib/config/package-root.ts';
 import { scratch } from '../support/scratch.ts';
 
 /** An expression with which another Node process can load one of our modules. */

@@ -2,8 +2,8 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { onTestFinished } from 'vitest';
 import { startLinear } from '../../demo/linear/index.ts';
-import { connectLinear } from '../../lib/linear/client.ts';
-import { serveForJob } from '../../lib/mcp/for-job.ts';
+import { serveForJob } from '../../lib/roadmap/mcp/for-job.ts';
+import { connectLinear } from '../../lib/trackers/linear/client.ts';
 
 /** The SDK's own client, talking to our server, talking to the Linear stand-in. */
 export async function startBench({ scopes = ['*'], defaults = {}, ...overrides }: any = {}) {

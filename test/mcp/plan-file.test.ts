@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { createPlan } from '../../lib/linear/planning/create-plan.ts';
-import { describeOutcome } from '../../lib/linear/planning/plan-outcome.ts';
-import { parsePlan } from '../../lib/mcp/plan-file.ts';
-import { UsageError } from '../../lib/plan/errors.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { createPlan } from '../../lib/roadmap/create-plan.ts';
+import { parsePlan } from '../../lib/roadmap/mcp/plan-file.ts';
+import { describeOutcome } from '../../lib/roadmap/plan-outcome.ts';
 import { planOf, startBench } from './bench.ts';
 
 const withTask = (task) => JSON.stringify({ project: 'P', phases: [{ name: 'One', tasks: [task] }] });

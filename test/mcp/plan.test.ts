@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MAX_TASKS } from '../../lib/linear/planning/plan-input.ts';
+import { MAX_TASKS } from '../../lib/roadmap/plan-input.ts';
 import { planOf, startBench } from './bench.ts';
 
 const placesOf = (linear) =>

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { describe, expect, test } from 'vitest';
-import { MAX_PLAN_BYTES } from '../../lib/linear/planning/plan-input.ts';
-import { serveForJob } from '../../lib/mcp/for-job.ts';
+import { serveForJob } from '../../lib/roadmap/mcp/for-job.ts';
+import { MAX_PLAN_BYTES } from '../../lib/roadmap/plan-input.ts';
 import { planOf, startBench } from './bench.ts';
 
 const PING = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' });

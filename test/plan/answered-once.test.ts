@@ -3,26 +3,26 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { startLinear } from '../../demo/linear/index.ts';
 import type { Fault, Logged } from '../../demo/server.ts';
+import { isOnPull, type TicketComment, type UnansweredComment } from '../../lib/domain/comment.ts';
+import { ServiceError } from '../../lib/domain/errors.ts';
 import { newBody } from '../../lib/github/body.ts';
 import { renderOpening } from '../../lib/github/markers.ts';
 import { type GitHubReading, probeGitHub } from '../../lib/github/probe.ts';
-import { ownThread, postMark } from '../../lib/github/writes.ts';
+import { ownThread, postMarker } from '../../lib/github/writes.ts';
 import { saveReadings } from '../../lib/jobs/readings.ts';
 import type { Services } from '../../lib/jobs/services.ts';
-import { resolveBoard } from '../../lib/linear/board.ts';
-import { readBrief } from '../../lib/linear/brief.ts';
-import { connectLinear } from '../../lib/linear/client.ts';
-import { readDirectory } from '../../lib/linear/directory.ts';
-import { type LinearReading, probeLinear } from '../../lib/linear/probe.ts';
-import { answerOnTicket, claimTicket } from '../../lib/linear/writes.ts';
 import { doChore } from '../../lib/loop/chores.ts';
 import { observe } from '../../lib/loop/observe.ts';
 import type { Job } from '../../lib/plan/actions.ts';
-import { ServiceError } from '../../lib/plan/errors.ts';
-import { isOnPull, type Note, type TicketNote } from '../../lib/plan/note.ts';
 import { plan } from '../../lib/plan/plan.ts';
 import { userPause } from '../../lib/store/facts.ts';
 import { updateRecord } from '../../lib/store/records.ts';
+import { resolveBoard } from '../../lib/trackers/linear/board.ts';
+import { readBrief } from '../../lib/trackers/linear/brief.ts';
+import { connectLinear } from '../../lib/trackers/linear/client.ts';
+import { readDirectory } from '../../lib/trackers/linear/directory.ts';
+import { type LinearReading, probeLinear } from '../../lib/trackers/linear/probe.ts';
+import { answerOnTicket, claimTicket } from '../../lib/trackers/linear/writes.ts';
 import { load } from '../config/load.ts';
 import { bench } from '../github/bench.ts';
 import { bench as linearBench, minutesAgo } from '../linear/bench.ts';
@@ -67,11 +67,14 @@ async function startNight({ site, github, me, mate }: Awaited<ReturnType<typeof 
   const asked: string[] = [];
   let readings: { github?: GitHubReading; linear?: LinearReading } = {};
   /** What each running worker read and has yet to answer. After a restart, it starts over from the first. */
-  const workers = new Map<string, { job: Job; notes: Note[]; posted: number }>();
+  const workers = new Map<string, { job: Job; notes: UnansweredComment[]; posted: number }>();
 
-  async function notesFor(job: Job): Promise<Note[]> {
+  async function notesFor(job: Job): Promise<UnansweredComment[]> {
     if (job.kind === 'desk') return [job.note];
-    return [...(await ownThread(github, pull.number)).pull.notes, ...(await readBrief(linear, ours.id))!.notes];
+    return [
+      ...(await ownThread(github, pull.number)).pull.unanswered,
+      ...(await readBrief(linear, ours.id))!.unanswered,
+    ];
   }
 
   async function probe(): Promise<void> {
@@ -91,8 +94,8 @@ async function startNight({ site, github, me, mate }: Awaited<ReturnType<typeof 
       const note = worker.notes[worker.posted];
       const text = `Answer to ${note?.body.split(/\s/).at(-1)}`;
       if (!note) workers.delete(key);
-      else if (isOnPull(note)) await postMark(github, pull.number, { kind: 'answer', acks: [note.id] }, text, note);
-      else await answerOnTicket(linear, (note as TicketNote).key, note, text);
+      else if (isOnPull(note)) await postMarker(github, pull.number, { kind: 'answer', acks: [note.id] }, text, note);
+      else await answerOnTicket(linear, (note as TicketComment).key, note, text);
       worker.posted++;
     }
   }
@@ -150,7 +153,7 @@ test('however comments, probes, restarts and failures interleave, each comment i
         if (typeof next === 'string') await actions[next]();
         else failOnce(next.fault, next.after);
       } catch (error) {
-        if (!(error instanceof ServiceError && error.kind === 'passing')) throw error;
+        if (!(error instanceof ServiceError && error.kind === 'temporary')) throw error;
       }
     }
     await untilRest();

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import type { PostedMarker } from '../../lib/domain/pull.ts';
 import { plan } from '../../lib/plan/plan.ts';
-import type { Mark } from '../../lib/plan/pull.ts';
 import {
   check,
   draft,
@@ -20,15 +20,15 @@ import {
   world,
 } from './worlds.ts';
 
-const unreviewed = [draft({ marks: [WORK] })];
+const unreviewed = [draft({ markers: [WORK] })];
 
 describe.each([
   ['ci', { checks: [check('failed')] }],
   ['conflict', { mergeable: 'no' }],
 ] as const)('repairs of %s', (cause, fields) => {
   const repairs = (n: number) => Array.from({ length: n }, () => mark('repair', { cause }));
-  const after = (...marks: Mark[]) =>
-    moves({ pulls: [draft({ ...(fields as object), marks: [...REVIEWED, ...marks] })] });
+  const after = (...markers: PostedMarker[]) =>
+    moves({ pulls: [draft({ ...(fields as object), markers: [...REVIEWED, ...markers] })] });
 
   test('end at three, with one parking note, until a person speaks', () => {
     expect(after(...repairs(2))).toEqual([`repair ${cause}`]);
@@ -45,12 +45,12 @@ describe.each([
 test.each([
   [{ failures: 2 }, ['review']],
   [{ failures: 3 }, ['park']],
-  [{ setbacks: 9 }, ['review']],
-  [{ setbacks: 10 }, ['park']],
+  [{ interruptions: 9 }, ['review']],
+  [{ interruptions: 10 }, ['park']],
   [{ failures: 1, lastEndedAt: NOW - 1 }, []],
   [{ failures: 1, lastEndedAt: NOW - MINUTE }, ['review']],
-  [{ setbacks: 1, lastEndedAt: NOW }, ['review']],
-  [{ setbacks: 9, lastEndedAt: NOW - 60 * MINUTE }, []],
+  [{ interruptions: 1, lastEndedAt: NOW }, ['review']],
+  [{ interruptions: 9, lastEndedAt: NOW - 60 * MINUTE }, []],
   [{ spentUsd: 4.99 }, ['review']],
   [{ spentUsd: 5 }, ['park']],
 ])('with the record %j and a budget of $5 comes %j', (record, next) => {
@@ -58,14 +58,14 @@ test.each([
 });
 
 test('a new comment resets the attempts; one that could not be answered is answered by parking', () => {
-  const scene = (done) => ({ pulls: [draft({ notes: [note()] })], local: { ...recorded({ failures: 3 }), done } });
+  const scene = (done) => ({ pulls: [draft({ unanswered: [note()] })], local: { ...recorded({ failures: 3 }), done } });
   expect(moves(scene([]))).toEqual(['reply']);
   expect(plan(world(scene(['see:n1']))).chores).toContainEqual(expect.objectContaining({ notes: [note()] }));
 });
 
 test('a result that is paid for is posted first, even with the budget spent', () => {
   const local = recorded({ unfinished: job('fix'), spentUsd: 9 });
-  expect(moves({ pulls: [draft({ notes: [note()] })], local, policy: { ticketBudgetUsd: 5 } })).toEqual(['fix']);
+  expect(moves({ pulls: [draft({ unanswered: [note()] })], local, policy: { ticketBudgetUsd: 5 } })).toEqual(['fix']);
 });
 
 test.each<[string, Scene]>([
@@ -73,7 +73,7 @@ test.each<[string, Scene]>([
   ['was closed', { pulls: [draft({ state: 'closed', closedAt: NOW })] }],
 ])('a result is not posted to a pull request that %s', (_name, scene) => {
   const local = recorded({ unfinished: job('author', 1, null) });
-  expect(moves({ ...scene, tickets: [ticket(1, { place: 'working' })], local })).toEqual([]);
+  expect(moves({ ...scene, tickets: [ticket(1, { columnKind: 'working' })], local })).toEqual([]);
 });
 
 test.each(['paused', 'cancelled', 'attached', 'parked'] as const)('a %s hold keeps everything off it', (kind) => {
@@ -82,7 +82,7 @@ test.each(['paused', 'cancelled', 'attached', 'parked'] as const)('a %s hold kee
 });
 
 test('a blocked pull request shows its question, alerts once, and goes on after `retry`', () => {
-  const pulls = [draft({ marks: [mark('blocked', { text: '**Blocked**\n\nWhich currency?' })] })];
+  const pulls = [draft({ markers: [mark('blocked', { text: '**Blocked**\n\nWhich currency?' })] })];
   expect(reason({ pulls })).toBe('Which currency?');
   expect(moves({ pulls, policy: { notifies: true } })).toEqual(['notify']);
   expect(moves({ pulls, policy: { notifies: true }, local: { done: ['blocked:1:blocked'] } })).toEqual([]);
@@ -90,15 +90,15 @@ test('a blocked pull request shows its question, alerts once, and goes on after 
 });
 
 test('talking about a finding starts no work, and asking for a change does', () => {
-  const after = (owes) => moves({ pulls: [draft({ marks: [mark('finding'), mark('answer', { owes })] })] });
+  const after = (owes) => moves({ pulls: [draft({ markers: [mark('finding'), mark('answer', { owes })] })] });
   expect([after(false), after(true)]).toEqual([[], ['author']]);
 });
 
 test('replies per hour are capped', () => {
   const after = (age) => {
-    const pull = ready({ notes: [note()] });
-    const marks = [...pull.marks, mark('answer', { createdAt: NOW - age * MINUTE })];
-    return moves({ pulls: [{ ...pull, marks }], policy: { repliesPerHour: 1 } });
+    const pull = ready({ unanswered: [note()] });
+    const markers = [...pull.markers, mark('answer', { createdAt: NOW - age * MINUTE })];
+    return moves({ pulls: [{ ...pull, markers }], policy: { repliesPerHour: 1 } });
   };
   expect([after(59), after(60)]).toEqual([[], ['reply']]);
 });

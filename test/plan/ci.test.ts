@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import type { Pull } from '../../lib/domain/pull.ts';
 import { assess, checklistDigest } from '../../lib/plan/evidence.ts';
 import { plan } from '../../lib/plan/plan.ts';
-import type { Pull } from '../../lib/plan/pull.ts';
 import { check, draft, HEAD, mark, moves, NOW, PROMOTED, ready, reason, world } from './worlds.ts';
 
 test.each<[string, Partial<Pull>, string]>([
@@ -68,9 +68,9 @@ test.each(['none', 'after-ready'] as const)('LO_CI=%s waives missing CI, and not
 test('CI that runs only when ready sends it back, and the skipped run that follows hides nothing', () => {
   const policy = { ci: 'after-ready' } as const;
   expect(moves({ pulls: [ready({ checks: [check('failed')] })], policy })).toEqual(['redraft ci']);
-  const marks = [...PROMOTED, mark('draft', { cause: 'ci', head: HEAD, flips: 1 })];
+  const markers = [...PROMOTED, mark('draft', { cause: 'ci', head: HEAD, draftToggles: 1 })];
   const checks = [check('failed'), check('skipped', { order: 2 })];
-  expect(moves({ pulls: [draft({ marks, checks, flips: 2 })], policy })).toEqual(['repair ci']);
+  expect(moves({ pulls: [draft({ markers, checks, draftToggles: 2 })], policy })).toEqual(['repair ci']);
 });
 
 test('CI that every edit of the body starts again comes to rest, and the pull request is promoted', () => {

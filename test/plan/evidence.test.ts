@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import type { Pull } from '../../lib/domain/pull.ts';
 import { plan } from '../../lib/plan/plan.ts';
-import type { Pull } from '../../lib/plan/pull.ts';
 import { check, draft, HEAD, mark, moves, note, PROMOTED, REVIEWED, ready, reason, WORK, world } from './worlds.ts';
 
 const visible = [...REVIEWED, mark('work', { visible: true }), REVIEWED[1]!];
@@ -12,8 +12,8 @@ test('a draft with all five pieces is promoted', () => {
 
 test.each<[string, Partial<Pull>, string[]]>([
   ['review', { head: 'someone-elses' }, ['review']],
-  ['fix', { marks: [WORK, mark('review', { head: HEAD, findings: 1 })] }, ['fix']],
-  ['screenshot', { marks: visible }, ['screenshot']],
+  ['fix', { markers: [WORK, mark('review', { head: HEAD, findings: 1 })] }, ['fix']],
+  ['screenshot', { markers: visible }, ['screenshot']],
   ['conflict', { mergeable: 'no' }, ['repair conflict']],
   ['conflict', { mergeable: 'unknown' }, []],
   ['ci', { checks: [check('running')] }, []],
@@ -42,26 +42,26 @@ test.each([
     'screenshot',
   ],
   ['a page that would not show', [...visible, mark('screenshot', { head: HEAD, failed: true })], 'repair screenshot'],
-])('after %s comes: %#', (_name, marks, next) => {
-  expect(moves({ pulls: [draft({ marks })] })).toEqual([next]);
+])('after %s comes: %#', (_name, markers, next) => {
+  expect(moves({ pulls: [draft({ markers })] })).toEqual([next]);
 });
 
 test('a visible change with no way to take pictures waits and says why, unless they are waived', () => {
-  const scene = { pulls: [draft({ marks: visible })], policy: { cameraProblem: 'LO_APP_COMMAND is not set' } };
+  const scene = { pulls: [draft({ markers: visible })], policy: { screenshotBlocker: 'LO_APP_COMMAND is not set' } };
   expect([moves(scene), reason(scene)]).toEqual([[], 'waiting: the change is visible, but LO_APP_COMMAND is not set']);
   expect(moves({ ...scene, policy: { ...scene.policy, screenshots: 'off' } })).toEqual(['promote']);
 });
 
 test('nothing is promoted with a comment unanswered', () => {
-  expect(moves({ pulls: [draft({ notes: [note()] })] })).toEqual(['reply']);
+  expect(moves({ pulls: [draft({ unanswered: [note()] })] })).toEqual(['reply']);
 });
 
 describe('a ready pull request', () => {
   test.each<[string, Partial<Pull>, string[]]>([
     ['a conflict', { mergeable: 'no' }, ['redraft conflict']],
     ['red CI', { checks: [check('failed')] }, ['redraft ci']],
-    ['a requested change', { marks: [...PROMOTED, mark('answer', { owes: true })] }, ['redraft change']],
-    ['an answered question', { marks: [...PROMOTED, mark('answer')] }, []],
+    ['a requested change', { markers: [...PROMOTED, mark('answer', { owes: true })] }, ['redraft change']],
+    ['an answered question', { markers: [...PROMOTED, mark('answer')] }, []],
     ["a person's push", { head: 'theirs', checks: [check('running')] }, []],
     ['unknown mergeability', { mergeable: 'unknown' }, []],
     ['checks that cannot be read', { checks: 'forbidden' }, []],
@@ -72,15 +72,15 @@ describe('a ready pull request', () => {
 
 describe("a person's own move", () => {
   test.each([
-    ['marked ready, with red CI', ready({ marks: REVIEWED, checks: [check('failed')] }), 'redraft ci'],
-    ['turned back into a draft', draft({ marks: PROMOTED, flips: 2 }), 'promote'],
+    ['marked ready, with red CI', ready({ markers: REVIEWED, checks: [check('failed')] }), 'redraft ci'],
+    ['turned back into a draft', draft({ markers: PROMOTED, draftToggles: 2 }), 'promote'],
   ])('%s, stands until they comment', (_name, pull, afterwards) => {
     expect(moves({ pulls: [pull] })).toEqual([]);
-    const marks = [...pull.marks, mark('answer', { flips: pull.flips })];
-    expect(moves({ pulls: [{ ...pull, marks }] })).toEqual([afterwards]);
+    const markers = [...pull.markers, mark('answer', { draftToggles: pull.draftToggles })];
+    expect(moves({ pulls: [{ ...pull, markers }] })).toEqual([afterwards]);
   });
 
   test('a promotion that was announced and cut short is not mistaken for one', () => {
-    expect(moves({ pulls: [draft({ marks: PROMOTED })] })).toEqual(['promote']);
+    expect(moves({ pulls: [draft({ markers: PROMOTED })] })).toEqual(['promote']);
   });
 });

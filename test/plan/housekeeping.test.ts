@@ -9,13 +9,13 @@ const merged = ready({ state: 'merged', closedAt: 1 });
 
 test.each<[string, boolean, Scene]>([
   ['a merged pull request', true, { pulls: [merged] }],
-  ['a cancelled ticket', true, { pulls: [draft()], tickets: [ticket(1, { place: 'cancelled' })] }],
+  ['a cancelled ticket', true, { pulls: [draft()], tickets: [ticket(1, { columnKind: 'cancelled' })] }],
   ['nothing in sight', true, {}],
   ['an open pull request', false, { pulls: [ready()] }],
-  ['a merged one with a comment to answer', false, { pulls: [{ ...merged, notes: [note()] }] }],
+  ['a merged one with a comment to answer', false, { pulls: [{ ...merged, unanswered: [note()] }] }],
   ['a running job', false, { pulls: [merged], local: { running: [running(job('reply'))] } }],
   ['an attached session', false, { pulls: [merged], local: recorded({ hold: { kind: 'attached', at: 0 } }) }],
-  ['a claim without its pull request', false, { tickets: [ticket(1, { place: 'working', claimed: true })] }],
+  ['a claim without its pull request', false, { tickets: [ticket(1, { columnKind: 'working', claimed: true })] }],
   ['unpushed work', false, { local: { worktrees: [{ ...worktree, kept: true }] } }],
   ['the desk', false, { local: { worktrees: [{ ...worktree, folder: DESK_FOLDER }] } }],
 ])('the worktree of %s goes: %s', (_name, goes, scene) => {
@@ -33,7 +33,7 @@ test('the checklist is written when it differs, and not while a worker may edit 
 test('a world that could not be read changes nothing, and is still shown', () => {
   const scene = {
     tickets: [ticket(5)],
-    pulls: [merged, draft({ number: 2 }), ready({ number: 3, notes: [note()] })],
+    pulls: [merged, draft({ number: 2 }), ready({ number: 3, unanswered: [note()] })],
     local: { worktrees: [worktree] },
   };
   expect(moves(scene)).toEqual(['reply', 'author', 'promote', 'clean']);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { FRESH_RECORD } from '../../lib/domain/world.ts';
 import { plan } from '../../lib/plan/plan.ts';
 import { GB } from '../../lib/plan/slots.ts';
-import { FRESH_RECORD } from '../../lib/plan/world.ts';
 import {
   draft,
   job,
@@ -53,7 +53,7 @@ test.each<[string, Scene]>([
   ['LO_DISK_FLOOR', { machine: { freeDiskBytes: GB } }],
   ['LO_LOAD_FACTOR', { policy: { loadFactor: 1.5 }, machine: { load: 6.1 } }],
 ])('"%s" starts no agent, while chores go on', (why, scene) => {
-  const { jobs, chores, items } = plan(world({ tickets, pulls: [draft({ notes: [note()] })], ...scene }));
+  const { jobs, chores, items } = plan(world({ tickets, pulls: [draft({ unanswered: [note()] })], ...scene }));
   expect(jobs).toEqual([]);
   expect(chores.map(({ kind }) => kind)).toContain('see');
   expect(items[0]?.reason).toContain(why);
@@ -73,7 +73,7 @@ test('a pause is announced once', () => {
 test('the usage ceiling stops new tickets only, and until the week resets', () => {
   const scene = (resetsAt) => ({
     tickets: [ticket(2)],
-    pulls: [draft({ marks: [WORK] })],
+    pulls: [draft({ markers: [WORK] })],
     local: { quota: { weeklyUsed: 0.9, resetsAt } },
   });
   expect(started(scene(NOW + 1))).toEqual(['ENG-1']);
@@ -86,7 +86,7 @@ test('the cap on open pull requests counts those on their way', () => {
 });
 
 test('three tickets that fail before they have any code keep the rest of the board from going the same way', () => {
-  const parked = (number, marks = []) => draft({ number, marks: [...marks, mark('parked')] });
+  const parked = (number, marks = []) => draft({ number, markers: [...marks, mark('parked')] });
   const scene = (pulls, lastEndedAt = NOW) => {
     const failed = (failures) => ({ ...FRESH_RECORD, failures, lastEndedAt });
     return {

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { limitBody } from '../../lib/domain/comment.ts';
 import { folderOf } from '../../lib/plan/folder.ts';
-import { bullets, fenced, plain, prose, quote } from '../../lib/plan/markdown.ts';
-import { bounded } from '../../lib/plan/note.ts';
-import { hasWord, head, oneLine, printable, tail } from '../../lib/plan/text.ts';
+import { hasWord, head, oneLine, printable, tail } from '../../lib/text/format.ts';
+import { bullets, fenced, plain, prose, quote } from '../../lib/text/markdown.ts';
 
 const PIECES = ['<!--', '<', '!', '--', '-->', '🌙', ' opened by', '`', '```', '~~~', '\n', '\r', ' ', '@', 'ada'];
 const MORE = ['\x1b[2J', '\x1b]0;title\x07', '\x1b', '\0', '\u202e', '![', '](x)', '<img ', '\\', '../', '$(id)'];
@@ -76,7 +76,7 @@ test("a branch's folder is one harmless name, and its own", () => {
 
 test('no cut leaves half an emoji', () => {
   const text = `a${'🎉'.repeat(6_000)}`;
-  for (const cut of [head(text, 4), tail(text, 3), oneLine(text, 5), bounded(text).body]) {
+  for (const cut of [head(text, 4), tail(text, 3), oneLine(text, 5), limitBody(text).body]) {
     expect([cut.includes('🎉'), cut.isWellFormed()]).toEqual([true, true]);
   }
 });

@@ -17,7 +17,7 @@ import {
   WORK,
 } from './worlds.ts';
 
-const backlog = { place: 'backlog', column: 'Backlog' } as const;
+const backlog = { columnKind: 'backlog', column: 'Backlog' } as const;
 
 test('tickets go by tier, then priority with "none" last, then age', () => {
   const tickets = [
@@ -36,8 +36,8 @@ test.each([
   [{ assignee: person('eve') }, 'assigned to eve, who is not in LO_TIER1 or LO_TIER2'],
   [{ assignee: null }, 'unassigned, and LO_ALLOW_UNASSIGNED is off'],
   [backlog, 'the ticket is in Backlog'],
-  [{ place: 'working', column: 'In Progress' }, 'the ticket is in In Progress'],
-  [{ place: 'cancelled', column: 'Canceled', claimed: true }, 'the ticket is in Canceled'],
+  [{ columnKind: 'working', column: 'In Progress' }, 'the ticket is in In Progress'],
+  [{ columnKind: 'cancelled', column: 'Canceled', claimed: true }, 'the ticket is in Canceled'],
   [{ archived: true }, 'the ticket is archived'],
   [{ blockedBy: ['ENG-7'] }, 'blocked by ENG-7'],
 ])('a ticket with %j is left alone: %s', (fields, why) => {
@@ -52,7 +52,7 @@ test('Backlog is taken only when Todo has nothing to take', () => {
 });
 
 test('a claim that was cut short is finished before any new ticket', () => {
-  const tickets = [ticket(1, { priority: 1 }), ticket(2, { place: 'working', claimed: true })];
+  const tickets = [ticket(1, { priority: 1 }), ticket(2, { columnKind: 'working', claimed: true })];
   expect(started({ tickets })).toEqual(['ENG-2', 'ENG-1']);
 });
 
@@ -71,18 +71,18 @@ test('a pull request for ENG-12 does not hold ENG-1', () => {
 });
 
 test('work goes: comments, oldest first; ready ones that went bad; drafts; new tickets', () => {
-  const wentBad = [...PROMOTED, mark('draft', { flips: 1, cause: 'conflict' })];
+  const wentBad = [...PROMOTED, mark('draft', { draftToggles: 1, cause: 'conflict' })];
   const pulls = [
-    draft({ number: 2, marks: [WORK] }),
-    draft({ number: 3, marks: wentBad, flips: 2, mergeable: 'no' }),
-    ready({ number: 4, notes: [note('new', { createdAt: 20 })] }),
-    ready({ number: 5, notes: [note('old', { createdAt: 10 })] }),
+    draft({ number: 2, markers: [WORK] }),
+    draft({ number: 3, markers: wentBad, draftToggles: 2, mergeable: 'no' }),
+    ready({ number: 4, unanswered: [note('new', { createdAt: 20 })] }),
+    ready({ number: 5, unanswered: [note('old', { createdAt: 10 })] }),
   ];
   expect(started({ tickets: [ticket(1)], pulls })).toEqual(['ENG-5', 'ENG-4', 'ENG-3', 'ENG-2', 'ENG-1']);
 });
 
 test('the ticket follows a promotion once, so dragging it back sticks', () => {
-  const scene = { pulls: [ready()], tickets: [ticket(1, { place: 'working' })] };
+  const scene = { pulls: [ready()], tickets: [ticket(1, { columnKind: 'working' })] };
   expect(moves(scene)).toEqual(['move-ticket']);
   expect(moves({ ...scene, local: { done: ['move:1:1'] } })).toEqual([]);
   expect(moves({ ...scene, policy: { hasReviewColumn: false } })).toEqual([]);

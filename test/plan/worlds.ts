@@ -1,11 +1,11 @@
+import type { TicketComment, UnansweredComment } from '../../lib/domain/comment.ts';
+import type { Check, PostedMarker, Pull } from '../../lib/domain/pull.ts';
+import type { Ticket } from '../../lib/domain/ticket.ts';
+import type { Local, Machine, Policy, Remote, RunningJob, TicketRecord, World } from '../../lib/domain/world.ts';
+import { FRESH_RECORD } from '../../lib/domain/world.ts';
 import type { Job } from '../../lib/plan/actions.ts';
-import type { Note, TicketNote } from '../../lib/plan/note.ts';
 import { plan } from '../../lib/plan/plan.ts';
-import type { Check, Mark, Pull } from '../../lib/plan/pull.ts';
 import { GB } from '../../lib/plan/slots.ts';
-import type { Ticket } from '../../lib/plan/ticket.ts';
-import type { Local, Machine, Policy, Remote, Running, TicketRecord, World } from '../../lib/plan/world.ts';
-import { FRESH_RECORD } from '../../lib/plan/world.ts';
 
 export const NOW = Date.UTC(2026, 2, 1);
 export const MINUTE = 60_000;
@@ -21,7 +21,7 @@ const POLICY: Policy = {
   ci: 'required',
   ciGraceMs: 5 * MINUTE,
   screenshots: 'on',
-  cameraProblem: null,
+  screenshotBlocker: null,
   bytesPerAgent: 2.5 * GB,
   maxAgents: 0,
   loadFactor: 0,
@@ -49,7 +49,7 @@ export function world({ policy, machine, local, unreadable, ...remote }: Scene =
     policy: { ...POLICY, ...policy },
     machine: { availableBytes: 64 * GB, load: 0, cores: 4, freeDiskBytes: 100 * GB, ...machine },
     local: { ...idle, spentTodayUsd: 0, repliedOn: [], ...local },
-    remote: { pulls: [], otherPulls: [], baseChecks: [], tickets: [], notes: [], skipped: [], ...remote },
+    remote: { pulls: [], otherPulls: [], baseChecks: [], tickets: [], unanswered: [], skipped: [], ...remote },
     unreadable: unreadable ?? null,
   };
 }
@@ -65,7 +65,7 @@ export function ticket(n: number, more: Partial<Ticket> = {}): Ticket {
     source: 'linear',
     url: null,
     column: 'Todo',
-    place: 'ready',
+    columnKind: 'ready',
     assignee: person('ada'),
     priority: 0,
     createdAt: n,
@@ -76,7 +76,7 @@ export function ticket(n: number, more: Partial<Ticket> = {}): Ticket {
   };
 }
 
-export function mark(kind: Mark['kind'], more: Partial<Mark> = {}): Mark {
+export function mark(kind: PostedMarker['kind'], more: Partial<PostedMarker> = {}): PostedMarker {
   return { kind, id: kind, createdAt: NOW - 120 * MINUTE, text: '', ...more };
 }
 
@@ -86,7 +86,7 @@ export function check(state: Check['state'], more: Partial<Check> = {}): Check {
 
 export const WORK = mark('work', { head: HEAD });
 export const REVIEWED = [WORK, mark('review', { head: HEAD, findings: 0 })];
-export const PROMOTED = [...REVIEWED, mark('ready', { flips: 0 })];
+export const PROMOTED = [...REVIEWED, mark('ready', { draftToggles: 0 })];
 
 /** A draft with all five pieces of evidence: #n, for ENG-n. */
 export function draft(more: Partial<Pull> = {}): Pull {
@@ -99,7 +99,7 @@ export function draft(more: Partial<Pull> = {}): Pull {
     origin: { key: `ENG-${number}`, label: `ENG-${number}`, assignee: 'ada', since: 1_000 },
     state: 'open',
     isDraft: true,
-    flips: 0,
+    draftToggles: 0,
     branch: `ada/eng-${number}`,
     head: HEAD,
     headSeenAt: NOW - 60 * MINUTE,
@@ -108,8 +108,8 @@ export function draft(more: Partial<Pull> = {}): Pull {
     mergeable: 'yes',
     checks: [check('passed')],
     size: { files: 1, added: 1, removed: 0 },
-    marks: REVIEWED,
-    notes: [],
+    markers: REVIEWED,
+    unanswered: [],
     skipped: [],
     checklist: null,
     unreadable: null,
@@ -117,22 +117,23 @@ export function draft(more: Partial<Pull> = {}): Pull {
   };
 }
 
-export const ready = (more: Partial<Pull> = {}) => draft({ isDraft: false, flips: 1, marks: PROMOTED, ...more });
+export const ready = (more: Partial<Pull> = {}) =>
+  draft({ isDraft: false, draftToggles: 1, markers: PROMOTED, ...more });
 
-export function note(id = 'n1', more: Partial<Note> = {}): Note {
+export function note(id = 'n1', more: Partial<UnansweredComment> = {}): UnansweredComment {
   const rest = { cut: false, url: null, target: id, thread: null };
   return { id, author: 'mate', body: 'Why?', createdAt: NOW - MINUTE, place: 'conversation', ...rest, ...more };
 }
 
-export function ticketNote(n: number, more: Partial<TicketNote> = {}): TicketNote {
-  return { ...note(`t${n}`), place: 'ticket-comment', key: `ENG-${n}`, label: `ENG-${n}`, calls: false, ...more };
+export function ticketNote(n: number, more: Partial<TicketComment> = {}): TicketComment {
+  return { ...note(`t${n}`), place: 'ticket-comment', key: `ENG-${n}`, label: `ENG-${n}`, hasTrigger: false, ...more };
 }
 
 export function job(kind: Job['kind'], n = 1, pr: number | null = n): Job {
   return { kind, key: `ENG-${n}`, label: `ENG-${n}`, pr } as Job;
 }
 
-export function running(job: Job, more: Partial<Running> = {}): Running {
+export function running(job: Job, more: Partial<RunningJob> = {}): RunningJob {
   return { id: `job-${job.key}`, job, startedAt: NOW - 10 * MINUTE, rssBytes: 0, stopping: false, ...more };
 }
 

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
-import { audit } from '../../soak/audit.ts';
-import { watchPromotions } from '../../soak/evidence.ts';
-import type { Remark } from '../../soak/people.ts';
-import { leakedProcesses } from '../../soak/processes.ts';
 import { night } from '../support/night.ts';
+import { audit } from './audit.ts';
+import { watchPromotions } from './evidence.ts';
+import type { Remark } from './people.ts';
+import { leakedProcesses } from './processes.ts';
 
 /** Nothing of the product runs: the test plays an orchestrator that misbehaves. */
 async function stageWithDrafts() {

@@ -33,7 +33,7 @@ test('a store of format 1 opens whole', () => {
   expect(runningJobs(store)).toMatchObject([{ job: review, process: ME, costUsd: 1.5, outputTokens: 30 }]);
   expect(takeInbox(store, 'job-1')).toEqual(['Stop, wrong approach']);
   expect(activityAfter(store, 0, 9)).toMatchObject([{ activity: { text: 'reviewing' } }]);
-  expect(taskBrief(store, 'TASK-ABC123')).toMatchObject({ title: 'Fix the cart', notes: [{ body: 'Why?' }] });
+  expect(taskBrief(store, 'TASK-ABC123')).toMatchObject({ title: 'Fix the cart', unanswered: [{ body: 'Why?' }] });
   expect(filedSince(store, 0)).toEqual([{ label: 'ENG-2', title: 'Follow up', url: null, pr: 1 }]);
   expect(authorizeToken(store, 'lo_pat_example')).toEqual(['read']);
 });

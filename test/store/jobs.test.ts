@@ -27,7 +27,7 @@ test('a job ends once, and its result is kept until one is done', () => {
   saveResult(store, { id: 'a', job: review, value: {} });
   end('a', 'failed');
   end('a', 'cut');
-  expect(end('b', 'stopped')).toMatchObject({ failures: 1, setbacks: 0, lastError: 'why', unfinished: review });
+  expect(end('b', 'stopped')).toMatchObject({ failures: 1, interruptions: 0, lastError: 'why', unfinished: review });
   expect(end('c', 'done')).toMatchObject({ failures: 0, lastError: null, unfinished: null });
 });
 
@@ -71,7 +71,7 @@ test('a message on a task is owed one answer, and a follow-up is filed once', ()
   for (const text of ['Because', 'Again']) sayInChat(store, key, note!.id, text);
   expect(taskBrief(store, key)).toMatchObject({
     branch: expect.stringMatching(/^task\/\w{6}-fix-the-cart$/),
-    notes: [],
+    unanswered: [],
     thread: [{ body: 'Why?' }, { body: 'Because' }],
   });
   expect(fileTask(store, 'note-1', 'More')).toBe(fileTask(store, 'note-1', 'More'));

@@ -1,4 +1,4 @@
-import { failureMarker, obtainBrowser } from '../../lib/verify/download.ts';
+import { failureMarker, obtainBrowser } from '../../lib/screenshots/download.ts';
 
 /** The browser to test with. Tests that need one are skipped without it, except in CI, where a skip would hide them. */
 export const browser: string | undefined = await obtainBrowser(process.env);

@@ -1,9 +1,9 @@
 // Puts a pull request of ours straight into the state that a test needs, without paying for an author and a review.
 import type { Pull } from '../../demo/github/index.ts';
 import type { Stage } from '../../demo/stage.ts';
+import type { Marker } from '../../lib/domain/pull.ts';
 import { newBody, renderSuggestions, withSection } from '../../lib/github/body.ts';
 import { renderMarker, renderOpening } from '../../lib/github/markers.ts';
-import type { Facts } from '../../lib/plan/pull.ts';
 
 /** `opened` is a draft that waits for its author, `written` for its review, and `reviewed` for its promotion. */
 const LIFE = ['opened', 'written', 'reviewed', 'ready'] as const;
@@ -29,10 +29,10 @@ export function seedPull(stage: Stage, title: string, { state = 'ready', suggest
   });
 
   const { head } = pull;
-  const history: Facts[] = [
+  const history: Marker[] = [
     { kind: 'work', head },
     { kind: 'review', head, findings: 0 },
-    { kind: 'ready', head, flips: 0 },
+    { kind: 'ready', head, draftToggles: 0 },
   ];
   for (const facts of history.slice(0, LIFE.indexOf(state))) seedMark(stage, pull, facts);
   if (state === 'ready') github.setDraft(pull, owner.github, false);
@@ -40,7 +40,7 @@ export function seedPull(stage: Stage, title: string, { state = 'ready', suggest
 }
 
 /** One more of our comments, such as `{ kind: 'blocked' }`. */
-export function seedMark({ github, owner }: Stage, pull: Pull, facts: Facts, text = 'Seeded.') {
+export function seedMark({ github, owner }: Stage, pull: Pull, facts: Marker, text = 'Seeded.') {
   const seq = pull.comments.length + 1;
   return github.comment(
     pull,

@@ -7,7 +7,7 @@ import { partOf, ticketOf } from '../../demo/script/reading.ts';
 import { blocked, done, reviewed } from '../../demo/script/results.ts';
 import { keepPicture } from '../../lib/jobs/pictures.ts';
 import { MARKDOWN, renderReport } from '../../lib/report/render.ts';
-import { BROWSER_ENV } from '../../lib/verify/browser.ts';
+import { BROWSER_ENV } from '../../lib/screenshots/browser.ts';
 import { browser as executablePath } from '../support/browser.ts';
 import { eventually, type Lines, marksOn } from '../support/night.ts';
 import { feedOf, NO_LINEAR, range, served, started, viewNight } from './view.ts';

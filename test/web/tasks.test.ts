@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
+import type { Pull } from '../../lib/domain/pull.ts';
+import type { RunningJob } from '../../lib/domain/world.ts';
 import { savedReadings } from '../../lib/jobs/readings.ts';
 import { lastProbe } from '../../lib/loop/last-probe.ts';
 import { followUp, listTasks, startTask } from '../../lib/loop/tasks.ts';
 import { worldOf } from '../../lib/loop/world.ts';
 import { plan } from '../../lib/plan/plan.ts';
-import type { Pull } from '../../lib/plan/pull.ts';
-import type { Running } from '../../lib/plan/world.ts';
 import { Store } from '../../lib/store/store.ts';
 import { markTaken, taskTickets } from '../../lib/store/tasks.ts';
 import { draft, world } from '../plan/worlds.ts';
@@ -54,7 +54,7 @@ test('a task is one line of the board while it is taken, and after its merge', (
   const key = startTask(store, 'Add a footer');
   markTaken(store, key);
   const { machine, local, policy } = world();
-  function stages(pulls: Pull[], running: Running[]) {
+  function stages(pulls: Pull[], running: RunningJob[]) {
     const here = { machine, local: { ...local, running }, tasks: taskTickets(store), chat: [] };
     return plan(worldOf(here, { github: { pulls } } as any, policy, null)).items.map(({ stage }) => stage);
   }

@@ -90,7 +90,7 @@ test('a push whose response is lost has happened, once', async () => {
 test('an outage may pass, and a missing base will not', async () => {
   const { github, clone } = await bench();
   github.fault = () => 'outage';
-  await expect(clone.fetch()).rejects.toMatchObject({ kind: 'passing' });
+  await expect(clone.fetch()).rejects.toMatchObject({ kind: 'temporary' });
   github.fault = () => undefined;
   clone.origin.base = 'trunk';
   await expect(clone.fetch()).rejects.toMatchObject({ kind: 'refused' });

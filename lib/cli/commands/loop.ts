@@ -44,6 +44,5 @@ export function addLoopCommands(program: Command): void {
     .option('--loop', 'as --watch, over and over')
     .option('--live', 'use your own Claude login in place of the script')
     .option('--serve <dir>', 'only serve the stand-ins, and write an .env for them there')
-    // biome-ignore lint/style/noRestrictedImports: the one way from the product to the stand-ins
     .action(lazily(async () => (await import('../../../demo/index.ts')).demo));
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { SCOPES } from '../../plan/scopes.ts';
+import { SCOPES } from '../../domain/scopes.ts';
 import { lazily } from '../action.ts';
 
 export function addPlanningCommands(program: Command): void {

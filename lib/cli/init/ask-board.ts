@@ -1,13 +1,13 @@
-import { findTeam, resolveBoard, showPerson, showTeam } from '../../linear/board.ts';
-import { connectLinear } from '../../linear/client.ts';
-import { type Column, type Directory, readDirectory, type Team } from '../../linear/directory.ts';
-import type { Allowances } from '../../plan/allowance.ts';
+import type { RateLimits } from '../../plan/rate-limits.ts';
+import { findTeam, resolveBoard, showPerson, showTeam } from '../../trackers/linear/board.ts';
+import { connectLinear } from '../../trackers/linear/client.ts';
+import { type Column, type Directory, readDirectory, type Team } from '../../trackers/linear/directory.ts';
 import { type Choice, type Interview, unanswered } from './interview.ts';
 
 const byName = <T extends { name: string }>(named: T[]): T[] => named.toSorted((a, b) => a.name.localeCompare(b.name));
 
 /** The Linear key, and then the team, the people and the columns, from those that the workspace has. */
-export async function askBoard(interview: Interview, allowances: Allowances): Promise<void> {
+export async function askBoard(interview: Interview, allowances: RateLimits): Promise<void> {
   const directory = await interview.insist(() => askKey(interview, allowances));
   const team = await askTeam(interview, directory.teams);
   await interview.insist(async () => {
@@ -20,7 +20,7 @@ export async function askBoard(interview: Interview, allowances: Allowances): Pr
   });
 }
 
-async function askKey(interview: Interview, allowances: Allowances): Promise<Directory> {
+async function askKey(interview: Interview, allowances: RateLimits): Promise<Directory> {
   const found = interview.known('LINEAR_API_TOKEN') ?? (process.env.LINEAR_API_KEY || process.env.LINEAR_API_TOKEN);
   const question = 'Your Linear API key (Linear makes one under Settings, Security & access).';
   const key = await interview.secret('LINEAR_API_KEY', question, found);

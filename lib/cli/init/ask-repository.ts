@@ -1,8 +1,8 @@
 import { askGit, locate, repositoryOf } from '../../config/checkout.ts';
+import { packageRoot } from '../../config/package-root.ts';
 import { connectOctokit } from '../../github/client.ts';
 import { readRepository } from '../../github/github.ts';
-import type { Allowances } from '../../plan/allowance.ts';
-import { packageRoot } from '../../root.ts';
+import type { RateLimits } from '../../plan/rate-limits.ts';
 import { tokenOfGh } from '../identify.ts';
 import { type Interview, unanswered } from './interview.ts';
 
@@ -10,7 +10,7 @@ const originOf = (checkout: string): string | undefined =>
   repositoryOf(askGit(checkout, 'config', 'remote.origin.url') ?? '');
 
 /** The checkout, its repository on GitHub, a token that can see that, and the base branch. */
-export async function askRepository(interview: Interview, allowances: Allowances): Promise<void> {
+export async function askRepository(interview: Interview, allowances: RateLimits): Promise<void> {
   const { repo, octokit, base } = await interview.insist(async () => {
     const repo = await askPlace(interview);
     const octokit = connectOctokit(await askToken(interview), interview.settings().LO_GITHUB_API_URL, 0, allowances);

@@ -5,8 +5,8 @@ import { withValues } from '../../config/env-edit.ts';
 import { findEnvFile, parseEnvFile, readText, userEnvFile } from '../../config/env-file.ts';
 import { misspelt } from '../../config/misspelt.ts';
 import { FIELDS } from '../../config/settings.ts';
-import type { Allowances } from '../../plan/allowance.ts';
-import { UsageError } from '../../plan/errors.ts';
+import { UsageError } from '../../domain/errors.ts';
+import type { RateLimits } from '../../plan/rate-limits.ts';
 import type { Common } from '../action.ts';
 import { dryRun } from '../by-hand.ts';
 import { configure } from '../configure.ts';
@@ -31,7 +31,7 @@ interface Options extends Common {
 
 const HEADING = '# Settings of linear-orchestrator. Its docs/settings.md lists them all.\n';
 /** There is no store yet to remember a rate limit in, and the questions cost a handful of requests. */
-const ALLOWANCES: Allowances = { spentUntil: () => 0, spend() {} };
+const ALLOWANCES: RateLimits = { spentUntil: () => 0, spend() {} };
 
 /** Every question comes before the first write, so that giving up halfway leaves nothing behind. */
 export async function init(options: Options): Promise<void> {

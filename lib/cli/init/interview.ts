@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import * as prompts from '@clack/prompts';
 import { expandHome, type Variables } from '../../config/env-file.ts';
 import { FIELDS, readSettings, type Settings } from '../../config/settings.ts';
-import { messageOf, UsageError } from '../../plan/errors.ts';
-import { oneLine, printable } from '../../plan/text.ts';
+import { messageOf, UsageError } from '../../domain/errors.ts';
+import { oneLine, printable } from '../../text/format.ts';
 import { ANSWER_FLAGS, type Asked } from './flags.ts';
 
 export interface Choice {

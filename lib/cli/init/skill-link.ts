@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { packageRoot } from '../../root.ts';
+import { packageRoot } from '../../config/package-root.ts';
 import type { Interview } from './interview.ts';
 
 export interface SkillLink {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
-import type { Subject } from '../../plan/actions.ts';
+import type { Work } from '../../plan/actions.ts';
 import type { Stage } from '../../plan/step.ts';
 import { Empty } from './parts.tsx';
 import { Ticket } from './ticket.tsx';
@@ -21,7 +21,7 @@ const MOVES: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }
 /** The ticket whose feed is shown. */
 export interface Choice {
   chosen: string | null;
-  choose(subject: Pick<Subject, 'key' | 'label'> | null): void;
+  choose(subject: Pick<Work, 'key' | 'label'> | null): void;
 }
 
 export function Board({ status, chosen, choose }: { status: Status } & Choice): VNode {

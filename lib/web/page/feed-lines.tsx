@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Activity } from '../../plan/activity.ts';
+import type { Activity } from '../../domain/activity.ts';
 import type { FeedEvent } from '../feed.ts';
 import { clock, Icon, Words } from './parts.tsx';
 import { Picture } from './picture.tsx';

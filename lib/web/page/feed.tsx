@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Subject } from '../../plan/actions.ts';
+import type { Work } from '../../plan/actions.ts';
 import type { FeedEvent } from '../feed.ts';
 import { FeedLines } from './feed-lines.tsx';
 import { Empty, Icon } from './parts.tsx';
@@ -11,7 +11,7 @@ import { EVENTS_SHOWN, feedQuery, useFeed } from './use-feed.ts';
 const FOLLOW_PX = 40;
 const NONE: FeedEvent[] = [];
 
-export function Feed(props: { subject: Pick<Subject, 'key' | 'label'> | null; onClose?(): void }): VNode {
+export function Feed(props: { subject: Pick<Work, 'key' | 'label'> | null; onClose?(): void }): VNode {
   const { subject, onClose } = props;
   const key = subject?.key ?? null;
   const { events: latest, isLive } = useFeed(key);

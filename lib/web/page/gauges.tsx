@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
 import { gigabytes } from '../../plan/slots.ts';
-import { count, dollars, duration } from '../../plan/text.ts';
+import { count, dollars, duration } from '../../text/format.ts';
 import { Words } from './parts.tsx';
 
 /** A large machine has room for dozens, which nobody counts. */

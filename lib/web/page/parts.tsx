@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { messageOf } from '../../plan/errors.ts';
+import { messageOf } from '../../domain/errors.ts';
 import { post } from './client.ts';
 
 const ICONS = {

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { messageOf } from '../../domain/errors.ts';
 import type { Status } from '../../loop/status.ts';
 import type { Task } from '../../loop/tasks.ts';
-import { messageOf } from '../../plan/errors.ts';
-import { readable } from '../../plan/markdown.ts';
+import { readable } from '../../text/markdown.ts';
 import { post } from './client.ts';
 import { Feed } from './feed.tsx';
 import { clock, Empty, Icon, Problem, Words } from './parts.tsx';

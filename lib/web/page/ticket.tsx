@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
 import { EVIDENCE_NAMES, type Evidence } from '../../plan/evidence.ts';
-import { count, dollars, duration } from '../../plan/text.ts';
+import { count, dollars, duration } from '../../text/format.ts';
 import { Action, Icon, Link, Words } from './parts.tsx';
 
 type Item = Status['items'][number];

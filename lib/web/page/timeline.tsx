@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { dollars, duration } from '../../plan/text.ts';
+import { dollars, duration } from '../../text/format.ts';
 import type { Bar } from '../timeline.ts';
 import type { Choice } from './board.tsx';
 import { clock } from './parts.tsx';

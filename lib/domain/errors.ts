@@ -1,0 +1,21 @@
+/** A wrong call or setting. The message names the value and the way out, and the CLI exits with 2. */
+export class UsageError extends Error {
+  override name = 'UsageError';
+}
+
+/** Linear or GitHub did not do what was asked. */
+export class ServiceError extends Error {
+  readonly service: 'Linear' | 'GitHub';
+  /** `temporary` may mend by itself: an outage, a lost response, a rate limit. The others will not. */
+  readonly kind: 'temporary' | 'unauthorised' | 'refused';
+
+  constructor(service: ServiceError['service'], kind: ServiceError['kind'], message: string) {
+    super(`${service}: ${message}`);
+    this.service = service;
+    this.kind = kind;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,59 @@
+import { CLOSED_TYPES } from '../trackers/linear/board.ts';
+import type { IssueSummary } from './issue-summary.ts';
+import { PHASE_PREFIX, type PhaseInput, parsePhaseLabel } from './labels.ts';
+import { type Connection, type Nodes, PAGE_INFO, type PageRequest, readAll } from './pages.ts';
+import type { Planner } from './planner.ts';
+import { findProject, type Project } from './projects.ts';
+import { readIssuePage } from './search-issues.ts';
+import { findTeam } from './teams.ts';
+
+export interface PhaseProgress extends PhaseInput {
+  label: string;
+  issues: number;
+  open: number;
+}
+
+export interface ProjectDetails {
+  project: Project & { overview: string | null };
+  phases: PhaseProgress[];
+  issues: IssueSummary[];
+  nextCursor: string | null;
+}
+
+const OVERVIEW = 'query PlanningProjectOverview($id: String!) { project(id: $id) { content } }';
+
+const PHASES = `query PlanningPhases($filter: IssueFilter, $after: String) {
+  issues(first: 250, after: $after, filter: $filter) {
+    nodes { state { type } labels(first: 5, filter: { name: { startsWith: "${PHASE_PREFIX}" } }) { nodes { name } } }
+    ${PAGE_INFO}
+  }
+}`;
+
+export async function getProject(
+  planner: Planner,
+  input: PageRequest & { project: string; team?: string },
+): Promise<ProjectDetails> {
+  const team = input.team ? await findTeam(planner, input.team) : undefined;
+  const project = await findProject(planner, input.project, team);
+  const filter = { project: { id: { eq: project.id } } };
+  const [overview, phases, page] = await Promise.all([
+    planner.api.request<{ project: { content: string | null } }>(OVERVIEW, { id: project.id }),
+    readPhases(planner, filter),
+    readIssuePage(planner, filter, input),
+  ]);
+  return { project: { ...project, overview: overview.project.content }, phases, ...page };
+}
+
+/** A phase is nothing but a label, so a project's phases are the phase labels that its issues carry. */
+async function readPhases({ api }: Planner, filter: object): Promise<PhaseProgress[]> {
+  type Data = { issues: Connection<{ state: { type: string }; labels: Nodes<{ name: string }> }> };
+  const issues = await readAll(async (after) => (await api.request<Data>(PHASES, { filter, after })).issues);
+  const labels = new Set(issues.flatMap((issue) => issue.labels.nodes.map(({ name }) => name)));
+  const phases = [...labels].flatMap((label) => {
+    const phase = parsePhaseLabel(label);
+    const members = issues.filter((issue) => issue.labels.nodes.some(({ name }) => name === label));
+    const open = members.filter((issue) => !CLOSED_TYPES.includes(issue.state.type)).length;
+    return phase ? [{ ...phase, label, issues: members.length, open }] : [];
+  });
+  return phases.sort((a, b) => a.number - b.number);
+}

@@ -1,0 +1,98 @@
+import { UsageError } from '../domain/errors.ts';
+import { derivedId } from '../trackers/linear/ids.ts';
+import { mutateEach, type Repeatable, withOneRetry } from './mutations.ts';
+import { notAmong, sameName } from './names.ts';
+import { type Connection, PAGE_INFO, readAll } from './pages.ts';
+import type { Planner } from './planner.ts';
+import { findTeam, type Team } from './teams.ts';
+
+export interface Label {
+  id: string;
+  name: string;
+}
+
+export interface PhaseInput {
+  number: number;
+  name: string;
+}
+
+export const PHASE_PREFIX = 'phase:';
+
+const LABELS = `query PlanningLabels($filter: IssueLabelFilter, $after: String) {
+  issueLabels(first: 250, after: $after, filter: $filter) { nodes { id name } ${PAGE_INFO} }
+}`;
+
+const CREATE_LABEL: Repeatable = {
+  operation: 'PlanningCreateLabels',
+  field: 'issueLabelCreate',
+  argument: 'input',
+  type: 'IssueLabelCreateInput!',
+};
+
+/** The labels that an issue of this team can carry: the team's own and the workspace's. */
+export function readLabels({ api }: Planner, team: Team): Promise<Label[]> {
+  const filter = { isGroup: { eq: false }, or: [{ team: { id: { eq: team.id } } }, { team: { null: true } }] };
+  type Data = { issueLabels: Connection<Label> };
+  return readAll(async (after) => (await api.request<Data>(LABELS, { filter, after })).issueLabels);
+}
+
+export function findLabels(team: Team, labels: Label[], references: string[]): Label[] {
+  const found = references.map((reference) => {
+    const label = labels.find(({ id, name }) => id === reference || sameName(name, reference));
+    if (label) return label;
+    const names = labels.map(({ name }) => name);
+    throw notAmong('a label', reference, team.name, names);
+  });
+  return [...new Set(found)];
+}
+
+/** The ids of the labels that an issue is to carry. A reserved one can stay where a person put it, but not be added. */
+export function allowedLabelIds({ reservedLabels = [] }: Planner, labels: Label[], carried: string[] = []): string[] {
+  const reserved = labels.find(
+    ({ id, name }) => !carried.includes(id) && reservedLabels.some((one) => sameName(one, name)),
+  );
+  if (reserved)
+    throw new UsageError(`The label "${reserved.name}" calls the orchestrator, so only a person may add it.`);
+  return labels.map((label) => label.id);
+}
+
+export function phaseLabelName({ outgoing }: Planner, { number, name }: PhaseInput): string {
+  return `${PHASE_PREFIX}${number} — ${outgoing(name)}`;
+}
+
+export function parsePhaseLabel(label: string): PhaseInput | undefined {
+  const [, number, name] = /^phase:(\d+) — (.+)$/i.exec(label) ?? [];
+  return name ? { number: Number(number), name } : undefined;
+}
+
+/** The team's label of this name. One that was made here is still found after someone renames it. */
+export function labelNamed(team: Team, labels: Label[], name: string): Label | undefined {
+  const id = newLabel(team, name).id;
+  return labels.find((label) => sameName(label.name, name)) ?? labels.find((label) => label.id === id);
+}
+
+export function newLabel(team: Team, name: string): Label {
+  return { id: derivedId('label', team.id, name.toLowerCase()), name };
+}
+
+export function createLabels({ api }: Planner, team: Team, labels: Label[]): Promise<void> {
+  const inputs = labels.map((label) => ({ ...label, teamId: team.id }));
+  return mutateEach(api, CREATE_LABEL, inputs);
+}
+
+export async function createPhase(
+  planner: Planner,
+  input: PhaseInput & { team?: string },
+): Promise<{ label: Label; created: boolean }> {
+  const team = await findTeam(planner, input.team);
+  const name = phaseLabelName(planner, input);
+  let created = false;
+  return withOneRetry(async () => {
+    const existing = labelNamed(team, await readLabels(planner, team), name);
+    if (existing) return { label: existing, created };
+    created = true;
+    const label = newLabel(team, name);
+    await createLabels(planner, team, [label]);
+    return { label, created };
+  });
+}

@@ -1,0 +1,44 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import type { Scope } from '../../domain/scopes.ts';
+import type { Planner } from '../planner.ts';
+
+export interface JobServer {
+  url: string;
+  token: string;
+  close(): Promise<void>;
+}
+
+/** The tools for one job's agent. The token is in this process's memory only: it needs no gate, and ends with the job. */
+export async function serveForJob(planner: Planner, scopes: Scope[]): Promise<JobServer> {
+  const token = `lo_pat_${randomBytes(16).toString('hex')}`;
+  const authorize = (given: string): Scope[] | undefined =>
+    given.length === token.length && timingSafeEqual(Buffer.from(given), Buffer.from(token)) ? scopes : undefined;
+
+  async function answer(request: Request): Promise<Response> {
+    // A web page can reach loopback, under its own origin or under a name that it has pointed here.
+    const isLocal =
+      request.headers.get('host') === url.host && (request.headers.get('origin') ?? url.origin) === url.origin;
+    if (!isLocal) return new Response('Foreign Host or Origin', { status: 403 });
+    if (new URL(request.url).pathname !== url.pathname) return new Response('Not Found', { status: 404 });
+    // The SDK and the schemas are slow to load, and a job that never starts an agent does not need them.
+    const { handleMcp } = await import('./http.ts');
+    return handleMcp(request, { authorize, planner });
+  }
+
+  const server = createServer(getRequestListener(answer, { overrideGlobalObjects: false }));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = new URL(`http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`);
+  return {
+    url: url.href,
+    token,
+    async close() {
+      const closed = once(server.close(), 'close');
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { UsageError } from '../domain/errors.ts';
+import type { IssueRef } from './issue-refs.ts';
+import { mutateEach, type Repeatable } from './mutations.ts';
+import { batches, type Connection, PAGE_INFO, readAll } from './pages.ts';
+import type { Planner } from './planner.ts';
+import { readStandings } from './standings.ts';
+
+/** Linear runs a request's mutations one after another; many more would risk the request's timeout. */
+const LINKS_PER_REQUEST = 150;
+/** The search for a cycle costs a request for every step back, so it ends after this many. */
+const MAX_CYCLE_DEPTH = 25;
+
+export interface Link {
+  blockerId: string;
+  blockedId: string;
+}
+
+export interface Relation {
+  id: string;
+  type: string;
+  /** The issue at the far end. */
+  other: { id: string; identifier: string; title: string; state: { name: string } };
+}
+
+const CREATE: Repeatable = {
+  operation: 'PlanningLink',
+  field: 'issueRelationCreate',
+  argument: 'input',
+  type: 'IssueRelationCreateInput!',
+};
+const DELETE: Repeatable = {
+  operation: 'PlanningUnlink',
+  field: 'issueRelationDelete',
+  argument: 'id',
+  type: 'String!',
+};
+
+/** Safe to repeat: Linear reuses an identical relation. */
+export async function link({ api }: Planner, links: Link[]): Promise<void> {
+  const inputs = links.map(({ blockerId, blockedId }) => ({
+    issueId: blockerId,
+    relatedIssueId: blockedId,
+    type: 'blocks',
+  }));
+  for (const batch of batches(inputs, LINKS_PER_REQUEST)) await mutateEach(api, CREATE, batch);
+}
+
+export async function unlink({ api }: Planner, relations: Relation[]): Promise<void> {
+  const ids = relations.map((relation) => relation.id);
+  for (const batch of batches(ids, LINKS_PER_REQUEST)) await mutateEach(api, DELETE, batch);
+}
+
+/** An issue's blockers are among its `inverseRelations`; what it blocks is among its `relations`. */
+export function readRelations(
+  { api }: Planner,
+  id: string,
+  side: 'relations' | 'inverseRelations',
+): Promise<Relation[]> {
+  const query = `query PlanningRelations($id: String!, $after: String) {
+    issue(id: $id) {
+      page: ${side}(first: 100, after: $after) {
+        nodes { id type other: ${side === 'relations' ? 'relatedIssue' : 'issue'} { id identifier title state { name } } }
+        ${PAGE_INFO}
+      }
+    }
+  }`;
+  type Data = { issue: { page: Connection<Relation> } };
+  return readAll(async (after) => (await api.request<Data>(query, { id, after })).issue.page);
+}
+
+/** Tickets that wait for each other would never be taken, and Linear would turn a direct link around without a word. */
+export async function refuseCycle(planner: Planner, issue: IssueRef, blockerIds: string[]): Promise<void> {
+  const seen = new Set(blockerIds);
+  if (seen.has(issue.id)) throw new UsageError(`${issue.identifier} cannot block itself.`);
+  for (let step = blockerIds, depth = 0; step.length > 0 && depth < MAX_CYCLE_DEPTH; depth++) {
+    const standings = [...(await readStandings(planner, step)).values()];
+    const waiting = standings.find((standing) => standing.blockerIds.includes(issue.id));
+    if (waiting) {
+      throw new UsageError(
+        `blockedBy would make a cycle: ${waiting.identifier} is itself blocked by ${issue.identifier}.`,
+      );
+    }
+    step = [...new Set(standings.flatMap((standing) => standing.blockerIds))].filter((id) => !seen.has(id));
+    for (const id of step) seen.add(id);
+  }
+}

@@ -1,0 +1,41 @@
+import { execaSync } from 'execa';
+import type { GitHubStandIn, Pull } from '../../demo/github/index.ts';
+
+export function reviewsOf(pull: Pull): { commit: string; hasFindings: boolean; index: number }[] {
+  return pull.comments.flatMap(({ body }, index) => {
+    const [, commit, verdict] = /\*\*Review of (\w+): (.*?)\.\*\*/.exec(body) ?? [];
+    return commit ? [{ commit, hasFindings: verdict !== 'nothing to fix', index }] : [];
+  });
+}
+
+/** What a person who read the pull request and its commits would miss. */
+function lackingEvidence(github: GitHubStandIn, pull: Pull): string | null {
+  const review = reviewsOf(pull).at(-1);
+  if (!review) return 'no review';
+  const log = execaSync('git', ['-C', github.bareDir, 'log', '--format=%s', `${review.commit}..${pull.head}`]);
+  const unreviewed = log.stdout.split('\n').find((subject) => !['', 'fix', 'ci'].includes(subject));
+  if (unreviewed) return `"${unreviewed}" was pushed after the review`;
+  const isFixed = pull.comments.slice(review.index).some(({ body }) => body.includes('**Fix pass.**'));
+  if (review.hasFindings && !isFixed) return 'no fix pass';
+  return github.checks.findLast(({ sha }) => sha === pull.head)?.conclusion === 'success' ? null : 'CI was not green';
+}
+
+/** Judges each pull request at the very moment that it leaves draft. The list that it gives grows. */
+export function watchPromotions(github: GitHubStandIn): string[] {
+  const unproven: string[] = [];
+  const watch = (pull: Pull): void => {
+    let { isDraft } = pull;
+    const set = (value: boolean): void => {
+      isDraft = value;
+      const lack = !isDraft && lackingEvidence(github, pull);
+      if (lack) unproven.push(`#${pull.number}: ${lack}`);
+    };
+    set(isDraft);
+    Object.defineProperty(pull, 'isDraft', { get: () => isDraft, set });
+  };
+  github.pulls.push = (...pulls) => {
+    pulls.forEach(watch);
+    return Array.prototype.push.apply(github.pulls, pulls);
+  };
+  return unproven;
+}

@@ -1,0 +1,97 @@
+// Everything that goes wrong in a soak.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Command, command } from '../../demo/command.ts';
+import { usageLimit } from '../../demo/model/moves.ts';
+import type { Fault } from '../../demo/server.ts';
+import type { Stage } from '../../demo/stage.ts';
+import { identify, signal } from '../../lib/machine/identity.ts';
+import { type Dice, diceFor, pick } from './dice.ts';
+import { listProcesses } from './processes.ts';
+
+const FAULT_RATE = 0.1;
+/** Kills follow writes and calls to the model, where they hurt most. So a slow machine gets no more than a fast one. */
+const KILL_RATE = 0.04;
+const LONGEST_AIM_MS = 200;
+const LIMIT_MS = 15_000;
+const RESTART_MS = 500;
+
+/** `all` is what a reboot does. */
+const VICTIMS = ['gate', 'gate', 'worker', 'worker', 'worker', 'worker', 'claude', 'claude', 'all'] as const;
+type Victim = (typeof VICTIMS)[number];
+
+export class Havoc {
+  readonly counts = { requests: 0, outage: 0, lost: 0, gate: 0, worker: 0, claude: 0, all: 0, limited: 0 };
+  readonly #stage: Stage;
+  readonly #kills: Dice;
+  readonly #gates: Promise<void>;
+  #gate: Command | undefined;
+  #isOver = false;
+
+  /** The usage limit comes with the model's request of the number `limitAt`. */
+  constructor(stage: Stage, seed: number, limitAt: number) {
+    this.#stage = stage;
+    this.#kills = diceFor(seed, 'kills');
+    const faults = diceFor(seed, 'faults');
+    for (const standIn of [stage.github, stage.linear, stage.model]) {
+      standIn.fault = ({ writes }) => {
+        if ((writes || standIn === stage.model) && this.#kills() < KILL_RATE) void this.#kill();
+        return this.#fault(faults);
+      };
+    }
+    this.#limitUsage(limitAt);
+    this.#gates = this.#keepGateRunning();
+  }
+
+  /** Stops the gate as a user would, which leaves whatever else is running. */
+  async end(): Promise<void> {
+    this.#isOver = true;
+    this.#gate?.kill('SIGTERM');
+    await this.#gates;
+  }
+
+  #fault(dice: Dice): Fault | undefined {
+    this.counts.requests++;
+    if (dice() >= FAULT_RATE) return undefined;
+    const fault = pick(dice, ['outage', 'lost'] as const);
+    this.counts[fault]++;
+    return fault;
+  }
+
+  #limitUsage(limitAt: number): void {
+    const { model } = this.#stage;
+    const { script } = model;
+    let resetsAt: number | undefined;
+    model.script = (turn) => {
+      if (model.turns.length >= limitAt) resetsAt ??= Math.ceil((Date.now() + LIMIT_MS) / 1000) * 1000;
+      if (!resetsAt || Date.now() >= resetsAt) return script(turn);
+      this.counts.limited++;
+      return usageLimit({ resetsAt });
+    };
+  }
+
+  /** As a service manager would. */
+  async #keepGateRunning(): Promise<void> {
+    while (!this.#isOver) {
+      this.#gate = command(this.#stage, 'start', '--foreground');
+      await this.#gate;
+      await sleep(RESTART_MS);
+    }
+  }
+
+  async #kill(): Promise<void> {
+    const victim = pick(this.#kills, VICTIMS);
+    await sleep(this.#kills() * LONGEST_AIM_MS);
+    const targets = (await this.#pidsOf(victim)).flatMap((pid) => identify(pid) ?? []);
+    if (!this.#isOver && targets.filter((id) => signal(id, 'SIGKILL')).length > 0) this.counts[victim]++;
+  }
+
+  async #pidsOf(victim: Victim): Promise<number[]> {
+    const gate = this.#gate?.exitCode === null && !this.#gate.signalCode ? [this.#gate.pid ?? 0] : [];
+    if (victim === 'gate') return gate;
+    const all = (await listProcesses(this.#stage)).filter(({ isTagged }) => isTagged);
+    if (victim === 'all') return [...gate, ...all.map(({ pid }) => pid)];
+    const sign = victim === 'worker' ? 'dist/worker.js' : '--input-format=stream-json';
+    const candidates = all.filter(({ command }) => command.includes(sign));
+    return candidates.length > 0 ? [pick(this.#kills, candidates).pid] : [];
+  }
+}
