@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
-import { execa } from 'execa';
+import { runInTerminal } from '../machine/supervise.ts';
 
-export interface Attachment {
+interface AttachOptions {
   bin: string;
   cwd: string;
   env: Record<string, string>;
@@ -9,10 +9,9 @@ export interface Attachment {
 }
 
 /** Opens a session in the user's terminal, and returns the CLI's exit code once they leave it. */
-export async function attachSession({ bin, cwd, env, sessionId }: Attachment): Promise<number> {
-  const options = { cwd, env, extendEnv: false, stdio: 'inherit', reject: false } as const;
-  const { exitCode, signal, originalMessage } = await execa(bin, ['--resume', sessionId], options);
+export async function attachSession({ bin, cwd, env, sessionId }: AttachOptions): Promise<number> {
+  const { code, signal, startError } = await runInTerminal([bin, '--resume', sessionId], { cwd, env });
   if (signal) return 128 + constants.signals[signal];
-  if (exitCode === undefined) throw new Error(`Claude Code could not be started: ${originalMessage}`);
-  return exitCode;
+  if (code === undefined) throw new Error(`Claude Code could not be started: ${startError}`);
+  return code;
 }

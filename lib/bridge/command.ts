@@ -1,14 +1,14 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Argv } from '../machine/run.ts';
+import type { ProcessOptions } from '../machine/supervise.ts';
 import { permissionFlags, permissionRules } from './permissions.ts';
 import { ignorePlaceholders } from './placeholders.ts';
-import type { Command } from './process.ts';
 import type { TurnRequest } from './request.ts';
 import { sandboxSettings } from './sandbox.ts';
-import { linkSkills } from './skills.ts';
 
-const SWITCHES = {
+const CLI_ENV = {
   // A background command or a scheduled prompt would keep the CLI alive after its result.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   CLAUDE_CODE_DISABLE_CRON: '1',
@@ -18,7 +18,7 @@ const SWITCHES = {
 };
 
 /** The command for one turn. The files that it names are written to `folder`. */
-export function prepareCommand(request: TurnRequest<unknown>, folder: string): Command {
+export function prepareCommand(request: TurnRequest<unknown>, folder: string): ProcessOptions & { argv: Argv } {
   const { session, limits, sandbox } = request;
   const secrets = join(folder, 'private');
   const shared = join(folder, 'shared');
@@ -57,6 +57,25 @@ export function prepareCommand(request: TurnRequest<unknown>, folder: string): C
     ...permissionFlags(request),
     ...(limits.maxBudgetUsd === undefined ? [] : [`--max-budget-usd=${limits.maxBudgetUsd}`]),
   ];
-  const env = { ...request.env, ...SWITCHES, ...(sandbox && ignorePlaceholders(shared, request.env)) };
-  return { bin: request.bin, args, cwd: request.cwd, env };
+  const env = { ...request.env, ...CLI_ENV, ...(sandbox && ignorePlaceholders(shared, request.env)) };
+  return { argv: [request.bin, ...args], cwd: request.cwd, env };
+}
+
+/**
+ * Symlinks skills into `folder`, where `--add-dir` loads them under their own names (a plugin would add a prefix).
+ * Returns the skills' real paths.
+ */
+function linkSkills(skillDirs: string[], folder: string): string[] {
+  const links = join(folder, '.claude', 'skills');
+  mkdirSync(links, { recursive: true });
+  const linked: string[] = [];
+  for (const dir of skillDirs.filter((dir) => existsSync(dir))) {
+    for (const name of readdirSync(dir)) {
+      if (!existsSync(join(dir, name, 'SKILL.md')) || existsSync(join(links, name))) continue;
+      const skill = realpathSync(join(dir, name));
+      symlinkSync(skill, join(links, name));
+      linked.push(skill);
+    }
+  }
+  return linked;
 }

@@ -1,13 +1,14 @@
+import type { Readable } from 'node:stream';
 import * as z from 'zod';
 
-// The parts of the CLI's stream that we read. Each field that is not essential falls back on its own, so
-// that a change to one of them in a later version cannot cost us a whole result.
+// The parts of the CLI's output that we read. Each non-essential field has its own fallback, so that a change to
+// one field in a later version does not make a whole result unreadable.
 function maybe<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
   return schema.optional().catch(undefined);
 }
 
-/** Keeps the entries that fit, and drops kinds that we do not know. */
-function known<T>(schema: z.ZodType<T>): z.ZodType<T[]> {
+/** A list that drops the entries which do not match the schema. */
+function listOf<T>(schema: z.ZodType<T>): z.ZodType<T[]> {
   return z
     .array(z.unknown())
     .catch([])
@@ -27,7 +28,7 @@ const toolResult = z.object({
   type: z.literal('tool_result'),
   tool_use_id: z.string(),
   is_error: z.boolean().catch(false),
-  content: z.union([z.string(), known(text).transform((blocks) => blocks.map(({ text }) => text).join('\n'))]),
+  content: z.union([z.string(), listOf(text).transform((blocks) => blocks.map(({ text }) => text).join('\n'))]),
 });
 
 const messageTokens = z
@@ -50,20 +51,20 @@ const modelTokens = z
 
 const init = z.object({
   type: z.literal('init'),
-  mcp_servers: known(z.object({ name: z.string(), status: z.string() })),
+  mcp_servers: listOf(z.object({ name: z.string(), status: z.string() })),
   sandbox_enabled: maybe(z.boolean()),
 });
 const retry = z.object({ type: z.literal('api_retry'), attempt: count, error_status: maybe(z.number()), error: label });
 const assistant = z.object({
   type: z.literal('assistant'),
-  message: z.object({ id: z.string(), content: known(z.union([text, toolUse])), usage: maybe(messageTokens) }),
+  message: z.object({ id: z.string(), content: listOf(z.union([text, toolUse])), usage: maybe(messageTokens) }),
   subagent_type: label,
-  /** Set when this is no reply, but the CLI's report of a failed request. */
+  /** Set when the message is the CLI's report of a failed request, not a reply from the model. */
   error: label,
 });
 const user = z.object({
   type: z.literal('user'),
-  message: z.object({ content: known(toolResult) }),
+  message: z.object({ content: listOf(toolResult) }),
   subagent_type: label,
   uuid: label,
 });
@@ -83,7 +84,7 @@ const result = z.object({
   startup_failure_reason: label,
   api_error_status: maybe(z.number()),
   result: label,
-  errors: known(z.string()),
+  errors: listOf(z.string()),
   structured_output: z.unknown().optional(),
   total_cost_usd: maybe(z.number()),
   model_usage_since_last_result: maybe(z.record(z.string(), modelTokens)),
@@ -94,7 +95,7 @@ export type CliEvent = z.infer<typeof cliEvent>;
 export type InitEvent = z.infer<typeof init>;
 export type ResultEvent = z.infer<typeof result>;
 
-/** The event on a line of output, if it is one that we read. A `system` event goes by its subtype. */
+/** Undefined for a line that is not an event we read. A `system` event gets its subtype as its type. */
 export function parseEvent(line: string): CliEvent | undefined {
   try {
     const event = JSON.parse(line);
@@ -108,7 +109,30 @@ export function failedServers({ mcp_servers }: InitEvent): string[] {
   return mcp_servers.filter(({ status }) => status === 'failed' || status === 'needs-auth').map(({ name }) => name);
 }
 
-/** A line of input. `client_composed` keeps it text: without that, `@/path` attaches a file and `/clear` runs. */
+/** A line of input. Without `client_composed`, `@/path` in the text would attach a file, and `/clear` would run. */
 export function userMessage(uuid: string, content: string): string {
   return JSON.stringify({ type: 'user', uuid, client_composed: true, message: { role: 'user', content } });
+}
+
+/** The longest valid line holds a 5 MB image twice, in base64. */
+export const MAX_LINE_CHARS = 16 * 1024 * 1024;
+
+/** The lines of a stream. A line that is too long is truncated, and then ignored as invalid JSON. */
+export async function* boundedLines(stream: Readable): AsyncGenerator<string> {
+  let line = '';
+  try {
+    for await (const chunk of stream.setEncoding('utf8') as AsyncIterable<string>) {
+      for (const [index, piece] of chunk.split('\n').entries()) {
+        if (index > 0) {
+          yield line;
+          line = '';
+        }
+        line += piece.slice(0, MAX_LINE_CHARS - line.length);
+      }
+    }
+  } catch (error) {
+    // Expected: the runner closes the stream if a leftover process keeps the pipe open.
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
+  }
+  if (line) yield line;
 }

@@ -1,4 +1,4 @@
-/** At any depth, and in any case, because macOS finds `claude.md` when asked for `CLAUDE.md`. */
+/** Matches at any depth. Case-insensitive, because macOS finds `claude.md` when asked for `CLAUDE.md`. */
 const AGENT_CONFIG = /(^|\/)(\.claude(\/|$)|(CLAUDE\.md|CLAUDE\.local\.md|AGENTS\.md|\.mcp\.json)$)/i;
 
 /** Whether a path in a repository instructs or configures the CLI. */

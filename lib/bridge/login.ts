@@ -1,14 +1,12 @@
-import { execa } from 'execa';
 import * as z from 'zod';
+import { NOT_FOUND, run } from '../machine/run.ts';
 
-export type Login = { ok: true; version: string; pays: string } | { ok: false; problem: string; mend: string };
+export type Login = { ok: true; version: string; pays: string } | { ok: false; problem: string; fix: string };
 
 /** Older versions ignore `client_composed`, and would attach any file that a ticket names with `@`. */
 const OLDEST_VERSION = '2.1.248';
-/** The youngest of the flags that a turn passes. Asking for them is surer than knowing when each arrived. */
+/** The newest flags that a turn passes. Looking for them in `--help` is more reliable than a version number. */
 const NEEDED_FLAGS = ['--system-prompt-snapshot', '--forward-subagent-text'];
-/** Each question takes a fraction of a second, unless a locked keychain waits for a person. */
-const ANSWER_MS = 30_000;
 const INSTALL = 'Install it with `npm install -g @anthropic-ai/claude-code`, or set LO_CLAUDE_BIN to where it is.';
 const UPDATE = 'Run `claude update`.';
 const LOG_IN = 'Run `claude auth login`, or put ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN in the .env file.';
@@ -21,25 +19,24 @@ const authStatus = z.object({
 });
 type AuthStatus = z.infer<typeof authStatus>;
 
-/** Calls no model, so it shows that there is a login, not that the login is still accepted. */
+/** Checks that a login exists. It calls no model, so it cannot tell whether the login has expired. */
 export async function checkLogin(bin: string, env: Record<string, string>): Promise<Login> {
-  const ask = execa({ env, extendEnv: false, reject: false, stdin: 'ignore', timeout: ANSWER_MS });
-  const [about, help] = await Promise.all([ask(bin, ['--version']), ask(bin, ['--help'])]);
-  const version = about.stdout?.match(/^(\d+\.\d+\.\d+)\S* \(Claude Code\)/m)?.[1];
+  const [about, help] = await Promise.all([run([bin, '--version'], { env }), run([bin, '--help'], { env })]);
+  const version = about.stdout.match(/^(\d+\.\d+\.\d+)\S* \(Claude Code\)/m)?.[1];
   if (!version) {
-    const problem = about.code === 'ENOENT' ? 'was not found' : 'did not tell its version';
-    return { ok: false, problem: `Claude Code ("${bin}") ${problem}.`, mend: INSTALL };
+    const problem = about.exitCode === NOT_FOUND ? 'was not found' : 'did not tell its version';
+    return { ok: false, problem: `Claude Code ("${bin}") ${problem}.`, fix: INSTALL };
   }
   if (version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) < 0) {
     const problem = `Claude Code is ${version}; before ${OLDEST_VERSION} it obeys commands in a ticket's text.`;
-    return { ok: false, problem, mend: UPDATE };
+    return { ok: false, problem, fix: UPDATE };
   }
   const missing = NEEDED_FLAGS.find((flag) => !help.stdout.includes(flag));
-  if (missing) return { ok: false, problem: `Claude Code ${version} has no ${missing}.`, mend: UPDATE };
+  if (missing) return { ok: false, problem: `Claude Code ${version} has no ${missing}.`, fix: UPDATE };
 
-  const status = parseStatus((await ask(bin, ['auth', 'status'])).stdout);
-  if (!status) return { ok: false, problem: '`claude auth status` gave no readable answer.', mend: LOG_IN };
-  if (!status.loggedIn) return { ok: false, problem: 'Claude Code is not logged in.', mend: LOG_IN };
+  const status = parseStatus((await run([bin, 'auth', 'status'], { env })).stdout);
+  if (!status) return { ok: false, problem: '`claude auth status` gave no readable answer.', fix: LOG_IN };
+  if (!status.loggedIn) return { ok: false, problem: 'Claude Code is not logged in.', fix: LOG_IN };
   return { ok: true, version, pays: whoPays(status, env) };
 }
 

@@ -7,21 +7,21 @@ const READING = ['Bash', 'Read', 'Glob', 'Grep', 'Skill', 'ToolSearch', 'ListMcp
 interface Grant {
   tools: string[];
   allow: string[];
-  /** Tools that the operator's rules cannot open. */
-  closed: string[];
+  /** Tools that the operator's rules cannot allow. */
+  forbidden: string[];
 }
 
 const GRANTS: Record<Access, Grant> = {
-  edit: { tools: [...READING, ...EDITING, 'Agent'], allow: ['Bash', 'Edit(./**)', 'Agent'], closed: [] },
-  read: { tools: READING, allow: ['Bash'], closed: EDITING },
+  edit: { tools: [...READING, ...EDITING, 'Agent'], allow: ['Bash', 'Edit(./**)', 'Agent'], forbidden: [] },
+  read: { tools: READING, allow: ['Bash'], forbidden: EDITING },
   // With no rule for Bash, the CLI runs only what it knows to be read-only. It checks flags, which a rule
   // such as `Bash(git diff *)` would not: `git diff --output=FILE` writes.
-  inspect: { tools: READING, allow: [], closed: [...EDITING, 'Bash'] },
+  inspect: { tools: READING, allow: [], forbidden: [...EDITING, 'Bash'] },
 };
 
-/** Which tools exist, and the operator's own rules, as flags: a malformed one must not spoil the settings file. */
+/** The operator's rules go in flags, because one malformed rule would invalidate the whole settings file. */
 export function permissionFlags({ access, tools }: TurnRequest<unknown>): string[] {
-  const allowed = tools.allowed.filter((rule) => !GRANTS[access].closed.includes(toolOf(rule)));
+  const allowed = tools.allowed.filter((rule) => !GRANTS[access].forbidden.includes(toolOf(rule)));
   const builtIn = allowed.map(toolOf).filter((name) => !name.startsWith('mcp__'));
   const disallowed = access === 'edit' ? tools.disallowed : [...tools.disallowed, ...EDITING];
   return [
@@ -38,15 +38,15 @@ export function permissionRules(
   paths: { readable: string[]; denied: string[] },
 ): { allow: string[]; deny: string[] } {
   const servers = Object.keys(mcpServers).map((name) => `mcp__${name.replace(/[^\w-]/g, '_')}`);
-  const readable = paths.readable.flatMap(namesOf);
+  const readable = paths.readable.flatMap(withRealPath);
   return {
     allow: [...GRANTS[access].allow, 'Skill', ...servers, ...readable.map((dir) => readRule(dir, '/**'))],
     deny: paths.denied.map((path) => readRule(path, '')),
   };
 }
 
-/** The CLI reads through a link only if both of its ends are allowed, and the temp folder of macOS is behind one. */
-function namesOf(path: string): string[] {
+/** The CLI follows a symlink only if both paths are allowed, and on macOS the temp folder is behind one. */
+function withRealPath(path: string): string[] {
   return existsSync(path) ? [...new Set([path, realpathSync(path)])] : [path];
 }
 

@@ -4,9 +4,9 @@ import type { Activity } from '../domain/activity.ts';
 export interface TurnRequest<T> {
   bin: string;
   cwd: string;
-  /** The whole environment. Only the CLI's own switches are added to it. */
+  /** The whole environment. Only variables that configure the CLI are added. */
   env: Record<string, string>;
-  /** For owner-only files, which last as long as the turn, so that no secret is on the command line. */
+  /** Where the turn's private files go. They keep secrets off the command line, and are deleted afterwards. */
   tempDir: string;
   session: { id: string; resume: boolean };
   model: string;
@@ -22,16 +22,16 @@ export interface TurnRequest<T> {
   readableDirs: string[];
   /** The only servers that load. All their tools are allowed. */
   mcpServers: Record<string, object>;
-  /** Folders of `<name>/SKILL.md`. Of two skills with one name, the first is taken. */
+  /** Folders of `<name>/SKILL.md`. If two skills have the same name, the first wins. */
   skillDirs: string[];
   subagents: Record<string, { description: string; prompt: string }>;
   sandbox?: Sandbox;
   /** Paths that file tools may never read, sandbox or not. None may contain `cwd`. */
   denyRead: string[];
   limits: Limits;
-  /** Stops the turn now, resumably. */
+  /** Stops the turn at once. The session can be resumed. */
   signal: AbortSignal;
-  /** Polled for as long as the session can take a message. Each text is handed in. */
+  /** Polled for as long as the session can take a message. Each text is sent to the agent. */
   inbox?: () => string[];
   onActivity(activity: Activity): void;
   onStart(started: { failedServers: string[] }): void;

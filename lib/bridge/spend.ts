@@ -1,7 +1,7 @@
 import type { CliEvent } from './events.ts';
 
 export interface Spend {
-  /** Cumulative over resumes. Unknown if the CLI was ended before it said. */
+  /** Cumulative over resumes. Undefined if the CLI was stopped before it reported a cost. */
   sessionCostUsd: number | undefined;
   /** Of this turn, with its subagents. Input includes cached tokens. */
   tokens: Tokens;
@@ -14,14 +14,14 @@ interface Tokens {
   output: number;
 }
 
-export class Meter {
+export class SpendMeter {
   #sessionCostUsd: number | undefined;
   #contextTokens = 0;
   #reported: Tokens[] = [];
-  /** Replies that no result has counted yet, by id, because each block of a reply repeats its usage. */
+  /** Usage of replies that no result has counted yet. Keyed by id, because each block of a reply repeats its usage. */
   #unreported = new Map<string, Tokens>();
 
-  take(event: CliEvent): void {
+  handle(event: CliEvent): void {
     if (event.type === 'assistant' && event.message.usage && !event.error) {
       this.#unreported.set(event.message.id, event.message.usage);
       if (!event.subagent_type) this.#contextTokens = event.message.usage.input;

@@ -1,68 +1,69 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setInterval } from 'node:timers/promises';
+import { type SupervisedProcess, supervise } from '../machine/supervise.ts';
 import { prepareCommand } from './command.ts';
 import { Conversation } from './conversation.ts';
-import type { Ending } from './ending.ts';
-import { parseEvent } from './events.ts';
+import { boundedLines, parseEvent } from './events.ts';
 import { removePlaceholders } from './placeholders.ts';
-import { type CliProcess, startProcess } from './process.ts';
 import type { TurnRequest } from './request.ts';
-import { Meter, type Spend } from './spend.ts';
-import { TICK_MS, Watch } from './watch.ts';
+import { type Spend, SpendMeter } from './spend.ts';
+import { TICK_MS, Timeouts } from './timeouts.ts';
+import type { TurnStatus } from './turn-status.ts';
 
-export type { Ending, TurnRequest };
+export type { TurnRequest };
 
 export interface TurnOutcome<T> extends Spend {
-  ending: Ending<T>;
+  status: TurnStatus<T>;
 }
 
-/** Runs one turn of a session. However it ends, and also if a callback throws, the CLI is gone afterwards. */
+/** Runs one turn of a session. The CLI has always exited afterwards, even if a callback throws. */
 export async function runTurn<T>(request: TurnRequest<T>): Promise<TurnOutcome<T>> {
-  if (request.signal.aborted) return { ending: { kind: 'stopped' }, ...new Meter().read() };
+  if (request.signal.aborted) return { status: { kind: 'stopped' }, ...new SpendMeter().read() };
   const folder = mkdtempSync(join(request.tempDir, 'turn-'));
   try {
     if (request.sandbox) removePlaceholders(request.cwd);
-    return await supervise(request, startProcess(prepareCommand(request, folder)));
+    const { argv, ...options } = prepareCommand(request, folder);
+    return await converse(request, supervise(argv, options));
   } finally {
     rmSync(folder, { recursive: true, force: true });
     if (request.sandbox) removePlaceholders(request.cwd);
   }
 }
 
-async function supervise<T>(request: TurnRequest<T>, cli: CliProcess): Promise<TurnOutcome<T>> {
+async function converse<T>(request: TurnRequest<T>, cli: SupervisedProcess): Promise<TurnOutcome<T>> {
   const conversation = new Conversation(request, cli);
-  const watch = new Watch(request.limits);
-  const meter = new Meter();
+  const timeouts = new Timeouts(request.limits);
+  const meter = new SpendMeter();
   const over = new AbortController();
 
   async function listen(): Promise<void> {
-    for await (const line of cli.lines) {
-      watch.heard();
+    for await (const line of boundedLines(cli.stdout)) {
+      timeouts.resetSilence();
       const event = parseEvent(line);
       if (!event) continue;
-      meter.take(event);
-      conversation.take(event);
+      meter.handle(event);
+      conversation.handle(event);
     }
-    await cli.exit;
+    await cli.done;
   }
 
-  async function keepWatch(): Promise<void> {
+  async function poll(): Promise<void> {
     for await (const _tick of setInterval(TICK_MS, undefined, { signal: over.signal })) {
-      const limit = watch.tick(conversation.isWorking);
+      const limit = timeouts.tick(conversation.isWorking);
       if (limit) conversation.end({ kind: 'failed', message: limit });
-      else conversation.handIn();
+      else conversation.deliverInbox();
     }
   }
 
   const stop = (): void => conversation.end({ kind: 'stopped' });
   request.signal.addEventListener('abort', stop, { signal: over.signal });
   try {
-    await Promise.race([listen(), keepWatch()]);
-    return { ending: conversation.endingAt(await cli.exit), ...meter.read() };
+    await Promise.race([listen(), poll()]);
+    return { status: conversation.finalStatus(await cli.done), ...meter.read() };
   } finally {
     over.abort();
-    cli.terminate();
-    await cli.exit;
+    await cli.stop();
+    await cli.done;
   }
 }

@@ -94,7 +94,7 @@ async function claudeLogin({ settings, agentEnv }: Config): Promise<string> {
     );
   }
   const login = await checkLogin(settings.LO_CLAUDE_BIN, agentEnv);
-  if (!login.ok) throw new Error(`${login.problem} ${login.mend}`);
+  if (!login.ok) throw new Error(`${login.problem} ${login.fix}`);
   const isIgnored = process.env.ANTHROPIC_API_KEY && process.env.ANTHROPIC_API_KEY !== agentEnv.ANTHROPIC_API_KEY;
   const ignored = isIgnored ? " Your shell's ANTHROPIC_API_KEY does not reach agents." : '';
   return `Claude Code ${login.version}. ${login.pays}${ignored}`;

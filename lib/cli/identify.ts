@@ -5,6 +5,7 @@ import { connectOctokit } from '../github/client.ts';
 import { readRepository } from '../github/github.ts';
 import { connect, type Services } from '../jobs/services.ts';
 import type { Identity } from '../jobs/setup.ts';
+import { run } from '../machine/run.ts';
 import { findBrowser } from '../screenshots/browser.ts';
 import { firstStart, rateLimitsIn } from '../store/facts.ts';
 import type { Store } from '../store/store.ts';
@@ -21,9 +22,8 @@ export async function identifyOnGitHub({ credentials, settings, repo }: Config, 
 }
 
 export async function tokenOfGh(apiUrl: string): Promise<string> {
-  const { $ } = await import('zx/core');
   const host = new URL(apiUrl).host.replace(/^api\./, '');
-  const { ok, stdout } = await $({ quiet: true, nothrow: true })`gh auth token --hostname ${host}`;
+  const { ok, stdout } = await run(['gh', 'auth', 'token', '--hostname', host]);
   if (ok && stdout.trim()) return stdout.trim();
   throw new UsageError(`GITHUB_TOKEN is not set, and gh has no token for ${host}. Set it, or run \`gh auth login\``);
 }

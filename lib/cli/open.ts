@@ -1,11 +1,11 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { withoutCredentials } from '../config/inheritance.ts';
 import { layoutOf } from '../config/layout.ts';
 import { liveHolder } from '../jobs/exclusively.ts';
 import { liveView } from '../loop/last-probe.ts';
+import { withDeadline } from '../machine/deadline.ts';
+import { runDetached } from '../machine/supervise.ts';
 import { Store } from '../store/store.ts';
 import { linkWith, newToken, savedToken, webToken } from '../web/token.ts';
 import type { Common } from './action.ts';
@@ -40,10 +40,6 @@ export async function open(options: Common & { print?: boolean; newToken?: boole
 
 function openInBrowser(file: string): Promise<boolean> {
   const opener = process.platform === 'darwin' ? 'open' : 'xdg-open';
-  const child = spawn(opener, [file], { detached: true, stdio: 'ignore', env: withoutCredentials(process.env) });
-  const ended = once(child, 'exit').then(
-    ([code]) => code === 0,
-    () => false,
-  );
-  return Promise.race([ended, sleep(OPENER_MS, true, { ref: false })]).finally(() => child.unref());
+  const opened = runDetached([opener, file], { env: withoutCredentials(process.env) }).then(({ code }) => code === 0);
+  return withDeadline(OPENER_MS, (deadline) => Promise.race([opened, once(deadline, 'abort').then(() => true)]));
 }

@@ -1,11 +1,11 @@
-import { spawnSync } from 'node:child_process';
 import { UsageError } from '../domain/errors.ts';
+import { runSync } from '../machine/run.ts';
 import type { Settings } from './settings.ts';
 
-/** Only ever a question: the user's checkout is not written. Not zx, which would double the time that `status` takes. */
+/** Only ever a question: the user's checkout is not written. */
 export function askGit(dir: string, ...args: string[]): string | undefined {
-  const { status, stdout } = spawnSync('git', ['-C', dir, ...args], { encoding: 'utf8' });
-  return status === 0 ? stdout.trim() : undefined;
+  const { ok, stdout } = runSync(['git', '-C', dir, ...args]);
+  return ok ? stdout.trim() : undefined;
 }
 
 export function repositoryOf(remoteUrl: string): string | undefined {

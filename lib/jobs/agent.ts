@@ -38,8 +38,8 @@ export async function ask<T>(context: JobContext, question: Question<T>): Promis
   const equipment = await equip(context, question);
   try {
     let outcome = await takeTurn(context, question, equipment, own);
-    if (own && outcome.ending.kind === 'unresumable') {
-      context.tell({ type: 'warning', text: `Starting a fresh session: ${outcome.ending.message}` });
+    if (own && outcome.status.kind === 'unresumable') {
+      context.tell({ type: 'warning', text: `Starting a fresh session: ${outcome.status.message}` });
       outcome = await takeTurn(context, question, equipment, null);
     }
     return { value: redactAll(resultOf(context, outcome), context.redact), contextTokens: outcome.contextTokens };
@@ -95,21 +95,21 @@ async function takeTurn<T>(
   return outcome;
 }
 
-function resultOf<T>(context: JobContext, { ending }: TurnOutcome<T>): T {
-  switch (ending.kind) {
+function resultOf<T>(context: JobContext, { status }: TurnOutcome<T>): T {
+  switch (status.kind) {
     case 'result':
       noteAnswer(context);
-      return ending.value;
+      return status.value;
     case 'paused':
-      throw new JobEnd('stopped', pause(context, ending));
+      throw new JobEnd('stopped', pause(context, status));
     case 'stopped':
       throw context.signal.reason;
     case 'over-budget':
       throw new JobEnd('cut', 'the budget ran out');
-    case 'cut':
-      throw new JobEnd('cut', ending.message);
+    case 'interrupted':
+      throw new JobEnd('cut', status.message);
     case 'unresumable':
     case 'failed':
-      throw new JobEnd('failed', ending.message);
+      throw new JobEnd('failed', status.message);
   }
 }

@@ -1,7 +1,7 @@
 import type { View } from '../domain/view.ts';
-import { type AppOptions, needsTurns, withApp } from '../screenshots/app.ts';
+import { type AppOptions, mustRunAlone, withApp } from '../screenshots/app.ts';
 import type { BrowserOptions } from '../screenshots/browser.ts';
-import { capture, type Shot } from '../screenshots/capture.ts';
+import { capture, type Screenshot } from '../screenshots/capture.ts';
 import { removeStack, type Stack } from '../screenshots/compose.ts';
 import type { JobContext } from './context.ts';
 import { exclusively } from './exclusively.ts';
@@ -21,7 +21,7 @@ export function removeStackOf(jobId: string, stack: Omit<Stack, 'project'>): Pro
 }
 
 /** Starts the app in `cwd`, takes one shot per view, and takes the app down again. */
-export async function shoot(context: JobContext, cwd: string, views: View[]): Promise<Shot[]> {
+export async function shoot(context: JobContext, cwd: string, views: View[]): Promise<Screenshot[]> {
   const { config, env, signal, store, policy } = context;
   const browser = browserOptions(context);
   if (!browser || policy.screenshotBlocker) throw new Error(`No picture can be taken: ${policy.screenshotBlocker}`);
@@ -35,6 +35,6 @@ export async function shoot(context: JobContext, cwd: string, views: View[]): Pr
     project: composeProject(context.id),
     timeoutMs: config.settings.LO_APP_TIMEOUT_SECONDS * 1000,
   };
-  const run = (): Promise<Shot[]> => withApp(app, (appUrl) => capture({ ...browser, appUrl, views, signal }));
-  return (await needsTurns(app)) ? exclusively(store, 'app', run, signal) : run();
+  const run = (): Promise<Screenshot[]> => withApp(app, (appUrl) => capture({ ...browser, appUrl, views, signal }));
+  return (await mustRunAlone(app)) ? exclusively(store, 'app', run, signal) : run();
 }

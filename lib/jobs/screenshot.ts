@@ -5,7 +5,7 @@ import { messageOf } from '../domain/errors.ts';
 import type { View } from '../domain/view.ts';
 import { editSections, postMarker, uploadAttachment } from '../github/writes.ts';
 import { AppError } from '../screenshots/app.ts';
-import type { Shot } from '../screenshots/capture.ts';
+import type { Screenshot } from '../screenshots/capture.ts';
 import { shortSha } from '../text/format.ts';
 import { fenced, paragraphs, plain } from '../text/markdown.ts';
 import { leavingNoTrace, show } from '../workspace/snapshot.ts';
@@ -45,7 +45,7 @@ export async function screenshot(context: JobContext, job: PullJob): Promise<voi
 
 async function takePictures(context: JobContext, { worktree, tip: head, history }: Assignment): Promise<Take> {
   const views = history.views.length > 0 ? history.views : [HOME_VIEW];
-  const shootAt = async (commit: string): Promise<Shot[]> => {
+  const shootAt = async (commit: string): Promise<Screenshot[]> => {
     context.tell({ type: 'step', text: `Starting the app on ${shortSha(commit)}` });
     await show(worktree, commit);
     await prepare(context, worktree);
@@ -60,11 +60,13 @@ async function takePictures(context: JobContext, { worktree, tip: head, history 
   if (problems.length > 0) return { head, problem: problems.join('\n\n') };
 
   // The change may be the very thing that makes the app start, or the page exist.
-  const before = await shootAt(await worktree.git.run(['merge-base', worktree.base, head])).catch((error): Shot[] => {
-    context.signal.throwIfAborted();
-    context.tell({ type: 'warning', text: `The base could not be pictured: ${messageOf(error)}` });
-    return [];
-  });
+  const before = await shootAt(await worktree.git.run(['merge-base', worktree.base, head])).catch(
+    (error): Screenshot[] => {
+      context.signal.throwIfAborted();
+      context.tell({ type: 'warning', text: `The base could not be pictured: ${messageOf(error)}` });
+      return [];
+    },
+  );
   const pairs = views.flatMap((view, index): Pair[] => {
     const [old, now] = [before[index], after[index]];
     const earlier = old?.ok ? keepPicture(context, old.png, `Before: ${view.caption}`) : null;

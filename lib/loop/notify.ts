@@ -1,30 +1,23 @@
-import { execa } from 'execa';
 import { harmless } from '../config/inheritance.ts';
 import { redactAll } from '../config/secrets.ts';
 import type { Services } from '../jobs/services.ts';
+import { runScript } from '../machine/run.ts';
 import type { Alert } from '../plan/actions.ts';
 import { oneLine } from '../text/format.ts';
 
 /** The gate waits for it. */
 const TIMEOUT_MS = 30_000;
-/** To read the last of what it said. Something that it left running would hold the pipe open for good. */
-const DRAIN_MS = 200;
 
 /** Gives the operator's command one JSON event, on its standard input. */
 export async function notify({ config, redact }: Services, alert: Alert): Promise<void> {
   const event = { ...redactAll(alert, redact), repo: config.repo, at: new Date().toISOString() };
   const { DBUS_SESSION_BUS_ADDRESS, XDG_RUNTIME_DIR } = process.env;
-  const child = execa('bash', ['--norc', '-c', config.settings.LO_NOTIFY_COMMAND ?? ''], {
+  const { exitCode, timedOut, stderr } = await runScript(config.settings.LO_NOTIFY_COMMAND ?? '', {
     input: `${JSON.stringify(event)}\n`,
     cwd: config.envFile ? config.home : '/',
     env: { ...harmless(process.env), DBUS_SESSION_BUS_ADDRESS, XDG_RUNTIME_DIR, ...config.operatorEnv },
-    extendEnv: false,
-    stdout: 'ignore',
-    timeout: TIMEOUT_MS,
-    reject: false,
+    timeoutMs: TIMEOUT_MS,
   });
-  child.once('exit', () => setTimeout(() => child.stderr.destroy(), DRAIN_MS).unref());
-  const { exitCode, timedOut, stderr } = await child;
   if (timedOut) throw new Error(`LO_NOTIFY_COMMAND ran for over ${TIMEOUT_MS / 1000} s`);
   if (exitCode !== 0) throw new Error(`LO_NOTIFY_COMMAND failed (exit code ${exitCode}): ${oneLine(stderr)}`);
 }

@@ -1,4 +1,4 @@
-/** `AbortSignal.timeout` would keep its timer, and all that listens to it, for the whole time after the work is done. */
+/** Unlike `AbortSignal.timeout`, this frees the timer and its listeners as soon as the work is done. */
 export async function withDeadline<T>(ms: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), ms);

@@ -1,6 +1,6 @@
 import { processTable } from './processes.ts';
 
-/** Names one process for good. A pid alone does not: the system hands it out again. */
+/** Identifies a process. A pid alone does not, because the system reuses pids. */
 export type ProcessId = { pid: number; started: string };
 
 export function identify(pid: number): ProcessId | undefined {
@@ -11,17 +11,17 @@ export function identify(pid: number): ProcessId | undefined {
 }
 
 export function isAlive(id: ProcessId): boolean {
-  const holder = identify(id.pid);
-  return holder !== undefined && holder.started === id.started;
+  const current = identify(id.pid);
+  return current !== undefined && current.started === id.started;
 }
 
-/** Signals the process only if it is still that process, and says whether it did. */
+/** Sends the signal unless the process has ended or its pid was reused. Returns whether it was sent. */
 export function signal(id: ProcessId, name: NodeJS.Signals): boolean {
   if (!isAlive(id)) return false;
   try {
     return process.kill(id.pid, name);
   } catch {
-    // It ended just now, or it has become another user's.
+    // It has just ended, or now belongs to another user.
     return false;
   }
 }

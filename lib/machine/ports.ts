@@ -2,21 +2,21 @@ import { randomInt } from 'node:crypto';
 import { createServer } from 'node:net';
 
 /**
- * Below the ports that Linux and macOS hand out by themselves. A job may not listen on its port for an hour, and
- * one from that range could meanwhile go to any outgoing connection.
+ * Below the range that Linux and macOS use for outgoing connections. A job may not listen on its port for an hour,
+ * and a port from that range could be taken in the meantime.
  */
 export const JOB_PORTS = { first: 20_000, count: 10_000 };
 
-/** A port that nothing listens on, and that is not among those `taken` by jobs which may listen later. */
+/** A port that nothing listens on. `taken` are the ports reserved for jobs that may listen later. */
 export async function freePort(taken: number[]): Promise<number> {
   const { first, count } = JOB_PORTS;
-  const promised = new Set(taken);
+  const reserved = new Set(taken);
   // A random start keeps two orchestrators on one machine apart.
   const start = randomInt(count);
   for (let step = 0; step < count; step++) {
     const port = first + ((start + step) % count);
-    // macOS lets loopback and "every address" be bound side by side, so it takes both to find a listener.
-    if (!promised.has(port) && (await canListen(port, '127.0.0.1')) && (await canListen(port))) return port;
+    // macOS can bind loopback and the wildcard address to one port at once, so both must be tried.
+    if (!reserved.has(port) && (await canListen(port, '127.0.0.1')) && (await canListen(port))) return port;
   }
   throw new Error(`No port from ${first} to ${first + count - 1} is free`);
 }

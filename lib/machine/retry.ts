@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ServiceError } from '../domain/errors.ts';
 
-/** Enough to get past one bad gateway. A longer outage is the next probe's business. */
+/** Enough to get past one bad gateway. After a longer outage, the next probe tries again. */
 const PAUSES_MS = [100, 400];
 
-/** Tries again after a failure that may pass. Only for what does no harm when it is done twice. */
+/** Retries after a temporary failure. Use it only for work that is safe to repeat. */
 export async function withRetries<T>(work: () => Promise<T>): Promise<T> {
   for (const pauseMs of PAUSES_MS) {
     try {

@@ -1,5 +1,5 @@
-// A job's processes are known by a variable that they inherit. Unlike a process group or a parent, it survives
-// detaching and the death of the worker; unlike a name, it cannot match somebody else's process.
+// A job's processes are found by an environment variable that they inherit. Unlike a process group or a parent pid,
+// it survives detaching and the worker's death. Unlike a process name, it cannot match someone else's process.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive, type ProcessId, signal } from './identity.ts';
 import { processTable, type RunningProcess } from './processes.ts';
@@ -11,7 +11,7 @@ export const JOB_TAG = 'LO_JOB_TAG';
 const DEFAULT_GRACE_MS = 5_000;
 /** SIGKILL acts at once, except on a process that is stuck in the kernel, which no waiting will help. */
 const KILL_WAIT_MS = 1_000;
-/** Each round catches what was forked during the one before. More than a few means a process that cannot die. */
+/** Each round kills what was forked during the previous one. The limit is for a process that cannot be killed. */
 const MAX_ROUNDS = 10;
 /** Short, because every job ends with this wait. */
 const POLL_MS = 25;
@@ -24,13 +24,13 @@ export interface TaggedProcess {
 
 type Owned = RunningProcess & { tag: string };
 
-/** The processes whose tag starts with `prefix`, with their descendants that cleared their environment. */
+/** The processes whose tag starts with `prefix`, and their descendants, even those that cleared the variable. */
 export async function taggedProcesses(prefix: string): Promise<TaggedProcess[]> {
   const owned = await findOwned([]);
   return owned.filter(({ tag }) => tag.startsWith(prefix)).map(({ pid, tag, rssBytes }) => ({ pid, tag, rssBytes }));
 }
 
-/** Ends every process whose tag matches, except the caller, and says how many there were. */
+/** Ends every process whose tag matches, except the caller, and returns how many there were. */
 export async function endTagged(matches: (tag: string) => boolean, graceMs = DEFAULT_GRACE_MS): Promise<number> {
   const signalled: Owned[] = [];
   for (let round = 0; round < MAX_ROUNDS; round++) {
@@ -44,13 +44,13 @@ export async function endTagged(matches: (tag: string) => boolean, graceMs = DEF
   return new Set(signalled.map(({ pid }) => pid)).size;
 }
 
-/** `known` keeps hold of a process that had its tag only through a parent, which has since been ended. */
+/** `known` holds earlier results, so that a process tagged only through its parent is still found once that is dead. */
 async function findOwned(known: Owned[]): Promise<Owned[]> {
   const processes = await processTable.list(JOB_TAG);
   const unvisited = new Map(processes.map((entry) => [entry.pid, entry]));
   const tags = new Map<number, string | undefined>();
 
-  // Each process is visited once, so that a pid reused in mid-listing cannot make a loop of parents.
+  // Each process is visited once, because a pid reused during the listing could make the parents form a cycle.
   const tagOf = (pid: number): string | undefined => {
     const entry = unvisited.get(pid);
     if (entry) {

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AppProcess, startProcess } from './app-process.ts';
+import type { Argv } from '../machine/run.ts';
+import { type SupervisedProcess, supervise } from '../machine/supervise.ts';
 import { isExclusive, removeStack, type Stack, upCommand } from './compose.ts';
-import { isListening, statusOf } from './knock.ts';
+import { isListening, statusOf } from './health-check.ts';
 
 export interface AppOptions {
   /** A shell command that stays in the foreground. Give this or `composeFile`. */
@@ -19,7 +20,7 @@ export interface AppOptions {
   signal: AbortSignal;
 }
 
-/** The app crashed or never answered, which the code under test may be to blame for. */
+/** The app crashed or never answered, which may be the fault of the code under test. */
 export class AppError extends Error {
   override name = 'AppError';
   readonly log: string;
@@ -30,7 +31,7 @@ export class AppError extends Error {
   }
 }
 
-/** Something else holds the app's address, which no change to the code will mend. */
+/** Another program uses the app's port, so no change to the code will help. */
 export class PortBusyError extends Error {
   override name = 'PortBusyError';
 
@@ -40,11 +41,11 @@ export class PortBusyError extends Error {
 }
 
 const PORT_VARIABLE = /\$PORT\b|\$\{PORT\}/g;
-/** A proxy says this while the app behind it is still starting. Any other status is the app's own answer. */
+/** A proxy returns these while the app behind it is still starting. Any other status is the app's own answer. */
 const STILL_STARTING = [502, 503, 504];
-/** Soon enough not to be noticed, and seldom enough not to fill the app's log. */
+/** Faster polling would fill the app's log. */
 const POLL_MS = 100;
-/** A killed process lets go of its port a moment later, and the next start must not find it busy. */
+/** A killed process releases its port a moment later, and the next start must not find it busy. */
 const RELEASE_WAIT_MS = 2_000;
 
 /** Starts the app, gives `use` its URL once it answers, and takes it down again whatever happens. */
@@ -54,12 +55,13 @@ export async function withApp<T>(options: AppOptions, use: (url: string) => Prom
   options.signal.throwIfAborted();
   if (await isListening(url)) throw new PortBusyError(url);
 
-  const app = startProcess(command, options);
+  // Its input stays open, because some dev servers quit when it closes.
+  const app = supervise(command, { cwd: options.cwd, env: options.env, isServer: true });
   let result: T;
   try {
     await waitForAnswer(app, url, options);
     result = await use(url);
-    if (app.ending()) throw new AppError(`The app ${app.ending()} while it was in use`, await app.finalLog());
+    await throwIfExited(app, 'while it was in use');
   } catch (error) {
     // The first failure is the one to report; a tear-down that fails too usually has the same cause.
     await tearDown(app, url, options).catch(() => {});
@@ -70,25 +72,35 @@ export async function withApp<T>(options: AppOptions, use: (url: string) => Prom
 }
 
 /** Whether two instances of the app would collide, so that they must run one at a time. */
-export async function needsTurns(options: Omit<AppOptions, 'timeoutMs' | 'signal'>): Promise<boolean> {
+export async function mustRunAlone(options: Omit<AppOptions, 'timeoutMs' | 'signal'>): Promise<boolean> {
   if (!options.url.match(PORT_VARIABLE)) return true;
   const stack = stackOf(options);
   return stack !== undefined && (await isExclusive(stack));
 }
 
-async function waitForAnswer(app: AppProcess, url: string, { timeoutMs, signal }: AppOptions): Promise<void> {
+async function waitForAnswer(app: SupervisedProcess, url: string, { timeoutMs, signal }: AppOptions): Promise<void> {
   const deadline = performance.now() + timeoutMs;
   while (performance.now() < deadline) {
     const status = await statusOf(url, deadline - performance.now(), signal);
     signal.throwIfAborted();
-    if (app.ending()) throw new AppError(`The app ${app.ending()} before it answered at ${url}`, await app.finalLog());
+    await throwIfExited(app, `before it answered at ${url}`);
     if (status !== undefined && !STILL_STARTING.includes(status)) return;
     await sleep(POLL_MS);
   }
   throw new AppError(`The app did not answer at ${url} within ${timeoutMs / 1000} s`, app.log());
 }
 
-async function tearDown(app: AppProcess, url: string, options: AppOptions): Promise<void> {
+async function throwIfExited(app: SupervisedProcess, when: string): Promise<void> {
+  const exit = app.exit();
+  if (!exit) return;
+  // Its last output can arrive after the exit.
+  await app.stop();
+  const ended = exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;
+  const what = exit.startError ? `could not be started (${exit.startError})` : ended;
+  throw new AppError(`The app ${what} ${when}`, app.log());
+}
+
+async function tearDown(app: SupervisedProcess, url: string, options: AppOptions): Promise<void> {
   await app.stop();
   const stack = stackOf(options);
   if (stack) await removeStack(stack);
@@ -96,7 +108,7 @@ async function tearDown(app: AppProcess, url: string, options: AppOptions): Prom
   while (performance.now() < deadline && (await isListening(url))) await sleep(POLL_MS);
 }
 
-function startCommand(options: AppOptions): [string, ...string[]] {
+function startCommand(options: AppOptions): Argv {
   const stack = stackOf(options);
   if (stack && !options.command) return upCommand(stack);
   if (options.command && !stack) return ['bash', '--norc', '-c', options.command];

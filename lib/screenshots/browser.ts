@@ -19,14 +19,14 @@ interface McpServerEntry {
   env: Record<string, string>;
 }
 
-/** Chromium will not start if the socket in its temp folder has a path over 107 bytes, and a job's folder lies deep. */
+/** Chromium will not start if the socket in its temp folder has a path over 107 bytes, and a job's path is long. */
 export const BROWSER_ENV = { TMPDIR: '/tmp' };
 
 /** Chrome first: on Ubuntu, the other two names are a snap, or a script that only says to install one. */
 const NAMES = ['google-chrome', 'google-chrome-stable', 'chromium', 'chromium-browser'];
 const MAC_APPS = ['Google Chrome', 'Chromium', 'Google Chrome for Testing'];
 
-/** The browser's path. A setting that names nothing finds nothing, and not some other browser. */
+/** The browser's path. If the setting names a browser that is missing, no other is tried. */
 export function findBrowser(setting: string | undefined, env: Environment): string | undefined {
   if (setting) return (setting.includes('/') ? [resolve(setting)] : onPath(setting, env)).find(isProgram);
   return [...NAMES.flatMap((name) => onPath(name, env)), ...installedOnMac(env), ...downloaded(env)].find(isProgram);
@@ -75,7 +75,7 @@ function macAppsIn(folder: string): string[] {
   return MAC_APPS.map((app) => join(folder, `${app}.app/Contents/MacOS`, app));
 }
 
-/** Playwright's finished downloads, newest first. The folder inside each is named for a platform, variously. */
+/** Playwright's finished downloads, newest first. The name of the folder inside each varies by platform. */
 function downloaded(env: Environment): string[] {
   const cache = env.PLAYWRIGHT_BROWSERS_PATH || join(userCacheDir(env), 'ms-playwright');
   return children(cache)

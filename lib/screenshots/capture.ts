@@ -1,12 +1,12 @@
+import { readFileSync } from 'node:fs';
 import type { Browser, BrowserContextOptions } from 'playwright-core';
 import type { View } from '../domain/view.ts';
 import { BROWSER_ENV, type BrowserOptions } from './browser.ts';
-import { type Fence, raiseFence } from './fence.ts';
-import { type LoginState, loadLoginState } from './login-state.ts';
+import { type OriginGuard, restrictToOrigin } from './origin-guard.ts';
 import { watchPage } from './page-watch.ts';
-import { Problem, photograph, reasonOf } from './visit.ts';
+import { reasonOf, ViewError, visitAndCapture } from './visit.ts';
 
-export type Shot = { ok: true; png: Buffer } | { ok: false; problem: string; consoleErrors: string[] };
+export type Screenshot = { ok: true; png: Buffer } | { ok: false; problem: string; consoleErrors: string[] };
 
 export interface CaptureOptions extends BrowserOptions {
   appUrl: string;
@@ -20,24 +20,24 @@ export interface CaptureOptions extends BrowserOptions {
 
 /** A dev server may compile the next screen on a click. */
 const STEP_MS = 10_000;
-/** It may also compile the whole app on the first request, beside other agents' work. */
+/** A dev server may compile the whole app on the first request, beside other agents' work. */
 const VIEW_MS = 90_000;
 /** A first start builds font caches, on a machine that may be busy. */
 const LAUNCH_MS = 60_000;
-/** From a watch to a large monitor. Beyond that, a picture costs more memory than it is worth. */
+/** From a smartwatch to a large monitor. Anything larger takes too much memory. */
 const VIEWPORT_PIXELS = { min: 100, max: 4_000 };
 
 const DEFAULT_VIEWPORT = { width: 1280, height: 800 };
 
-/** With these, an unchanged page gives the same bytes: a redrawn part is otherwise smoothed a little differently. */
-const STEADY_FLAGS = ['--disable-gpu', '--disable-partial-raster'];
-const STEADY_CONTEXT: BrowserContextOptions = { locale: 'en-US', timezoneId: 'UTC', reducedMotion: 'reduce' };
+/** These make an unchanged page give identical bytes. Otherwise anti-aliasing varies between redraws. */
+const DETERMINISTIC_FLAGS = ['--disable-gpu', '--disable-partial-raster'];
+const DETERMINISTIC_CONTEXT: BrowserContextOptions = { locale: 'en-US', timezoneId: 'UTC', reducedMotion: 'reduce' };
 
 /**
- * Takes one shot per view, in order. What is wrong with the app or a view comes back as a shot. What is wrong with
- * the browser or the login state is thrown, because no agent can mend it.
+ * Takes one screenshot per view, in order. A problem with the app or a view is returned in its place. A problem with
+ * the browser or the login state is thrown, because no agent can fix it.
  */
-export async function capture(options: CaptureOptions): Promise<Shot[]> {
+export async function capture(options: CaptureOptions): Promise<Screenshot[]> {
   const { signal, storageState } = options;
   signal.throwIfAborted();
   const browser = await launch(options);
@@ -45,15 +45,15 @@ export async function capture(options: CaptureOptions): Promise<Shot[]> {
   signal.addEventListener('abort', close);
   try {
     const login = storageState ? await loadLoginState(storageState, browser) : undefined;
-    const fence = await raiseFence(browser, new URL(options.appUrl).origin);
-    const shots: Shot[] = [];
+    const guard = await restrictToOrigin(browser, new URL(options.appUrl).origin);
+    const screenshots: Screenshot[] = [];
     for (const view of options.views) {
       signal.throwIfAborted();
-      shots.push(await shoot(view, { browser, fence, login }, options));
-      if (!browser.isConnected()) throw new Error(`The browser ${options.executable} closed while taking pictures`);
+      screenshots.push(await captureView(view, { browser, guard, login }, options));
+      if (!browser.isConnected()) throw new Error(`The browser ${options.executable} closed while taking screenshots`);
     }
     signal.throwIfAborted();
-    return shots;
+    return screenshots;
   } catch (error) {
     throw signal.aborted ? signal.reason : error;
   } finally {
@@ -63,15 +63,16 @@ export async function capture(options: CaptureOptions): Promise<Shot[]> {
 }
 
 async function launch({ executable, headed }: BrowserOptions): Promise<Browser> {
+  // Playwright takes about 90 MB, which the gate and most workers never need.
   const { chromium } = await import('playwright-core');
   try {
     return await chromium.launch({
       executablePath: executable,
       headless: !headed,
-      args: STEADY_FLAGS,
+      args: DETERMINISTIC_FLAGS,
       env: { ...process.env, ...BROWSER_ENV },
       timeout: LAUNCH_MS,
-      // What a signal means is the worker's business, and it tells us through the abort signal.
+      // The worker handles signals, and stops us through the abort signal.
       handleSIGINT: false,
       handleSIGTERM: false,
       handleSIGHUP: false,
@@ -81,13 +82,35 @@ async function launch({ executable, headed }: BrowserOptions): Promise<Browser> 
   }
 }
 
-async function shoot(
+type LoginState = Exclude<BrowserContextOptions['storageState'], string>;
+
+/** Reads a saved login and checks that the browser accepts it. An error never quotes the file, which holds session cookies. */
+async function loadLoginState(path: string, browser: Browser): Promise<LoginState> {
+  const unusable = (reason: string): Error =>
+    new Error(`The login state ${path} ${reason}. Save one with: npx playwright open --save-storage=FILE URL`);
+
+  let state: LoginState;
+  try {
+    state = JSON.parse(readFileSync(path, 'utf8'));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw unusable(code ? `cannot be read (${code})` : 'is not JSON');
+  }
+  if (!Array.isArray(state?.cookies) && !Array.isArray(state?.origins)) throw unusable('has no "cookies" or "origins"');
+
+  const context = await browser.newContext({ storageState: state }).catch(() => undefined);
+  if (!context) throw unusable('holds entries that the browser does not accept');
+  await context.close();
+  return state;
+}
+
+async function captureView(
   { path, steps = [], viewport = DEFAULT_VIEWPORT }: View,
-  { browser, fence, login }: { browser: Browser; fence: Fence; login: LoginState },
+  { browser, guard, login }: { browser: Browser; guard: OriginGuard; login: LoginState },
   { appUrl, stepMs = STEP_MS, viewMs = VIEW_MS }: CaptureOptions,
-): Promise<Shot> {
+): Promise<Screenshot> {
   const url = URL.canParse(path, appUrl) ? new URL(path, appUrl) : undefined;
-  if (url?.origin !== fence.origin) return failed(`"${path}" is not a path in the app`);
+  if (url?.origin !== guard.origin) return failed(`"${path}" is not a path in the app`);
   const { min, max } = VIEWPORT_PIXELS;
   if (![viewport.width, viewport.height].every((side) => Number.isInteger(side) && side >= min && side <= max)) {
     return failed(`The viewport is ${viewport.width} by ${viewport.height}, but each side must be ${min} to ${max}`);
@@ -95,18 +118,18 @@ async function shoot(
 
   // A context for each view, so that none depends on what another left in a cookie.
   const context = await browser.newContext({
-    ...STEADY_CONTEXT,
+    ...DETERMINISTIC_CONTEXT,
     viewport,
     storageState: login,
     acceptDownloads: false,
   });
   const page = await context.newPage();
   const watch = watchPage(page);
-  fence.refused = undefined;
+  guard.blocked = undefined;
   try {
-    return { ok: true, png: await within(viewMs, photograph({ page, watch, fence, stepMs }, url.href, steps)) };
+    return { ok: true, png: await within(viewMs, visitAndCapture({ page, watch, guard, stepMs }, url.href, steps)) };
   } catch (error) {
-    const problem = error instanceof Problem ? error.message : `The page could not be captured: ${reasonOf(error)}`;
+    const problem = error instanceof ViewError ? error.message : `The page could not be captured: ${reasonOf(error)}`;
     return failed(problem, watch.consoleErrors);
   } finally {
     await context.close();
@@ -116,11 +139,11 @@ async function shoot(
 /** Playwright's own time limits do not cover a page whose script never yields. */
 function within<T>(limitMs: number, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Problem(`The page was not ready within ${limitMs / 1000} s`)), limitMs);
+    const timer = setTimeout(() => reject(new ViewError(`The page was not ready within ${limitMs / 1000} s`)), limitMs);
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
 
-function failed(problem: string, consoleErrors: string[] = []): Shot {
+function failed(problem: string, consoleErrors: string[] = []): Screenshot {
   return { ok: false, problem, consoleErrors };
 }

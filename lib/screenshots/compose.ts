@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { $, type ProcessOutput } from 'zx/core';
+import { type Argv, type RunResult, run } from '../machine/run.ts';
 
 export interface Stack {
   composeFile: string;
@@ -36,12 +36,12 @@ const CONTAINER_GRACE_SECONDS = 3;
 /** Compose puts the reason in its last lines. */
 const ERROR_TAIL_CHARS = 1_000;
 
-/** Attached, so that the stack's log and its end reach us as those of any other app do. */
-export function upCommand(stack: Stack): [string, ...string[]] {
+/** Runs in the foreground, so that we see the stack's log and exit like any other app's. */
+export function upCommand(stack: Stack): Argv {
   return ['docker', 'compose', '--project-name', stack.project, '--file', stack.composeFile, 'up', '--build'];
 }
 
-/** Whether the file fixes something that only one project at a time can have. A file that cannot be read may. */
+/** Whether the file hard-codes a port or a name that two projects cannot share. True if the file is unreadable. */
 export async function isExclusive(stack: Stack): Promise<boolean> {
   const config = await readConfig(stack);
   if (!config) return true;
@@ -71,7 +71,7 @@ function isExclusiveService(service: Service, { env, project }: Stack): boolean 
   const ownPorts = ['', '0', env.PORT];
   return (
     isFixed(service.container_name) ||
-    // Two builds under one tag would race, and one ticket's picture could show the other's code.
+    // Two builds under one tag would race, and one ticket's screenshot could show the other's code.
     (service.build !== undefined && isFixed(service.image)) ||
     service.network_mode === 'host' ||
     (service.ports ?? []).some(({ published = '' }) => !ownPorts.includes(String(published)))
@@ -88,14 +88,6 @@ async function readConfig(stack: Stack): Promise<Config | undefined> {
   return result.ok ? JSON.parse(result.stdout) : undefined;
 }
 
-function compose({ cwd, env, project }: Stack, args: string[]): Promise<ProcessOutput> {
-  const run = $({
-    cwd,
-    env,
-    quiet: true,
-    nothrow: true,
-    timeout: COMMAND_TIMEOUT_MS,
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
-  return run`docker compose --project-name ${project} ${args}`;
+function compose({ cwd, env, project }: Stack, args: string[]): Promise<RunResult> {
+  return run(['docker', 'compose', '--project-name', project, ...args], { cwd, env, timeoutMs: COMMAND_TIMEOUT_MS });
 }

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { execa } from 'execa';
+import { run } from '../machine/run.ts';
 import { type Environment, findBrowser, userCacheDir } from './browser.ts';
 
-/** Some 200 MB, on a slow line. */
+/** Enough for 200 MB, on a slow line. */
 const DOWNLOAD_TIMEOUT_MS = 300_000;
 
 /**
@@ -17,17 +17,14 @@ export async function obtainBrowser(env: Environment): Promise<string | undefine
   if (installed || existsSync(marker)) return installed;
 
   const cli = join(dirname(createRequire(import.meta.url).resolve('playwright-core/package.json')), 'cli.js');
-  const download = await execa(process.execPath, [cli, 'install', 'chromium', '--no-shell', '--no-remove'], {
+  const download = await run([process.execPath, cli, 'install', 'chromium', '--no-shell', '--no-remove'], {
     env,
-    extendEnv: false,
-    stdio: 'ignore',
-    timeout: DOWNLOAD_TIMEOUT_MS,
-    reject: false,
+    timeoutMs: DOWNLOAD_TIMEOUT_MS,
   });
   const downloaded = findBrowser(undefined, env);
   if (!downloaded) {
     mkdirSync(dirname(marker), { recursive: true });
-    writeFileSync(marker, `Delete this file to try the download again.\n${download.shortMessage ?? ''}\n`);
+    writeFileSync(marker, `Delete this file to try the download again.\n${download.stderr}\n`);
   }
   return downloaded;
 }

@@ -1,4 +1,4 @@
-// What a page shows. The functions that are handed to Playwright run inside the page, and can use nothing from here.
+// Checks of what a page shows. Callbacks passed to Playwright run in the page, and cannot use this file's variables.
 import type { Page } from 'playwright-core';
 
 /** Dev servers show these over a page that they served with status 200. */
@@ -29,7 +29,7 @@ export async function errorOverlay(page: Page): Promise<string | undefined> {
   return text?.trim().slice(0, MAX_OVERLAY_CHARS);
 }
 
-/** Whether the page has any visible text, picture or control. A background alone is nothing. */
+/** Whether the page has any visible text, image or control. A background alone does not count. */
 export function hasContent(page: Page): Promise<boolean> {
   return page.evaluate(() => {
     const elements = [...document.querySelectorAll('body, body *, :root:not(html)')];
@@ -46,12 +46,12 @@ export function hasContent(page: Page): Promise<boolean> {
   });
 }
 
-/** Whether every pixel is the same, as when the content lies under a cover. The browser is the PNG decoder at hand. */
+/** Whether every pixel is the same, as when an overlay hides the content. The browser decodes the PNG. */
 export function isOneColour(page: Page, png: Buffer): Promise<boolean> {
   return page.evaluate(async (base64) => {
     const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]));
     const canvas = new OffscreenCanvas(image.width, image.height).getContext('2d');
-    if (!canvas) throw new Error('The browser has no canvas to read the picture with');
+    if (!canvas) throw new Error('The browser has no canvas to read the screenshot with');
     canvas.drawImage(image, 0, 0);
     const pixels = new Uint32Array(canvas.getImageData(0, 0, image.width, image.height).data.buffer);
     return pixels.every((pixel) => pixel === pixels[0]);

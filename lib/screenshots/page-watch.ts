@@ -7,9 +7,9 @@ const MAX_ERRORS = 20;
 const MAX_ERROR_CHARS = 600;
 /** Long enough for one response to lead to the next request. */
 const QUIET_MS = 150;
-/** A page that polls is never quiet, and is taken as it is. */
+/** A page that polls never goes quiet, so stop waiting after this. */
 const MAX_SETTLE_MS = 5_000;
-/** A fraction of QUIET_MS, so that little is added to it. */
+/** A fraction of QUIET_MS, so that polling adds little delay. */
 const POLL_MS = 25;
 
 export interface PageWatch {
@@ -18,11 +18,11 @@ export interface PageWatch {
   exception?: string;
   /** The first error status that the page itself was served with. */
   httpError?: string;
-  /** Waits for the requests that the last action set off. */
+  /** Waits for the requests that the last action triggered. */
   settle(): Promise<void>;
 }
 
-/** Notes what a page reports from now on. */
+/** Records what a page reports from now on. */
 export function watchPage(page: Page): PageWatch {
   const pending = new Set<Request>();
   let lastActivity = 0;
@@ -36,7 +36,7 @@ export function watchPage(page: Page): PageWatch {
       while (!isQuiet() && performance.now() < deadline) await sleep(POLL_MS);
     },
   };
-  const note = (text: string): void => {
+  const record = (text: string): void => {
     if (watch.consoleErrors.length < MAX_ERRORS) watch.consoleErrors.push(text.slice(0, MAX_ERROR_CHARS));
   };
   const finish = (request: Request): void => {
@@ -45,11 +45,11 @@ export function watchPage(page: Page): PageWatch {
   };
 
   page.on('console', (message) => {
-    if (message.type() === 'error') note(`${message.text()} (${message.location().url || 'inline'})`);
+    if (message.type() === 'error') record(`${message.text()} (${message.location().url || 'inline'})`);
   });
   page.on('pageerror', (error) => {
     watch.exception ??= error.message.slice(0, MAX_ERROR_CHARS);
-    note(error.stack || error.message);
+    record(error.stack || error.message);
   });
   page.on('response', (response) => {
     const isPage = response.request().isNavigationRequest() && response.frame() === page.mainFrame();

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { $, type ProcessOutput } from 'zx/core';
+import { type RunResult, run } from '../machine/run.ts';
 import { tail } from '../text/format.ts';
 
-/** The first fetch of a large repository, on a slow line. */
+/** Enough for the first fetch of a large repository, on a slow line. */
 const TIMEOUT_MS = 30 * 60_000;
-/** Git says what went wrong last. */
+/** Git prints the cause of a failure at the end. */
 const ERROR_TAIL = 1_500;
 
 export interface Committer {
@@ -37,6 +37,11 @@ function configVariables(config: Record<string, string>): Record<string, string>
   return { GIT_CONFIG_COUNT: String(pairs.length / 2), ...Object.fromEntries(pairs) };
 }
 
+function outputOf(command: string | undefined, { ok, stdout, stderr }: RunResult): string {
+  if (!ok) throw new Error(`git ${command} failed: ${tail(`${stdout}${stderr}`.trim(), ERROR_TAIL)}`);
+  return stdout.replace(/\n$/, '');
+}
+
 export interface GitOptions {
   input?: string | Buffer;
   env?: Record<string, string>;
@@ -52,7 +57,7 @@ export class Git {
   constructor(gitDir: string, isBare: boolean, { name, email }: Committer) {
     this.gitDir = gitDir;
     this.#workTree = isBare ? null : dirname(gitDir);
-    // What `git init` would have found out about the file system.
+    // This config replaces the one from `git init`, so it must describe the file system too.
     const onMac = process.platform === 'darwin';
     this.#config = [
       `[core]\nrepositoryformatversion = 0\nbare = ${isBare}\nignorecase = ${onMac}\nprecomposeunicode = ${onMac}`,
@@ -64,18 +69,16 @@ export class Git {
     ].join('\n');
   }
 
-  /** Safe to repeat, and finishes one that was cut short. */
+  /** Safe to repeat, even after an interrupted run. */
   async init(): Promise<void> {
     if (['HEAD', 'objects', 'refs'].every((name) => existsSync(join(this.gitDir, name)))) return;
     const where = this.#workTree ? [this.#workTree] : ['--bare', this.gitDir];
-    await $({ quiet: true, env: this.#env({}) })`git init --quiet --template= ${where}`;
+    outputOf('init', await run(['git', 'init', '--quiet', '--template=', ...where], { env: this.#env({}) }));
   }
 
-  /** Gives the output, and throws if git fails. */
+  /** Returns the output, and throws if git fails. */
   async run(args: string[], options?: GitOptions): Promise<string> {
-    const { ok, stdout, stderr } = await this.attempt(args, options);
-    if (!ok) throw new Error(`git ${args[0]} failed: ${tail(`${stdout}${stderr}`.trim(), ERROR_TAIL)}`);
-    return stdout.replace(/\n$/, '');
+    return outputOf(args[0], await this.attempt(args, options));
   }
 
   /** For a command that lists paths, given `-z`. */
@@ -88,11 +91,11 @@ export class Git {
     return ok ? stdout.trim() : null;
   }
 
-  async attempt(args: string[], { input, env, config }: GitOptions = {}): Promise<ProcessOutput> {
+  async attempt(args: string[], { input, env, config }: GitOptions = {}): Promise<RunResult> {
     this.#resetConfig();
     const place = { GIT_DIR: this.gitDir, ...(this.#workTree && { GIT_WORK_TREE: this.#workTree }) };
-    const options = { cwd: this.#workTree ?? this.gitDir, quiet: true, nothrow: true, timeout: TIMEOUT_MS };
-    return $({ ...options, input, env: { ...this.#env(config), ...place, ...env } })`git ${args}`;
+    const options = { cwd: this.#workTree ?? this.gitDir, input, timeoutMs: TIMEOUT_MS };
+    return run(['git', ...args], { ...options, env: { ...this.#env(config), ...place, ...env } });
   }
 
   #env(config: GitOptions['config']): NodeJS.ProcessEnv {
@@ -110,7 +113,7 @@ export class Git {
   }
 
   #resetConfig(): void {
-    // Through a link, the next lines would write to some other repository.
+    // If an agent replaced the folder with a symlink, the next lines would write to another repository.
     if (!lstatSync(this.gitDir).isDirectory()) throw new Error(`${this.gitDir} is no longer a folder`);
     rmSync(join(this.gitDir, 'commondir'), { force: true });
     const file = join(this.gitDir, 'config');

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { execa } from 'execa';
+import { runScript } from '../machine/run.ts';
 import { digest, tail } from '../text/format.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -50,32 +50,18 @@ export async function setUp(worktree: Worktree, options: SetUp): Promise<void> {
   const untracked = (): Promise<string[]> =>
     worktree.git.paths(['ls-files', '-z', '--others', '--directory', '--exclude-standard']);
   const before = new Set(await untracked());
-  const { problem, log } = await run(command, dir, options);
+  const { env, timeoutMs, signal } = options;
+  const result = await runScript(`exec 2>&1\n${command}`, { cwd: dir, env, timeoutMs, signal });
   // What it installed is not the agent's work, even where the repository forgot to ignore it.
   const installed = (await untracked()).filter((path) => !before.has(path));
   exclude(worktree, installed);
-  options.signal.throwIfAborted();
-  if (problem) throw new Error(`The set-up command \`${command}\` ${problem}. Its output ends:\n${log}`);
+  signal.throwIfAborted();
+  if (!result.ok) {
+    const problem = result.timedOut ? 'ran past LO_JOB_MINUTES' : `failed (exit code ${result.exitCode})`;
+    const log = tail(result.stdout.trim(), LOG_TAIL);
+    throw new Error(`The set-up command \`${command}\` ${problem}. Its output ends:\n${log}`);
+  }
   worktree.writeGitFile('set-up', stamp);
-}
-
-async function run(command: string, cwd: string, options: SetUp): Promise<{ problem: string | null; log: string }> {
-  const { env, timeoutMs: timeout, signal: cancelSignal } = options;
-  const shared = { cwd, env, timeout, cancelSignal, extendEnv: false, reject: false, buffer: false };
-  const child = execa('bash', ['--norc', '-c', `exec 2>&1\n${command}`], {
-    ...shared,
-    stdin: 'ignore',
-    stderr: 'ignore',
-  });
-  let log = '';
-  child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-    log = (log + chunk).slice(-2 * LOG_TAIL);
-  });
-  // A server that it left running would hold the pipe open for good.
-  child.once('exit', () => setTimeout(() => child.stdout.destroy(), 200).unref());
-  const { exitCode, timedOut } = await child;
-  const problem = timedOut ? 'ran past LO_JOB_MINUTES' : exitCode === 0 ? null : `failed (exit code ${exitCode})`;
-  return { problem, log: tail(log.trim(), LOG_TAIL) };
 }
 
 /** Copies files that git ignores from the user's checkout. */

@@ -16,7 +16,7 @@ function mailbox() {
 test('a prompt that names a file with @, or starts with /clear, stays text', async () => {
   const { run, file, model } = await bench([done]);
   const prompt = `/clear @${file('state/worktrees/eng-1/notes.txt', 'marmalade')} \`id\` $(id)`;
-  expect((await run({ prompt })).ending).toEqual(finished);
+  expect((await run({ prompt })).status).toEqual(finished);
   const mention = prompt.replace('/clear', 'See');
   await run({ prompt: mention });
   expect(model.turns.map((turn) => turn.prompt)).toEqual([prompt, mention]);
@@ -32,7 +32,7 @@ test.each(['opus', 'claude-sonnet-4-5'])('a message handed in during a tool reac
     await post(message);
     return bash('echo working');
   };
-  expect((await run({ inbox, model: name })).ending).toEqual(finished);
+  expect((await run({ inbox, model: name })).status).toEqual(finished);
   expect(model.turns).toHaveLength(2);
   expect(model.turns[1]).toMatchObject({ prompt: 'Do the work.', handedIn: [message] });
   expect(model.turns[1].text).not.toContain('marmalade');
@@ -48,7 +48,7 @@ test('each message handed in during a last reply starts another turn, and the la
   });
   const onStart = vi.fn();
   expect(await run({ inbox, onStart })).toMatchObject({
-    ending: { kind: 'result', value: { answer: 'And another' } },
+    status: { kind: 'result', value: { answer: 'And another' } },
     tokens: { input: 3000, output: 300 },
   });
   expect(onStart).toHaveBeenCalledOnce();
@@ -56,15 +56,15 @@ test('each message handed in during a last reply starts another turn, and the la
 
 test.each([
   ['ends without a result, the earlier result stands', say('Noted.'), finished],
-  ['is interrupted, the session is left to be resumed', serverError(), { kind: 'cut' }],
-])('if the turn for a late message %s', async (_, move, ending) => {
+  ['is interrupted, the session is left to be resumed', serverError(), { kind: 'interrupted' }],
+])('if the turn for a late message %s', async (_, move, status) => {
   const { post, inbox } = mailbox();
   const { run, env, model } = await bench(async ({ prompt }) => {
     if (prompt === 'Thanks') return move;
     await post('Thanks');
     return done;
   });
-  expect((await run({ inbox, env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' } })).ending).toMatchObject(ending);
+  expect((await run({ inbox, env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' } })).status).toMatchObject(status);
   expect(model.turns.at(-1)!.prompt).toBe('Thanks');
 });
 
@@ -80,7 +80,7 @@ test('two subagents work at once, each in its own lane', async () => {
     backend: { description: 'Server code', prompt: 'You write servers.' },
     frontend: { description: 'Browser code', prompt: 'You write pages.' },
   };
-  expect(await run({ subagents })).toMatchObject({ ending: finished, tokens: { input: 6000 } });
+  expect(await run({ subagents })).toMatchObject({ status: finished, tokens: { input: 6000 } });
   for (const [lane, task] of Object.entries({ backend: 'api', frontend: 'page' })) {
     expect(activity.filter((entry) => entry.lane === lane)).toMatchObject([
       { type: 'tool', summary: expect.stringContaining(`touch ${task}`) },

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
-import { boundedLines, MAX_LINE_CHARS } from '../../lib/bridge/lines.ts';
+import { boundedLines, MAX_LINE_CHARS } from '../../lib/bridge/events.ts';
+import { GRACE_MS, TICK_MS, Timeouts } from '../../lib/bridge/timeouts.ts';
 import { runTurn } from '../../lib/bridge/turn.ts';
-import { GRACE_MS, TICK_MS, Watch } from '../../lib/bridge/watch.ts';
 import { finished, ordinary } from './bench.ts';
 
 const emit = (event: object) => `echo '${JSON.stringify(event)}'`;
@@ -30,50 +30,50 @@ test.concurrent('a CLI that sends its result and stays is ended, and the inbox i
   const echoPrompt = 'head -n 1';
   const { run, cwd } = fake(echoPrompt, INIT, RESULT, 'cat > /dev/null', 'touch closed', 'exec sleep 600');
   const inbox = () => (existsSync(join(cwd, 'closed')) ? expect.unreachable() : []);
-  expect((await run({ inbox, limits: { silenceMs: 1000, totalMs: 600_000 } })).ending).toEqual(finished);
+  expect((await run({ inbox, limits: { silenceMs: 1000, totalMs: 600_000 } })).status).toEqual(finished);
   expect(existsSync(join(cwd, 'closed'))).toBe(true);
 });
 
 test.concurrent('a CLI that falls silent is ended', async () => {
   const { run } = fake(INIT, 'exec sleep 600');
-  const { ending } = await run({ limits: { silenceMs: 200, totalMs: 600_000 } });
-  expect(ending).toEqual({ kind: 'failed', message: 'The agent was silent for 0.2 s' });
+  const { status } = await run({ limits: { silenceMs: 200, totalMs: 600_000 } });
+  expect(status).toEqual({ kind: 'failed', message: 'The agent was silent for 0.2 s' });
 });
 
 test.concurrent('a heartbeat is not silence, but the total limit still holds', async () => {
   const { run } = fake(INIT, `while :; do ${HEARTBEAT}; sleep 0.05; done`);
-  const { ending } = await run({ limits: { silenceMs: 1000, totalMs: 1400 } });
-  expect(ending).toEqual({ kind: 'failed', message: 'The agent reached its time limit of 1.4 s' });
+  const { status } = await run({ limits: { silenceMs: 1000, totalMs: 1400 } });
+  expect(status).toEqual({ kind: 'failed', message: 'The agent reached its time limit of 1.4 s' });
 });
 
 test.concurrent('a CLI that exits while its child holds its output is not waited for', async () => {
   const { run, cwd } = fake(INIT, 'sleep 600 &', 'echo $! > child', RESULT);
-  const { ending } = await run();
+  const { status } = await run();
   process.kill(Number(readFileSync(join(cwd, 'child'), 'utf8')));
-  expect(ending).toEqual(finished);
+  expect(status).toEqual(finished);
 });
 
 test.concurrent('a CLI that ignores SIGTERM is killed', async () => {
   const { run } = fake(`trap '' TERM`, INIT, 'exec sleep 600');
   const stop = new AbortController();
-  expect((await run({ signal: stop.signal, onStart: () => stop.abort() })).ending).toEqual({ kind: 'stopped' });
+  expect((await run({ signal: stop.signal, onStart: () => stop.abort() })).status).toEqual({ kind: 'stopped' });
 });
 
 test.concurrent('a CLI that ignores the sandbox settings is not left to work', async () => {
   const { run } = fake(INIT, 'exec sleep 600');
-  const { ending } = await run({ sandbox: { denyRead: [], allowRead: [], allowWrite: [], allowedDomains: [] } });
-  expect(ending).toEqual({ kind: 'failed', message: expect.stringContaining('without the sandbox') });
+  const { status } = await run({ sandbox: { denyRead: [], allowRead: [], allowWrite: [], allowedDomains: [] } });
+  expect(status).toEqual({ kind: 'failed', message: expect.stringContaining('without the sandbox') });
 });
 
 test('noise between the events is passed over', async () => {
   const { run } = fake('echo hello', 'echo null', INIT, emit({ type: 'assistant' }), RESULT);
-  expect((await run()).ending).toEqual(finished);
+  expect((await run()).status).toEqual(finished);
 });
 
 test('of a flood on stderr only the end is kept, though the prompt was never read', async () => {
   const { run } = fake('yes | head -c 1000000 >&2', 'echo the reason >&2', 'exit 3');
-  const { ending } = await run({ prompt: 'x'.repeat(1_000_000) });
-  expect(ending).toEqual({ kind: 'failed', message: expect.stringMatching(/^.*code 3.{0,2100}the reason$/s) });
+  const { status } = await run({ prompt: 'x'.repeat(1_000_000) });
+  expect(status).toEqual({ kind: 'failed', message: expect.stringMatching(/^.*code 3.{0,4100}the reason$/s) });
 });
 
 test('an endless line is cut, and the next one is whole', async () => {
@@ -84,10 +84,10 @@ test('an endless line is cut, and the next one is whole', async () => {
 });
 
 test('after its result, a CLI has only the grace period, however much it prints', () => {
-  const watch = new Watch({ silenceMs: 600_000, totalMs: 600_000 });
-  for (let ms = 0; ms < GRACE_MS; ms += TICK_MS) expect(watch.tick(false)).toBeUndefined();
-  watch.heard();
-  expect(watch.tick(false)).toContain('after its result');
+  const timeouts = new Timeouts({ silenceMs: 600_000, totalMs: 600_000 });
+  for (let ms = 0; ms < GRACE_MS; ms += TICK_MS) expect(timeouts.tick(false)).toBeUndefined();
+  timeouts.resetSilence();
+  expect(timeouts.tick(false)).toContain('after its result');
 });
 
 test('hours on the clock, as after a sleep, use up no limit', async () => {
@@ -95,5 +95,5 @@ test('hours on the clock, as after a sleep, use up no limit', async () => {
   vi.useFakeTimers({ toFake: ['Date', 'performance', 'hrtime'] });
   onTestFinished(() => void vi.useRealTimers());
   const onStart = () => vi.advanceTimersByTime(8 * 3600_000);
-  expect((await run({ onStart, inbox: () => ['Good morning'] })).ending).toEqual(finished);
+  expect((await run({ onStart, inbox: () => ['Good morning'] })).status).toEqual(finished);
 });

@@ -38,12 +38,12 @@ describe.skipIf(skipped)('in the sandbox', () => {
       bash(`grep -rh NOTES_TOKEN '${env.TMPDIR}' --include=mcp.json`),
       done,
     );
-    const { ending } = await run({
+    const { status } = await run({
       sandbox: { ...plain, denyRead: [store, `${store}-wal`, join(root, 'home/.ssh')], allowWrite: [cache] },
       denyRead: [dotenv],
       mcpServers: { notes: { command: 'false', env: { NOTES_TOKEN: 'marmalade' } } },
     });
-    expect(ending).toEqual(finished);
+    expect(status).toEqual(finished);
     expect(calls().slice(0, 2)).toMatchObject([{ output: 'public' }, { isError: false }]);
     expect(model.turns.at(-1)!.text).not.toContain('marmalade');
     expect(sh(`git -C '${cwd}' log --format=%s --name-only`)).toBe('Work\n\nnew.txt\nBegin\n\nREADME.md\n');
@@ -63,14 +63,14 @@ describe.skipIf(skipped)('in the sandbox', () => {
     // Its whole group, or the sandbox's socat would outlive the test.
     process.kill(-Number(readFileSync(join(root, 'pid'), 'utf8')), 'SIGKILL');
     file('state/worktrees/eng-1/released', '');
-    expect((await turn).ending).toMatchObject({ kind: 'cut' });
+    expect((await turn).status).toMatchObject({ kind: 'interrupted' });
     expect(git('status', '--porcelain')).toBe('?? released\n?? work\n');
     expect(existsSync(join(cwd, '.git/config.lock'))).toBe(false);
   });
 
   test('an inspecting turn still changes nothing', async () => {
     const { run, cwd, calls } = await bench([bash('touch new.txt'), done]);
-    expect((await run({ access: 'inspect', sandbox: plain })).ending).toEqual(finished);
+    expect((await run({ access: 'inspect', sandbox: plain })).status).toEqual(finished);
     expect(calls()).toMatchObject([{ isError: true }]);
     expect(readdirSync(cwd)).not.toContain('new.txt');
   });
@@ -83,8 +83,8 @@ describe.runIf(isLinux)('without bubblewrap', () => {
 
   test('a turn fails before any model is called', async () => {
     const { run, env, model } = await bench([done]);
-    const { ending } = await run({ sandbox: plain, env: { ...env, PATH: scratch() } });
-    expect(ending).toEqual({ kind: 'failed', message: expect.stringMatching(/sandbox/i) });
+    const { status } = await run({ sandbox: plain, env: { ...env, PATH: scratch() } });
+    expect(status).toEqual({ kind: 'failed', message: expect.stringMatching(/sandbox/i) });
     expect(model.turns).toEqual([]);
   });
 });

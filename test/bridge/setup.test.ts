@@ -17,12 +17,12 @@ test.each([
   expect(model.turns).toEqual([]);
 });
 
-test('the login check says how to mend a missing login, a missing binary and an old one', async () => {
+test('the login check says how to fix a missing login, a missing binary and an old one', async () => {
   const { env, file } = await bench([], {});
-  const mend = async (bin: string) => ((await checkLogin(bin, env)) as any).mend;
+  const fix = async (bin: string) => ((await checkLogin(bin, env)) as any).fix;
   const version = (number: string) => file(number, `#!/bin/sh\necho '${number} (Claude Code)'`, 0o755);
-  expect(await mend(installedClaude()!)).toContain('claude auth login');
-  expect(await mend('no-such-claude')).toContain('LO_CLAUDE_BIN');
+  expect(await fix(installedClaude()!)).toContain('claude auth login');
+  expect(await fix('no-such-claude')).toContain('LO_CLAUDE_BIN');
   expect(await checkLogin(version('2.1.99'), env)).toMatchObject({
     problem: expect.stringContaining('before 2.1.248'),
   });
@@ -54,11 +54,11 @@ test('a mistake in a script fails the turn at once, with its message', async () 
   const { run } = await bench(() => {
     throw new Error('no such step');
   });
-  expect((await run()).ending).toEqual({ kind: 'failed', message: expect.stringContaining('no such step') });
+  expect((await run()).status).toEqual({ kind: 'failed', message: expect.stringContaining('no such step') });
 });
 
 test('a result that is a union at the top is refused, as by the real API', async () => {
   const { run } = await bench([done]);
   const result = z.union([z.object({ answer: z.string() }), z.object({ question: z.string() })]);
-  expect((await run({ result })).ending).toMatchObject({ kind: 'failed' });
+  expect((await run({ result })).status).toMatchObject({ kind: 'failed' });
 });

@@ -99,7 +99,7 @@ test("an MCP server's tools can be called, its secret is on no command line, and
   const args = [fileURLToPath(new URL('mcp-server.mjs', import.meta.url))];
   const mcpServers = { 'team.notes': { command: process.execPath, args, env: { NOTES_TOKEN: 'marmalade' } }, dead };
   const onStart = vi.fn();
-  expect((await run({ mcpServers, onStart })).ending).toEqual(finished);
+  expect((await run({ mcpServers, onStart })).status).toEqual(finished);
   expect(calls()[0].output).toBe('I was given marmalade');
   expect(calls()[1].output).toContain('--mcp-config');
   expect(calls()[1].output).not.toContain('marmalade');

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, it } from 'vitest';
 import { identify, isAlive, signal } from '../../lib/machine/identity.ts';
-import { parseProcesses } from '../../lib/machine/processes-mac.ts';
+import { parseProcesses } from '../../lib/machine/processes.ts';
 import { adopt, startScript } from './children.ts';
 
 it('knows a process until it ends, whatever it calls itself', async () => {

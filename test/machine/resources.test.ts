@@ -1,8 +1,7 @@
 import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { linuxAvailableBytes, macAvailableBytes } from '../../lib/machine/memory.ts';
-import { readMachine } from '../../lib/machine/resources.ts';
+import { linuxAvailableBytes, macAvailableBytes, readMachine } from '../../lib/machine/resources.ts';
 import { scratch } from '../support/scratch.ts';
 
 const GB = 1024 ** 3;

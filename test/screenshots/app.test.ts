@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { LOG_TAIL_CHARS } from '../../lib/machine/supervise.ts';
 import { JOB_TAG, taggedProcesses } from '../../lib/machine/tagged.ts';
-import { AppError, needsTurns, PortBusyError, withApp } from '../../lib/screenshots/app.ts';
-import { LOG_TAIL_CHARS } from '../../lib/screenshots/app-process.ts';
+import { AppError, mustRunAlone, PortBusyError, withApp } from '../../lib/screenshots/app.ts';
 import { appOptions, server } from './app-options.ts';
 import { serve } from './site.ts';
 
@@ -39,7 +39,7 @@ it('reports a crash with the end of the log, and ends what the app had started',
   expect(error.log.length).toBeLessThanOrEqual(LOG_TAIL_CHARS);
 });
 
-it('reports a crash in the middle of the pictures', async () => {
+it('reports a crash in the middle of the screenshots', async () => {
   const options = await appOptions({
     command: `exec ${server('if (request.url === "/bug") throw Error("oops"); response.end()')}`,
   });
@@ -94,6 +94,6 @@ it.each([
   ['http://localhost:3000/$PORTAL', true],
   ['http://localhost:$PORT', false],
   [`http://localhost:\${PORT}/shop`, false],
-])('apps at %s take turns: %s', async (url, expected) => {
-  expect(await needsTurns(await appOptions({ command: 'npm start', url }))).toBe(expected);
+])('apps at %s must run alone: %s', async (url, expected) => {
+  expect(await mustRunAlone(await appOptions({ command: 'npm start', url }))).toBe(expected);
 });

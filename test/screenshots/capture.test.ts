@@ -18,9 +18,9 @@ const click = (selector: string) => ({ action: 'click' as const, selector });
 const wait = (selector: string) => ({ action: 'wait' as const, selector });
 const problem = (text: string) => ({ ok: false, problem: expect.stringContaining(text) });
 
-/** One browser takes all the views, and the shots come back under the views' names. */
-async function shoot(views: Record<string, Omit<View, 'caption'>>, options: Partial<CaptureOptions> = {}) {
-  const shots = await capture({
+/** One browser takes all the views, and the screenshots come back under the views' names. */
+async function captureViews(views: Record<string, Omit<View, 'caption'>>, options: Partial<CaptureOptions> = {}) {
+  const screenshots = await capture({
     executable: browser!,
     headed: false,
     appUrl: app.url,
@@ -28,7 +28,7 @@ async function shoot(views: Record<string, Omit<View, 'caption'>>, options: Part
     signal: new AbortController().signal,
     ...options,
   });
-  return Object.fromEntries(Object.keys(views).map((name, index) => [name, shots[index] as any]));
+  return Object.fromEntries(Object.keys(views).map((name, index) => [name, screenshots[index] as any]));
 }
 
 function loginFile(text: string) {
@@ -61,22 +61,22 @@ describe.skipIf(!browser)('capture', () => {
   it('photographs the sample shop, with the same bytes for the same state', async () => {
     const options = await appOptions({ command: 'node server.js', cwd: join(packageRoot, 'demo/app') });
     const bought = { path: '/', steps: [click('[aria-label="Add Whole milk"]'), wait('#lines li')] };
-    const shots = await withApp(options, (appUrl) =>
-      shoot({ empty: { path: '/' }, bought, again: bought }, { appUrl }),
+    const screenshots = await withApp(options, (appUrl) =>
+      captureViews({ empty: { path: '/' }, bought, again: bought }, { appUrl }),
     );
-    expect(shots.bought.png.equals(shots.again.png)).toBe(true);
-    expect(shots.bought.png.equals(shots.empty.png)).toBe(false);
+    expect(screenshots.bought.png.equals(screenshots.again.png)).toBe(true);
+    expect(screenshots.bought.png.equals(screenshots.empty.png)).toBe(false);
   });
 
   describe('of many views', () => {
-    let shots;
+    let screenshots;
     beforeAll(async () => {
       const typed = (value: string) => ({
         path: '/form',
         viewport: { width: 390, height: 300 },
         steps: [{ action: 'fill' as const, selector: 'input', value }],
       });
-      shots = await shoot({
+      screenshots = await captureViews({
         jan: typed('Jan'),
         janAgain: typed('Jan'),
         janet: typed('Janet'),
@@ -97,16 +97,16 @@ describe.skipIf(!browser)('capture', () => {
     });
 
     it('holds animations and the caret still, and shows what was typed', () => {
-      expect(shots.jan.png.equals(shots.janAgain.png)).toBe(true);
-      expect(shots.jan.png.equals(shots.janet.png)).toBe(false);
+      expect(screenshots.jan.png.equals(screenshots.janAgain.png)).toBe(true);
+      expect(screenshots.jan.png.equals(screenshots.janet.png)).toBe(false);
     });
 
     it("takes the view's size", () => {
-      expect([shots.jan.png.readUInt32BE(16), shots.jan.png.readUInt32BE(20)]).toEqual([390, 300]);
+      expect([screenshots.jan.png.readUInt32BE(16), screenshots.jan.png.readUInt32BE(20)]).toEqual([390, 300]);
     });
 
     it('scrolls to what it waits for', () => {
-      expect(shots.scrolled).toMatchObject({ ok: true });
+      expect(screenshots.scrolled).toMatchObject({ ok: true });
     });
 
     it("opens no page from another origin, though it loads the app's styles from there", () => {
@@ -114,7 +114,7 @@ describe.skipIf(!browser)('capture', () => {
     });
 
     it('takes a page that works despite a foreign frame and an exception', () => {
-      expect(shots.embeds).toMatchObject({ ok: true });
+      expect(screenshots.embeds).toMatchObject({ ok: true });
     });
 
     it.each([
@@ -129,24 +129,24 @@ describe.skipIf(!browser)('capture', () => {
       ['overlay', 'error overlay: Unexpected token'],
       ['covered', 'The page is blank'],
       ['huge', 'The viewport is 100000 by 800'],
-    ])('gives no picture of %s: %s', (name, text) => {
-      expect(shots[name]).toMatchObject(problem(text));
+    ])('gives no screenshot of %s: %s', (name, text) => {
+      expect(screenshots[name]).toMatchObject(problem(text));
     });
   });
 
   it('gives up on an element or content that never comes, and passes on the console', async () => {
-    const shots = await shoot(
+    const screenshots = await captureViews(
       { step: { path: '/form', steps: [click('#buy')] }, empty: { path: '/empty' }, throws: { path: '/throws' } },
       { stepMs: 100 },
     );
-    expect(shots.step).toMatchObject(problem('Step 1 (click #buy) failed: Timeout'));
-    expect(shots.empty).toMatchObject({ ok: false, problem: 'The page is blank' });
-    expect(shots.throws).toMatchObject(problem('blank after an uncaught exception: cart is not defined'));
-    expect(shots.throws.consoleErrors).toEqual(Array(20).fill(expect.stringContaining('no cart')));
+    expect(screenshots.step).toMatchObject(problem('Step 1 (click #buy) failed: Timeout'));
+    expect(screenshots.empty).toMatchObject({ ok: false, problem: 'The page is blank' });
+    expect(screenshots.throws).toMatchObject(problem('blank after an uncaught exception: cart is not defined'));
+    expect(screenshots.throws.consoleErrors).toEqual(Array(20).fill(expect.stringContaining('no cart')));
   });
 
   it('gives up on a page that freezes', async () => {
-    const { frozen } = await shoot({ frozen: { path: '/frozen' } }, { viewMs: 700 });
+    const { frozen } = await captureViews({ frozen: { path: '/frozen' } }, { viewMs: 700 });
     expect(frozen).toMatchObject(problem('not ready within 0.7 s'));
   });
 
@@ -155,7 +155,9 @@ describe.skipIf(!browser)('capture', () => {
     const storageState = loginFile(JSON.stringify({ cookies: [{ name: 'user', value: 'jan', url: app.url }] }));
     const site = await serve({ '/': (request) => job.abort(`cancelled as ${request.headers.cookie}`) });
     const options = { appUrl: site.url, storageState, signal: job.signal, viewMs: 600_000 };
-    await expect(shoot({ home: { path: '/' } }, options).finally(site.close)).rejects.toBe('cancelled as user=jan');
+    await expect(captureViews({ home: { path: '/' } }, options).finally(site.close)).rejects.toBe(
+      'cancelled as user=jan',
+    );
   });
 
   it.each([
@@ -164,12 +166,12 @@ describe.skipIf(!browser)('capture', () => {
     ['{"cookies": [{"value": "secret"}]}', 'holds entries that the browser does not accept'],
   ])('says what is wrong with the login state %s, without quoting it', async (text, reason) => {
     const storageState = loginFile(text);
-    const error = await shoot({}, { storageState }).catch((thrown) => thrown);
+    const error = await captureViews({}, { storageState }).catch((thrown) => thrown);
     expect(error.message).toContain(`The login state ${storageState} ${reason}`);
     expect(error.message).not.toContain('secret');
   });
 
   it('names a browser that does not start', async () => {
-    await expect(shoot({}, { executable: '/nowhere/chrome' })).rejects.toThrow('/nowhere/chrome did not start');
+    await expect(captureViews({}, { executable: '/nowhere/chrome' })).rejects.toThrow('/nowhere/chrome did not start');
   });
 });

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { AppError, needsTurns, withApp } from '../../lib/screenshots/app.ts';
+import { AppError, mustRunAlone, withApp } from '../../lib/screenshots/app.ts';
 import { removeStack } from '../../lib/screenshots/compose.ts';
 import { scratch } from '../support/scratch.ts';
 import { appOptions, server } from './app-options.ts';
@@ -85,7 +85,7 @@ describe.skipIf(!hasCompose)('a Compose stack', () => {
     ["the host's network", true, web('network_mode: host')],
     ['a fixed volume name', true, web('volumes: ["data:/d"]', 'volumes: { data: { name: shop-db } }')],
     ['a broken file', true, 'services: ['],
-  ])('with %s takes turns: %s', async (_, expected, file) => {
-    expect(await needsTurns((await stack(file)).options)).toBe(expected);
+  ])('with %s must run alone: %s', async (_, expected, file) => {
+    expect(await mustRunAlone((await stack(file)).options)).toBe(expected);
   });
 });

@@ -7,7 +7,7 @@ type Value = string | number | boolean | Value[] | { [key: string]: Value };
 export function launchdService({ name, command, cwd, env }: Unit): Service {
   const file = join(homedir(), 'Library', 'LaunchAgents', `${name}.plist`);
   const errors = join(homedir(), 'Library', 'Logs', `${name}.log`);
-  // The session with a screen, where the keychain that holds the Claude and gh logins is open.
+  // The GUI session, where the keychain with the Claude and gh logins is unlocked.
   const domain = `gui/${userInfo().uid}`;
   const job = {
     Label: name,

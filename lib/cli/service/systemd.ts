@@ -4,7 +4,7 @@ import { RESTART_SECONDS, type Service, STOP_SECONDS, type Unit } from './unit.t
 
 /** systemd replaces `%h` and its like in every value. */
 const literal = (text: string): string => text.replaceAll('%', '%%');
-/** Its quoted words take C's escapes, of which JSON's are a part. */
+/** systemd's quoted strings use C escapes, which include those of JSON. */
 const word = (text: string): string => literal(JSON.stringify(text));
 
 export function systemdService({ name, description, command, cwd, env }: Unit): Service {

@@ -1,6 +1,8 @@
-/** What a service manager is to keep running. */
+import type { Argv } from '../../machine/run.ts';
+
+/** The program that a service manager keeps running. */
 export interface Unit {
-  /** Safe in a file's name. */
+  /** Safe to use in a file name. */
   name: string;
   description: string;
   command: string[];
@@ -8,9 +10,7 @@ export interface Unit {
   env: Record<string, string>;
 }
 
-export type Argv = [string, ...string[]];
-
-/** One service manager's way to do it. */
+/** A unit's file and commands, for launchd or systemd. */
 export interface Service {
   file: string;
   text: string;
@@ -20,7 +20,7 @@ export interface Service {
   advice: string;
 }
 
-/** A start fails while the network or the keychain is not up yet, so it is tried again, at the pace of a probe. */
+/** A start fails until the network and the keychain are up, so it is retried. */
 export const RESTART_SECONDS = 60;
 /** As long as `stop` gives the gate to finish a write. */
 export const STOP_SECONDS = 30;

@@ -25,7 +25,7 @@ test('a resumed session has its history, the current rules, a cumulative cost an
   ]);
   const first = await run({ prompt: 'First job', rules: 'Old rules' });
   const spend = { tokens: { input: 5000, output: 70 }, contextTokens: 3000 };
-  expect(first).toMatchObject({ ending: finished, ...spend });
+  expect(first).toMatchObject({ status: finished, ...spend });
   expect(first.sessionCostUsd).toBeGreaterThan(0);
   expect(activity.slice(0, 3)).toMatchObject([
     { type: 'message', text: 'Looking.' },
@@ -34,7 +34,7 @@ test('a resumed session has its history, the current rules, a cumulative cost an
   ]);
 
   const second = await run({ prompt: 'Second job', rules: 'New rules' });
-  expect(second).toMatchObject({ ending: finished, ...spend });
+  expect(second).toMatchObject({ status: finished, ...spend });
   expect(second.sessionCostUsd).toBeCloseTo(first.sessionCostUsd! * 2, 6);
   const last = model.turns.at(-1)!;
   expect(last).toMatchObject({ prompt: 'Second job', calls: [{ name: 'Bash', output: 'hello' }] });
@@ -47,19 +47,19 @@ test('a resumed session has its history, the current rules, a cumulative cost an
 
 test('an agent that says "done" without a result has failed, also after the reminder', async () => {
   const { run, model } = await bench([say('All done!')]);
-  expect((await run()).ending).toEqual({ kind: 'failed', message: 'The agent ended without a result' });
+  expect((await run()).status).toEqual({ kind: 'failed', message: 'The agent ended without a result' });
   expect(model.turns.map(({ prompt }) => prompt)).toEqual(['Do the work.', 'Do the work.']);
 });
 
 test('a result that breaks a rule which JSON Schema cannot express has failed', async () => {
   const { run } = await bench([done]);
   const result = z.object({ answer: z.string().refine((answer) => answer !== 'done', 'say more') });
-  expect((await run({ result })).ending).toEqual({ kind: 'failed', message: expect.stringContaining('say more') });
+  expect((await run({ result })).status).toEqual({ kind: 'failed', message: expect.stringContaining('say more') });
 });
 
 test('the usage limit pauses until its reset, and the same session then goes on and reports its quota', async () => {
   const { run, play, model } = await bench([usageLimit({ resetsAt: inAnHour })], subscription);
-  expect((await run({ prompt: 'First try' })).ending).toMatchObject({
+  expect((await run({ prompt: 'First try' })).status).toMatchObject({
     kind: 'paused',
     cause: 'usage',
     until: inAnHour,
@@ -67,64 +67,64 @@ test('the usage limit pauses until its reset, and the same session then goes on 
 
   const onQuota = vi.fn();
   play(withQuota(done, { weeklyUsed: 0.42, resetsAt: inAnHour }));
-  expect((await run({ onQuota })).ending).toEqual(finished);
+  expect((await run({ onQuota })).status).toEqual(finished);
   expect(model.turns.at(-1)!.text).toContain('First try');
   expect(onQuota).toHaveBeenCalledWith({ weeklyUsed: 0.42, resetsAt: inAnHour });
 });
 
 test('a usage limit that names no reset still pauses', async () => {
   const { run } = await bench([usageLimit()], subscription);
-  expect((await run()).ending).toMatchObject({ kind: 'paused', cause: 'usage', until: undefined });
+  expect((await run()).status).toMatchObject({ kind: 'paused', cause: 'usage', until: undefined });
 });
 
 test('one refusal of a login, as when another agent has just renewed it, pauses nothing', async () => {
   const { run, model } = await bench(() => (model.turns.length > 1 ? done : loginExpired()));
-  expect((await run()).ending).toEqual(finished);
+  expect((await run()).status).toEqual(finished);
 });
 
 test('an expired login pauses without the ten retries, and the session resumes', async () => {
   const { run, play, model } = await bench([loginExpired()]);
-  expect((await run()).ending).toMatchObject({ kind: 'paused', cause: 'login' });
+  expect((await run()).status).toMatchObject({ kind: 'paused', cause: 'login' });
   expect(model.turns.length).toBeLessThan(4);
   play(done);
-  expect((await run()).ending).toEqual(finished);
+  expect((await run()).status).toEqual(finished);
 });
 
 test.each([
   ['no login', done, {}, { kind: 'paused', cause: 'login' }],
   ['no credit', noCredit(), undefined, { kind: 'paused', cause: 'credit' }],
   ['a prompt that is too long', promptTooLong(), undefined, { kind: 'unresumable' }],
-  ['an overloaded API', serverError(), undefined, { kind: 'cut' }],
-])('%s is not the failure of the agent', async (_, move, login, ending) => {
+  ['an overloaded API', serverError(), undefined, { kind: 'interrupted' }],
+])('%s is not the failure of the agent', async (_, move, login, status) => {
   const { run, env } = await bench([move], login);
-  expect((await run({ env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' } })).ending).toMatchObject(ending);
+  expect((await run({ env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' } })).status).toMatchObject(status);
 });
 
 test('an API that drops the connection cuts the turn', async () => {
   const { run, env, model } = await bench([done]);
   model.fault = () => 'lost';
-  expect((await run({ env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' } })).ending).toMatchObject({ kind: 'cut' });
+  expect((await run({ env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' } })).status).toMatchObject({ kind: 'interrupted' });
 });
 
 test('an unknown session is unresumable, and its cost is unknown', async () => {
   const { run, id } = await bench([done]);
   const outcome = await run({ session: { id, resume: true } });
-  expect(outcome).toMatchObject({ ending: { kind: 'unresumable' }, sessionCostUsd: undefined });
+  expect(outcome).toMatchObject({ status: { kind: 'unresumable' }, sessionCostUsd: undefined });
 });
 
 test('a turn ends at its budget, and its id cannot be started again', async () => {
   const { run, id } = await bench(() => bash('true'));
   const limits = { silenceMs: 60_000, totalMs: 60_000, maxBudgetUsd: 0.01 };
-  expect((await run({ limits })).ending).toEqual({ kind: 'over-budget' });
-  expect((await run({ session: { id, resume: false } })).ending).toMatchObject({ kind: 'unresumable' });
+  expect((await run({ limits })).status).toEqual({ kind: 'over-budget' });
+  expect((await run({ session: { id, resume: false } })).status).toMatchObject({ kind: 'unresumable' });
 });
 
 test('a wrong flag or a missing binary fails with the reason', async () => {
   const { run, root } = await bench([done]);
   const tools = { allowed: [], disallowed: [], permissionMode: 'reckless' };
-  expect((await run({ tools })).ending).toEqual({ kind: 'failed', message: expect.stringContaining('reckless') });
+  expect((await run({ tools })).status).toEqual({ kind: 'failed', message: expect.stringContaining('reckless') });
   const bin = join(root, 'nothing');
-  expect((await run({ bin })).ending).toEqual({ kind: 'failed', message: expect.stringContaining(`${bin} ENOENT`) });
+  expect((await run({ bin })).status).toEqual({ kind: 'failed', message: expect.stringContaining(`${bin} ENOENT`) });
 });
 
 test('a turn that is stopped, or killed from outside, in the middle of a tool can be resumed', async () => {
@@ -133,19 +133,19 @@ test('a turn that is stopped, or killed from outside, in the middle of a tool ca
   const stopped = run({ prompt: 'First try', signal: stop.signal });
   await expect.poll(() => existsSync(join(cwd, 'started')), { timeout: 30_000 }).toBe(true);
   stop.abort();
-  expect(await stopped).toMatchObject({ ending: { kind: 'stopped' }, tokens: { input: 1000 } });
+  expect(await stopped).toMatchObject({ status: { kind: 'stopped' }, tokens: { input: 1000 } });
 
   play(bash('kill -KILL $CLAUDE_PID'));
-  expect((await run()).ending).toEqual({ kind: 'cut', message: 'Claude Code was killed (SIGKILL)' });
+  expect((await run()).status).toEqual({ kind: 'interrupted', message: 'Claude Code was killed (SIGKILL)' });
 
   play(done);
-  expect((await run({ prompt: 'Last try' })).ending).toEqual(finished);
+  expect((await run({ prompt: 'Last try' })).status).toEqual(finished);
   expect(model.turns.at(-1)).toMatchObject({ prompt: 'Last try', text: expect.stringContaining('First try') });
 });
 
 test('a turn that is stopped before it starts calls no model', async () => {
   const { run, model } = await bench([done]);
-  expect((await run({ signal: AbortSignal.abort() })).ending).toEqual({ kind: 'stopped' });
+  expect((await run({ signal: AbortSignal.abort() })).status).toEqual({ kind: 'stopped' });
   expect(model.turns).toEqual([]);
 });
 

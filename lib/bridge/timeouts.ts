@@ -1,12 +1,12 @@
 import type { Limits } from './request.ts';
 
-/** Often enough that a message is handed in without a noticeable wait. */
+/** Often enough that a message is delivered without a noticeable wait. */
 export const TICK_MS = 200;
 /** After its result, the CLI only has to run its closing hooks and stop its MCP servers. */
 export const GRACE_MS = 15_000;
 
-/** Keeps time by counting ticks. None pass while the machine sleeps, so sleep uses up no limit. */
-export class Watch {
+/** Measures time by counting timer ticks, so that time while the machine sleeps does not count. */
+export class Timeouts {
   #limits: Limits;
   #totalMs = 0;
   #silentMs = 0;
@@ -16,12 +16,12 @@ export class Watch {
     this.#limits = limits;
   }
 
-  /** Any output counts, also the heartbeat of a long command. */
-  heard(): void {
+  /** Call it on any output, including the heartbeat of a long command. */
+  resetSilence(): void {
     this.#silentMs = 0;
   }
 
-  /** Says which limit has been reached, if one has. */
+  /** Returns a message if a limit has been reached. */
   tick(isWorking: boolean): string | undefined {
     const { silenceMs, totalMs } = this.#limits;
     this.#totalMs += TICK_MS;

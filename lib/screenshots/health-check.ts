@@ -4,10 +4,10 @@ import { connect } from 'node:net';
 
 /** A local port accepts or refuses at once. */
 const CONNECT_TIMEOUT_MS = 1_000;
-/** A dev server compiles on its first request. One that takes longer is asked again, and has kept its work. */
+/** A dev server compiles on its first request. If that takes longer, it keeps compiling and we ask again. */
 const REQUEST_TIMEOUT_MS = 15_000;
 
-/** Whether anything at all holds the URL's port, even something that does not speak HTTP. */
+/** Whether anything at all listens on the URL's port, even something that does not speak HTTP. */
 export function isListening(url: string): Promise<boolean> {
   const { hostname, port, protocol } = new URL(url);
   return new Promise((resolve) => {
@@ -29,7 +29,7 @@ export function isListening(url: string): Promise<boolean> {
 /** The HTTP status at the URL, without following a redirect; undefined if there is no answer. */
 export function statusOf(url: string, limitMs: number, signal: AbortSignal): Promise<number | undefined> {
   return new Promise((resolve) => {
-    // Nothing is sent or read but the status, and the browser will judge the certificate for itself.
+    // Only the status is read, so the certificate is not checked here. The browser checks it later.
     const options = { agent: false, rejectUnauthorized: false, signal, headers: { accept: 'text/html,*/*' } };
     const request = (url.startsWith('https:') ? https : http).get(url, options, (response) => {
       resolve(response.statusCode);
