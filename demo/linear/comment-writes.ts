@@ -1,7 +1,7 @@
 import { invalidInput, refuseOtherKeys } from './errors.ts';
 import type { Reader } from './fields.ts';
 import type { Caller, Comment } from './records.ts';
-import { byId, checkClientId, findIssue, insertComment, newEntity, touch } from './workspace.ts';
+import { attachmentsIn, byId, checkClientId, findIssue, insertComment, newEntity, touch } from './workspace.ts';
 
 type CommentInput = { id?: string; body?: string; issueId?: string; parentId?: string };
 type ReactionInput = { id?: string; commentId?: string; emoji: string };
@@ -73,8 +73,7 @@ export const COMMENT_WRITES: Record<string, Reader> = {
     return { attachment };
   },
   attachmentDelete(_, { workspace }, { id }: { id: string }) {
-    const attachments = workspace.issues.flatMap((issue) => issue.attachments);
-    const { issue } = byId(attachments, 'Attachment', id);
+    const { issue } = byId(attachmentsIn(workspace), 'Attachment', id);
     issue.attachments = issue.attachments.filter((attachment) => attachment.id !== id);
     return { entityId: id };
   },

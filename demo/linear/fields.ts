@@ -1,6 +1,6 @@
 import { invalidInput } from './errors.ts';
 import type { Caller, Comment, Issue, Project, Team, User } from './records.ts';
-import { byId, findIssue, labelsOf, slug } from './workspace.ts';
+import { attachmentsIn, byId, findIssue, labelsOf, slug } from './workspace.ts';
 
 /** Reads one field. A connection returns all of its records; filtering and paging come afterwards. */
 export type Reader = (source: never, caller: Caller, args: never) => unknown;
@@ -51,7 +51,8 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
       if (!id) throw invalidInput('A comment is looked up by its id.');
       return byId(workspace.comments, 'Comment', id);
     },
-    attachments: (_, { workspace }) => workspace.issues.flatMap((issue) => issue.attachments),
+    attachments: (_, { workspace }) => attachmentsIn(workspace),
+    attachment: (_, { workspace }, { id }: { id: string }) => byId(attachmentsIn(workspace), 'Attachment', id),
   },
   Organization: {
     ...stored('id name urlKey'),

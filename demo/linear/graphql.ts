@@ -1,11 +1,16 @@
+import { LinearDocument } from '@linear/sdk';
 import {
   type ASTVisitor,
   type ExecutionResult,
   executeSync,
   GraphQLError,
   type GraphQLFieldResolver,
+  type GraphQLOutputType,
   getNamedType,
   getOperationAST,
+  isEnumType,
+  isListType,
+  isNonNullType,
   type ValidationContext,
 } from 'graphql';
 import { documentChecker } from '../documents.ts';
@@ -37,9 +42,25 @@ const READERS: Record<string, Record<string, Reader>> = {
   Mutation: { ...ISSUE_WRITES, ...COMMENT_WRITES, ...PROJECT_WRITES },
 };
 
-/** Checked before the query runs, so that it fails even when there is no record to read the field from. */
+const SDK_OPERATIONS = new Set(Object.values(LinearDocument).map(String));
+const EMPTY_SCALARS: Record<string, unknown> = { Boolean: false, Int: 0, Float: 0, ID: '', String: '', DateTime: 0 };
+
+/** The emptiest value that the schema allows. */
+function emptyValue(type: GraphQLOutputType): unknown {
+  if (!isNonNullType(type)) return null;
+  if (isListType(type.ofType)) return [];
+  if (isEnumType(type.ofType)) return type.ofType.getValues()[0]?.value;
+  return EMPTY_SCALARS[type.ofType.name] ?? {};
+}
+
+/**
+ * Checked before the query runs, so that it fails even when there is no record to read the field from. The SDK's own
+ * fragments are exempt: they select every field of a record, needed or not, and the unmodelled ones are served empty.
+ */
 function onlyModelledFields(context: ValidationContext): ASTVisitor {
+  const isFromSdk = SDK_OPERATIONS.has(context.getDocument().loc?.source.body ?? '');
   return {
+    FragmentDefinition: () => (isFromSdk ? false : undefined),
     Field({ name: { value: field } }) {
       const type = context.getParentType()?.name ?? '';
       if (READERS[type] && !READERS[type][field] && context.getFieldDef() && !field.startsWith('__')) {
@@ -54,7 +75,9 @@ export const checkedDocument = documentChecker(linearSchema, onlyModelledFields)
 const resolveField: GraphQLFieldResolver<Record<string, unknown>, Caller> = (source, args, caller, info) => {
   const read = READERS[info.parentType.name]?.[info.fieldName];
   // Types without readers are mere wrappers: connections, edges and payloads.
-  const value = read ? read(source as never, caller, args as never) : source[info.fieldName];
+  const value = read
+    ? read(source as never, caller, args as never)
+    : ((READERS[info.parentType.name] ? undefined : source[info.fieldName]) ?? emptyValue(info.returnType));
   if (info.parentType.name === 'Mutation') return { success: true, lastSyncId: Date.now(), ...(value as object) };
   const type = getNamedType(info.returnType);
   const nodeType = nodeTypeOf(type);
@@ -62,7 +85,9 @@ const resolveField: GraphQLFieldResolver<Record<string, unknown>, Caller> = (sou
   return type.name === 'DateTime' && value !== null ? new Date(value as number).toISOString() : value;
 };
 
-export function runGraphql({ query, variables, operationName }: GraphqlRequest, caller: Caller): GraphqlAnswer {
+/** A declined write changes nothing, and is answered with `success: false` and no error. */
+export function runGraphql(request: GraphqlRequest, caller: Caller, isDeclined: boolean): GraphqlAnswer {
+  const { query, variables, operationName } = request;
   const schema = linearSchema();
   const { document, errors } = checkedDocument(query);
   if (!document || errors.length > 0) return refusal(errors);
@@ -79,7 +104,7 @@ export function runGraphql({ query, variables, operationName }: GraphqlRequest, 
     operationName,
     variableValues: variables,
     contextValue: caller,
-    fieldResolver: resolveField,
+    fieldResolver: isDeclined ? (_source, _args, _caller, info) => emptyValue(info.returnType) : resolveField,
   });
   // Without `data`, the variables were refused and nothing ran.
   return result.data === undefined ? refusal(result.errors ?? []) : { status: 200, result, complexity };

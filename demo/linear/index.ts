@@ -16,6 +16,8 @@ export interface LinearStandIn extends StandIn {
   workspace: Workspace;
   issues: Issue[];
   rateLimit: RateLimit;
+  /** Asked before each write. True leaves it undone, and answers `success: false` with no error. */
+  declines(operation: string): boolean;
   addUser(seed: board.UserSeed): User;
   addTeam(seed: board.TeamSeed): Team;
   addIssue(seed: board.IssueSeed): Issue;
@@ -40,11 +42,12 @@ export async function startLinear(): Promise<LinearStandIn> {
     pointsRemaining: POINTS_PER_HOUR,
     resetsInMs: RESETS_IN_MS,
   };
-  const standIn = await serve(linearService(workspace, rateLimit));
+  const standIn = await serve(linearService(workspace, rateLimit, (operation) => linear.declines(operation)));
   const controls: Omit<LinearStandIn, keyof StandIn> = {
     workspace,
     issues: workspace.issues,
     rateLimit,
+    declines: () => false,
     addUser: (seed) => board.addUser(workspace, seed),
     addTeam: (seed) => board.addTeam(workspace, seed),
     addIssue: (seed) => board.addIssue(workspace, seed),
@@ -60,5 +63,6 @@ export async function startLinear(): Promise<LinearStandIn> {
     },
   };
   // The server reads `fault` from the object that it returned, so that object is extended rather than copied.
-  return Object.assign(standIn, controls);
+  const linear: LinearStandIn = Object.assign(standIn, controls);
+  return linear;
 }

@@ -18,7 +18,11 @@ export interface RateLimit {
 }
 
 /** Linear over HTTP: keys, rate limits, `/graphql` and `/uploads/…`. */
-export function linearService(workspace: Workspace, rateLimit: RateLimit): Service {
+export function linearService(
+  workspace: Workspace,
+  rateLimit: RateLimit,
+  declines: (operation: string) => boolean,
+): Service {
   function rateLimited(): Reply {
     const headers = limitHeaders({ ...rateLimit, requestsRemaining: 0 }, 0);
     return json(400, failure('Rate limit exceeded', 'ratelimited', 'RATELIMITED'), headers);
@@ -40,7 +44,8 @@ export function linearService(workspace: Workspace, rateLimit: RateLimit): Servi
     if (upload) return { status: 200, headers: { 'content-type': upload.contentType }, body: upload.bytes };
     if (call.method !== 'POST' || call.url.pathname !== '/graphql') return { status: 404, body: 'Not Found' };
     if (rateLimit.requestsRemaining <= 0 || rateLimit.pointsRemaining <= 0) return rateLimited();
-    const { status, result, complexity } = answerGraphql(call, { workspace, viewer });
+    const { name, writes } = describe(call);
+    const { status, result, complexity } = answerGraphql(call, { workspace, viewer }, writes && declines(name));
     return json(status, result, limitHeaders(rateLimit, complexity));
   }
 
@@ -59,9 +64,9 @@ function describe(call: Call): ReturnType<Service['describe']> {
   }
 }
 
-function answerGraphql(call: Call, caller: Caller): GraphqlAnswer {
+function answerGraphql(call: Call, caller: Caller, isDeclined: boolean): GraphqlAnswer {
   try {
-    return runGraphql(JSON.parse(call.body.toString()), caller);
+    return runGraphql(JSON.parse(call.body.toString()), caller, isDeclined);
   } catch (error) {
     if (error instanceof SyntaxError || error instanceof GraphQLError) return refusal([error]);
     throw error;

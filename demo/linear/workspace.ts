@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { invalidInput, notFound } from './errors.ts';
-import type { Comment, Entity, Issue, Label, Relation, State, Team, User, Workspace } from './records.ts';
+import type { Attachment, Comment, Entity, Issue, Label, Relation, State, Team, User, Workspace } from './records.ts';
 
 const UUID_V4 = /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/i;
 const PROJECT_STATUSES = { backlog: 'Backlog', planned: 'Planned', started: 'In Progress', completed: 'Completed' };
@@ -60,6 +60,10 @@ export function findIssue(workspace: Workspace, reference: string): Issue {
 
 export function labelsOf(workspace: Workspace, team: Team): Label[] {
   return workspace.labels.filter((label) => label.team === null || label.team === team);
+}
+
+export function attachmentsIn(workspace: Workspace): Attachment[] {
+  return workspace.issues.flatMap((issue) => issue.attachments);
 }
 
 export function slug(text: string): string {

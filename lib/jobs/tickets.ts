@@ -20,7 +20,7 @@ export async function readTicket({ linear, store }: Services, key: string): Prom
 
 /** Gives the time of the claim, which is the same however often it is repeated. */
 export async function claim({ linear }: Services, ticket: TicketDetails): Promise<number> {
-  return linear && ticket.source === 'linear' ? claimTicket(linear, ticket.key) : ticket.createdAt;
+  return linear && ticket.source === 'linear' ? claimTicket(linear, ticket.key, null) : ticket.createdAt;
 }
 
 /** Ends the claim, if it has not ended yet, and leaves the pull request's link in its place. */

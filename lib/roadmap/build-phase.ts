@@ -1,5 +1,4 @@
 import type { Place, PlannedTicket } from './blueprint.ts';
-import { mutate } from './mutations.ts';
 import { batches } from './pages.ts';
 import type { Planner } from './planner.ts';
 import { type Link, link } from './relations.ts';
@@ -18,17 +17,6 @@ export interface Site {
   /** What is known to be in Linear. Every write that succeeds is noted here. */
   standings: Map<string, Standing>;
 }
-
-const CREATE = `mutation PlanningCreateIssues($issues: [IssueCreateInput!]!) {
-  issueBatchCreate(input: { issues: $issues }) {
-    success
-    issues { id identifier title url archivedAt labelIds state { id } assignee { id } }
-  }
-}`;
-
-const RELEASE = `mutation PlanningRelease($ids: [UUID!]!, $input: IssueUpdateInput!) {
-  issueBatchUpdate(ids: $ids, input: $input) { success }
-}`;
 
 /**
  * Writes what the phase still lacks. A ticket is created where the gate does not look, then gets its blockers, and
@@ -50,9 +38,10 @@ export function isFinished(site: Site, ticket: PlannedTicket): boolean {
 async function create({ api }: Planner, site: Site, tickets: PlannedTicket[]): Promise<void> {
   const { teamId, projectId, holding, standings } = site;
   const issues = tickets.map(({ id, fields }) => ({ id, ...fields, ...holding, teamId, projectId }));
-  type Data = { issueBatchCreate: { issues: Omit<Standing, 'blockerIds'>[] } };
-  const { issueBatchCreate } = await mutate<Data>(api, CREATE, { issues });
-  for (const issue of issueBatchCreate.issues) standings.set(issue.id, { ...issue, blockerIds: [] });
+  for (const issue of (await api.sdk.createIssueBatch({ issues })).issues) {
+    const { id, identifier, title, url, labelIds, stateId = '', assigneeId = null } = issue;
+    standings.set(id, { id, identifier, title, url, labelIds, stateId, assigneeId, archivedAt: null, blockerIds: [] });
+  }
 }
 
 function missingLinks({ standings }: Site, ticket: PlannedTicket): Link[] {
@@ -68,7 +57,7 @@ function releaseOf({ standings, labelId, holding }: Site, ticket: PlannedTicket)
   const standing = standings.get(ticket.id);
   if (!standing || standing.archivedAt) return undefined;
   const isAt = ({ stateId, assigneeId }: Place): boolean =>
-    standing.state.id === stateId && (standing.assignee?.id ?? null) === assigneeId;
+    standing.stateId === stateId && standing.assigneeId === assigneeId;
   if (!standing.labelIds.includes(labelId)) return isAt(holding) || isAt(ticket.unqueued) ? ticket.target : {};
   return isAt(ticket.unqueued) && !isAt(ticket.target) ? ticket.target : undefined;
 }
@@ -84,11 +73,10 @@ async function release({ api }: Planner, site: Site): Promise<void> {
   }
   for (const { move, ids } of groups.values()) {
     for (const batch of batches(ids, BATCH_SIZE)) {
-      await mutate(api, RELEASE, { ids: batch, input: { ...move, addedLabelIds: [site.labelId] } });
+      await api.sdk.updateIssueBatch(batch, { ...move, addedLabelIds: [site.labelId] });
       for (const standing of batch.flatMap((id) => site.standings.get(id) ?? [])) {
         standing.labelIds.push(site.labelId);
-        if (move.stateId) standing.state = { id: move.stateId };
-        if (move.assigneeId) standing.assignee = { id: move.assigneeId };
+        Object.assign(standing, move);
       }
     }
   }

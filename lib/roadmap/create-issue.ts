@@ -1,52 +1,38 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../domain/errors.ts';
-import { applyInput, type IssueFields, type IssueInput, toIssueInput } from './issue-fields.ts';
+import { createOnce } from '../trackers/linear/client.ts';
+import { applyInput, type IssueFields, toIssueInput } from './issue-fields.ts';
 import { findBlockerIds } from './issue-refs.ts';
-import { type IssueSummary, SUMMARY, type SummaryNode, toSummary } from './issue-summary.ts';
-import { mutate, withOneRetry } from './mutations.ts';
+import { type IssueSummary, readSummary } from './issue-summary.ts';
+import { withOneRetry } from './mutations.ts';
 import type { Planner } from './planner.ts';
 import { link } from './relations.ts';
-import { readIssuePage } from './search-issues.ts';
 import { findTeam, firstStatus, holdingStatus } from './teams.ts';
 
 export type NewIssue = IssueFields & { title: string; team?: string };
-
-const CREATE = `mutation PlanningCreateIssue($input: IssueCreateInput!) {
-  issueCreate(input: $input) { success issue { ${SUMMARY} } }
-}`;
 
 export async function createIssue(planner: Planner, fields: NewIssue): Promise<IssueSummary> {
   const team = await findTeam(planner, fields.team);
   const input = await toIssueInput(planner, team, { ...fields, description: fields.description ?? '' });
   const blockerIds = await findBlockerIds(planner, fields.blockedBy ?? []);
-  const place = { stateId: input.stateId ?? firstStatus(team, 'backlog').id, assigneeId: input.assigneeId };
-  if (blockerIds.length === 0) return insert(planner, { ...input, ...place, teamId: team.id });
+  const target = { stateId: input.stateId ?? firstStatus(team, 'backlog').id, assigneeId: input.assigneeId };
+  const isBlocked = blockerIds.length > 0;
+  const start = isBlocked ? { stateId: holdingStatus(planner, team).id, assigneeId: null } : target;
+  // We choose the id, so that a retry after a lost response cannot create a second issue.
+  const id = randomUUID();
+  await withOneRetry(() => createOnce(planner.api, 'issue', { ...input, ...start, id, teamId: team.id }));
 
-  const held = { stateId: holdingStatus(planner, team).id, assigneeId: null };
-  const issue = await insert(planner, { ...input, ...held, teamId: team.id });
+  let name = `The issue ${id}`;
   try {
-    const links = blockerIds.map((blockerId) => ({ blockerId, blockedId: issue.id }));
+    const created = await readSummary(planner, id);
+    if (!isBlocked) return created;
+    name = created.identifier;
+    const links = blockerIds.map((blockerId) => ({ blockerId, blockedId: id }));
     await withOneRetry(() => link(planner, links));
-    return await applyInput(planner, issue.id, place);
+    await applyInput(planner, id, target);
+    return await readSummary(planner, id);
   } catch (error) {
     const advice = 'Do not create it again: set its blockers, status and assignee with update_issue.';
-    throw new Error(`${issue.identifier} was created, but not finished (${messageOf(error)}). ${advice}`, {
-      cause: error,
-    });
+    throw new Error(`${name} was created, but not finished (${messageOf(error)}). ${advice}`, { cause: error });
   }
-}
-
-/** The id is chosen here, so that a write whose response was lost can be found, and cannot happen twice. */
-function insert(planner: Planner, fields: IssueInput & { teamId: string }): Promise<IssueSummary> {
-  const input = { ...fields, id: randomUUID() };
-  return withOneRetry(async () => {
-    try {
-      const { issueCreate } = await mutate<{ issueCreate: { issue: SummaryNode } }>(planner.api, CREATE, { input });
-      return toSummary(issueCreate.issue);
-    } catch (error) {
-      const { issues } = await readIssuePage(planner, { id: { eq: input.id } }, { limit: 1 });
-      if (issues[0]) return issues[0];
-      throw error;
-    }
-  });
 }

@@ -1,3 +1,4 @@
+import type { LinearDocument } from '@linear/sdk';
 import { CLOSED_TYPES } from '../trackers/linear/board.ts';
 import type { IssueSummary } from './issue-summary.ts';
 import { PHASE_PREFIX, type PhaseInput, parsePhaseLabel } from './labels.ts';
@@ -20,8 +21,6 @@ export interface ProjectDetails {
   nextCursor: string | null;
 }
 
-const OVERVIEW = 'query PlanningProjectOverview($id: String!) { project(id: $id) { content } }';
-
 const PHASES = `query PlanningPhases($filter: IssueFilter, $after: String) {
   issues(first: 250, after: $after, filter: $filter) {
     nodes { state { type } labels(first: 5, filter: { name: { startsWith: "${PHASE_PREFIX}" } }) { nodes { name } } }
@@ -36,16 +35,16 @@ export async function getProject(
   const team = input.team ? await findTeam(planner, input.team) : undefined;
   const project = await findProject(planner, input.project, team);
   const filter = { project: { id: { eq: project.id } } };
-  const [overview, phases, page] = await Promise.all([
-    planner.api.request<{ project: { content: string | null } }>(OVERVIEW, { id: project.id }),
+  const [{ content = null }, phases, page] = await Promise.all([
+    planner.api.sdk.project(project.id),
     readPhases(planner, filter),
     readIssuePage(planner, filter, input),
   ]);
-  return { project: { ...project, overview: overview.project.content }, phases, ...page };
+  return { project: { ...project, overview: content }, phases, ...page };
 }
 
 /** A phase is nothing but a label, so a project's phases are the phase labels that its issues carry. */
-async function readPhases({ api }: Planner, filter: object): Promise<PhaseProgress[]> {
+async function readPhases({ api }: Planner, filter: LinearDocument.IssueFilter): Promise<PhaseProgress[]> {
   type Data = { issues: Connection<{ state: { type: string }; labels: Nodes<{ name: string }> }> };
   const issues = await readAll(async (after) => (await api.request<Data>(PHASES, { filter, after })).issues);
   const labels = new Set(issues.flatMap((issue) => issue.labels.nodes.map(({ name }) => name)));

@@ -1,13 +1,7 @@
-import {
-  type IssueSummary,
-  type Priority,
-  priorityNumber,
-  SUMMARY,
-  type SummaryNode,
-  toSummary,
-} from './issue-summary.ts';
+import type { LinearDocument } from '@linear/sdk';
+import { type Priority, priorityNumber } from './issue-summary.ts';
 import { allowedLabelIds, findLabels, readLabels } from './labels.ts';
-import { mutate, withOneRetry } from './mutations.ts';
+import { withOneRetry } from './mutations.ts';
 import { outgoingDescription, type Planner } from './planner.ts';
 import { findProject } from './projects.ts';
 import { findStatus, type Team } from './teams.ts';
@@ -26,21 +20,11 @@ export interface IssueFields {
   blockedBy?: string[];
 }
 
-/** The same, as Linear takes it. */
-export interface IssueInput {
-  title?: string;
-  description?: string;
-  stateId?: string;
-  labelIds?: string[];
-  priority?: number;
-  assigneeId?: string | null;
-  dueDate?: string | null;
-  projectId?: string | null;
-}
-
-const UPDATE = `mutation PlanningUpdateIssue($id: String!, $input: IssueUpdateInput!) {
-  issueUpdate(id: $id, input: $input) { success issue { ${SUMMARY} } }
-}`;
+/** The same, as Linear takes it: the fields that creating and updating an issue have in common. */
+export type IssueInput = Pick<
+  LinearDocument.IssueUpdateInput,
+  'title' | 'description' | 'stateId' | 'labelIds' | 'priority' | 'assigneeId' | 'dueDate' | 'projectId'
+>;
 
 /** Looks up every name, so that a wrong one is refused before anything is written. */
 export async function toIssueInput(
@@ -63,8 +47,6 @@ export async function toIssueInput(
   };
 }
 
-export async function applyInput({ api }: Planner, id: string, input: IssueInput): Promise<IssueSummary> {
-  type Data = { issueUpdate: { issue: SummaryNode } };
-  const { issueUpdate } = await withOneRetry(() => mutate<Data>(api, UPDATE, { id, input }));
-  return toSummary(issueUpdate.issue);
+export async function applyInput({ api }: Planner, id: string, input: IssueInput): Promise<void> {
+  await withOneRetry(() => api.sdk.updateIssue(id, input));
 }

@@ -1,3 +1,4 @@
+import type { LinearDocument } from '@linear/sdk';
 import { UsageError } from '../domain/errors.ts';
 import { oneLine } from '../text/format.ts';
 import { isUuid, parseIdentifier } from './names.ts';
@@ -18,7 +19,7 @@ const REFS = `query PlanningIssueRefs($filter: IssueFilter) {
 }`;
 
 /** The filter for an identifier, URL or id; undefined if the text is none of those. */
-export function referenceFilter(reference: string): object | undefined {
+export function referenceFilter(reference: string): LinearDocument.IssueFilter | undefined {
   if (isUuid(reference)) return { id: { eq: reference } };
   const parsed = parseIdentifier(reference);
   return parsed && { and: [{ team: { key: { eq: parsed.key } } }, { number: { eq: parsed.number } }] };

@@ -1,4 +1,5 @@
 import type { Nodes } from './pages.ts';
+import type { Planner } from './planner.ts';
 
 /** In the order of Linear's numbers, 0 to 4. */
 export const PRIORITIES = ['none', 'urgent', 'high', 'medium', 'low'] as const;
@@ -42,6 +43,11 @@ export function toSummary(node: SummaryNode): IssueSummary {
     dueDate,
     project: node.project?.name ?? null,
   };
+}
+
+export async function readSummary({ api }: Planner, id: string): Promise<IssueSummary> {
+  const query = `query PlanningIssueSummary($id: String!) { issue(id: $id) { ${SUMMARY} } }`;
+  return toSummary((await api.request<{ issue: SummaryNode }>(query, { id })).issue);
 }
 
 export function priorityNumber(priority: Priority | number | undefined): number | undefined {

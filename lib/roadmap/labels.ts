@@ -1,8 +1,8 @@
 import { UsageError } from '../domain/errors.ts';
 import { derivedId } from '../trackers/linear/ids.ts';
-import { mutateEach, type Repeatable, withOneRetry } from './mutations.ts';
+import { withOneRetry } from './mutations.ts';
 import { notAmong, sameName } from './names.ts';
-import { type Connection, PAGE_INFO, readAll } from './pages.ts';
+import { readAll } from './pages.ts';
 import type { Planner } from './planner.ts';
 import { findTeam, type Team } from './teams.ts';
 
@@ -18,22 +18,11 @@ export interface PhaseInput {
 
 export const PHASE_PREFIX = 'phase:';
 
-const LABELS = `query PlanningLabels($filter: IssueLabelFilter, $after: String) {
-  issueLabels(first: 250, after: $after, filter: $filter) { nodes { id name } ${PAGE_INFO} }
-}`;
-
-const CREATE_LABEL: Repeatable = {
-  operation: 'PlanningCreateLabels',
-  field: 'issueLabelCreate',
-  argument: 'input',
-  type: 'IssueLabelCreateInput!',
-};
-
 /** The labels that an issue of this team can carry: the team's own and the workspace's. */
-export function readLabels({ api }: Planner, team: Team): Promise<Label[]> {
+export async function readLabels({ api }: Planner, team: Team): Promise<Label[]> {
   const filter = { isGroup: { eq: false }, or: [{ team: { id: { eq: team.id } } }, { team: { null: true } }] };
-  type Data = { issueLabels: Connection<Label> };
-  return readAll(async (after) => (await api.request<Data>(LABELS, { filter, after })).issueLabels);
+  const labels = await readAll((after) => api.sdk.issueLabels({ filter, first: 250, after }));
+  return labels.map(({ id, name }) => ({ id, name }));
 }
 
 export function findLabels(team: Team, labels: Label[], references: string[]): Label[] {
@@ -75,9 +64,8 @@ export function newLabel(team: Team, name: string): Label {
   return { id: derivedId('label', team.id, name.toLowerCase()), name };
 }
 
-export function createLabels({ api }: Planner, team: Team, labels: Label[]): Promise<void> {
-  const inputs = labels.map((label) => ({ ...label, teamId: team.id }));
-  return mutateEach(api, CREATE_LABEL, inputs);
+export async function createLabels({ api }: Planner, team: Team, labels: Label[]): Promise<void> {
+  for (const label of labels) await api.sdk.createIssueLabel({ ...label, teamId: team.id });
 }
 
 export async function createPhase(

@@ -10,7 +10,7 @@ export interface Nodes<T> {
 }
 
 export interface Connection<T> extends Nodes<T> {
-  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  pageInfo: { hasNextPage: boolean; endCursor?: string | null };
 }
 
 export interface PageRequest {
@@ -19,7 +19,7 @@ export interface PageRequest {
 }
 
 export function nextCursor({ pageInfo }: Connection<unknown>): string | null {
-  return pageInfo.hasNextPage ? pageInfo.endCursor : null;
+  return (pageInfo.hasNextPage && pageInfo.endCursor) || null;
 }
 
 export async function readAll<T>(readPage: (after: string | undefined) => Promise<Connection<T>>): Promise<T[]> {

@@ -1,7 +1,8 @@
+import type { LinearDocument } from '@linear/sdk';
 import { UsageError } from '../domain/errors.ts';
 import { oneLine } from '../text/format.ts';
 import { derivedId } from '../trackers/linear/ids.ts';
-import { mutate, withOneRetry } from './mutations.ts';
+import { withOneRetry } from './mutations.ts';
 import { isUuid, unambiguous } from './names.ts';
 import { type Connection, type Nodes, nextCursor, PAGE_INFO, type PageRequest } from './pages.ts';
 import type { Planner } from './planner.ts';
@@ -40,21 +41,18 @@ const PROJECTS = `query PlanningProjects($filter: ProjectFilter, $first: Int, $a
   }
 }`;
 
-const STATUSES = 'query PlanningProjectStatuses { organization { projectStatuses { id type } } }';
-
-const CREATE = `mutation PlanningCreateProject($input: ProjectCreateInput!) {
-  projectCreate(input: $input) { success project { ${PROJECT} } }
-}`;
-
 function toProject({ id, name, url, description, status, teams }: ProjectNode): Project {
   return { id, name, url, summary: description, status: status.name, teams: teams.nodes.map((team) => team.key) };
 }
 
-async function readProjects({ api }: Planner, variables: object): Promise<Connection<ProjectNode>> {
+async function readProjects(
+  { api }: Planner,
+  variables: LinearDocument.ProjectsQueryVariables,
+): Promise<Connection<ProjectNode>> {
   return (await api.request<{ projects: Connection<ProjectNode> }>(PROJECTS, variables)).projects;
 }
 
-function ofTeam(team: Team): object {
+function ofTeam(team: Team): LinearDocument.ProjectFilter {
   return { accessibleTeams: { some: { id: { eq: team.id } } } };
 }
 
@@ -105,20 +103,19 @@ export async function existingProject(planner: Planner, team: Team, name: string
 
 export async function createPlannedProject(planner: Planner, team: Team, given: ProjectInput): Promise<Project> {
   const { api, outgoing } = planner;
-  type Statuses = { organization: { projectStatuses: { id: string; type: string }[] } };
-  const { projectStatuses } = (await api.request<Statuses>(STATUSES)).organization;
+  const { projectStatuses } = await api.sdk.organization;
   const text = outgoing(given.description ?? '');
   const summary = oneLine(text, MAX_SUMMARY).replace(/\p{Surrogate}/gu, '');
-  const input = {
-    id: projectIdFor(team, given.name),
+  const id = projectIdFor(team, given.name);
+  await api.sdk.createProject({
+    id,
     name: outgoing(given.name),
     description: summary,
     content: summary === text ? undefined : text,
     teamIds: [team.id],
     statusId: projectStatuses.find((status) => status.type === 'planned')?.id,
-  };
-  const { projectCreate } = await mutate<{ projectCreate: { project: ProjectNode } }>(api, CREATE, { input });
-  return toProject(projectCreate.project);
+  });
+  return findProject(planner, id);
 }
 
 export async function createProject(

@@ -1,6 +1,6 @@
+import { IssueRelationType, type LinearDocument } from '@linear/sdk';
 import { UsageError } from '../domain/errors.ts';
 import type { IssueRef } from './issue-refs.ts';
-import { mutateEach, type Repeatable } from './mutations.ts';
 import { batches, type Connection, PAGE_INFO, readAll } from './pages.ts';
 import type { Planner } from './planner.ts';
 import { readStandings } from './standings.ts';
@@ -22,32 +22,30 @@ export interface Relation {
   other: { id: string; identifier: string; title: string; state: { name: string } };
 }
 
-const CREATE: Repeatable = {
-  operation: 'PlanningLink',
-  field: 'issueRelationCreate',
-  argument: 'input',
-  type: 'IssueRelationCreateInput!',
-};
-const DELETE: Repeatable = {
-  operation: 'PlanningUnlink',
-  field: 'issueRelationDelete',
-  argument: 'id',
-  type: 'String!',
-};
-
-/** Safe to repeat: Linear reuses an identical relation. */
+/**
+ * Safe to repeat: Linear reuses an identical relation. A plan can need thousands, and the SDK would spend a request on
+ * each, which is more than an hour's rate limit. So they are sent as aliases of one mutation.
+ */
 export async function link({ api }: Planner, links: Link[]): Promise<void> {
-  const inputs = links.map(({ blockerId, blockedId }) => ({
-    issueId: blockerId,
-    relatedIssueId: blockedId,
-    type: 'blocks',
-  }));
-  for (const batch of batches(inputs, LINKS_PER_REQUEST)) await mutateEach(api, CREATE, batch);
+  const inputs = links.map(
+    ({ blockerId, blockedId }): LinearDocument.IssueRelationCreateInput => ({
+      issueId: blockerId,
+      relatedIssueId: blockedId,
+      type: IssueRelationType.Blocks,
+    }),
+  );
+  for (const batch of batches(inputs, LINKS_PER_REQUEST)) {
+    const declarations = batch.map((_, n) => `$v${n}: IssueRelationCreateInput!`);
+    const calls = batch.map((_, n) => `m${n}: issueRelationCreate(input: $v${n}) { success }`);
+    const variables = Object.fromEntries(batch.map((input, n) => [`v${n}`, input]));
+    await api.request(`mutation PlanningLink(${declarations}) { ${calls} }`, variables);
+  }
 }
 
-export async function unlink({ api }: Planner, relations: Relation[]): Promise<void> {
-  const ids = relations.map((relation) => relation.id);
-  for (const batch of batches(ids, LINKS_PER_REQUEST)) await mutateEach(api, DELETE, batch);
+export async function unlinkOtherBlockers(planner: Planner, issueId: string, keptIds: string[]): Promise<void> {
+  for (const { id, type, other } of await readRelations(planner, issueId, 'inverseRelations')) {
+    if (type === 'blocks' && !keptIds.includes(other.id)) await planner.api.sdk.deleteIssueRelation(id);
+  }
 }
 
 /** An issue's blockers are among its `inverseRelations`; what it blocks is among its `relations`. */

@@ -1,3 +1,4 @@
+import type { LinearDocument } from '@linear/sdk';
 import { referenceFilter } from './issue-refs.ts';
 import { type IssueSummary, SUMMARY, type SummaryNode, toSummary } from './issue-summary.ts';
 import { notAmong, sameName } from './names.ts';
@@ -26,7 +27,11 @@ const ISSUES = `query PlanningIssues($filter: IssueFilter, $first: Int, $after: 
   issues(filter: $filter, first: $first, after: $after) { nodes { ${SUMMARY} } ${PAGE_INFO} }
 }`;
 
-export async function readIssuePage({ api }: Planner, filter: object, page: PageRequest): Promise<IssuePage> {
+export async function readIssuePage(
+  { api }: Planner,
+  filter: LinearDocument.IssueFilter,
+  page: PageRequest,
+): Promise<IssuePage> {
   const variables = { filter, first: page.limit, after: page.cursor };
   const { issues } = await api.request<{ issues: Connection<SummaryNode> }>(ISSUES, variables);
   return { issues: issues.nodes.map(toSummary), nextCursor: nextCursor(issues) };
@@ -48,11 +53,11 @@ export async function searchIssues(planner: Planner, search: Search): Promise<Is
   return readIssuePage(planner, filter, search);
 }
 
-function textFilter(query: string): object {
+function textFilter(query: string): LinearDocument.IssueFilter {
   const everyWord = query.split(/\s+/).map((word) => ({
     or: [{ title: { containsIgnoreCase: word } }, { description: { containsIgnoreCase: word } }],
   }));
-  return { or: [{ and: everyWord }, referenceFilter(query)].filter(Boolean) };
+  return { or: [{ and: everyWord }, referenceFilter(query) ?? []].flat() };
 }
 
 /** A misspelt status is an error; an empty result would read as "there are none". */

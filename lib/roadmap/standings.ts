@@ -13,13 +13,17 @@ export interface Standing {
   url: string;
   archivedAt: string | null;
   labelIds: string[];
-  state: { id: string };
-  assignee: { id: string } | null;
+  stateId: string;
+  assigneeId: string | null;
   /** Cut short for a ticket with very many relations. */
   blockerIds: string[];
 }
 
-type StandingNode = Omit<Standing, 'blockerIds'> & { inverseRelations: Nodes<{ type: string; issue: { id: string } }> };
+interface StandingNode extends Omit<Standing, 'stateId' | 'assigneeId' | 'blockerIds'> {
+  state: { id: string };
+  assignee: { id: string } | null;
+  inverseRelations: Nodes<{ type: string; issue: { id: string } }>;
+}
 
 const STANDINGS = `query PlanningStandings($filter: IssueFilter) {
   issues(first: ${ISSUES_PER_REQUEST}, filter: $filter, includeArchived: true) {
@@ -35,11 +39,11 @@ export async function readStandings({ api }: Planner, ids: string[]): Promise<Ma
   const standings = new Map<string, Standing>();
   for (const batch of batches(ids, ISSUES_PER_REQUEST)) {
     const { issues } = await api.request<{ issues: Nodes<StandingNode> }>(STANDINGS, { filter: { id: { in: batch } } });
-    for (const { inverseRelations, ...issue } of issues.nodes) {
+    for (const { inverseRelations, state, assignee, ...issue } of issues.nodes) {
       const blockerIds = inverseRelations.nodes
         .filter(({ type }) => type === 'blocks')
         .map((relation) => relation.issue.id);
-      standings.set(issue.id, { ...issue, blockerIds });
+      standings.set(issue.id, { ...issue, stateId: state.id, assigneeId: assignee?.id ?? null, blockerIds });
     }
   }
   return standings;

@@ -43,9 +43,7 @@ export async function readTeams({ api }: Planner): Promise<Team[]> {
 }
 
 export async function readWorkspace(planner: Planner): Promise<Workspace> {
-  const { organization } = await planner.api.request<{ organization: { id: string; name: string; urlKey: string } }>(
-    'query PlanningWorkspace { organization { id name urlKey } }',
-  );
+  const organization = await planner.api.sdk.organization;
   const teams = (await readTeams(planner)).map(({ statuses, ...team }) => ({
     ...team,
     isDefault: team.id === planner.defaults.teamId,

@@ -1,12 +1,10 @@
+import type { LinearDocument } from '@linear/sdk';
 import { UsageError } from '../domain/errors.ts';
 import { oneLine } from '../text/format.ts';
 import { isUuid, sameName, unambiguous } from './names.ts';
-import type { Nodes } from './pages.ts';
 import type { Planner } from './planner.ts';
 
-const USERS = 'query PlanningUsers($filter: UserFilter) { users(filter: $filter) { nodes { id email } } }';
-
-function filterFor(reference: string): object {
+function filterFor(reference: string): LinearDocument.UserFilter {
   if (sameName(reference, 'me')) return { isMe: { eq: true } };
   if (isUuid(reference)) return { id: { eq: reference } };
   const same = { eqIgnoreCase: reference.replace(/^@/, '') };
@@ -14,9 +12,7 @@ function filterFor(reference: string): object {
 }
 
 export async function findUserId({ api }: Planner, reference: string): Promise<string> {
-  const { users } = await api.request<{ users: Nodes<{ id: string; email: string }> }>(USERS, {
-    filter: filterFor(reference),
-  });
+  const users = await api.sdk.users({ filter: filterFor(reference) });
   const user = unambiguous('assignee', reference, users.nodes, ({ email }) => email);
   if (user) return user.id;
   throw new UsageError(

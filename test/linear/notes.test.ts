@@ -119,7 +119,7 @@ test('no comment is lost to an outage, to a second page, or by showing up after 
 test('comments on a claim survive the probe that sees neither the claim nor its pull request', async () => {
   const { site, linear, ticket, bob, probe, unanswered } = await bench();
   const issue = ticket('a');
-  await claimTicket(linear, issue.id);
+  await claimTicket(linear, issue.id, null);
   for (const minutes of [5, 1]) site.addComment(issue, bob, `${minutes}`, { createdAt: minutesAgo(minutes) });
   await probe();
   await linkPull(linear, issue.id, { number: 1, url: 'https://example.com/pull/1' });

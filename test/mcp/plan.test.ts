@@ -97,7 +97,7 @@ describe('sending it again', () => {
   test('finishes a plan that failed in phase two of three', async () => {
     const { call, linear, blockersOf } = await startBench();
     const plan = { ...planOf(2, 2, 1), queue: true };
-    linear.fault = ({ name }) => (name === 'PlanningCreateIssues' && linear.issues.length > 0 ? 'outage' : undefined);
+    linear.fault = ({ name }) => (name === 'createIssueBatch' && linear.issues.length > 0 ? 'outage' : undefined);
     const partial = await call('bulk_create_plan', plan);
     expect(partial.status).toBe('partial');
     expect(partial.phases).toMatchObject([
@@ -144,6 +144,20 @@ describe('sending it again', () => {
     expect(placesOf(linear)).toEqual(Array(3 * WRITES_PER_PLAN).fill('Todo/ada'));
     expect(linear.workspace.projects).toHaveLength(WRITES_PER_PLAN);
   });
+
+  test.each(['createProject', 'createIssueLabel', 'createIssueBatch', 'PlanningLink', 'updateIssueBatch'])(
+    'finishes a plan whose %s was answered with "success: false"',
+    async (declined) => {
+      const { call, linear, blockersOf } = await startBench();
+      linear.declines = (operation) => operation === declined;
+      const { status, phases } = await call('bulk_create_plan', planOf(1, 1));
+      expect(status).toBe('partial');
+      expect(phases.flatMap((phase) => phase.failures)[0].error).toContain('success: false');
+      linear.declines = () => false;
+      expect((await call('bulk_create_plan', planOf(1, 1))).status).toBe('complete');
+      expect(blockersOf('2.1')).toEqual(['1.1']);
+    },
+  );
 
   test('is not needed when only the responses to writes are lost', async () => {
     const { call, linear } = await startBench();

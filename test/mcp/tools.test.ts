@@ -140,6 +140,12 @@ describe('writing issues', () => {
     expect(linear.issues).toHaveLength(1);
   });
 
+  test('an issue that was created but cannot be read back is reported as created', async () => {
+    const { call, linear } = await startBench();
+    linear.fault = () => (linear.issues.length > 0 ? 'outage' : undefined);
+    await expect(call('create_issue', { title: 'Once' })).rejects.toThrow('Do not create it again');
+  });
+
   test('an issue whose blockers fail stays out of the queue, and the error names it', async () => {
     const { call, linear, team, titled } = await startBench();
     linear.addIssue({ team, title: 'First' });

@@ -181,7 +181,7 @@ test.each(['after', 'before'])(
     }
 
     const issue = ticket('a');
-    if (when === 'after') await claimTicket(linear, issue.id);
+    if (when === 'after') await claimTicket(linear, issue.id, null);
     updateRecord(store, issue.id, () => ({ hold: { kind: 'parked', at: minutesAgo(5) } }));
     const comments = [9, 2, 1].map((n) => site.addComment(issue, bob, `${n} ago`, { createdAt: minutesAgo(n) }));
     userPause.write(store, true);

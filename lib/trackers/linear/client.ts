@@ -1,5 +1,13 @@
-import { type LinearError, LinearGraphQLClient } from '@linear/sdk';
-import { messageOf, ServiceError } from '../../domain/errors.ts';
+import {
+  AuthenticationLinearError,
+  InternalLinearError,
+  type LinearDocument,
+  LinearError,
+  LinearGraphQLClient,
+  LinearSdk,
+  RatelimitedLinearError,
+} from '@linear/sdk';
+import { ServiceError } from '../../domain/errors.ts';
 import { withDeadline } from '../../machine/deadline.ts';
 import { withRetries } from '../../machine/retry.ts';
 import { DEFAULT_BACKOFF_MS, isInReserve, type RateLimits, rateLimitError } from '../../plan/rate-limits.ts';
@@ -9,33 +17,41 @@ import { oneLine } from '../../text/format.ts';
 export const TIMEOUT_MS = 30_000;
 
 export interface LinearApi {
+  sdk: LinearSdk;
+  /** For nested reads, where the SDK's lazy getters would cost a request each. */
   request<T>(query: string, variables?: object): Promise<T>;
 }
 
-/** The SDK's plain client: `LinearClient` brings 3 MB of generated queries, none of which is used. */
-export function connectLinear(apiKey: string, apiUrl: string, allowances: RateLimits): LinearApi {
+/** Every call, the SDK's included, gets a timeout, respects the shared rate limit, and fails with a `ServiceError`. */
+export function connectLinear(apiKey: string, apiUrl: string, rateLimits: RateLimits): LinearApi {
   const headers = { authorization: apiKey, 'user-agent': 'linear-orchestrator' };
+
   async function send<T>(query: string, variables: object, signal: AbortSignal): Promise<T> {
-    const spentUntil = allowances.spentUntil('linear');
+    const spentUntil = rateLimits.spentUntil('linear');
     if (spentUntil > Date.now()) throw rateLimitError('Linear', spentUntil);
-    // The signal is an option of the whole client, hence a client per call.
-    const client = new LinearGraphQLClient(apiUrl, { headers, signal });
     try {
-      const answer = await client.rawRequest<T, Record<string, unknown>>(query, { ...variables });
+      // The signal is an option of the whole client, so each call has its own client.
+      const answer = await new LinearGraphQLClient(apiUrl, { headers, signal }).rawRequest(query, { ...variables });
       const reset = resetOfSpentLimit(answer.headers);
-      if (reset) allowances.spend('linear', reset);
+      if (reset) rateLimits.spend('linear', reset);
       return answer.data as T;
     } catch (error) {
-      throw explain(error as LinearError, allowances);
+      throw toServiceError(error, rateLimits);
     }
   }
-  return {
-    request: <T>(query: string, variables: object = {}): Promise<T> =>
-      withDeadline(TIMEOUT_MS, (signal) => {
-        const once = (): Promise<T> => send(query, variables, signal);
-        return /^\s*query\b/.test(query) ? withRetries(once) : once();
-      }),
-  };
+
+  function request<T>(query: string, variables: object = {}): Promise<T> {
+    return withDeadline(TIMEOUT_MS, async (signal) => {
+      if (!/^\s*mutation\b/.test(query)) return withRetries(() => send<T>(query, variables, signal));
+      // A write is sent only once: it may have been carried out although its response was lost.
+      const payloads = await send<Record<string, { success: boolean }>>(query, variables, signal);
+      if (Object.values(payloads).every(({ success }) => success)) return payloads as T;
+      // Not `refused`: Linear gave no reason, and callers take some refusals to mean "already done".
+      throw new ServiceError('Linear', 'temporary', 'a write was answered with "success: false"');
+    });
+  }
+
+  return { sdk: new LinearSdk(request), request };
 }
 
 function resetOfSpentLimit(headers: Headers | undefined): number | undefined {
@@ -46,44 +62,50 @@ function resetOfSpentLimit(headers: Headers | undefined): number | undefined {
   return spent ? header(spent, 'reset') : undefined;
 }
 
-function explain(error: LinearError, allowances: RateLimits): ServiceError {
-  const response = error.raw?.response;
-  const errors = (response?.errors ?? []) as { extensions?: { code?: string; type?: string } }[];
-  const codes = errors.flatMap(({ extensions }) => [extensions?.code, extensions?.type?.toUpperCase()]);
-  const { status = 0 } = error;
-  if (status === 429 || codes.includes('RATELIMITED')) {
-    const until = resetOfSpentLimit(response?.headers) ?? Date.now() + DEFAULT_BACKOFF_MS;
-    allowances.spend('linear', until);
+function toServiceError(error: unknown, rateLimits: RateLimits): ServiceError {
+  if (!(error instanceof LinearError)) return new ServiceError('Linear', 'temporary', 'no answer');
+  const { status = 0, errors = [], raw } = error;
+  // The SDK picks the class by `extensions.type`, but Linear documents only `extensions.code`.
+  const { code } = (raw?.response?.errors?.[0]?.extensions ?? {}) as { code?: string };
+  if (error instanceof RatelimitedLinearError || code === 'RATELIMITED' || status === 429) {
+    const until = resetOfSpentLimit(raw?.response?.headers) ?? Date.now() + DEFAULT_BACKOFF_MS;
+    rateLimits.spend('linear', until);
     return rateLimitError('Linear', until);
   }
-  if (status === 401 || codes.includes('AUTHENTICATION_ERROR')) {
+  // A response without GraphQL errors comes from a proxy or a Wi-Fi login page, whatever class the SDK gives it.
+  const isFromLinear = errors.length > 0;
+  if (
+    status === 401 ||
+    code === 'AUTHENTICATION_ERROR' ||
+    (isFromLinear && error instanceof AuthenticationLinearError)
+  ) {
     return new ServiceError('Linear', 'unauthorised', 'LINEAR_API_KEY was not accepted');
   }
-  if (status === 0 || codes.includes('INTERNAL_SERVER_ERROR'))
-    return new ServiceError('Linear', 'temporary', 'no answer');
-  // Linear gives reasons when it refuses. An answer without any is from something on the way: a proxy, a Wi-Fi login.
-  if (status >= 500 || errors.length === 0) return new ServiceError('Linear', 'temporary', `HTTP ${status}`);
-  return new ServiceError('Linear', 'refused', oneLine(messageOf(error), 400));
+  if (!isFromLinear || status >= 500) return new ServiceError('Linear', 'temporary', `HTTP ${status}`);
+  const isInternal = error instanceof InternalLinearError || code === 'INTERNAL_SERVER_ERROR';
+  return new ServiceError('Linear', isInternal ? 'temporary' : 'refused', oneLine(error.message, 400));
+}
+
+interface CreateInputs {
+  comment: LinearDocument.CommentCreateInput;
+  issue: LinearDocument.IssueCreateInput;
 }
 
 /** Creates a comment or an issue under an id of our choosing, unless an earlier try already did. */
-export async function createOnce(api: LinearApi, kind: 'comment' | 'issue', input: { id: string }): Promise<void> {
-  const type = kind === 'comment' ? 'Comment' : 'Issue';
-  const exists = async (): Promise<boolean> => {
-    const { found } = await api.request<{ found: { nodes: unknown[] } }>(
-      `query Find${type}($id: ID!) {
-        found: ${kind}s(filter: { id: { eq: $id } }, first: 1, includeArchived: true) { nodes { id } }
-      }`,
-      { id: input.id },
-    );
-    return found.nodes.length > 0;
+export async function createOnce<Kind extends keyof CreateInputs>(
+  { sdk }: LinearApi,
+  kind: Kind,
+  input: CreateInputs[Kind] & { id: string },
+): Promise<void> {
+  const byId = { filter: { id: { eq: input.id } }, first: 1, includeArchived: true };
+  const exists = async (): Promise<boolean> => (await sdk[`${kind}s` as const](byId)).nodes.length > 0;
+  const create: { [K in keyof CreateInputs]: (input: CreateInputs[K]) => Promise<unknown> } = {
+    comment: (comment) => sdk.createComment(comment),
+    issue: (issue) => sdk.createIssue(issue),
   };
   if (await exists()) return;
   try {
-    await api.request(
-      `mutation Create${type}($input: ${type}CreateInput!) { ${kind}Create(input: $input) { success } }`,
-      { input },
-    );
+    await create[kind](input);
   } catch (error) {
     if (!(await exists())) throw error;
   }

@@ -1,3 +1,4 @@
+import type { LinearDocument } from '@linear/sdk';
 import type { UnansweredComment } from '../../domain/comment.ts';
 import { ServiceError } from '../../domain/errors.ts';
 import { head, oneLine } from '../../text/format.ts';
@@ -8,65 +9,55 @@ import { type Linear, SIGNATURE } from './linear.ts';
 /** Far more than anyone reads in a comment. */
 const BODY_LIMIT = 30_000;
 
+type Attachment = Pick<LinearDocument.Attachment, 'id' | 'title' | 'url'>;
+
 const signed = (linear: Linear, text: string): string => `${SIGNATURE} ${head(linear.redact(text), BODY_LIMIT)}`;
 
 function ignoreRefusal(error: unknown): void {
   if (!(error instanceof ServiceError && error.kind === 'refused')) throw error;
 }
 
-async function attach(
-  { api }: Linear,
-  issueId: string,
-  link: { title: string; url: string },
-): Promise<{ createdAt: string }> {
-  const { attachmentCreate } = await api.request<{
-    attachmentCreate: { attachment: { createdAt: string } };
-  }>(
-    'mutation Attach($input: AttachmentCreateInput!) { attachmentCreate(input: $input) { attachment { createdAt } } }',
-    { input: { issueId, ...link } },
-  );
-  return attachmentCreate.attachment;
-}
-
-/** Safe to repeat. Gives the time of the first claim, by Linear's clock. */
-export async function claimTicket(linear: Linear, key: string): Promise<number> {
-  const { createdAt } = await attach(linear, key, linear.claim);
+/** Safe to repeat. Returns the time of the first claim, by Linear's clock. */
+export async function claimTicket(linear: Linear, key: string, assigneeId: string | null): Promise<number> {
+  const input = { issueId: key, ...linear.claim, metadata: { assignee: assigneeId } };
+  const attachment = await (await linear.api.sdk.createAttachment(input)).attachment;
+  if (!attachment) throw new ServiceError('Linear', 'temporary', 'the claim could not be read back');
   await moveTicket(linear, key, 'working');
-  return Date.parse(createdAt);
+  return attachment.createdAt.getTime();
 }
 
-/** Swaps the claim for the pull request's link. */
+async function readAttachments({ api }: Linear, key: string): Promise<Attachment[]> {
+  const { issue } = await api.request<{ issue: { attachments: { nodes: Attachment[] } } }>(
+    'query Attachments($id: String!) { issue(id: $id) { attachments(first: 100) { nodes { id title url } } } }',
+    { id: key },
+  );
+  return issue.attachments.nodes;
+}
+
+/** Deletes the claim's attachment, if there is one. The ticket stays in its column. */
+export async function releaseClaim(linear: Linear, key: string): Promise<void> {
+  for (const { id, title } of await readAttachments(linear, key)) {
+    if (title === linear.claim.title) await linear.api.sdk.deleteAttachment(id);
+  }
+}
+
+/** Replaces the claim with a link to the pull request. */
 export async function linkPull(linear: Linear, key: string, pull: { number: number; url: string }): Promise<void> {
-  const { api, claim } = linear;
-  const { issue } = await api.request<{
-    issue: { attachments: { nodes: { id: string; title: string; url: string }[] } };
-  }>('query Links($id: String!) { issue(id: $id) { attachments(first: 100) { nodes { id title url } } } }', {
-    id: key,
-  });
-  const links = issue.attachments.nodes;
   // Linear's GitHub integration makes the same link within seconds, and Linear may refuse whoever comes second.
-  if (!links.some(({ url }) => url === pull.url)) {
-    await attach(linear, key, { title: `Pull request #${pull.number}`, url: pull.url }).catch(ignoreRefusal);
+  if (!(await readAttachments(linear, key)).some(({ url }) => url === pull.url)) {
+    const input = { issueId: key, title: `Pull request #${pull.number}`, url: pull.url };
+    await linear.api.sdk.createAttachment(input).catch(ignoreRefusal);
   }
-  for (const { id } of links.filter(({ title }) => title === claim.title)) {
-    await api.request('mutation Unclaim($id: String!) { attachmentDelete(id: $id) { success } }', { id });
-  }
+  await releaseClaim(linear, key);
 }
 
 export async function moveTicket({ api, board }: Linear, key: string, to: 'working' | 'review'): Promise<void> {
-  const { issue } = await api.request<{ issue: { team: { id: string } } }>(
-    'query TeamOf($id: String!) { issue(id: $id) { team { id } } }',
-    { id: key },
-  );
-  const stateId = board.moves[issue.team.id]?.[to];
-  if (!stateId) return;
-  await api.request(
-    'mutation Move($id: String!, $input: IssueUpdateInput!) { issueUpdate(id: $id, input: $input) { success } }',
-    { id: key, input: { stateId } },
-  );
+  const { teamId = '' } = await api.sdk.issue(key);
+  const stateId = board.moves[teamId]?.[to];
+  if (stateId) await api.sdk.updateIssue(key, { stateId });
 }
 
-/** Says something on a ticket, once for each `occasion`. */
+/** Comments on a ticket, once for each `occasion`. */
 export async function sayOnTicket(linear: Linear, key: string, occasion: string, text: string): Promise<void> {
   const input = { id: derivedId('say', key, occasion), issueId: key, body: signed(linear, text) };
   await createOnce(linear.api, 'comment', input);
@@ -75,19 +66,23 @@ export async function sayOnTicket(linear: Linear, key: string, occasion: string,
 export async function answerOnTicket(
   linear: Linear,
   key: string,
-  note: UnansweredComment,
+  comment: UnansweredComment,
   text: string,
 ): Promise<void> {
-  const input = { id: answerId(note.id), issueId: key, parentId: note.thread ?? undefined, body: signed(linear, text) };
+  const input = {
+    id: answerId(comment.id),
+    issueId: key,
+    parentId: comment.thread ?? undefined,
+    body: signed(linear, text),
+  };
   await createOnce(linear.api, 'comment', input);
 }
 
-export async function reactOnTicket({ api }: Linear, note: UnansweredComment): Promise<void> {
-  const on = note.place === 'ticket-text' ? { issueId: note.target } : { commentId: note.target };
-  const mutation = 'mutation React($input: ReactionCreateInput!) { reactionCreate(input: $input) { success } }';
-  const input = { ...on, id: derivedId('seen', note.id), emoji: 'eyes' };
-  // Refused means that it is there already, or that the comment is gone. Neither needs another try.
-  await api.request(mutation, { input }).catch(ignoreRefusal);
+export async function reactOnTicket({ api }: Linear, comment: UnansweredComment): Promise<void> {
+  const on = comment.place === 'ticket-text' ? { issueId: comment.target } : { commentId: comment.target };
+  const input = { ...on, id: derivedId('seen', comment.id), emoji: 'eyes' };
+  // A refusal means that the reaction exists already, or that the comment is gone. Neither needs another try.
+  await api.sdk.createReaction(input).catch(ignoreRefusal);
 }
 
 /** Files a ticket where the loop will take it, once for each `occasion`. */
@@ -107,9 +102,6 @@ export async function fileTicket(
     assigneeId: board.tiers[0]?.[0],
   };
   await createOnce(api, 'issue', input);
-  const { issue } = await api.request<{ issue: { identifier: string; url: string } }>(
-    'query Filed($id: String!) { issue(id: $id) { identifier url } }',
-    { id: input.id },
-  );
+  const issue = await api.sdk.issue(input.id);
   return { label: issue.identifier, url: issue.url };
 }
