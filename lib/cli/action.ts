@@ -6,11 +6,11 @@ export interface Common {
   json?: boolean;
 }
 
-/** A command's action. Its code is loaded only when it is called, which keeps `--help` and `status` quick. */
-export function lazily<Options extends Common>(
-  load: () => Promise<(options: Options, ...args: string[]) => Promise<void> | void>,
-): (this: Command) => Promise<void> {
-  return async function () {
-    await (await load())(this.optsWithGlobals(), ...this.args);
+/** Adapts a command's function for Commander: it gets all flags, global ones included, and then its arguments. */
+export function action<Options extends Common>(
+  handler: (options: Options, ...args: string[]) => Promise<void> | void,
+): (this: Command) => Promise<void> | void {
+  return function () {
+    return handler(this.optsWithGlobals(), ...this.args);
   };
 }

@@ -2,12 +2,13 @@ import type { Config } from '../config/config.ts';
 import { ServiceError } from '../domain/errors.ts';
 import type { World } from '../domain/world.ts';
 import { liveHolder } from '../jobs/exclusively.ts';
+import { observe } from '../loop/observe.ts';
 import { rememberedWorld, type Status, statusOf } from '../loop/status.ts';
 import type { Store } from '../store/store.ts';
+import { servicesFor } from './identify.ts';
 
 /** A probe of our own, which writes nothing. */
 export async function probeNow(config: Config, store: Store): Promise<World> {
-  const [{ servicesFor }, { observe }] = await Promise.all([import('./identify.ts'), import('../loop/observe.ts')]);
   return (await observe(await servicesFor(config, store))).world;
 }
 

@@ -1,11 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { messageOf } from '../domain/errors.ts';
-import { addInstallCommands } from './commands/install.ts';
-import { addLoopCommands } from './commands/loop.ts';
-import { addPlanningCommands } from './commands/planning.ts';
-import { addTicketCommands } from './commands/ticket.ts';
-import { addViewCommands } from './commands/view.ts';
+import { messageOf, UsageError } from '../domain/errors.ts';
+import { addCommands } from './commands.ts';
 import { warn } from './terminal.ts';
 
 const { description, version } = createRequire(import.meta.url)('linear-orchestrator/package.json');
@@ -19,13 +15,9 @@ const program = new Command('linear-orchestrator')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
 
-addLoopCommands(program);
-addTicketCommands(program);
-addViewCommands(program);
-addPlanningCommands(program);
-addInstallCommands(program);
+addCommands(program);
 
-// As in `logs | head`.
+// The reader closed the pipe, as in `logs | head`.
 process.stdout.on('error', () => process.exit());
 
 try {
@@ -35,7 +27,6 @@ try {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
     warn((program.opts().debug && (error as Error).stack) || messageOf(error));
-    // By name, because `status` is built apart, with a copy of the class.
-    process.exitCode = (error as Error).name === 'UsageError' ? 2 : 1;
+    process.exitCode = error instanceof UsageError ? 2 : 1;
   }
 }

@@ -25,7 +25,7 @@ export async function mcp(options: Common): Promise<void> {
 
   const { linear, redact } = await servicesFor(config, store);
   const app = mcpApp(host, store, linear && plannerFor(linear, config.settings), redact);
-  const { url, close } = await listen({ host, port, setting: 'LO_WEB_PORT' }, async () => app);
+  const { url, close } = await listen({ host, port, setting: 'LO_WEB_PORT' }, app);
   const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   report(options, { url: `${url}/mcp` }, `The MCP server is at ${url}/mcp. Ctrl-C ends it.`);
   await signalled;

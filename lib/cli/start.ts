@@ -13,6 +13,7 @@ import type { Common } from './action.ts';
 import { checkedServices } from './checkup.ts';
 import { configure } from './configure.ts';
 import { currentStatus } from './look.ts';
+import { runGate } from './run-gate.ts';
 import { publicAction, section, showAction } from './show.ts';
 import { lines, print, report } from './terminal.ts';
 import { until } from './until.ts';
@@ -31,7 +32,6 @@ export async function start(options: Common & { foreground?: boolean }): Promise
   const services = await checkedServices(config);
   if (!options.foreground) return startDetached(options, services);
   services.store.close();
-  const { runGate } = await import('./run-gate.ts');
   await runGate({ config, identity: services.identity }, (text) => print(stamped(text)));
 }
 

@@ -7,8 +7,10 @@ import { nameOf } from '../plan/actions.ts';
 import { labelsIn } from '../plan/queue.ts';
 import { Store } from '../store/store.ts';
 import { count, dollars, oneLine } from '../text/format.ts';
+import { findKey, readBrief } from '../trackers/linear/brief.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
+import { servicesFor } from './identify.ts';
 import { currentWorld } from './look.ts';
 import { pieces } from './show.ts';
 import { lines, report } from './terminal.ts';
@@ -43,10 +45,6 @@ async function including(name: string, world: World, config: Config, store: Stor
   const [label] = labelsIn(name);
   const isInSight = [...tickets, ...pulls.map(({ origin }) => origin)].some((one) => one.label === label);
   if (!label || isInSight || !config.credentials.linear) return world;
-  const [{ servicesFor }, { findKey, readBrief }] = await Promise.all([
-    import('./identify.ts'),
-    import('../trackers/linear/brief.ts'),
-  ]);
   const { linear } = await servicesFor(config, store);
   try {
     const ticket = linear && (await readBrief(linear, await findKey(linear, label)));

@@ -3,6 +3,7 @@ import { renderChecklist } from '../github/body.ts';
 import { editSections, reactOnPull } from '../github/writes.ts';
 import { block, promptText, spoken } from '../jobs/prompts.ts';
 import type { Services } from '../jobs/services.ts';
+import { worktreeAt } from '../jobs/workplace.ts';
 import type { Chore } from '../plan/actions.ts';
 import { CLEAN_SLATE } from '../plan/outcome.ts';
 import { markDone } from '../store/facts.ts';
@@ -12,6 +13,7 @@ import { keepWorktree } from '../store/worktrees.ts';
 import { paragraphs } from '../text/markdown.ts';
 import { moveTicket, reactOnTicket } from '../trackers/linear/writes.ts';
 import { promote, redraft } from './flips.ts';
+import { notify } from './notify.ts';
 import { park, resume } from './park.ts';
 
 export async function doChore(services: Services, chore: Chore): Promise<void> {
@@ -49,7 +51,7 @@ async function perform(services: Services, chore: Chore): Promise<void> {
     case 'move-ticket':
       return linear ? moveTicket(linear, chore.key, chore.to) : undefined;
     case 'notify':
-      return (await import('./notify.ts')).notify(services, chore.alert);
+      return notify(services, chore.alert);
     case 'clean':
       return clean(services, chore.folder);
   }
@@ -71,7 +73,6 @@ async function see({ store, github, linear }: Services, key: string, note: Unans
 const CLOCK_SLACK_MS = 2_000;
 
 async function clean(services: Services, folder: string): Promise<void> {
-  const { worktreeAt } = await import('../jobs/workplace.ts');
   let isRemoved = false;
   try {
     isRemoved = await worktreeAt(services, folder).remove();

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { layoutOf, tagPrefix } from '../config/layout.ts';
 import type { World } from '../domain/world.ts';
+import { removeStackOf } from '../jobs/camera.ts';
 import { clearUp, jobVariables } from '../jobs/context.ts';
 import type { Services } from '../jobs/services.ts';
 import { isAlive } from '../machine/identity.ts';
@@ -81,7 +82,6 @@ async function endStrays(services: Services, log: Log): Promise<void> {
 async function takeDownStack(setup: Services, { id, job }: JobRow): Promise<void> {
   const composeFile = setup.config.settings.LO_APP_COMPOSE;
   if (!composeFile || job.kind !== 'screenshot') return;
-  const { removeStackOf } = await import('../jobs/camera.ts');
   const folder = worktreeRows(setup.store).find(({ key }) => key === job.key)?.folder ?? '';
   const cwd = join(layoutOf(setup.config.stateDir).worktrees, folder);
   await removeStackOf(id, { composeFile, cwd, env: jobVariables({ id, setup, port: 0 }) });

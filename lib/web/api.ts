@@ -10,6 +10,7 @@ import type { Services } from '../jobs/services.ts';
 import { CONTROLS, controlLoop, controlTicket, findItem } from '../loop/control.ts';
 import { rememberedWorld, statusOf } from '../loop/status.ts';
 import { followUp, listTasks, startTask } from '../loop/tasks.ts';
+import { morningReport } from '../report/report.ts';
 import { parseSince } from '../report/since.ts';
 import { earlierEvents, feed } from './feed.ts';
 import { fieldOf, readBody } from './guards.ts';
@@ -46,7 +47,6 @@ export function api(services: Services): Hono<Env> {
   app.get('/activity', (c) => c.json(earlierEvents(c, store)));
   app.get('/report', async (c) => {
     const since = parseSince(c.req.query('since'), Date.now());
-    const { morningReport } = await import('../report/report.ts');
     return c.json(await morningReport(config, store, await world(), since, async () => services));
   });
   app.get('/pictures/:file{[0-9a-f]+\\.png}', (c) => {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener } from 'node:http';
+import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
 import type { Hono } from 'hono';
 import { messageOf } from '../domain/errors.ts';
 
@@ -20,20 +21,8 @@ const EVERY_ADDRESS: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': ':
 
 export const hostInUrl = (address: string): string => (isIPv6(address) ? `[${address}]` : address);
 
-/** The routes are loaded by the first request, so that a gate which nobody looks at stays small. */
-export async function listen(place: Place, load: () => Promise<Pick<Hono, 'fetch'>>): Promise<Listener> {
-  let routes: Promise<RequestListener> | undefined;
-  const server = createServer((request, response) => {
-    routes ??= Promise.all([import('@hono/node-server'), load()]).then(([{ getRequestListener }, app]) =>
-      getRequestListener(app.fetch, { overrideGlobalObjects: false }),
-    );
-    routes
-      .then((answer) => answer(request, response))
-      .catch(() => {
-        routes = undefined;
-        response.destroy();
-      });
-  });
+export async function listen(place: Place, app: Pick<Hono, 'fetch'>): Promise<Listener> {
+  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   await once(server.listen(place.port, place.host), 'listening').catch((error) => {
     throw new Error(explain(error, place));
   });

@@ -1,5 +1,6 @@
 import type { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { handleMcp } from '../roadmap/mcp/http.ts';
 import type { Planner } from '../roadmap/planner.ts';
 import type { Store } from '../store/store.ts';
 import { authorizeToken } from '../store/tokens.ts';
@@ -9,10 +10,8 @@ import { jsonApp, ownSiteOnly } from './guards.ts';
 export function mcpApp(host: string, store: Store, planner: Planner | null, redact: (text: string) => string): Hono {
   const app = jsonApp(redact);
   app.use(ownSiteOnly(host));
-  app.all('/mcp', async (c) => {
+  app.all('/mcp', (c) => {
     if (!planner) throw new HTTPException(404, { message: 'The MCP server needs LINEAR_API_KEY, which is not set' });
-    // The SDK and the schemas are large, and most gates are never asked.
-    const { handleMcp } = await import('../roadmap/mcp/http.ts');
     return handleMcp(c.req.raw, { planner, authorize: (token) => authorizeToken(store, token) });
   });
   return app;

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Scope } from '../../domain/scopes.ts';
 import type { Planner } from '../planner.ts';
+import { handleMcp } from './http.ts';
 
 export interface JobServer {
   url: string;
@@ -24,8 +25,6 @@ export async function serveForJob(planner: Planner, scopes: Scope[]): Promise<Jo
       request.headers.get('host') === url.host && (request.headers.get('origin') ?? url.origin) === url.origin;
     if (!isLocal) return new Response('Foreign Host or Origin', { status: 403 });
     if (new URL(request.url).pathname !== url.pathname) return new Response('Not Found', { status: 404 });
-    // The SDK and the schemas are slow to load, and a job that never starts an agent does not need them.
-    const { handleMcp } = await import('./http.ts');
     return handleMcp(request, { authorize, planner });
   }
 

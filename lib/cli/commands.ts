@@ -1,0 +1,170 @@
+// Every command, with its flags and its help text.
+import type { Command } from 'commander';
+import { demo } from '../../demo/index.ts';
+import { SCOPES } from '../domain/scopes.ts';
+import type { Control } from '../loop/control.ts';
+import { action } from './action.ts';
+import { attach } from './attach.ts';
+import { probeOnce, tickOnce } from './by-hand.ts';
+import { doctor } from './doctor.ts';
+import { ANSWER_FLAGS } from './init/flags.ts';
+import { init } from './init/init.ts';
+import { logs } from './logs.ts';
+import { mcp } from './mcp.ts';
+import { morning } from './morning.ts';
+import { open } from './open.ts';
+import { planFromFile } from './plan.ts';
+import { install, uninstall } from './service/service.ts';
+import { smoke } from './smoke.ts';
+import { start } from './start.ts';
+import { status } from './status.ts';
+import { steer } from './steer.ts';
+import { stop } from './stop.ts';
+import { task } from './task.ts';
+import { create, list, revoke } from './token.ts';
+import { why } from './why.ts';
+
+export function addCommands(program: Command): void {
+  addLoopCommands(program);
+  addTicketCommands(program);
+  addViewCommands(program);
+  addPlanningCommands(program);
+  addInstallCommands(program);
+}
+
+function addLoopCommands(program: Command): void {
+  program.commandsGroup('The loop:');
+  program
+    .command('start')
+    .description('start the gate, detached')
+    .option('--foreground', 'stay in this terminal, and print the log')
+    .action(action(start));
+  program
+    .command('stop')
+    .description('end the loop, and list the pull requests')
+    .option('--now', 'end running agents too, resumably')
+    .action(action(stop));
+  program
+    .command('status')
+    .description('show the gate, the agents, each pull request, and what waits')
+    .action(action(status));
+  program.command('gate').description('probe once, and change nothing').action(action(probeOnce));
+  program
+    .command('tick')
+    .description('probe once, and do what there is to do')
+    .option('--dry-run', 'only say what it would do')
+    .action(action(tickOnce));
+  program
+    .command('doctor')
+    .description('check the settings, the tokens, the Claude login and the app')
+    .action(action(doctor));
+  program
+    .command('smoke')
+    .description('answer the newest comment that waits for the desk, once')
+    .option('--dry-run', 'only say which comment')
+    .option('--issue <ticket>', 'look at this ticket alone')
+    .option('--lookback-min <minutes>', 'how far back to look', '30')
+    .action(action(smoke));
+  program
+    .command('demo')
+    .description('play a night against stand-ins, with no account')
+    .option('--watch', 'play at a human pace, and keep serving the live view')
+    .option('--loop', 'as --watch, over and over')
+    .option('--live', 'use your own Claude login in place of the script')
+    .option('--serve <dir>', 'only serve the stand-ins, and write an .env for them there')
+    .action(action(demo));
+}
+
+const CONTROLS: [Control, string, string][] = [
+  ['retry', '<ticket>', 'give a parked, blocked or cancelled ticket another go'],
+  ['cancel', '<ticket>', 'stop its agent and keep its work, until a retry or a comment'],
+  ['pause', '[ticket]', 'hold one ticket, or start no more agents at all'],
+  ['resume', '[ticket]', 'undo a pause'],
+];
+
+function addTicketCommands(program: Command): void {
+  program.commandsGroup('One ticket (ENG-12, or a pull request number):');
+  program.command('why <ticket>').description('say why it is or is not moving').action(action(why));
+  program
+    .command('logs [ticket]')
+    .description("show what its agents did, or the gate's log")
+    .option('-f, --follow', 'keep showing what comes')
+    .action(action(logs));
+  for (const [control, argument, description] of CONTROLS) {
+    program
+      .command(`${control} ${argument}`)
+      .description(description)
+      .action(action(steer.bind(null, control)));
+  }
+  program
+    .command('attach <ticket>')
+    .description('hold the loop off it, and open its session in this terminal')
+    .action(action(attach));
+}
+
+function addViewCommands(program: Command): void {
+  program.commandsGroup('See it and talk to it:');
+  program
+    .command('open')
+    .description('open the live view in a browser')
+    .option('--print', 'only print the link, which holds the token')
+    .option('--new-token', 'shut out every browser and script that has the old one')
+    .action(action(open));
+  program
+    .command('task [text...]')
+    .description('ask for a change without a ticket; with no text, show the tasks')
+    .option('--to <task>', 'send a follow-up to this task; with no text, show its conversation')
+    .addHelpText('after', '\nThe text "-" is read from standard input.')
+    .action(action(task));
+  program
+    .command('report')
+    .description('the morning report: what to answer, what to merge, and what it cost')
+    .option('--since <span>', 'how far back to count, such as 12h (default: 24h)')
+    .option('--markdown', 'report as Markdown')
+    .action(action(morning));
+  program.command('mcp').description('serve the MCP tools alone, while no gate runs').action(action(mcp));
+}
+
+function addPlanningCommands(program: Command): void {
+  program.commandsGroup('Plans and MCP:');
+  program
+    .command('plan <file>')
+    .description('turn a plan in JSON into a project, its phases and their tickets')
+    .option('--dry-run', 'only check it, and say what would be created')
+    .option('--queue', 'put the tickets in the ready column, assigned to tier 1')
+    .action(action(planFromFile));
+
+  const token = program.command('token').description('make, list and revoke the tokens of MCP clients');
+  token
+    .command('create')
+    .description('make a token, and show it once')
+    .option('--name <name>', 'what `token list` calls it', 'unnamed')
+    .option('--scope <scopes...>', `any of: ${SCOPES.join(', ')}`, ['*'])
+    .option('--expires <when>', 'such as 12h, 30d or 2030-01-31', 'never')
+    .action(action(create));
+  token.command('list').description("show each token's scopes, expiry and last use").action(action(list));
+  token.command('revoke <id-or-name>').description('end a token').action(action(revoke));
+}
+
+function addInstallCommands(program: Command): void {
+  program.commandsGroup('Setting up:');
+  const initCommand = program
+    .command('init')
+    .description('ask what it needs, write the .env, link the skill, and check it all');
+  for (const flag of Object.values(ANSWER_FLAGS)) initCommand.addOption(flag);
+  initCommand
+    .option('--set <NAME=value...>', 'any other line of the .env')
+    .option('--no-linear', 'run on GitHub alone')
+    .option('--no-link', "do not link the skill into Claude Code's skills folder")
+    .option('-y, --yes', 'ask nothing, and take what it finds')
+    .option('--force', 'change an .env or a link that is there already')
+    .action(action(init));
+
+  const service = program.command('service').description('keep the gate running, after a reboot too');
+  service
+    .command('install')
+    .description('write a launchd or systemd user unit, and start it')
+    .option('--dry-run', 'only show the unit')
+    .action(action(install));
+  service.command('uninstall').description('stop the unit, and remove it').action(action(uninstall));
+}
