@@ -1,87 +1,89 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
+import Bottleneck from 'bottleneck';
 import { messageOf, ServiceError } from '../domain/errors.ts';
 import { withDeadline } from '../machine/deadline.ts';
 import { withRetries } from '../machine/retry.ts';
 import { DEFAULT_BACKOFF_MS, isInReserve, type RateLimits, rateLimitError } from '../plan/rate-limits.ts';
 import { oneLine } from '../text/format.ts';
 
-/** Octokit ignores its own timeout option. An upload of a picture fits well inside this. */
+/** Octokit ignores its own timeout option. This is long enough to upload a screenshot. */
 const TIMEOUT_MS = 60_000;
 
-type Headers = Record<string, string | number | undefined>;
-
-interface Failure {
-  status?: number;
-  response?: { headers: Headers };
-}
-
+const ThrottledOctokit = Octokit.plugin(throttling);
+/** Turns off the plugin's own spacing of writes, which covers one process only and delays GraphQL reads too. */
+const unspaced = new Bottleneck.Group();
 const silent = (): void => {};
 
 /**
- * A client that never sends a write twice: one that failed may have worked, so its caller looks first.
- * The rate limits are kept in `allowances`, because the gate and every worker draw on the same ones. A job needs
- * both REST and GraphQL, so when either is spent both rest: the probe then fails, and starts no job that must fail too.
+ * The gate and the workers use one token, so they share rate limits and the spacing of writes through `rateLimits`.
+ * A job needs both REST and GraphQL, so a limit on either blocks both: the probe then fails, and starts no job.
  */
-export function connectOctokit(token: string, baseUrl: string, writeGapMs: number, allowances: RateLimits): Octokit {
-  const octokit = new Octokit({
+export function connectOctokit(token: string, baseUrl: string, writeGapMs: number, rateLimits: RateLimits): Octokit {
+  const blockFor = (seconds: number): void => rateLimits.spend('github', Date.now() + seconds * 1000);
+  const octokit = new ThrottledOctokit({
     auth: token,
     baseUrl,
     userAgent: 'linear-orchestrator',
     log: { debug: silent, info: silent, warn: silent, error: silent },
+    throttle: { onRateLimit: blockFor, onSecondaryRateLimit: blockFor, write: unspaced, notifications: unspaced },
   });
-  let lastWriteAt = 0;
+
+  function throwIfBlocked(): void {
+    const until = rateLimits.spentUntil('github');
+    if (until > Date.now()) throw rateLimitError('GitHub', until);
+  }
+
+  async function waitForTurnToWrite(): Promise<void> {
+    const turn = Math.max(Date.now(), rateLimits.spentUntil('github-write'));
+    rateLimits.spend('github-write', turn + writeGapMs);
+    await sleep(Math.max(0, turn - Date.now()));
+  }
+
   octokit.hook.wrap('request', async (request, options) => {
     const isGraphql = options.url.endsWith('/graphql');
     const isWrite = isGraphql ? String(options.query).startsWith('mutation') : options.method !== 'GET';
-    if (isWrite) {
-      await sleep(Math.max(0, lastWriteAt + writeGapMs - Date.now()));
-      lastWriteAt = Date.now();
-    }
     const send = async (): Promise<Awaited<ReturnType<typeof request>>> => {
-      const spentUntil = allowances.spentUntil('github');
-      if (spentUntil > Date.now()) throw rateLimitError('GitHub', spentUntil);
+      throwIfBlocked();
       try {
         const response = await request(options);
-        if (isGraphql) response.data = await new Response(response.data).json();
-        const reset = resetIfSpent(response.headers);
-        if (reset) allowances.spend('github', reset);
+        // Octokit passes on a login page or a truncated body as text.
+        if (isGraphql && typeof response.data !== 'object') throw new Error('not JSON');
+        const header = (name: string): number => Number(response.headers[`x-ratelimit-${name}`]);
+        if (isInReserve(header('remaining'), header('limit'))) rateLimits.spend('github', header('reset') * 1000);
         return response;
       } catch (error) {
-        throw explain(error as Failure, allowances);
+        throwIfBlocked();
+        throw toServiceError(error, rateLimits);
       }
     };
+    if (isWrite) await waitForTurnToWrite();
     return withDeadline(TIMEOUT_MS, (signal) => {
-      // Octokit's parser is slow, for the sake of integers beyond 2^53, which GraphQL has none of.
-      options.request = { ...options.request, signal, parseSuccessResponseBody: !isGraphql };
+      options.request = { ...options.request, signal };
+      // A write is sent only once: it may have been carried out although its response was lost.
       return isWrite ? send() : withRetries(send);
     });
   });
   return octokit;
 }
 
-function resetIfSpent(headers: Headers): number | null {
-  const isSpent = isInReserve(Number(headers['x-ratelimit-remaining']), Number(headers['x-ratelimit-limit']));
-  return isSpent ? Number(headers['x-ratelimit-reset']) * 1000 : null;
-}
-
-function explain(error: Failure, allowances: RateLimits): ServiceError {
-  const { status = 500, response } = error;
-  const message = oneLine(messageOf(error), 400);
-  if (status === 429 || (status === 403 && /rate limit/i.test(message))) {
-    const retryAfterMs = Number(response?.headers['retry-after']) * 1000;
-    const reset = retryAfterMs ? null : resetIfSpent(response?.headers ?? {});
-    const until = reset ?? Date.now() + (retryAfterMs || DEFAULT_BACKOFF_MS);
-    allowances.spend('github', until);
+function toServiceError(error: unknown, rateLimits: RateLimits): ServiceError {
+  const { status = 500, response } = error as { status?: number; response?: { headers: Record<string, string> } };
+  // The plugin recognises a rate limit only by GitHub's own wording or headers, which a proxy may not pass on.
+  if (status === 429 || (status === 403 && /rate limit/i.test(messageOf(error)))) {
+    const until = Date.now() + (Number(response?.headers['retry-after']) * 1000 || DEFAULT_BACKOFF_MS);
+    rateLimits.spend('github', until);
     return rateLimitError('GitHub', until);
   }
   if (status === 401) return new ServiceError('GitHub', 'unauthorised', 'GITHUB_TOKEN was not accepted');
   if (status >= 500) return new ServiceError('GitHub', 'temporary', response ? `HTTP ${status}` : 'no answer');
-  return Object.assign(new ServiceError('GitHub', 'refused', `HTTP ${status}: ${message}`), { status });
+  const message = `HTTP ${status}: ${oneLine(messageOf(error), 400)}`;
+  return Object.assign(new ServiceError('GitHub', 'refused', message), { status });
 }
 
 export function isNotFound(error: unknown): boolean {
-  return (error as Failure).status === 404;
+  return (error as { status?: number }).status === 404;
 }
 
 interface GraphqlFailure<T> {
@@ -89,7 +91,7 @@ interface GraphqlFailure<T> {
   errors?: { type?: string; message: string; path?: (string | number)[] }[];
 }
 
-/** An answer still counts with errors in place of checks that the token may not read, or of a node that was deleted. */
+/** Accepts partial data if the only errors are for checks that the token may not read, or for deleted nodes. */
 export async function graphql<T>(
   octokit: Octokit,
   query: string,

@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { json, serve } from '../../demo/server.ts';
 import { readSection } from '../../lib/github/body.ts';
+import { connectOctokit, graphql } from '../../lib/github/client.ts';
 import { editSections, openDraft, postMarker, reactOnPull, setDraft } from '../../lib/github/writes.ts';
 import { bench, bodyFor, ORIGIN } from './bench.ts';
 
@@ -23,7 +25,57 @@ test('a write that did not happen is a failure', async () => {
   });
 });
 
-test('marks come back with their facts, in order, bounded and without secrets', async () => {
+function sharedLimits() {
+  const limits = new Map();
+  return { spentUntil: (name) => limits.get(name) ?? 0, spend: (name, until) => void limits.set(name, until) };
+}
+
+/** A server that gives every request the same reply. */
+async function serverReplying(reply) {
+  const server = await serve({
+    describe: () => ({ name: 'any', writes: false }),
+    answer: () => reply,
+    rateLimited: () => reply,
+  });
+  onTestFinished(() => server.close());
+  return server;
+}
+
+test('clients that share their rate limits take turns to write', async () => {
+  const server = await serverReplying(json(201, {}));
+  const [limits, gapMs, start] = [sharedLimits(), 300, Date.now()];
+  await Promise.all([1, 2, 3].map(() => connectOctokit('token', server.url, gapMs, limits).request('POST /any')));
+  // A timer may fire a millisecond early.
+  expect(server.requests[2]!.at - start).toBeGreaterThanOrEqual(2 * gapMs - 1);
+});
+
+test.each([
+  [
+    'a secondary rate limit',
+    json(403, { message: 'You have exceeded a secondary rate limit' }, { 'retry-after': '600' }),
+    600,
+  ],
+  ['a secondary rate limit with no time', json(403, { message: 'You have exceeded a secondary rate limit' }), 60],
+  ['a rate limit without its headers', json(403, { message: 'API rate limit exceeded for user ID 1' }), 60],
+  ["a proxy's 429", { status: 429, headers: { 'retry-after': '600' }, body: 'Slow down' }, 600],
+])('%s blocks every client that shares the rate limits', async (_, reply, seconds) => {
+  const server = await serverReplying(reply);
+  const [limits, start] = [sharedLimits(), Date.now()];
+  for (const _client of [1, 2]) {
+    const write = connectOctokit('token', server.url, 0, limits).request('POST /any');
+    await expect(write).rejects.toMatchObject({ kind: 'temporary', message: expect.stringContaining('rate limit') });
+  }
+  expect(server.requests).toHaveLength(1);
+  expect(limits.spentUntil('github')).toBeGreaterThanOrEqual(start + seconds * 1000);
+});
+
+test('a login page in place of a GraphQL response is a temporary failure', async () => {
+  const server = await serverReplying({ status: 200, headers: { 'content-type': 'text/html' }, body: '<p>Log in' });
+  const octokit = connectOctokit('token', server.url, 0, sharedLimits());
+  await expect(graphql(octokit, 'query { viewer { id } }', {})).rejects.toMatchObject({ kind: 'temporary' });
+});
+
+test('markers come back with their facts, in order, bounded and without secrets', async () => {
   const { github, me, pull, read } = await bench({ tag: 'jan' });
   const views = [{ path: '/cart?a=<b>', caption: 'The cart --> 🌙' }];
   const work = { kind: 'work', job: 'a', head: 'abc', visible: true, views } as const;
