@@ -1,33 +1,34 @@
 import { messageOf } from './lib/domain/errors.ts';
-import { exclusively } from './lib/jobs/exclusively.ts';
-import { saveReadings } from './lib/jobs/readings.ts';
-import type { Services } from './lib/jobs/services.ts';
 import type { Alarm } from './lib/loop/alarm.ts';
-import { lastProbe } from './lib/loop/last-probe.ts';
-import { type Log, onlyNews } from './lib/loop/log.ts';
+import { type Log, withoutRepeats } from './lib/loop/log.ts';
 import { observe } from './lib/loop/observe.ts';
-import { recover, takeAlertsAsSent } from './lib/loop/recover.ts';
+import { recover, skipEarlierAlerts } from './lib/loop/recover.ts';
+import type { Services } from './lib/loop/services.ts';
 import { plan } from './lib/plan/plan.ts';
-import { type Done, tick } from './tick.ts';
+import { savedReadings } from './lib/runners/readings.ts';
+import { pruneDone } from './lib/store/done.ts';
+import { lastProbe } from './lib/store/facts.ts';
+import { withLock } from './lib/store/locks.ts';
+import { type ActionResult, tick } from './tick.ts';
 
-/** After these there is a next step at once. A job's end rings the alarm by itself. */
-const LEADS_ON = ['promote', 'redraft', 'park', 'resume', 'see'];
-/** In case one of them never takes effect. */
-const MAX_FOLLOW_UPS = 5;
+/** After one of these there is a next step at once. Jobs are not listed: a worker wakes the gate when it exits. */
+const HAS_NEXT_STEP = ['promote', 'redraft', 'park', 'give-up', 'resume', 'see'];
+/** Stops a busy loop when a chore reports success but changes nothing. */
+const MAX_IMMEDIATE_PROBES = 5;
 
 /** The loop. It never calls a model, and keeps nothing that a restart would lose. */
 export async function gate(services: Services, alarm: Alarm, stopped: AbortSignal, write: Log): Promise<void> {
-  const { log, nextProbe } = onlyNews(write);
-  let followUps = 0;
+  const { log, nextProbe } = withoutRepeats(write);
+  let immediate = 0;
   while (!stopped.aborted) {
     nextProbe();
-    const { done } = await probe(services, log).catch((error) => {
+    const { results } = await probe(services, log).catch((error) => {
       log(`the probe failed: ${services.redact(messageOf(error))}`);
-      return { done: [] };
+      return { results: [] };
     });
-    const leadsOn = done.some(({ action, error }) => !error && LEADS_ON.includes(action.kind));
-    followUps = leadsOn && followUps < MAX_FOLLOW_UPS ? followUps + 1 : 0;
-    if (followUps === 0) await alarm.wait(services.policy.pollMs);
+    const hasNextStep = results.some(({ action, error }) => !error && HAS_NEXT_STEP.includes(action.kind));
+    immediate = hasNextStep && immediate < MAX_IMMEDIATE_PROBES ? immediate + 1 : 0;
+    if (immediate === 0) await alarm.wait(services.policy.pollMs);
   }
 }
 
@@ -35,20 +36,23 @@ export async function gate(services: Services, alarm: Alarm, stopped: AbortSigna
 export function probe(
   services: Services,
   log: Log,
-): Promise<{ reason: string; unreadable: string | null; done: Done[] }> {
+): Promise<{ reason: string; unreadable: string | null; results: ActionResult[] }> {
   const { store, policy } = services;
-  return exclusively(store, 'tick', async () => {
+  return withLock(store, 'tick', async () => {
     await recover(services, log);
     const { world, readings } = await observe(services);
-    saveReadings(store, readings);
-    if (!lastProbe.read(store)) takeAlertsAsSent(store, world);
+    const { now, unreadable } = world;
+    savedReadings.write(store, readings);
+    skipEarlierAlerts(store, world);
+    for (const warning of world.remote.warnings) log(warning);
 
     const next = plan(world);
     const hasWork = next.jobs.length + next.chores.length > 0;
-    const done = hasWork ? await tick(services, next, log) : [];
+    const results = hasWork ? await tick(services, next, log) : [];
     if (!hasWork) log(next.reason);
 
-    lastProbe.write(store, { at: world.now, pid: process.pid, policy, unreadable: world.unreadable });
-    return { reason: next.reason, unreadable: world.unreadable, done };
+    if (!unreadable) pruneDone(store, next.stillDone);
+    lastProbe.write(store, { at: now, pid: process.pid, policy, unreadable });
+    return { reason: next.reason, unreadable, results };
   });
 }

@@ -1,38 +1,46 @@
-import { messageOf } from './lib/domain/errors.ts';
-import type { Services } from './lib/jobs/services.ts';
+import { messageOf, Skipped } from './lib/domain/errors.ts';
+import type { Job } from './lib/domain/job.ts';
 import { doChore } from './lib/loop/chores.ts';
 import { launch } from './lib/loop/launch.ts';
 import type { Log } from './lib/loop/log.ts';
-import { type Chore, describeAction, type Job, nameOf } from './lib/plan/actions.ts';
+import type { Services } from './lib/loop/services.ts';
+import { type Chore, describeAction, nameOf, subjectOf } from './lib/plan/actions.ts';
 import type { Plan } from './lib/plan/plan.ts';
 
-export interface Done {
+export interface ActionResult {
   action: Job | Chore;
   error: string | null;
+  /** Why it was no longer due when its turn came. */
+  skipped: string | null;
 }
 
-/** Does the chores at once, and starts one worker for each job. One action's failure stops no other. */
-export async function tick(services: Services, { jobs, chores }: Plan, log: Log): Promise<Done[]> {
-  const done: Done[] = [];
+/** Does the chores at once, and hands each job to the runner. One action's failure stops no other. */
+export async function tick(services: Services, { jobs, chores }: Plan, log: Log): Promise<ActionResult[]> {
+  const results: ActionResult[] = [];
 
   async function attempt(action: Job | Chore, work: Promise<unknown>): Promise<void> {
-    const error = await work.then(
-      () => null,
-      (thrown) => services.redact(messageOf(thrown)),
-    );
-    log(`${nameOf(action)}: ${error ? `could not ${describeAction(action)}: ${error}` : describeAction(action)}`);
-    done.push({ action, error });
+    const result: ActionResult = { action, error: null, skipped: null };
+    await work.catch((thrown) => {
+      result[thrown instanceof Skipped ? 'skipped' : 'error'] = services.redact(messageOf(thrown));
+    });
+    log(`${nameOf(action)}: ${describeResult(result)}`);
+    results.push(result);
   }
 
   // A ticket's own chores come before its job, which edits the same body. No job waits for the others.
   const waiting = new Set(chores);
   for (const job of jobs) {
-    for (const chore of chores.filter(({ key }) => key === job.key)) {
+    for (const chore of chores.filter(({ key }) => key === subjectOf(job).key)) {
       waiting.delete(chore);
       await attempt(chore, doChore(services, chore));
     }
     await attempt(job, launch(services, job));
   }
   for (const chore of waiting) await attempt(chore, doChore(services, chore));
-  return done;
+  return results;
+}
+
+function describeResult({ action, error, skipped }: ActionResult): string {
+  if (error !== null) return `could not ${describeAction(action)}: ${error}`;
+  return skipped === null ? describeAction(action) : `did not ${describeAction(action)}: ${skipped}`;
 }

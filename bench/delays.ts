@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import type { Stage } from '../demo/stage.ts';
-import { webhooks } from '../lib/loop/last-probe.ts';
+import { webhooks } from '../lib/store/facts.ts';
 import { jobsSince } from '../lib/store/jobs.ts';
 import { type Figure, median, ms, under } from './figure.ts';
 import { waitFor, withGate } from './measured-gate.ts';

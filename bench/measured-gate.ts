@@ -10,7 +10,7 @@ import { installedClaude } from '../demo/model/cli.ts';
 import { ordinary } from '../demo/script/ordinary.ts';
 import { openStage, type Stage, type Variables } from '../demo/stage.ts';
 import { packageRoot } from '../lib/config/package-root.ts';
-import { lastProbe } from '../lib/loop/last-probe.ts';
+import { lastProbe } from '../lib/store/facts.ts';
 import { Store } from '../lib/store/store.ts';
 
 /** Only ever reached when something is broken. */

@@ -1,7 +1,8 @@
-import { seenKey } from '../lib/domain/comment.ts';
-import { FRESH_RECORD, type World } from '../lib/domain/world.ts';
-import { folderOf } from '../lib/plan/folder.ts';
+import type { World } from '../lib/domain/world.ts';
+import { seenKey } from '../lib/plan/comments.ts';
+import { folderOf } from '../lib/plan/housekeeping.ts';
 import { plan } from '../lib/plan/plan.ts';
+import { FRESH_RECORD } from '../lib/plan/records.ts';
 import { check, draft, job, note, ready, running, ticket, ticketNote, WORK, world } from '../test/plan/worlds.ts';
 import { atMost, type Figure, median, ms } from './figure.ts';
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lastProbe } from '../lib/loop/last-probe.ts';
+import { lastProbe } from '../lib/store/facts.ts';
 import { jobsSince } from '../lib/store/jobs.ts';
 import { Store } from '../lib/store/store.ts';
 import type { Stage } from './stage.ts';

@@ -17,6 +17,15 @@ export interface TurnOutcome<T> extends Spend {
   status: TurnStatus<T>;
 }
 
+/** The coding CLI, as a job sees it. */
+export interface Agent {
+  runTurn<T>(request: Omit<TurnRequest<T>, 'bin'>): Promise<TurnOutcome<T>>;
+}
+
+export function claudeCode(bin: string): Agent {
+  return { runTurn: (request) => runTurn({ ...request, bin }) };
+}
+
 /** Runs one turn of a session. The CLI has always exited afterwards, even if a callback throws. */
 export async function runTurn<T>(request: TurnRequest<T>): Promise<TurnOutcome<T>> {
   if (request.signal.aborted) return { status: { kind: 'stopped' }, ...new SpendMeter().read() };

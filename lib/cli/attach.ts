@@ -1,21 +1,17 @@
 import { existsSync } from 'node:fs';
 import { attachSession } from '../bridge/attach.ts';
-import { me, wakeGate } from '../jobs/exclusively.ts';
-import type { Services } from '../jobs/services.ts';
-import { worktreeAt } from '../jobs/workplace.ts';
+import type { Subject } from '../domain/job.ts';
 import { findItem, stopAgent } from '../loop/control.ts';
-import { attachLock } from '../loop/local.ts';
-import { clearUpAfterDeadWorkers } from '../loop/recover.ts';
-import { isAlive } from '../machine/identity.ts';
-import { nameOf, type Work } from '../plan/actions.ts';
-import { runningJobs } from '../store/jobs.ts';
-import { releaseLock, takeLock } from '../store/locks.ts';
+import type { Services } from '../loop/services.ts';
+import { nameOf } from '../plan/actions.ts';
+import { attachLock } from '../store/local.ts';
+import { releaseLock, takeLock, wakeGate } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { worktreeRows } from '../store/worktrees.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
+import { currentStatus } from './current-world.ts';
 import { servicesFor } from './identify.ts';
-import { currentStatus } from './look.ts';
 import { print, warn } from './terminal.ts';
 import { until } from './until.ts';
 
@@ -29,34 +25,34 @@ export async function attach(options: Common, name: string): Promise<void> {
   const item = findItem((await currentStatus(config, store)).items, name);
   const services = await servicesFor(config, store);
   const { session, branch, folder = '' } = worktreeRows(store).find(({ key }) => key === item.key) ?? {};
-  const other = takeLock(store, attachLock(item.key), me, isAlive);
+  const other = takeLock(store, attachLock(item.key));
   if (other) throw new Error(`${nameOf(item)} is attached already, in process ${other.pid}`);
   try {
     if (!session) throw new Error(`${nameOf(item)} has no session on this machine. Its agent's next turn starts one`);
-    await vacate(services, item);
-    const worktree = worktreeAt(services, folder);
+    await endJobOf(services, item);
+    const worktree = services.workspace.worktree(folder);
     if (!existsSync(worktree.dir)) throw new Error(`${nameOf(item)} has no worktree any more`);
-    // Or the next job, undoing what a killed reviewer left, would undo the user's work too.
+    // A killed reviewer may have left a snapshot. If the next job restored it, the user's work would be lost.
     await worktree.recover();
 
     print(`The loop leaves ${nameOf(item)} alone until you exit. Its worktree is ${worktree.dir}`);
     const bin = config.settings.LO_CLAUDE_BIN;
     process.exitCode = await attachSession({ bin, cwd: worktree.dir, env: config.agentEnv, sessionId: session });
-    if (await worktree.hasUnpushedWork(['HEAD'])) {
+    if (await worktree.hasUnpushedWork()) {
       const push = `git push ${services.identity.repository.cloneUrl} HEAD:${branch}`;
       print(`The worktree holds unpushed work. It goes out with the agent's next change, or with \`${push}\` there.`);
     }
   } finally {
-    releaseLock(store, attachLock(item.key), me);
+    releaseLock(store, attachLock(item.key));
     wakeGate(store);
   }
 }
 
 /** Leaves no process of the ticket's job, not even of one whose worker died. */
-async function vacate(services: Services, item: Work): Promise<void> {
-  const { store } = services;
-  stopAgent(store, item.key, 'the operator attached to its session');
-  const isBusy = (): boolean => runningJobs(store).some(({ job, process }) => job.key === item.key && isAlive(process));
-  if (!(await until(() => !isBusy(), STOP_MS))) throw new Error(`The agent of ${nameOf(item)} has not stopped yet`);
-  await clearUpAfterDeadWorkers(services, warn);
+async function endJobOf(services: Services, item: Subject): Promise<void> {
+  const { runner } = services;
+  const id = stopAgent(services, item.key, 'the operator attached to its session');
+  const hasStopped = await until(() => !id || !runner.isRunning(id), STOP_MS);
+  if (!hasStopped) throw new Error(`The agent of ${nameOf(item)} has not stopped yet`);
+  await runner.recover(warn);
 }

@@ -2,8 +2,7 @@ import { checkLogin } from '../bridge/login.ts';
 import { sandboxProblem } from '../bridge/sandbox.ts';
 import type { Config } from '../config/config.ts';
 import { messageOf, ServiceError, UsageError } from '../domain/errors.ts';
-import { connect, type Services } from '../jobs/services.ts';
-import { cloneOf } from '../jobs/workplace.ts';
+import { connect, type Services } from '../loop/services.ts';
 import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
 import { type Board, showTeam } from '../trackers/linear/board.ts';
@@ -11,7 +10,7 @@ import { type GitHubIdentity, identifyOnGitHub, identifyOnLinear, identityOf } f
 
 const GUIDES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
 
-const MENDS: Record<ServiceError['kind'], Record<ServiceError['service'], string>> = {
+const FIXES: Record<ServiceError['kind'], Record<ServiceError['service'], string>> = {
   unauthorised: {
     GitHub: 'Make a new one with the repo scope, or run `gh auth login` and leave GITHUB_TOKEN out',
     Linear: 'Make a new one in Linear, under Settings, Security & access',
@@ -28,7 +27,7 @@ export interface Finding {
   isSetting?: boolean;
 }
 
-/** Gives the finding of one check, and with it the check's value if it passed. */
+/** Returns the finding of one check, and with it the check's value if it passed. */
 export async function check<T>(
   name: string,
   work: () => Promise<T>,
@@ -38,8 +37,8 @@ export async function check<T>(
     const value = await work();
     return { check: name, verdict: 'ok', text: describe(value), value };
   } catch (error) {
-    const mend = error instanceof ServiceError ? `. ${MENDS[error.kind][error.service]}` : '';
-    return { check: name, verdict: 'failed', text: messageOf(error) + mend, isSetting: error instanceof UsageError };
+    const fix = error instanceof ServiceError ? `. ${FIXES[error.kind][error.service]}` : '';
+    return { check: name, verdict: 'failed', text: messageOf(error) + fix, isSetting: error instanceof UsageError };
   }
 }
 
@@ -107,7 +106,7 @@ async function sandbox({ agentEnv }: Config): Promise<string> {
 }
 
 async function findGuide(services: Services): Promise<string> {
-  const clone = cloneOf(services);
+  const clone = services.workspace.clone;
   const { base } = services.identity.repository;
   if (await clone.readFirst(await clone.fetch(), GUIDES)) return `${base} has a guide for agents`;
   throw new Error(

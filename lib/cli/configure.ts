@@ -1,5 +1,5 @@
 import { type Config, loadConfig } from '../config/config.ts';
-import { strayPrompts } from '../jobs/prompts.ts';
+import { strayPrompts } from '../jobs/shared/prompts.ts';
 import type { Common } from './action.ts';
 import { warn } from './terminal.ts';
 

@@ -2,8 +2,8 @@
 import { json } from 'node:stream/consumers';
 import { layoutOf } from '../config/layout.ts';
 import { messageOf } from '../domain/errors.ts';
-import type { Setup } from '../jobs/setup.ts';
 import { logTo } from '../loop/log.ts';
+import type { Setup } from '../runners/setup.ts';
 import { runGate } from './run-gate.ts';
 
 const setup = (await json(process.stdin)) as Setup;

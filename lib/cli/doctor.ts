@@ -1,11 +1,11 @@
+import { installSentinel, readPassPhrase } from '../bridge/sentinel.ts';
 import type { Config } from '../config/config.ts';
-import { installSentinel, readPassPhrase } from '../jobs/sentinel.ts';
-import type { Services } from '../jobs/services.ts';
-import { trialShot } from '../jobs/trial.ts';
+import type { Services } from '../loop/services.ts';
 import type { Common } from './action.ts';
 import { check, checkUp, type Finding, showFindings } from './checkup.ts';
 import { configure } from './configure.ts';
 import { conclude, type Verdict } from './terminal.ts';
+import { trialScreenshot } from './trial-screenshot.ts';
 
 export async function doctor(options: Common): Promise<void> {
   conclude(options, await examine(configure(options)));
@@ -13,7 +13,7 @@ export async function doctor(options: Common): Promise<void> {
 
 export async function examine(config: Config): Promise<Verdict & { canStart: boolean }> {
   const { findings, services } = await checkUp(config);
-  if (services) findings.push(...tokenWarnings(services), await camera(services), sentinel(services));
+  if (services) findings.push(...tokenWarnings(services), await checkScreenshots(services), sentinel(services));
   const failed = findings.filter(({ verdict }) => verdict === 'failed');
   const checks = findings.map(({ check, verdict, text }) => ({ check, verdict, text }));
   const ok = failed.length === 0;
@@ -31,7 +31,7 @@ function tokenWarnings({ identity }: Services): Finding[] {
   return [{ check: 'Token', verdict: 'warning', text }];
 }
 
-async function camera(services: Services): Promise<Finding> {
+async function checkScreenshots(services: Services): Promise<Finding> {
   const name = 'Screenshots';
   const { screenshots, screenshotBlocker } = services.policy;
   if (screenshots === 'off') return { check: name, verdict: 'ok', text: 'waived by LO_SCREENSHOTS=off' };
@@ -39,7 +39,7 @@ async function camera(services: Services): Promise<Finding> {
     return { check: name, verdict: 'warning', text: `visible changes will stay drafts: ${screenshotBlocker}` };
   return check(
     name,
-    () => trialShot(services),
+    () => trialScreenshot(services),
     (file) => `the app started, and its first page is in ${file}`,
   );
 }

@@ -2,15 +2,15 @@ import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
-import { describeActivity } from '../domain/activity.ts';
 import { UsageError } from '../domain/errors.ts';
-import { answersTo } from '../loop/control.ts';
-import { rememberedWorld } from '../loop/status.ts';
-import { describeAction, nameOf } from '../plan/actions.ts';
+import { isNamed } from '../loop/control.ts';
+import { rememberedWorld } from '../loop/observe.ts';
+import { describeAction, nameOf, subjectOf } from '../plan/actions.ts';
 import { plan } from '../plan/plan.ts';
 import { activityAfter } from '../store/activity.ts';
 import { findJob, type JobRow, jobsOf, jobsSince } from '../store/jobs.ts';
 import { Store } from '../store/store.ts';
+import { describeActivity } from '../text/activity.ts';
 import { dollars, oneLine } from '../text/format.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
@@ -44,9 +44,9 @@ function gateLog({ json }: Common, file: string): () => void {
 
 /** The last probe knows what no job names yet: a ticket that is queued, and the pull request that a first job opened. */
 async function keyOf(name: string, config: Config, store: Store): Promise<string> {
-  const jobs = jobsSince(store, 0).map(({ job }) => job);
+  const jobs = jobsSince(store, 0).map(({ job }) => subjectOf(job));
   const world = await rememberedWorld(config, store);
-  const found = [...(world ? plan(world).items : []), ...jobs].findLast(answersTo(name));
+  const found = [...(world ? plan(world).items : []), ...jobs].findLast(isNamed(name));
   if (found) return found.key;
   const latest = [...new Set(jobs.map(({ label }) => label).reverse())].slice(0, 10).join(', ') || 'none';
   throw new UsageError(`No job has run for "${oneLine(name)}" on this machine. The latest were for: ${latest}`);

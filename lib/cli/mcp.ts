@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { UsageError } from '../domain/errors.ts';
-import { liveHolder } from '../jobs/exclusively.ts';
-import { liveView } from '../loop/last-probe.ts';
 import { plannerFor } from '../roadmap/planner-for.ts';
+import { liveView } from '../store/facts.ts';
+import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { listen } from '../web/listen.ts';
 import { mcpApp } from '../web/mcp.ts';

@@ -1,7 +1,9 @@
 // How the plan's items and actions read in a terminal.
-import { type Chore, describeAction, type Job, nameOf } from '../plan/actions.ts';
+
+import type { Job } from '../domain/job.ts';
+import { type Chore, describeAction, nameOf, subjectOf } from '../plan/actions.ts';
+import type { BoardItem, Stage } from '../plan/decision.ts';
 import { EVIDENCE_NAMES, type Evidence } from '../plan/evidence.ts';
-import type { BoardItem, Stage } from '../plan/step.ts';
 import { oneLine } from '../text/format.ts';
 import { lines } from './terminal.ts';
 
@@ -56,6 +58,7 @@ export function showAction(action: Job | Chore): string {
 
 /** An action as `--json` shows it, without the fields that are ours alone. */
 export function publicAction(action: Job | Chore): object {
-  const { kind, key, label, pr } = action;
-  return { kind, key, label, pr, text: describeAction(action) };
+  // To users, the desk giving up is a park like any other.
+  const kind = action.kind === 'give-up' ? 'park' : action.kind;
+  return { kind, ...subjectOf(action), text: describeAction(action) };
 }

@@ -1,25 +1,25 @@
 import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { installSentinel } from '../bridge/sentinel.ts';
 import type { Config } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
-import { oldestFirst, type TicketComment } from '../domain/comment.ts';
+import type { TicketComment } from '../domain/comment.ts';
 import { UsageError } from '../domain/errors.ts';
 import type { World } from '../domain/world.ts';
-import { installSentinel } from '../jobs/sentinel.ts';
-import type { Services } from '../jobs/services.ts';
-import { readTicket } from '../jobs/tickets.ts';
 import { launch } from '../loop/launch.ts';
 import { observe } from '../loop/observe.ts';
-import { isAlive } from '../machine/identity.ts';
+import type { Services } from '../loop/services.ts';
 import { DESK } from '../plan/actions.ts';
+import { isOnTicket, oldestFirst } from '../plan/comments.ts';
 import { plan } from '../plan/plan.ts';
 import { PAUSES } from '../plan/slots.ts';
 import { failedServers, modelPause } from '../store/facts.ts';
-import { askToStop, findJob, runningJobs } from '../store/jobs.ts';
+import { findJob } from '../store/jobs.ts';
 import { Store } from '../store/store.ts';
 import { oneLine } from '../text/format.ts';
-import { answerId } from '../trackers/linear/ids.ts';
+import { answerId } from '../trackers/linear/linear.ts';
+import { trackerOf } from '../trackers/tracker.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
 import { servicesFor } from './identify.ts';
@@ -50,27 +50,28 @@ export async function smoke(options: Options): Promise<void> {
 async function answerNewest(options: Options, services: Services, real: Config): Promise<void> {
   const { world } = await observe(services);
   if (world.unreadable) throw new Error(world.unreadable);
-  const note = newestNote(world, options.issue);
+  const comment = newestComment(world, options.issue);
   const nothing = { comment: null, answer: null, failedServers: [] };
-  if (!note) return report(options, nothing, whyNothing(options, real, world));
-  const comment = { ticket: note.label, author: note.author, body: note.body, url: note.url };
-  const asked = `${oneLine(note.author)} on ${note.label}: ${oneLine(note.body)}`;
-  if (options.dryRun) return report(options, { ...nothing, comment }, `It would answer ${asked}`);
+  if (!comment) return report(options, nothing, whyNothing(options, real, world));
+  const shown = { ticket: comment.label, author: comment.author, body: comment.body, url: comment.url };
+  const asked = `${oneLine(comment.author)} on ${comment.label}: ${oneLine(comment.body)}`;
+  if (options.dryRun) return report(options, { ...nothing, comment: shown }, `It would answer ${asked}`);
 
   if (!options.json) print(`Answering ${asked}`);
   installSentinel(real.stateDir);
   cpSync(layoutOf(real.stateDir).skills, layoutOf(services.config.stateDir).skills, { recursive: true });
-  const answer = await runDesk(services, note);
+  const answer = await runDesk(services, comment);
   const failed = failedServers.read(services.store) ?? [];
   const trouble = failed.length > 0 && `The desk could not connect to these MCP servers: ${failed.join(', ')}`;
-  const text = lines('', answer ?? 'The comment was deleted meanwhile.', '', trouble, note.url);
-  report(options, { comment, answer, failedServers: failed }, text);
+  const text = lines('', answer ?? 'The comment was deleted meanwhile.', '', trouble, comment.url);
+  report(options, { comment: shown, answer, failedServers: failed }, text);
 }
 
 /** In a new store, every comment that waits for the desk is still to be marked as seen. */
-function newestNote(world: World, issue: string | undefined): TicketComment | undefined {
+function newestComment(world: World, issue: string | undefined): TicketComment | undefined {
   return plan(world)
-    .chores.flatMap((chore) => (chore.kind === 'see' && chore.key === DESK.key ? [chore.note as TicketComment] : []))
+    .chores.flatMap((chore) => (chore.kind === 'see' && chore.key === DESK.key ? [chore.comment] : []))
+    .filter(isOnTicket)
     .filter(({ label }) => !issue || label === issue.toUpperCase())
     .sort(oldestFirst)
     .at(-1);
@@ -87,17 +88,16 @@ function whyNothing({ issue, lookbackMin }: Options, { settings }: Config, { rem
   );
 }
 
-async function runDesk(services: Services, note: TicketComment): Promise<string | null> {
-  const { store } = services;
-  const id = await launch(services, { ...DESK, kind: 'desk', note });
-  const worker = runningJobs(store)[0]?.process;
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => askToStop(store, id, 'interrupted'));
-  await until(() => !worker || !isAlive(worker), Infinity);
+async function runDesk(services: Services, comment: TicketComment): Promise<string | null> {
+  const { store, runner, trackers } = services;
+  const id = await launch(services, { kind: 'desk', comment });
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => runner.stop(id, 'interrupted'));
+  await until(() => !runner.isRunning(id), Infinity);
   const { outcome, error } = findJob(store, id) ?? {};
   // The pause is in a store that is about to go, so only its cause is worth saying.
   const cause = modelPause.read(store)?.cause;
   if (outcome !== 'done')
     throw new Error(`The desk gave no answer: ${cause ? PAUSES[cause] : (error ?? 'its worker died')}`);
-  const ticket = await readTicket(services, note.key);
-  return ticket?.thread.find((remark) => remark.id === answerId(note.id))?.body ?? null;
+  const ticket = await trackerOf(trackers, comment.key).read(comment.key);
+  return ticket?.thread.find(({ id }) => id === answerId(comment.id))?.body ?? null;
 }

@@ -1,11 +1,12 @@
 import type { AgentStatus, Status } from '../loop/status.ts';
 import { nameOf } from '../plan/actions.ts';
+import { isOver } from '../plan/decision.ts';
 import { describePause } from '../plan/slots.ts';
 import { Store } from '../store/store.ts';
 import { dollars, duration } from '../text/format.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
-import { currentStatus } from './look.ts';
+import { currentStatus } from './current-world.ts';
 import { byStage, section, showItem } from './show.ts';
 import { lines, report } from './terminal.ts';
 
@@ -19,9 +20,7 @@ function showStatus(status: Status): string {
   const { gate, webhooks, slots, pause, quota, now } = status;
   const row = (name: string, text: string): string => `${name.padEnd(6)} ${text}`;
   const probed = gate.lastProbeAt ? `, last probe ${duration(now - gate.lastProbeAt)} ago` : '';
-  const items = byStage(status.items).filter(
-    ({ stage, unanswered }) => unanswered > 0 || !['merged', 'closed'].includes(stage),
-  );
+  const items = byStage(status.items).filter(({ stage, unanswered }) => unanswered > 0 || !isOver(stage));
   const week = quota && quota.resetsAt > now ? `; ${Math.round(quota.weeklyUsed * 100)}% of the week's usage` : '';
   return lines(
     row(
@@ -32,6 +31,7 @@ function showStatus(status: Status): string {
     (gate.url || gate.viewProblem) && row('View', gate.url ?? `${gate.viewProblem}`),
     webhooks && row('Hooks', 'url' in webhooks ? webhooks.url : webhooks.problem),
     row('Now', status.reason),
+    ...status.warnings.map((warning) => row('Unread', warning)),
     row('Slots', `${slots.free} free: ${slots.text}`),
     !slots.byMemory && row('Memory', slots.memory),
     pause && row('Paused', describePause(pause)),

@@ -1,8 +1,9 @@
 import { type Control, controlLoop, controlTicket, findItem } from '../loop/control.ts';
+import { runnerFor } from '../loop/services.ts';
 import { Store } from '../store/store.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
-import { currentStatus } from './look.ts';
+import { currentStatus } from './current-world.ts';
 import { report } from './terminal.ts';
 
 /** `pause` and `resume` without a ticket mean the whole loop. */
@@ -12,6 +13,10 @@ export async function steer(control: Control, options: Common, name?: string): P
   const message =
     name === undefined
       ? controlLoop(store, control as 'pause' | 'resume')
-      : controlTicket(store, control, findItem((await currentStatus(config, store)).items, name));
+      : controlTicket(
+          { store, runner: runnerFor(config, store) },
+          control,
+          findItem((await currentStatus(config, store)).items, name),
+        );
   report(options, { message }, message);
 }

@@ -1,12 +1,14 @@
-import { liveHolder } from '../jobs/exclusively.ts';
+import { runnerFor } from '../loop/services.ts';
 import { isAlive, signal } from '../machine/identity.ts';
-import { endTagged } from '../machine/tagged.ts';
-import { askToStop, runningJobs } from '../store/jobs.ts';
+import { isOver } from '../plan/decision.ts';
+import type { Runner } from '../runners/runner.ts';
+import { runningJobs } from '../store/jobs.ts';
+import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
-import { currentStatus } from './look.ts';
+import { currentStatus } from './current-world.ts';
 import { byStage, section, showItem } from './show.ts';
 import { lines, report } from './terminal.ts';
 import { until } from './until.ts';
@@ -19,10 +21,10 @@ export async function stop(options: Common & { now?: boolean }): Promise<void> {
   const store = Store.peek(config.stateDir);
   const gate = liveHolder(store, 'gate');
   if (gate && signal(gate, 'SIGTERM') && !(await until(() => !isAlive(gate), GRACE_MS))) signal(gate, 'SIGKILL');
-  const ended = options.now ? await endAgents(store) : 0;
+  const ended = options.now ? await endAgents(store, runnerFor(config, store)) : 0;
 
   const { items, agents, unreadable } = await currentStatus(config, store);
-  const pulls = byStage(items).filter(({ pr, stage }) => pr !== null && stage !== 'merged' && stage !== 'closed');
+  const pulls = byStage(items).filter(({ pr, stage }) => pr !== null && !isOver(stage));
   const text = lines(
     gate ? 'The gate has stopped.' : 'The gate was not running.',
     ended > 0 && `Ended ${count(ended, 'agent')}. The next \`start\` resumes the work.`,
@@ -33,12 +35,11 @@ export async function stop(options: Common & { now?: boolean }): Promise<void> {
   report(options, { stopped: gate !== undefined, ended, agents, pulls }, text);
 }
 
-async function endAgents(store: Store): Promise<number> {
-  const jobs = runningJobs(store).filter(({ process }) => isAlive(process));
-  for (const { id } of jobs) askToStop(store, id, 'stopped by the operator');
-  await until(() => !jobs.some(({ process }) => isAlive(process)), GRACE_MS);
-  // What is left is slow, or its worker died, and no gate will come to clear up.
-  const left = runningJobs(store);
-  await endTagged((tag) => left.some(({ id }) => tag.endsWith(`.${id}`)));
-  return jobs.length;
+async function endAgents(store: Store, runner: Runner): Promise<number> {
+  const ids = (await runner.observe()).running.map(({ id }) => id);
+  for (const id of ids) runner.stop(id, 'stopped by the operator');
+  await until(() => !ids.some((id) => runner.isRunning(id)), GRACE_MS);
+  // A job that has not ended by now is slow, or its worker died. With no gate, nothing else would clean up after it.
+  await Promise.all(runningJobs(store).map(({ id }) => runner.kill(id)));
+  return ids.length;
 }

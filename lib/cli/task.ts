@@ -1,7 +1,7 @@
 import { text as readAll } from 'node:stream/consumers';
 import { UsageError } from '../domain/errors.ts';
-import { liveHolder } from '../jobs/exclusively.ts';
 import { followUp, listTasks, startTask, type Task } from '../loop/tasks.ts';
+import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { oneLine } from '../text/format.ts';
 import { readable } from '../text/markdown.ts';

@@ -1,7 +1,7 @@
 import type { Config } from '../config/config.ts';
 import { UsageError } from '../domain/errors.ts';
-import { liveHolder } from '../jobs/exclusively.ts';
-import { liveView } from '../loop/last-probe.ts';
+import { liveView } from '../store/facts.ts';
+import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { createToken, listTokens, revokeToken, type TokenInfo } from '../store/tokens.ts';
 import type { Common } from './action.ts';

@@ -7,11 +7,11 @@ import { nameOf } from '../plan/actions.ts';
 import { labelsIn } from '../plan/queue.ts';
 import { Store } from '../store/store.ts';
 import { count, dollars, oneLine } from '../text/format.ts';
-import { findKey, readBrief } from '../trackers/linear/brief.ts';
+import { findKey, readTicket } from '../trackers/linear/ticket.ts';
 import type { Common } from './action.ts';
 import { configure } from './configure.ts';
+import { currentWorld } from './current-world.ts';
 import { servicesFor } from './identify.ts';
-import { currentWorld } from './look.ts';
 import { pieces } from './show.ts';
 import { lines, report } from './terminal.ts';
 
@@ -47,7 +47,7 @@ async function including(name: string, world: World, config: Config, store: Stor
   if (!label || isInSight || !config.credentials.linear) return world;
   const { linear } = await servicesFor(config, store);
   try {
-    const ticket = linear && (await readBrief(linear, await findKey(linear, label)));
+    const ticket = linear && (await readTicket(linear, await findKey(linear, label)));
     return ticket ? { ...world, remote: { ...world.remote, tickets: [...tickets, ticket] } } : world;
   } catch (error) {
     if (error instanceof ServiceError && error.kind === 'refused') return world;

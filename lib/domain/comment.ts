@@ -1,20 +1,16 @@
-import { sliced } from '../text/format.ts';
-
-/** Long enough for a stack trace and a paragraph; a pasted log would crowd the ticket out of the prompt. */
-export const COMMENT_READ_LIMIT = 10_000;
-
-/** Something said in a conversation, by us or by someone who may steer. */
+/** A comment by us, or by someone who may steer. */
 export interface Comment {
   id: string;
   author: string;
   body: string;
   createdAt: number;
+  isOurs?: boolean;
 }
 
-/** A remark that is owed an answer. */
+/** A person's comment that has no answer yet. `plan` decides whether it gets one. */
 export interface UnansweredComment extends Comment {
   place: 'conversation' | 'review' | 'line' | 'label' | 'ticket-comment' | 'ticket-text' | 'chat';
-  /** The body was longer than NOTE_LIMIT. */
+  /** The body was longer than COMMENT_READ_LIMIT. */
   cut: boolean;
   url: string | null;
   /** What a reaction is attached to. */
@@ -26,9 +22,9 @@ export interface UnansweredComment extends Comment {
 export interface TicketComment extends UnansweredComment {
   key: string;
   label: string;
-  /** It holds the trigger word. */
+  /** It contains the trigger word. */
   hasTrigger: boolean;
-  /** Of a comment: who has its ticket now. A probe does not read the tickets of pull requests that are over. */
+  /** The ticket's current assignee. It travels with the comment, as a probe skips the tickets of closed pull requests. */
   assignee?: string;
 }
 
@@ -36,30 +32,4 @@ export interface TicketComment extends UnansweredComment {
 export interface SkippedComment {
   author: string;
   why: string;
-}
-
-export function limitBody(body: string): Pick<UnansweredComment, 'body' | 'cut'> {
-  return { body: sliced(body, 0, COMMENT_READ_LIMIT), cut: body.length > COMMENT_READ_LIMIT };
-}
-
-export function isOnPull(note: UnansweredComment): boolean {
-  return ['conversation', 'review', 'line', 'label'].includes(note.place);
-}
-
-export function seenKey(note: UnansweredComment): string {
-  return `see:${note.id}`;
-}
-
-export function wasSeen(note: UnansweredComment, done: string[]): boolean {
-  return done.includes(seenKey(note));
-}
-
-export function groupByKey<T extends { key: string }>(values: T[]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const value of values) groups.set(value.key, [...(groups.get(value.key) ?? []), value]);
-  return groups;
-}
-
-export function oldestFirst(a: { createdAt: number }, b: { createdAt: number }): number {
-  return a.createdAt - b.createdAt;
 }

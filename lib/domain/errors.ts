@@ -6,7 +6,7 @@ export class UsageError extends Error {
 /** Linear or GitHub did not do what was asked. */
 export class ServiceError extends Error {
   readonly service: 'Linear' | 'GitHub';
-  /** `temporary` may mend by itself: an outage, a lost response, a rate limit. The others will not. */
+  /** `temporary` may pass by itself: an outage, a lost response, a rate limit. The others will not. */
   readonly kind: 'temporary' | 'unauthorised' | 'refused';
 
   constructor(service: ServiceError['service'], kind: ServiceError['kind'], message: string) {
@@ -15,6 +15,9 @@ export class ServiceError extends Error {
     this.kind = kind;
   }
 }
+
+/** A planned action was not carried out, because things have changed since the probe. This is no failure. */
+export class Skipped extends Error {}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -1,53 +1,5 @@
 import type { SkippedComment, UnansweredComment } from './comment.ts';
-import type { View } from './view.ts';
-
-export type RepairCause = 'conflict' | 'ci' | 'screenshot';
-
-export const MARKER_KINDS = [
-  'work', // a first version, or a rework, was pushed
-  'finding', // the ticket asked a question, and the answer is the whole product
-  'review',
-  'fix',
-  'repair',
-  'screenshot',
-  'answer',
-  'resumed', // a person spoke somewhere other than on the pull request
-  'blocked',
-  'parked',
-  'ready',
-  'draft',
-] as const;
-
-/** What one of our comments records. A conclusion belongs to a commit, never to a time. */
-export interface Marker {
-  kind: (typeof MARKER_KINDS)[number];
-  /** The job that posted it, so that a second try finds the first. */
-  job?: string;
-  /** How many marks came before it. GitHub's times are whole seconds, too coarse to order them by. */
-  seq?: number;
-  head?: string;
-  /** The commit that a push started from, when everything between it and `head` is our own. */
-  from?: string;
-  acks?: string[];
-  /** It promises a change. */
-  owes?: boolean;
-  findings?: number;
-  cause?: RepairCause | 'change';
-  visible?: boolean;
-  /** The pictures taken so far no longer show this commit. */
-  reshoot?: boolean;
-  views?: View[];
-  failed?: boolean;
-  /** How often the pull request had gone into or out of draft when this was posted. */
-  draftToggles?: number;
-}
-
-export interface PostedMarker extends Marker {
-  id: string;
-  createdAt: number;
-  /** What the comment says. A probe keeps it only for the marks that halt the work. */
-  text: string;
-}
+import type { PostedMarker } from './marker.ts';
 
 export interface Check {
   /** What a re-run shares with the run that it replaces. */
@@ -56,7 +8,7 @@ export interface Check {
   /** Higher is later. */
   order: number;
   state: 'passed' | 'failed' | 'running' | 'skipped' | 'cancelled' | 'needs-approval';
-  /** Of a failed check: what it says of itself, and the job whose log may say more. */
+  /** For a failed check: its own summary, and the CI job whose log may say more. */
   failure?: { summary: string; jobId: number | null };
 }
 
@@ -71,6 +23,8 @@ export interface Origin {
 
 /** One of our pull requests. */
 export interface Pull {
+  /** owner/name */
+  repo: string;
   number: number;
   nodeId: string;
   url: string;
@@ -80,6 +34,8 @@ export interface Pull {
   isDraft: boolean;
   draftToggles: number;
   branch: string;
+  /** The branch that it would be merged into. */
+  base: string;
   head: string;
   headSeenAt: number;
   createdAt: number;
@@ -92,6 +48,6 @@ export interface Pull {
   skipped: SkippedComment[];
   /** The digest of the checklist that its body shows. */
   checklist: string | null;
-  /** It changed and could not be read again, so all of the above is stale. */
+  /** Why it could not be read again after it changed. All other fields are then stale. */
   unreadable: string | null;
 }

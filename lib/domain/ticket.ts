@@ -3,7 +3,7 @@ import type { Comment, TicketComment } from './comment.ts';
 /** Where a ticket stands, whatever its team calls the column. */
 export type ColumnKind = 'backlog' | 'ready' | 'working' | 'review' | 'elsewhere' | 'done' | 'cancelled';
 
-/** A piece of work: a Linear issue, or a task that was typed in. */
+/** A Linear issue, or a task that was typed in. */
 export interface Ticket {
   /** Never changes. Everything in the store is filed under it. */
   key: string;
@@ -20,8 +20,8 @@ export interface Ticket {
   createdAt: number;
   archived: boolean;
   blockedBy: string[];
-  /** We took it, and its pull request is not linked yet. */
-  claimed: boolean;
+  /** Set from our claim until its pull request is linked. `assignee` is who had the ticket when we claimed it. */
+  claim: { assignee: string | null } | null;
 }
 
 /** A ticket with everything that an agent is told about it. */
@@ -31,4 +31,12 @@ export interface TicketDetails extends Ticket {
   branch: string;
   thread: Comment[];
   unanswered: TicketComment[];
+}
+
+/** A ticket that we created because a comment on a pull request asked for it. */
+export interface FiledTicket {
+  label: string;
+  title: string;
+  url: string | null;
+  pr: number;
 }

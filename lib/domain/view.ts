@@ -1,4 +1,4 @@
-/** A place in the running app that shows a change. An agent names it; the orchestrator takes the picture. */
+/** A place in the running app that shows a change. An agent names it; the orchestrator takes the screenshot. */
 export interface View {
   path: string;
   caption: string;

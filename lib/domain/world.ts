@@ -1,33 +1,41 @@
-import type { Job } from '../plan/actions.ts';
 import type { SkippedComment, TicketComment } from './comment.ts';
+import type { Job } from './job.ts';
 import type { Check, Pull } from './pull.ts';
 import type { Ticket } from './ticket.ts';
 
 /** What a probe saw, as plain data. */
-export interface World {
-  now: number;
-  policy: Policy;
+export interface World extends PartialWorld {
   machine: Machine;
-  local: Local;
-  remote: Remote;
   /** Why a service could not be read. `remote` is then the last good reading, to be shown and not acted on. */
   unreadable: string | null;
 }
 
+/** Enough to decide on one piece of work. When that work is read again, `remote` holds nothing else. */
+export interface PartialWorld {
+  now: number;
+  policy: Policy;
+  local: Local;
+  remote: Remote;
+}
+
 /** The settings that decisions depend on. */
 export interface Policy {
+  /** The repository that tickets are worked in. */
+  repo: string;
   /** User ids, one list per tier. */
   tiers: string[][];
   allowUnassigned: boolean;
   allowBacklog: boolean;
   hasReviewColumn: boolean;
   answer: 'mentions' | 'all' | 'off';
+  /** LO_FEEDBACK_SINCE. */
+  feedbackSince: number | null;
   /** The desk leaves older comments alone. */
   deskSince: number;
   ci: 'required' | 'none' | 'after-ready';
   ciGraceMs: number;
   screenshots: 'on' | 'off';
-  /** What must be set before pictures can be taken. */
+  /** What must be set before screenshots can be taken. */
   screenshotBlocker: string | null;
   bytesPerAgent: number;
   maxAgents: number;
@@ -53,10 +61,12 @@ export interface Remote {
   pulls: Pull[];
   /** Open pull requests that are not ours. A ticket that one of them names is taken. */
   otherPulls: { number: number; branch: string; title: string }[];
-  baseChecks: Check[];
+  bases: { repo: string; branch: string; checks: Check[] }[];
   tickets: Ticket[];
   unanswered: TicketComment[];
   skipped: (SkippedComment & { key: string })[];
+  /** One sentence for each list that was too long to read to its end. */
+  warnings: string[];
 }
 
 /** What only this machine knows. */
@@ -72,7 +82,7 @@ export interface Local {
   pause: Pause | null;
   quota: { weeklyUsed: number; resetsAt: number } | null;
   spentTodayUsd: number;
-  /** For each turn of the last hour that answered comments, its ticket's key. */
+  /** The ticket's key for each job of the last hour that answered comments. */
   repliedOn: string[];
 }
 
@@ -91,12 +101,12 @@ export interface TicketRecord {
   interruptions: number;
   lastError: string | null;
   lastEndedAt: number;
-  /** Since it was last parked, which is what the ticket's budget counts. */
+  /** What the ticket's budget counts: the spend since it was last parked. */
   spentUsd: number;
   hold: Hold | null;
   /** `retry` was called, and the pull request has not been told. */
   retry: boolean;
-  /** A job whose model turn is paid for and whose writes are not all made. */
+  /** A job that has its model's result, and has not posted all of it. */
   unfinished: Job | null;
 }
 
@@ -111,14 +121,3 @@ export interface Pause {
   since: number;
   until: number;
 }
-
-export const FRESH_RECORD: TicketRecord = {
-  failures: 0,
-  interruptions: 0,
-  lastError: null,
-  lastEndedAt: 0,
-  spentUsd: 0,
-  hold: null,
-  retry: false,
-  unfinished: null,
-};

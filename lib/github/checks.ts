@@ -1,6 +1,6 @@
 import type { Check } from '../domain/pull.ts';
 import { oneLine, printable, tail } from '../text/format.ts';
-import { type GitHub, restRepo } from './github.ts';
+import { type Connection, restRepo } from './connection.ts';
 import { allPages, type Page } from './pages.ts';
 
 /** A test runner prints its failures last. */
@@ -92,7 +92,9 @@ function unreported(suites: SuiteNode[], nodes: CheckNode[]): CheckRunNode[] {
   const busy = nodes.flatMap((node) =>
     'checkSuite' in node && node.status !== 'COMPLETED' ? [keyOf(node.checkSuite.workflowRun)] : [],
   );
-  const latest = new Map(suites.map((suite) => [keyOf(suite.workflowRun), suite]));
+  // A later run that was skipped must not hide an earlier one that has not finished.
+  const started = suites.filter(({ conclusion }) => conclusion !== 'SKIPPED');
+  const latest = new Map(started.map((suite) => [keyOf(suite.workflowRun), suite]));
   return [...latest].flatMap(([key, { status, conclusion, workflowRun }]) => {
     const hasRun = status === 'COMPLETED' && !['ACTION_REQUIRED', 'STARTUP_FAILURE'].includes(conclusion ?? '');
     if (!workflowRun || hasRun || busy.includes(key)) return [];
@@ -119,7 +121,7 @@ function toCheck(node: CheckNode): Check {
   return withState(check, state, node.title ?? '', workflowRun ? node.databaseId : null);
 }
 
-export async function readFailureLogs(github: GitHub, failed: Check[]): Promise<{ name: string; log: string }[]> {
+export async function readFailureLogs(github: Connection, failed: Check[]): Promise<{ name: string; log: string }[]> {
   const logs = [];
   for (const { name, failure } of failed.slice(0, MAX_LOGS)) {
     const log = failure?.jobId ? await readLog(github, failure.jobId) : null;
@@ -128,7 +130,7 @@ export async function readFailureLogs(github: GitHub, failed: Check[]): Promise<
   return logs;
 }
 
-async function readLog(github: GitHub, jobId: number): Promise<string | null> {
+async function readLog(github: Connection, jobId: number): Promise<string | null> {
   try {
     const { data } = await github.octokit.rest.actions.downloadJobLogsForWorkflowRun({
       ...restRepo(github),

@@ -1,17 +1,13 @@
-import {
-  type Comment,
-  limitBody,
-  oldestFirst,
-  type SkippedComment,
-  type UnansweredComment,
-} from '../domain/comment.ts';
-import type { PostedMarker } from '../domain/pull.ts';
-import type { GitHub } from './github.ts';
+import type { Comment, SkippedComment, UnansweredComment } from '../domain/comment.ts';
+import type { PostedMarker } from '../domain/marker.ts';
+import { limitBody, oldestFirst } from '../plan/comments.ts';
+import type { Connection } from './connection.ts';
 import { readMarker } from './markers.ts';
 import { type Author, whyNotSteer } from './steerers.ts';
 
-/** Anything said on a pull request, before we know by whom. */
-export interface Said extends Pick<UnansweredComment, 'place' | 'url' | 'target' | 'thread' | 'createdAt' | 'body'> {
+/** A comment, a review or a label, before it is known to be ours or someone else's. */
+export interface RawComment
+  extends Pick<UnansweredComment, 'place' | 'url' | 'target' | 'thread' | 'createdAt' | 'body'> {
   /** GitHub's id, which is unique only within a place. */
   number: string;
   author: Author | null;
@@ -21,67 +17,58 @@ export interface Said extends Pick<UnansweredComment, 'place' | 'url' | 'target'
 
 export interface Conversation {
   markers: PostedMarker[];
-  /** Unanswered. */
+  /** However old. `plan` applies the cut-off. */
   unanswered: UnansweredComment[];
   skipped: SkippedComment[];
-  remarks: Comment[];
+  /** Ours, and those of the people who may steer. */
+  comments: Comment[];
 }
 
-const idOf = ({ place, number }: Said): string => (place === 'conversation' ? number : `${place}-${number}`);
+const idOf = ({ place, number }: RawComment): string => (place === 'conversation' ? number : `${place}-${number}`);
 
-/** Sorts what was said into our marks, people's notes, and what steers nothing. */
-export async function hear(github: GitHub, everything: Said[]): Promise<Conversation> {
-  const marks: PostedMarker[] = [];
-  const remarks: Comment[] = [];
-  const theirs: Said[] = [];
+/** Sorts a pull request's comments into our markers, those that steer, and those that are skipped. */
+export async function readConversation(github: Connection, all: RawComment[]): Promise<Conversation> {
+  const markers: PostedMarker[] = [];
+  const ours: Comment[] = [];
+  const theirs: RawComment[] = [];
   const skipped = new Map<string, SkippedComment>();
-  const verdicts = new Map<string, string | null>();
+  const refusals = new Map<string, string | null>();
   // The shell version's acks do not say which kind of comment they answer.
   const shellAcks = new Set<string>();
 
-  for (const said of everything.filter(({ body }) => body.trim() !== '')) {
-    const { createdAt } = said;
-    const id = idOf(said);
-    const author = said.author?.login ?? 'ghost';
-    const marked = author === github.repository.login ? readMarker(said.body, github.tag) : null;
+  for (const raw of all.filter(({ body }) => body.trim() !== '')) {
+    const { createdAt } = raw;
+    const id = idOf(raw);
+    const author = raw.author?.login ?? 'ghost';
+    const marked = author === github.repository.login ? readMarker(raw.body, github.tag) : null;
     if (marked?.by === 'another-instance') continue;
     if (marked) {
-      remarks.push({ id, createdAt, author: 'you', body: limitBody(marked.text).body });
-      if (marked.by === 'us') marks.push({ ...marked.facts, id, createdAt, text: marked.text });
+      ours.push({ id, createdAt, author: 'you', body: limitBody(marked.text).body, isOurs: true });
+      if (marked.by === 'us') markers.push({ ...marked.marker, id, createdAt, text: marked.text });
       else for (const ack of marked.acks) shellAcks.add(ack);
       continue;
     }
-    const who = JSON.stringify(said.author);
-    if (!verdicts.has(who)) verdicts.set(who, await whyNotSteer(github, said.author));
-    const why = verdicts.get(who);
+    const who = JSON.stringify(raw.author);
+    if (!refusals.has(who)) refusals.set(who, await whyNotSteer(github, raw.author));
+    const why = refusals.get(who);
     if (why) skipped.set(who, { author, why });
-    else theirs.push(said);
+    else theirs.push(raw);
   }
 
-  const acks = new Set(marks.flatMap((mark) => mark.acks ?? []));
-  const isOwed = (said: Said): boolean =>
-    said.createdAt >= github.since() && !acks.has(idOf(said)) && !shellAcks.has(said.number);
+  const acks = new Set(markers.flatMap((marker) => ('acks' in marker ? marker.acks : [])));
+  const isUnanswered = (raw: RawComment): boolean => !acks.has(idOf(raw)) && !shellAcks.has(raw.number);
   return {
-    markers: marks.sort((a, b) => (a.seq ?? 0) - (b.seq ?? 0) || oldestFirst(a, b)),
-    unanswered: theirs.filter(isOwed).map(toNote).sort(oldestFirst),
+    markers: markers.sort((a, b) => (a.seq ?? 0) - (b.seq ?? 0) || oldestFirst(a, b)),
+    unanswered: theirs.filter(isUnanswered).map(toComment).sort(oldestFirst),
     skipped: [...skipped.values()],
-    remarks: [...remarks, ...theirs.map(toNote)].sort(oldestFirst),
+    comments: [...ours, ...theirs.map(toComment)].sort(oldestFirst),
   };
 }
 
-function toNote(said: Said): UnansweredComment {
-  const { place, url, target, thread, createdAt, context } = said;
-  const { body, cut } = limitBody(said.body);
-  const author = said.author?.login ?? 'ghost';
-  return {
-    id: idOf(said),
-    place,
-    url,
-    target,
-    thread,
-    createdAt,
-    author,
-    cut,
-    body: context ? `${context}\n\n${body}` : body,
-  };
+function toComment(raw: RawComment): UnansweredComment {
+  const { place, url, target, thread, createdAt, context } = raw;
+  const { body, cut } = limitBody(raw.body);
+  const author = raw.author?.login ?? 'ghost';
+  const text = context ? `${context}\n\n${body}` : body;
+  return { id: idOf(raw), place, url, target, thread, createdAt, author, cut, body: text };
 }

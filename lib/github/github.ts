@@ -1,82 +1,180 @@
-import type { Octokit } from '@octokit/rest';
-import { UsageError } from '../domain/errors.ts';
-import { isNotFound } from './client.ts';
+import { redactAll } from '../config/secrets.ts';
+import type { UnansweredComment } from '../domain/comment.ts';
+import { ServiceError } from '../domain/errors.ts';
+import type { Marker, PostedMarker } from '../domain/marker.ts';
+import type { Check, Pull } from '../domain/pull.ts';
+import type { Remote } from '../domain/world.ts';
+import type { Retention } from '../plan/comments.ts';
+import { head, oneLine } from '../text/format.ts';
+import { type Section, withSection } from './body.ts';
+import { readFailureLogs } from './checks.ts';
+import { graphql, isNotFound } from './client.ts';
+import { type Connection, type Repository, restRepo } from './connection.ts';
+import { isSameMarker, renderMarker } from './markers.ts';
+import { type GitHubReading, probeGitHub, readBases } from './probe.ts';
+import { type HeadNode, headOf, REDO_LABEL, readThread, type Thread } from './thread.ts';
 
-/** What GitHub says of the token and the repository. It is read once, at start. */
-export interface Repository {
-  login: string;
-  /** Null for a token that has no scopes: a fine-grained one, or an app's. */
-  scopes: string[] | null;
-  id: number;
-  owner: string;
-  name: string;
-  url: string;
-  cloneUrl: string;
-  base: string;
-  canPush: boolean;
+/** GitHub refuses 65,536 characters. This counts the marker too, and leaves room for a footer. */
+const COMMENT_LIMIT = 60_000;
+
+/** A write whose response was lost may have worked, so look for its effect both before it and after a failure. */
+async function once<T>(find: () => Promise<T | undefined>, write: () => Promise<T>): Promise<T> {
+  const found = await find();
+  if (found !== undefined) return found;
+  try {
+    return await write();
+  } catch (error) {
+    const effect = await find();
+    if (effect === undefined) throw error;
+    return effect;
+  }
 }
 
-/** Everything that reading from and writing to one repository needs. */
-export interface GitHub {
-  octokit: Octokit;
-  apiUrl: string;
-  repository: Repository;
-  /** LO_OWNER. */
-  tag: string | undefined;
-  /** LO_FEEDBACK_LOGINS. */
-  steerers: string[];
-  /** Older comments are not instructions. */
-  since(): number;
-  redact(text: string): string;
-}
+/** All that the gate and the jobs read from and write to one repository. Every write is safe to repeat. */
+export class GitHub {
+  readonly repository: Repository;
+  readonly #connection: Connection;
+  readonly #rest: Connection['octokit']['rest'];
+  readonly #repo: { owner: string; repo: string };
 
-export function restRepo({ repository }: GitHub): { owner: string; repo: string } {
-  return { owner: repository.owner, repo: repository.name };
-}
+  constructor(connection: Connection) {
+    this.repository = connection.repository;
+    this.#connection = connection;
+    this.#rest = connection.octokit.rest;
+    this.#repo = restRepo(connection);
+  }
 
-export async function readRepository(
-  octokit: Octokit,
-  fullName: string,
-  base: string | undefined,
-): Promise<Repository> {
-  const [owner = '', repo = ''] = fullName.split('/');
-  const user = await octokit.rest.users.getAuthenticated();
-  const { data } = await octokit.rest.repos.get({ owner, repo }).catch((error) => {
-    if (!isNotFound(error)) throw error;
-    throw new UsageError(
-      `The repository is "${fullName}", which ${user.data.login}'s token cannot see. Check LO_GITHUB_REPO, the checkout's origin, and GITHUB_TOKEN`,
+  probe(retention: Retention, last?: GitHubReading): Promise<GitHubReading> {
+    return probeGitHub(this.#connection, retention, last);
+  }
+
+  /** One of our pull requests, as it stands now. */
+  async read(number: number): Promise<Thread> {
+    const thread = await readThread(this.#connection, number);
+    if (!thread) throw new ServiceError('GitHub', 'refused', `#${number} is no longer ours: its 🌙 line is gone`);
+    return thread;
+  }
+
+  readBases(): Promise<Remote['bases']> {
+    return readBases(this.#connection);
+  }
+
+  readFailureLogs(failed: Check[]): Promise<{ name: string; log: string }[]> {
+    return readFailureLogs(this.#connection, failed);
+  }
+
+  /** The number of every pull request that a branch has had, and whether it is open. */
+  async pullsOfBranch(branch: string): Promise<{ number: number; isOpen: boolean }[]> {
+    const { data } = await this.#rest.pulls.list({
+      ...this.#repo,
+      head: `${this.#repo.owner}:${branch}`,
+      state: 'all',
+    });
+    return data.map(({ number, state }) => ({ number, isOpen: state === 'open' }));
+  }
+
+  /** Returns its number. */
+  openDraft({ branch, title, body }: { branch: string; title: string; body: string }): Promise<number> {
+    const { redact } = this.#connection;
+    const fields = { title: oneLine(redact(title), 250), body: redact(body), head: branch, base: this.repository.base };
+    return once(
+      async () => (await this.pullsOfBranch(branch)).find(({ isOpen }) => isOpen)?.number,
+      async () => (await this.#rest.pulls.create({ ...this.#repo, ...fields, draft: true })).data.number,
     );
-  });
-  if (base) await checkBranch(octokit, data.owner.login, data.name, base, data.default_branch);
-  return {
-    login: user.data.login,
-    scopes: user.headers['x-oauth-scopes']?.split(/,\s*/) ?? null,
-    id: Number(data.id),
-    owner: data.owner.login,
-    name: data.name,
-    url: data.html_url,
-    cloneUrl: data.clone_url,
-    base: base ?? data.default_branch,
-    canPush: data.permissions?.push === true,
-  };
-}
+  }
 
-async function checkBranch(
-  octokit: Octokit,
-  owner: string,
-  name: string,
-  branch: string,
-  fallback: string,
-): Promise<void> {
-  const { repository } = await octokit.graphql<{ repository: { ref: object | null } }>(
-    `query Branch($owner: String!, $name: String!, $ref: String!) {
-      repository(owner: $owner, name: $name) { ref(qualifiedName: $ref) { target { oid } } }
-    }`,
-    { owner, name, ref: `refs/heads/${branch}` },
-  );
-  if (!repository.ref) {
-    throw new UsageError(
-      `LO_BASE is "${branch}", but ${owner}/${name} has no such branch. Its default branch is: ${fallback}`,
+  /** Posts a marked comment, unless the same one is there. The answer to a line comment goes in its thread. */
+  async postMarker(number: number, marker: Marker, text: string, answered?: UnansweredComment): Promise<void> {
+    const { redact, tag } = this.#connection;
+    let posted: PostedMarker[] = [];
+    await once(
+      async () => {
+        posted = (await this.read(number)).pull.markers;
+        return posted.some((one) => isSameMarker(one, marker)) ? true : undefined;
+      },
+      async () => {
+        const seq = posted.reduce((latest, one) => Math.max(latest, one.seq ?? 0), 0) + 1;
+        const hidden = renderMarker({ ...redactAll(marker, redact), seq }, tag);
+        const body = `${hidden}\n${head(redact(text), COMMENT_LIMIT - hidden.length)}`;
+        if (answered?.place === 'line') await this.#replyOnLine(number, answered, body);
+        else await this.#comment(number, body);
+        return true;
+      },
     );
+  }
+
+  async #comment(number: number, body: string): Promise<void> {
+    await this.#rest.issues.createComment({ ...this.#repo, issue_number: number, body });
+  }
+
+  /** GitHub refuses a reply in a thread while the token's owner is writing a review of their own. */
+  async #replyOnLine(number: number, { thread, url }: UnansweredComment, body: string): Promise<void> {
+    const target = { ...this.#repo, pull_number: number, comment_id: Number(thread) };
+    try {
+      await this.#rest.pulls.createReplyForReviewComment({ ...target, body });
+    } catch (error) {
+      if (!(error instanceof ServiceError && error.kind === 'refused')) throw error;
+      await this.#comment(number, `${body}\n\n_In answer to [this line comment](${url})._`);
+    }
+  }
+
+  /** Reads the body at the last moment, so that what a person has just added survives. */
+  async editSections(number: number, sectionsFor: (body: string) => Partial<Record<Section, string>>): Promise<void> {
+    const { redact } = this.#connection;
+    const target = { ...this.#repo, pull_number: number };
+    const before = (await this.#rest.pulls.get(target)).data.body ?? '';
+    const sections = Object.entries(sectionsFor(before)) as [Section, string][];
+    const body = sections.reduce((text, [name, content]) => withSection(text, name, redact(content)), before);
+    if (body !== before) await this.#rest.pulls.update({ ...target, body });
+  }
+
+  /** Returns the commit that the pull request was at when the change took effect. */
+  async setDraft(pull: Pull, isDraft: boolean): Promise<{ head: string }> {
+    const [name, field] = isDraft
+      ? ['Redraft', 'convertPullRequestToDraft']
+      : ['Promote', 'markPullRequestReadyForReview'];
+    const { data } = await graphql<{ toggle: { pullRequest: HeadNode } }>(
+      this.#connection.octokit,
+      `mutation ${name}($id: ID!) { toggle: ${field}(input: { pullRequestId: $id }) {
+        pullRequest { headRefOid headRef { target { oid } } }
+      } }`,
+      { id: pull.nodeId },
+    );
+    return { head: headOf(data.toggle.pullRequest) };
+  }
+
+  async react({ target }: UnansweredComment): Promise<void> {
+    const mutation =
+      'mutation React($id: ID!) { addReaction(input: { subjectId: $id, content: EYES }) { clientMutationId } }';
+    await graphql(this.#connection.octokit, mutation, { id: target });
+  }
+
+  async removeRedoLabel(number: number): Promise<void> {
+    try {
+      await this.#rest.issues.removeLabel({ ...this.#repo, issue_number: number, name: REDO_LABEL });
+    } catch (error) {
+      if (!isNotFound(error)) throw error;
+    }
+  }
+
+  /** Returns the image's address, or null where this route is refused: GitHub Enterprise Server, and app tokens. */
+  async uploadAttachment(name: string, png: Buffer): Promise<string | null> {
+    const { octokit, apiUrl } = this.#connection;
+    try {
+      const { data } = await octokit.request({
+        method: 'POST',
+        baseUrl: new URL(apiUrl).origin.replace('//api.', '//uploads.'),
+        url: '/user-attachments/assets{?name,content_type,repository_id}',
+        headers: { 'content-type': 'application/octet-stream' },
+        name,
+        content_type: 'image/png',
+        repository_id: this.repository.id,
+        data: png,
+      });
+      return typeof data.url === 'string' ? data.url : null;
+    } catch (error) {
+      if (error instanceof ServiceError && error.kind !== 'temporary') return null;
+      throw error;
+    }
   }
 }

@@ -1,10 +1,18 @@
-import { MARKER_KINDS, type Marker, type Origin } from '../domain/pull.ts';
+import type { Details, Marker, PostedMarker, RedraftCause, RepairCause } from '../domain/marker.ts';
+import type { Origin } from '../domain/pull.ts';
+import type { View } from '../domain/view.ts';
 import { labelsIn, unlinkedKey } from '../plan/queue.ts';
+import { head } from '../text/format.ts';
 
 const OPENING = '<!-- 🌙';
 /** Ours stands alone, so whatever follows it is text. The shell version put several in a row. */
 const LEADING_MARKERS = /^<!-- 🌙[^>]* kind:[^>]*-->|^(?:<!-- 🌙[^>]*-->\s*)+/u;
 
+/** Encoded. GitHub allows a comment 65,536 characters, and most of them are for its text. */
+const DETAILS_LIMIT = 20_000;
+const DETAIL_TEXT_LIMIT = 6_000;
+
+type AnyMarker = Marker & { acks?: string[]; views?: View[]; draftToggles?: number };
 type Fields = Map<string, string[]>;
 
 function fieldsOf(text: string): Fields {
@@ -20,60 +28,107 @@ function render(fields: [string, string | number | boolean | null | undefined][]
   return `${OPENING} ${given.map(([name, value]) => `${name}:${value === true ? 'yes' : value}`).join(' ')} -->`;
 }
 
-export function renderMarker({ acks = [], views, draftToggles, ...facts }: Marker, tag: string | undefined): string {
-  const encodedViews = views?.length ? Buffer.from(JSON.stringify(views)).toString('base64url') : undefined;
+const encode = (value: object | undefined): string | undefined =>
+  value && Buffer.from(JSON.stringify(value)).toString('base64url');
+
+function decode<T>(encoded: string | undefined): T | undefined {
+  try {
+    return encoded ? JSON.parse(Buffer.from(encoded, 'base64url').toString()) : undefined;
+  } catch {
+    // Anyone with write access can edit a comment. That should cost this field, not the whole pull request.
+    return undefined;
+  }
+}
+
+/** Shortens the texts until the whole fits. The comment itself shows more of each. */
+function encodeDetails(details: Details, textLimit = DETAIL_TEXT_LIMIT): string | undefined {
+  const encoded = encode(
+    JSON.parse(JSON.stringify(details), (name, value) =>
+      typeof value === 'string' && name !== 'url' && name !== 'file' ? head(value, textLimit) : value,
+    ),
+  );
+  const fits = (encoded?.length ?? 0) <= DETAILS_LIMIT || textLimit === 0;
+  return fits ? encoded : encodeDetails(details, Math.floor(textLimit / 2));
+}
+
+export function renderMarker(marker: Marker, tag: string | undefined): string {
+  const { kind, acks = [], views, draftToggles, details, ...rest }: AnyMarker = marker;
   return render([
     ['lo', tag],
-    ...Object.entries(facts),
+    ['kind', kind],
+    ...Object.entries(rest),
     ['flips', draftToggles],
     ...acks.map((id): [string, string] => ['ack', id]),
-    ['views', encodedViews],
+    ['views', views?.length ? encode(views) : undefined],
+    ['details', details && encodeDetails(details)],
   ]);
 }
 
 export type Marked =
-  | { by: 'us'; facts: Marker; text: string }
+  | { by: 'us'; marker: Marker; text: string }
   | { by: 'shell-version'; acks: string[]; text: string }
   | { by: 'another-instance' };
 
 /** Reads a comment that our own login wrote. Null means that a person did: a marker counts only as the very start. */
 export function readMarker(body: string, tag: string | undefined): Marked | null {
-  const marker = LEADING_MARKERS.exec(body)?.[0];
-  if (!marker) return null;
-  const fields = fieldsOf(marker);
+  const leading = LEADING_MARKERS.exec(body)?.[0];
+  if (!leading) return null;
+  const fields = fieldsOf(leading);
   const one = (name: string): string | undefined => fields.get(name)?.[0];
-  const number = (name: string): number | undefined => (fields.has(name) ? Number(one(name)) : undefined);
-  const text = body.slice(marker.length).trim();
-  const acks = fields.get('ack') ?? [];
-  if (!fields.has('kind') && (one('lo') ?? tag) === tag) return { by: 'shell-version', acks, text };
-  const kind = MARKER_KINDS.find((known) => known === one('kind'));
-  if (!kind || one('lo') !== tag) return { by: 'another-instance' };
-  const facts: Marker = {
-    kind,
-    acks,
-    job: one('job'),
-    seq: number('seq'),
-    head: one('head'),
-    from: one('from'),
-    findings: number('findings'),
-    draftToggles: number('flips'),
-    cause: one('cause') as Marker['cause'],
-    owes: fields.has('owes'),
-    visible: fields.has('visible'),
-    reshoot: fields.has('reshoot'),
-    failed: fields.has('failed'),
-    views: decodeViews(one('views')),
-  };
-  return { by: 'us', facts, text };
+  const text = body.slice(leading.length).trim();
+  if (!fields.has('kind') && (one('lo') ?? tag) === tag) {
+    return { by: 'shell-version', acks: fields.get('ack') ?? [], text };
+  }
+  const marker = one('lo') === tag ? toMarker(fields) : null;
+  return marker ? { by: 'us', marker, text } : { by: 'another-instance' };
 }
 
-function decodeViews(encoded: string | undefined): Marker['views'] {
-  try {
-    return encoded ? JSON.parse(Buffer.from(encoded, 'base64url').toString()) : undefined;
-  } catch {
-    // Anyone with write access can edit a comment. That should cost the views, not the whole pull request.
-    return undefined;
+/** Null for a kind that this release does not know. */
+function toMarker(fields: Fields): Marker | null {
+  const one = (name: string): string | undefined => fields.get(name)?.[0];
+  const number = (name: string): number => Number(one(name) ?? 0);
+  const common = { job: one('job'), seq: number('seq'), details: decode<Details>(one('details')) };
+  const head = one('head') ?? '';
+  const acks = fields.get('ack') ?? [];
+  const draftToggles = number('flips');
+  const change = {
+    visible: fields.has('visible'),
+    reshoot: fields.has('reshoot'),
+    views: decode<View[]>(one('views')),
+  };
+  const kind = one('kind');
+  switch (kind) {
+    case 'work':
+    case 'fix':
+      return { kind, ...common, ...change, head, from: one('from') };
+    case 'repair':
+      return { kind, ...common, ...change, head, from: one('from'), cause: one('cause') as RepairCause };
+    case 'review':
+      return { kind, ...common, ...change, head, findings: number('findings') };
+    case 'screenshot':
+      return { kind, ...common, head, failed: fields.has('failed') };
+    case 'answer':
+      return { kind, ...common, acks, draftToggles, owes: fields.has('owes') };
+    case 'resumed':
+      return { kind, ...common, draftToggles, owes: fields.has('owes') };
+    case 'finding':
+    case 'blocked':
+      return { kind, ...common };
+    case 'parked':
+      return { kind, ...common, acks };
+    case 'ready':
+      return { kind, ...common, head, draftToggles };
+    case 'draft':
+      return { kind, ...common, head, draftToggles, cause: one('cause') as RedraftCause };
+    default:
+      return null;
   }
+}
+
+/** Whether posting `marker` would repeat one that is there. */
+export function isSameMarker(posted: PostedMarker, marker: Marker): boolean {
+  if (marker.kind === 'answer') return 'acks' in posted && marker.acks.every((id) => posted.acks.includes(id));
+  return posted.kind === marker.kind && posted.job === marker.job;
 }
 
 const openedBy = (tag: string | undefined): string => (tag ? `🌙 lo:${tag} opened by` : '🌙 opened by');

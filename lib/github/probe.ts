@@ -1,32 +1,34 @@
 import { messageOf } from '../domain/errors.ts';
-import type { Check, PostedMarker, Pull } from '../domain/pull.ts';
+import type { PostedMarker } from '../domain/marker.ts';
+import type { Pull } from '../domain/pull.ts';
 import type { Remote } from '../domain/world.ts';
+import type { Retention } from '../plan/comments.ts';
 import { digest, head } from '../text/format.ts';
 import { CHECKS, CHECKS_FINGERPRINT, type CheckedCommit, readChecks } from './checks.ts';
 import { graphql } from './client.ts';
-import { type GitHub, restRepo } from './github.ts';
+import { type Connection, fullName, restRepo } from './connection.ts';
 import { allPages, PAGE_INFO, type Page } from './pages.ts';
 import { type HeadNode, mergeableOf, readThread, SUBMITTED } from './thread.ts';
 
 /** `updatedAt` is in whole seconds, so a fingerprint this young could hide a second change. */
 const SETTLED_MS = 2_000;
-/** What the top of a body shows of a question. */
+/** How much of a question the top of a body shows. */
 const HALT_TEXT_LIMIT = 6_000;
 
 /** Mergeability and checks are slow to read, and GitHub gives a query 10 seconds. */
 const WATCHED_PER_REQUEST = 50;
 
-const GLIMPSE = 'id number title updatedAt state isDraft isCrossRepository headRefName author { login }';
+const SUMMARY = 'id number title updatedAt state isDraft isCrossRepository headRefName author { login }';
 
-// Everyone's pull requests are only glimpsed, and our login's open ones are watched. It costs 2 of the hour's 5,000 points.
+// It lists every pull request, and adds a fingerprint of our login's open ones. It costs 2 of the hour's 5,000 points.
 const PROBE = `query Probe($owner: String!, $repo: String!, $base: String!, $openAfter: String, $closedAfter: String,
   $open: Boolean!, $closed: Boolean!, $watching: Boolean!, $watched: [ID!]!) {
   repository(owner: $owner, name: $repo) {
     base: ref(qualifiedName: $base) { target { oid ... on Commit { ${CHECKS_FINGERPRINT} } } }
     open: pullRequests(states: OPEN, first: 100, after: $openAfter, orderBy: { field: CREATED_AT, direction: ASC })
-      @include(if: $open) { ${PAGE_INFO} nodes { ${GLIMPSE} } }
+      @include(if: $open) { ${PAGE_INFO} nodes { ${SUMMARY} } }
     closed: pullRequests(states: [MERGED, CLOSED], first: 100, after: $closedAfter, orderBy: { field: UPDATED_AT, direction: DESC })
-      @include(if: $closed) { ${PAGE_INFO} nodes { ${GLIMPSE} } }
+      @include(if: $closed) { ${PAGE_INFO} nodes { ${SUMMARY} } }
   }
   nodes(ids: $watched) @include(if: $watching) { ... on PullRequest {
     id mergeable headRefOid headRef { target { oid ... on Commit { ${CHECKS_FINGERPRINT} } } }
@@ -38,7 +40,7 @@ const BASE_CHECKS = `query BaseChecks($owner: String!, $repo: String!, $base: St
   repository(owner: $owner, name: $repo) { ref(qualifiedName: $base) { target { ... on Commit { ${CHECKS} } } } }
 }`;
 
-interface Glimpse {
+interface Summary {
   id: string;
   number: number;
   title: string;
@@ -52,12 +54,12 @@ interface Glimpse {
 type Watch = HeadNode & { id: string; mergeable: string };
 
 interface ProbeData {
-  repository: { base: object | null; open?: Page<Glimpse>; closed?: Page<Glimpse> };
+  repository: { base: object | null; open?: Page<Summary>; closed?: Page<Summary> };
   nodes?: (Watch | null)[];
 }
 
 /** What the last probe read, and what the next one compares with. */
-export interface GitHubReading extends Pick<Remote, 'pulls' | 'otherPulls' | 'baseChecks'> {
+export interface GitHubReading extends Pick<Remote, 'pulls' | 'otherPulls' | 'bases'> {
   /** Of each pull request that our login opened, when its details were last read. */
   seen: Record<number, { fingerprint: string; updatedAt: number }>;
   /** The ids of those that are open, so that the next probe can ask after them in its first request. */
@@ -67,17 +69,17 @@ export interface GitHubReading extends Pick<Remote, 'pulls' | 'otherPulls' | 'ba
   cursor: number;
 }
 
-const updatedAt = (glimpse: Glimpse): number => Date.parse(glimpse.updatedAt);
+const updatedAt = (summary: Summary): number => Date.parse(summary.updatedAt);
 
-const isByOurLogin = ({ repository }: GitHub, { author, isCrossRepository }: Glimpse): boolean =>
+const isByOurLogin = ({ repository }: Connection, { author, isCrossRepository }: Summary): boolean =>
   author?.login === repository.login && !isCrossRepository;
 
 /** The open pull requests, and those closed ones that were updated since `cursor`. */
 async function survey(
-  github: GitHub,
+  github: Connection,
   cursor: number,
   expected: string[],
-): Promise<{ base: object | null; open: Glimpse[]; recent: Glimpse[]; watched: Map<string, Watch> }> {
+): Promise<{ base: object | null; open: Summary[]; recent: Summary[]; watched: Map<string, Watch> }> {
   const variables = { ...restRepo(github), base: `refs/heads/${github.repository.base}`, open: false, closed: false };
   const watched = new Map<string, Watch>();
   let unread = [...expected];
@@ -95,7 +97,7 @@ async function survey(
 
   const first = await read({ open: true, closed: true });
   const open = await allPages(first.open, async (openAfter) => (await read({ open: true, openAfter })).open);
-  const isOld = (glimpse: Glimpse): boolean => updatedAt(glimpse) < cursor;
+  const isOld = (summary: Summary): boolean => updatedAt(summary) < cursor;
   const closed = await allPages(
     first.closed,
     async (closedAfter) => (await read({ closed: true, closedAfter })).closed,
@@ -103,51 +105,53 @@ async function survey(
   );
   unread = open.filter((one) => isByOurLogin(github, one) && !watched.has(one.id)).map(({ id }) => id);
   while (unread.length > 0) await read({});
-  return { base: first.base, open, recent: closed.filter((glimpse) => !isOld(glimpse)), watched };
+  return { base: first.base, open, recent: closed.filter((summary) => !isOld(summary)), watched };
 }
 
 /** One request for the fingerprints, and one more for each pull request of ours that changed. */
-export async function probeGitHub(github: GitHub, last?: GitHubReading): Promise<GitHubReading> {
-  const cursor = Math.max(last?.cursor ?? 0, github.since());
+export async function probeGitHub(
+  github: Connection,
+  { since, isOwed }: Retention,
+  last?: GitHubReading,
+): Promise<GitHubReading> {
+  const cursor = Math.max(last?.cursor ?? 0, since);
   const { base, open, recent, watched } = await survey(github, cursor, last?.watched ?? []);
-  const seen = Object.fromEntries(
-    Object.entries(last?.seen ?? {}).filter(([, one]) => one.updatedAt >= github.since()),
-  );
+  const seen = Object.fromEntries(Object.entries(last?.seen ?? {}).filter(([, one]) => one.updatedAt >= since));
   const before = new Map(last?.pulls.map((pull) => [pull.number, pull]));
   // One that was open and is in neither list closed between two pages. The next probe lists it as closed.
   const pulls = new Map(
     [...before].flatMap(([number, pull]) => {
       if (pull.state === 'open') return [[number, { ...pull, unreadable: 'it was not in the list' }] as const];
-      return seen[number] || pull.unanswered.length > 0 ? [[number, pull] as const] : [];
+      return seen[number] || pull.unanswered.some(isOwed) ? [[number, pull] as const] : [];
     }),
   );
-  // Not from `cursor`, which moves with the clock: a reading that stays the same is not saved again.
-  let nextCursor = recent.reduce((latest, glimpse) => Math.max(latest, updatedAt(glimpse)), last?.cursor ?? 0);
-  for (const glimpse of [...open, ...recent]) {
-    const { number } = glimpse;
-    if (!isByOurLogin(github, glimpse)) continue;
-    const watch = glimpse.state === 'OPEN' ? watched.get(glimpse.id) : undefined;
+  // `cursor` moves with the clock. Starting from the last one keeps an idle reading unchanged, so it is not saved again.
+  let nextCursor = recent.reduce((latest, summary) => Math.max(latest, updatedAt(summary)), last?.cursor ?? 0);
+  for (const summary of [...open, ...recent]) {
+    const { number } = summary;
+    if (!isByOurLogin(github, summary)) continue;
+    const watch = summary.state === 'OPEN' ? watched.get(summary.id) : undefined;
     const known = before.get(number);
-    const fingerprint = digest(JSON.stringify([glimpse, { ...watch, mergeable: null }]));
+    const fingerprint = digest(JSON.stringify([summary, { ...watch, mergeable: null }]));
     const remembered = last?.seen[number];
     if (remembered?.fingerprint === fingerprint) {
       seen[number] = remembered;
       if (known) pulls.set(number, { ...known, mergeable: watch ? mergeableOf(watch) : 'unknown', unreadable: null });
       continue;
     }
-    const isSettled = Date.now() - updatedAt(glimpse) > SETTLED_MS;
+    const isSettled = Date.now() - updatedAt(summary) > SETTLED_MS;
     try {
       const thread = await readThread(github, number);
       if (thread) pulls.set(number, condensed(thread.pull, known));
       else pulls.delete(number);
-      seen[number] = { fingerprint: isSettled ? fingerprint : '', updatedAt: updatedAt(glimpse) };
+      seen[number] = { fingerprint: isSettled ? fingerprint : '', updatedAt: updatedAt(summary) };
     } catch (error) {
       // Without its details we cannot know which ticket and worktree a pull request holds, so nothing may change.
       if (!known) throw error;
       pulls.set(number, { ...known, unreadable: messageOf(error) });
     }
-    if (glimpse.state !== 'OPEN' && seen[number]?.fingerprint !== fingerprint)
-      nextCursor = Math.min(nextCursor, updatedAt(glimpse));
+    if (summary.state !== 'OPEN' && seen[number]?.fingerprint !== fingerprint)
+      nextCursor = Math.min(nextCursor, updatedAt(summary));
   }
 
   const baseFingerprint = digest(JSON.stringify(base));
@@ -156,7 +160,7 @@ export async function probeGitHub(github: GitHub, last?: GitHubReading): Promise
     otherPulls: open
       .filter(({ number, isCrossRepository }) => !pulls.has(number) && !isCrossRepository)
       .map(({ number, title, headRefName }) => ({ number, title, branch: headRefName })),
-    baseChecks: last?.baseFingerprint === baseFingerprint ? last.baseChecks : await readBaseChecks(github),
+    bases: last?.baseFingerprint === baseFingerprint ? last.bases : await readBases(github),
     baseFingerprint,
     seen,
     watched: open.filter((one) => isByOurLogin(github, one)).map(({ id }) => id),
@@ -166,22 +170,27 @@ export async function probeGitHub(github: GitHub, last?: GitHubReading): Promise
 
 /** A probe's reading is held all night and saved often, so it keeps no more text than `plan` needs. */
 function condensed(pull: Pull, known: Pull | undefined): Pull {
-  const textOf = (mark: PostedMarker): string =>
-    ['blocked', 'parked', 'finding'].includes(mark.kind) ? head(mark.text, HALT_TEXT_LIMIT) : '';
+  const condense = (marker: PostedMarker): PostedMarker => {
+    const question = marker.details?.question;
+    return question === undefined
+      ? { ...marker, text: '', details: undefined }
+      : { ...marker, text: head(marker.text, HALT_TEXT_LIMIT), details: { question } };
+  };
   return {
     ...pull,
     headSeenAt: known?.head === pull.head ? known.headSeenAt : pull.headSeenAt,
-    markers: pull.markers.map((mark) => ({ ...mark, text: textOf(mark) })),
+    markers: pull.markers.map(condense),
     checks: pull.state === 'open' ? pull.checks : [],
   };
 }
 
-async function readBaseChecks(github: GitHub): Promise<Check[]> {
+export async function readBases(github: Connection): Promise<Remote['bases']> {
   type Data = { repository: { ref: { target: CheckedCommit } | null } };
   const read = async (checksAfter?: string): Promise<CheckedCommit | undefined> => {
     const variables = { ...restRepo(github), base: `refs/heads/${github.repository.base}`, checksAfter };
     const { data, checksForbidden } = await graphql<Data>(github.octokit, BASE_CHECKS, variables);
     return checksForbidden ? undefined : data.repository.ref?.target;
   };
-  return readChecks(await read(), read);
+  const { repository } = github;
+  return [{ repo: fullName(repository), branch: repository.base, checks: await readChecks(await read(), read) }];
 }

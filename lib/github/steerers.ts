@@ -1,5 +1,5 @@
 import { isNotFound } from './client.ts';
-import { type GitHub, restRepo } from './github.ts';
+import { type Connection, restRepo } from './connection.ts';
 
 export interface Author {
   login: string;
@@ -10,7 +10,7 @@ export interface Author {
 const bare = (login: string): string => login.toLowerCase().replace(/^@|\[bot\]$/g, '');
 
 /** Why someone may not steer, or null if they may. */
-export async function whyNotSteer(github: GitHub, author: Author | null): Promise<string | null> {
+export async function whyNotSteer(github: Connection, author: Author | null): Promise<string | null> {
   if (!author) return 'a deleted account';
   if (github.steerers.length > 0) {
     // A person can register the name that a listed bot has, so a bot must be listed as one.

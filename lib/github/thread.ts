@@ -4,8 +4,9 @@ import { digest, sliced } from '../text/format.ts';
 import { shownChecklist } from './body.ts';
 import { CHECKS, type CheckedCommit, readChecks } from './checks.ts';
 import { graphql } from './client.ts';
-import { hear, type Said } from './conversation.ts';
-import { type GitHub, restRepo } from './github.ts';
+import { type Connection, fullName, restRepo } from './connection.ts';
+import { type RawComment, readConversation } from './conversation.ts';
+import { withFormat1Details } from './format-1.ts';
 import { readOrigin } from './markers.ts';
 import { allPages, PAGE_INFO, type Page } from './pages.ts';
 
@@ -16,17 +17,17 @@ const MERGEABLE: Record<string, Pull['mergeable']> = { MERGEABLE: 'yes', CONFLIC
 /** The lines just above a line comment, which is what it is about. */
 const HUNK_LINES = 6;
 
-const SAID = 'id fullDatabaseId body url createdAt author { __typename login }';
+const COMMENT = 'id fullDatabaseId body url createdAt author { __typename login }';
 const EVENTS = 'itemTypes: [READY_FOR_REVIEW_EVENT, CONVERT_TO_DRAFT_EVENT, LABELED_EVENT]';
 
 const QUERY = `query Thread($owner: String!, $repo: String!, $number: Int!,
   $commentsAfter: String, $reviewsAfter: String, $eventsAfter: String, $checksAfter: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
     id number url title body state isDraft isCrossRepository createdAt closedAt author { login }
-    headRefName headRefOid mergeable additions deletions changedFiles
+    baseRefName headRefName headRefOid mergeable additions deletions changedFiles
     labels(first: 100) { nodes { name } }
-    comments(first: 100, after: $commentsAfter) { ${PAGE_INFO} nodes { ${SAID} } }
-    reviews(first: 100, after: $reviewsAfter, ${SUBMITTED}) { ${PAGE_INFO} nodes { ${SAID} submittedAt } }
+    comments(first: 100, after: $commentsAfter) { ${PAGE_INFO} nodes { ${COMMENT} } }
+    reviews(first: 100, after: $reviewsAfter, ${SUBMITTED}) { ${PAGE_INFO} nodes { ${COMMENT} submittedAt } }
     events: timelineItems(first: 100, after: $eventsAfter, ${EVENTS}) { ${PAGE_INFO} nodes {
       ... on LabeledEvent { id createdAt author: actor { __typename login } label { name } }
       __typename
@@ -35,7 +36,7 @@ const QUERY = `query Thread($owner: String!, $repo: String!, $number: Int!,
   } }
 }`;
 
-interface SaidNode {
+interface CommentNode {
   id: string;
   fullDatabaseId: string;
   body: string;
@@ -45,7 +46,7 @@ interface SaidNode {
   author: { __typename: string; login: string } | null;
 }
 
-type EventNode = Pick<SaidNode, 'id' | 'createdAt' | 'author'> & { __typename: string; label?: { name: string } };
+type EventNode = Pick<CommentNode, 'id' | 'createdAt' | 'author'> & { __typename: string; label?: { name: string } };
 
 export interface HeadNode {
   headRefOid: string;
@@ -55,7 +56,7 @@ export interface HeadNode {
 /** A pull request learns of a push some time after its branch does: mostly in seconds, sometimes in hours. */
 export const headOf = ({ headRef, headRefOid }: HeadNode): string => headRef?.target.oid ?? headRefOid;
 
-/** Until it has learnt, what it says is about the commit before. */
+/** Until the pull request knows of a push, its `mergeable` describes the previous commit. */
 export function mergeableOf(node: HeadNode & { mergeable: string }): Pull['mergeable'] {
   return (headOf(node) === node.headRefOid && MERGEABLE[node.mergeable]) || 'unknown';
 }
@@ -72,6 +73,7 @@ interface PullNode {
   createdAt: string;
   closedAt: string | null;
   author: { login: string } | null;
+  baseRefName: string;
   headRefName: string;
   headRefOid: string;
   mergeable: string;
@@ -79,8 +81,8 @@ interface PullNode {
   deletions: number;
   changedFiles: number;
   labels: { nodes: { name: string }[] };
-  comments: Page<SaidNode>;
-  reviews: Page<SaidNode>;
+  comments: Page<CommentNode>;
+  reviews: Page<CommentNode>;
   events: Page<EventNode>;
   headRef: { target: CheckedCommit & { oid: string } } | null;
 }
@@ -93,7 +95,7 @@ export interface Thread {
 }
 
 /** A pull request as it stands now, or null if it is not ours. */
-export async function readThread(github: GitHub, number: number): Promise<Thread | null> {
+export async function readThread(github: Connection, number: number): Promise<Thread | null> {
   let isForbidden = false;
   const read = async (after: object = {}): Promise<PullNode> => {
     const answer = await graphql<{ repository: { pullRequest: PullNode } }>(github.octokit, QUERY, {
@@ -119,20 +121,24 @@ export async function readThread(github: GitHub, number: number): Promise<Thread
   const commitOf = (pull: PullNode): CheckedCommit | undefined =>
     !isForbidden && pull.headRef?.target.oid === head ? pull.headRef.target : undefined;
   const checks = await readChecks(commitOf(node), async (checksAfter) => commitOf(await read({ checksAfter })));
-  const { remarks, ...heard } = await hear(github, [
-    ...comments.map((one) => toSaid(one, 'conversation')),
-    ...reviews.map((one) => toSaid(one, 'review')),
+  const conversation = await readConversation(github, [
+    ...comments.map((one) => toRawComment(one, 'conversation')),
+    ...reviews.map((one) => toRawComment(one, 'review')),
     ...(await lineComments(github, number, reviews)),
     ...redoLabel(node, events),
   ]);
 
   const pull: Pull = {
-    ...heard,
+    repo: fullName(github.repository),
     number,
     title,
     origin,
     branch,
     head,
+    base: node.baseRefName,
+    markers: withFormat1Details(conversation.markers, body),
+    unanswered: conversation.unanswered,
+    skipped: conversation.skipped,
     nodeId: node.id,
     url: node.url,
     state: node.state.toLowerCase() as Pull['state'],
@@ -147,10 +153,10 @@ export async function readThread(github: GitHub, number: number): Promise<Thread
     checklist: shownChecklist(body),
     unreadable: null,
   };
-  return { pull, body, comments: remarks };
+  return { pull, body, comments: conversation.comments };
 }
 
-function toSaid(node: SaidNode, place: Said['place']): Said {
+function toRawComment(node: CommentNode, place: RawComment['place']): RawComment {
   const author = node.author && { login: node.author.login, isBot: node.author.__typename === 'Bot' };
   const createdAt = Date.parse(node.submittedAt ?? node.createdAt);
   return {
@@ -166,7 +172,7 @@ function toSaid(node: SaidNode, place: Said['place']): Said {
 }
 
 /** A line comment counts from when its review was submitted: its own time is that of the draft. */
-async function lineComments(github: GitHub, number: number, reviews: SaidNode[]): Promise<Said[]> {
+async function lineComments(github: Connection, number: number, reviews: CommentNode[]): Promise<RawComment[]> {
   if (reviews.length === 0) return [];
   const { octokit } = github;
   const submitted = new Map(reviews.map((review) => [review.fullDatabaseId, review.submittedAt]));
@@ -175,7 +181,7 @@ async function lineComments(github: GitHub, number: number, reviews: SaidNode[])
     pull_number: number,
     per_page: 100,
   });
-  return comments.flatMap((comment): Said[] => {
+  return comments.flatMap((comment): RawComment[] => {
     const submittedAt = submitted.get(String(comment.pull_request_review_id));
     if (!submittedAt) return [];
     const hunk = sliced(comment.diff_hunk.split('\n').slice(-HUNK_LINES).join('\n'), -1_000);
@@ -195,11 +201,11 @@ async function lineComments(github: GitHub, number: number, reviews: SaidNode[])
   });
 }
 
-/** The label is a comment without words, by whoever put it on last. */
-function redoLabel(pull: PullNode, events: EventNode[]): Said[] {
+/** The redo label counts as a comment by whoever added it last. */
+function redoLabel(pull: PullNode, events: EventNode[]): RawComment[] {
   const isRedo = (label?: { name: string }): boolean => label?.name.toLowerCase() === REDO_LABEL;
   const event = pull.labels.nodes.some(isRedo) ? events.findLast(({ label }) => isRedo(label)) : undefined;
   if (!event || pull.state !== 'OPEN') return [];
   const body = `I labelled this "${REDO_LABEL}": redo it.`;
-  return [toSaid({ ...event, id: pull.id, fullDatabaseId: digest(event.id), url: pull.url, body }, 'label')];
+  return [toRawComment({ ...event, id: pull.id, fullDatabaseId: digest(event.id), url: pull.url, body }, 'label')];
 }

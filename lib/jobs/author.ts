@@ -1,10 +1,10 @@
 import { head } from '../text/format.ts';
 import { paragraphs, prose } from '../text/markdown.ts';
-import { type Assignment, type PullJob, readAssignment } from './assignment.ts';
-import { editingTurn, makeChange } from './change.ts';
-import { type JobContext, JobEnd } from './context.ts';
-import { block } from './prompts.ts';
-import { authorResult, type ChangeResult } from './results.ts';
+import { type Assignment, type PullJob, readAssignment } from './shared/assignment.ts';
+import { editingTurn, makeChange } from './shared/change.ts';
+import { type JobContext, JobEnd } from './shared/context.ts';
+import { block } from './shared/prompts.ts';
+import { authorResult, type ChangeResult } from './shared/results.ts';
 
 const TEMPLATES = ['.github/', '', 'docs/'].map((folder) => `${folder}pull_request_template.md`);
 const TEMPLATE_LIMIT = 6_000;
@@ -13,7 +13,9 @@ const TEMPLATE_LIMIT = 6_000;
 export async function author(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readAssignment(context, job);
   const { worktree, pull, history } = assignment;
-  const lastRecorded = pull.markers.findLast(({ kind }) => ['work', 'fix', 'repair'].includes(kind))?.head;
+  const lastRecorded = pull.markers.findLast(
+    (one) => one.kind === 'work' || one.kind === 'fix' || one.kind === 'repair',
+  )?.head;
   await makeChange(context, assignment, {
     produce: () => write(context, assignment),
     async objection(result, commit) {
@@ -21,8 +23,8 @@ export async function author(context: JobContext, job: PullJob): Promise<void> {
       if (commit === lastRecorded) return 'it made no commit';
       return result.description ? null : 'its result has no description';
     },
-    mark: ({ report }) => ({
-      facts: { kind: 'work' },
+    comment: ({ report }) => ({
+      marker: { kind: 'work' },
       text: paragraphs(history.worked ? '**Reworked.**' : '**First version pushed.**', prose(report)),
     }),
   });
@@ -30,12 +32,12 @@ export async function author(context: JobContext, job: PullJob): Promise<void> {
 
 async function write(context: JobContext, assignment: Assignment): Promise<ChangeResult> {
   const { worktree, history } = assignment;
-  const template = await worktree.clone.readFirst(await worktree.git.run(['rev-parse', worktree.base]), TEMPLATES);
-  const details = [
+  const template = await worktree.readFromBase(TEMPLATES);
+  const blocks = [
     block('promised', history.owed.map(({ text }) => text).join('\n\n')),
     block('template', template && head(template, TEMPLATE_LIMIT)),
   ];
-  const result = await editingTurn(context, assignment, { name: 'author', details, result: authorResult });
+  const result = await editingTurn(context, assignment, { name: 'author', blocks, result: authorResult });
   if (result.status === 'finding' && (await worktree.changedFiles()).length > 0) {
     throw new JobEnd('failed', 'The agent reported a finding, which has no diff, but the branch changes files');
   }

@@ -1,82 +1,81 @@
 import type { TicketComment } from '../domain/comment.ts';
+import type { DeskJob } from '../domain/job.ts';
 import type { TicketDetails } from '../domain/ticket.ts';
-import type { Job } from '../plan/actions.ts';
-import { DESK_FOLDER } from '../plan/folder.ts';
-import { closedReason, whyNotTake } from '../plan/queue.ts';
-import { fact } from '../store/facts.ts';
-import { setSession } from '../store/worktrees.ts';
+import { whyNotClaim } from '../plan/desk.ts';
+import { DESK_FOLDER } from '../plan/housekeeping.ts';
+import { whyNotTake } from '../plan/queue.ts';
 import { paragraphs, plain } from '../text/markdown.ts';
-import { answerId } from '../trackers/linear/ids.ts';
-import { leavingNoTrace } from '../workspace/snapshot.ts';
-import { addressed } from './addressed.ts';
-import { ask } from './agent.ts';
-import { threadBlock, ticketBlocks } from './briefing.ts';
-import type { JobContext } from './context.ts';
-import { paidOnce } from './paid-once.ts';
-import { block, promptText, spoken } from './prompts.ts';
-import { pullsFor } from './pulls-for.ts';
-import { deskResult } from './results.ts';
-import { answer, claim, readTicket } from './tickets.ts';
-import { openWorktree } from './workplace.ts';
-
-type DeskJob = Extract<Job, { kind: 'desk' }>;
-
-const deskSummary = fact<string>('desk-summary');
+import { trackerOf } from '../trackers/tracker.ts';
+import { askAgent } from './shared/agent-turn.ts';
+import { addressed } from './shared/answers.ts';
+import { endUnlessWanted, openWorktree } from './shared/assignment.ts';
+import { threadBlock, ticketBlocks } from './shared/briefing.ts';
+import { type JobContext, produceOnce } from './shared/context.ts';
+import { block, commentText, promptText } from './shared/prompts.ts';
+import { type Reread, rereadTicket } from './shared/reread.ts';
+import { deskResult } from './shared/results.ts';
 
 /** One continuous session answers what is asked on tickets that have no agent of their own. */
 export async function desk(context: JobContext, job: DeskJob): Promise<void> {
-  const { note } = job;
-  const asked = await stillAsking(context, note);
-  if (!asked) return;
-  const { value } = await paidOnce(context, job, () => consult(context, job, asked));
-  const ticket = await stillAsking(context, note);
-  if (!ticket) return;
-  const outcome = value.take && (await takeOn(context, ticket, note));
-  await answer(context, note.key, note, paragraphs(addressed(note, value.answer), outcome));
+  const { comment } = job;
+  const atStart = await rereadIfWaiting(context, comment);
+  if (!atStart) return;
+  endUnlessWanted(context, job, atStart.world);
+  const { value } = await produceOnce(context, job, () => writeAnswer(context, job, atStart.ticket));
+  const now = await rereadIfWaiting(context, comment);
+  if (!now) return;
+  const outcome = value.take && (await claimIfAllowed(context, comment, now));
+  await trackerOf(context.trackers, comment.key).answer(comment, paragraphs(addressed(comment, value.answer), outcome));
 }
 
-/** The ticket as it stands now, unless the note has been answered or deleted, which would leave nothing to reply to. */
-async function stillAsking(context: JobContext, note: TicketComment): Promise<TicketDetails | null> {
-  const ticket = await readTicket(context, note.key);
-  if (!ticket) return null;
-  const has = (id: string): boolean => ticket.thread.some((remark) => remark.id === id);
-  return !has(answerId(note.id)) && (note.place === 'ticket-text' || has(note.id)) ? ticket : null;
+type Waiting = Reread & { ticket: TicketDetails };
+
+/** Null if the comment has been answered or deleted. */
+async function rereadIfWaiting(context: JobContext, { id, key }: TicketComment): Promise<Waiting | null> {
+  const { world, ticket } = await rereadTicket(context, key);
+  return ticket?.unanswered.some((comment) => comment.id === id) ? { world, ticket } : null;
 }
 
-/** Claims the ticket for the loop if it may, and says what follows. */
-async function takeOn(context: JobContext, ticket: TicketDetails, note: TicketComment): Promise<string | null> {
-  const refusal = closedReason(ticket) ?? (await pullsFor(context, ticket)).refusal;
+/** Returns the sentence that tells the person what happens to the ticket. */
+async function claimIfAllowed(
+  context: JobContext,
+  comment: TicketComment,
+  { world, ticket }: Waiting,
+): Promise<string | null> {
+  const refusal = whyNotClaim(ticket, world);
   if (refusal) return `_There is nothing to take: ${plain(refusal)}._`;
-  if (note.hasTrigger) {
-    await claim(context, ticket);
+  if (comment.hasTrigger) {
+    context.signal.throwIfAborted();
+    await trackerOf(context.trackers, ticket.key).claim(ticket);
     return '_Taken. A draft pull request follows._';
   }
-  // With LO_ANSWER=all the desk also hears talk between people, which asks nothing of it.
+  // With LO_ANSWER=all the desk also reads comments between people, which ask nothing of it.
   const way = `_I have not taken it. To have it worked, ask with \`${context.config.settings.LO_TRIGGER}\`._`;
-  return whyNotTake(ticket, context.policy) && way;
+  return whyNotTake(ticket, world.policy) && way;
 }
 
-async function consult(
+async function writeAnswer(
   context: JobContext,
-  { key, note }: DeskJob,
+  job: DeskJob,
   ticket: TicketDetails,
 ): Promise<{ answer: string; take: boolean }> {
-  const { store, config } = context;
-  const branch = context.identity.repository.base;
-  const { worktree } = await openWorktree(context, { key, branch, folder: DESK_FOLDER });
+  const { journal, config } = context;
+  const { comment } = job;
+  const { base } = context.github.repository;
+  const { worktree } = await openWorktree(context, DESK_FOLDER, base, base);
   const prompt = paragraphs(
     promptText(config, 'desk'),
     await ticketBlocks(context, ticket),
-    threadBlock(ticket.thread.filter(({ id }) => id !== note.id)),
-    note.place === 'ticket-text' && promptText(config, 'called'),
-    block('comment', spoken(note)),
+    threadBlock(ticket.thread.filter(({ id }) => id !== comment.id)),
+    comment.place === 'ticket-text' && promptText(config, 'called'),
+    block('comment', commentText(comment)),
   );
-  const { value, contextTokens } = await leavingNoTrace(worktree, branch, () =>
-    ask(context, {
-      key,
+  const { value, contextTokens } = await worktree.temporarily(base, () =>
+    askAgent(context, {
+      job,
       worktree,
       prompt,
-      catchUp: async () => block('your-earlier-summary', deskSummary.read(store)),
+      catchUp: async () => block('your-earlier-summary', journal.deskSummary()),
       result: deskResult,
       access: 'inspect',
       session: 'own',
@@ -85,7 +84,7 @@ async function consult(
       model: config.settings.LO_MODEL,
     }),
   );
-  deskSummary.write(store, value.summary);
-  if (contextTokens >= config.settings.LO_DESK_TOKENS) setSession(store, DESK_FOLDER, null);
+  journal.saveDeskSummary(value.summary);
+  if (contextTokens >= config.settings.LO_DESK_TOKENS) journal.endSession(DESK_FOLDER);
   return value;
 }

@@ -1,88 +1,93 @@
-import { isOnPull, oldestFirst, type UnansweredComment } from '../domain/comment.ts';
+import type { UnansweredComment } from '../domain/comment.ts';
+import type { Details } from '../domain/marker.ts';
 import { readSection } from '../github/body.ts';
-import { postMarker, removeRedoLabel } from '../github/writes.ts';
-import { steering, withdrawn } from '../plan/pull-case.ts';
+import { isOnTicket } from '../plan/comments.ts';
+import { waitsForComment } from '../plan/history.ts';
 import { paragraphs } from '../text/markdown.ts';
-import { leavingNoTrace } from '../workspace/snapshot.ts';
-import { addressed, excerpt } from './addressed.ts';
-import { ask, labelledModel } from './agent.ts';
-import { type Assignment, type PullJob, readAssignment } from './assignment.ts';
-import { briefing, diffBlock } from './briefing.ts';
-import type { JobContext } from './context.ts';
-import { describe, renderDescription } from './describe.ts';
-import { fileFollowUps } from './follow-ups.ts';
-import { earlierResult, paidOnce } from './paid-once.ts';
-import { block, promptText, spoken } from './prompts.ts';
-import { type Answer, type Description, replyResult } from './results.ts';
-import { answer } from './tickets.ts';
+import { trackerOf } from '../trackers/tracker.ts';
+import { askAgent, labelledModel } from './shared/agent-turn.ts';
+import { addressed, excerpt } from './shared/answers.ts';
+import { type Assignment, type PullJob, readAssignment } from './shared/assignment.ts';
+import { briefing, diffBlock } from './shared/briefing.ts';
+import { type JobContext, produceOnce } from './shared/context.ts';
+import { detailsOf, renderDescription, updateDescription } from './shared/description.ts';
+import { fileFollowUps } from './shared/follow-ups.ts';
+import { block, commentText, promptText } from './shared/prompts.ts';
+import { type Answer, type Description, replyResult } from './shared/results.ts';
 
 /** More than this wait for the next turn. */
-const NOTES_PER_TURN = 20;
+const COMMENTS_PER_TURN = 20;
+
+type Reply = Answer & { comment: UnansweredComment };
 
 interface Replies {
-  answers: (Answer & { note: UnansweredComment })[];
+  answers: Reply[];
   description?: Description;
 }
 
 /** Answers each comment where it was made. A change that an answer promises is the author's next job. */
 export async function reply(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readAssignment(context, job);
-  const { pull, ticket, worktree } = assignment;
-  const onTicket = ticket ? steering(pull, ticket, ticket.unanswered, context.policy) : [];
-  const notes = [...pull.unanswered, ...onTicket].sort(oldestFirst);
-  if (notes.length === 0 && !earlierResult(context, job)) return;
-  const { value } = await leavingNoTrace(worktree, pull.branch, () =>
-    paidOnce(context, job, () => think(context, assignment, notes.slice(0, NOTES_PER_TURN))),
+  const { pull, worktree, decision } = assignment;
+  const { value } = await worktree.temporarily(pull.branch, () =>
+    produceOnce(context, job, () => writeAnswers(context, assignment, decision.comments.slice(0, COMMENTS_PER_TURN))),
   );
-  if (value.description) await describe(context, job.pr, { summary: renderDescription(value.description) });
-  for (const one of value.answers) {
-    if (notes.some(({ id }) => id === one.note.id)) await post(context, assignment, one.note, one);
+  const { answers, description } = value;
+  if (description) await updateDescription(context, job.pr, { summary: renderDescription(description) });
+  for (const answer of answers) {
+    const isWaiting = decision.comments.some(({ id }) => id === answer.comment.id);
+    if (isWaiting) await post(context, assignment, answer, detailsOf(description));
   }
-  if (value.answers.some(({ note }) => note.place === 'label')) await removeRedoLabel(context.github, job.pr);
+  if (answers.some(({ comment }) => comment.place === 'label')) await context.github.removeRedoLabel(job.pr);
 }
 
-async function think(context: JobContext, assignment: Assignment, notes: UnansweredComment[]): Promise<Replies> {
+async function writeAnswers(
+  context: JobContext,
+  assignment: Assignment,
+  comments: UnansweredComment[],
+): Promise<Replies> {
   const { job, worktree, ticket, body } = assignment;
   const prompt = paragraphs(
     promptText(context.config, 'reply'),
-    await briefing(context, assignment, ({ id }) => !notes.some((note) => note.id === id)),
+    await briefing(context, assignment, ({ id }) => !comments.some((comment) => comment.id === id)),
     block('numbered-items', readSection(body, 'suggestions')),
-    ...notes.map((note) => block('comment', spoken(note))),
+    ...comments.map((comment) => block('comment', commentText(comment))),
   );
-  const { value } = await ask(context, {
-    key: job.key,
+  const { value } = await askAgent(context, {
+    job,
     worktree,
     prompt,
     catchUp: () => diffBlock(worktree),
-    result: replyResult(notes.length),
+    result: replyResult(comments.length),
     access: 'read',
     session: 'own',
     hasBrowser: false,
     scopes: ['read'],
     model: labelledModel(ticket) ?? context.config.settings.LO_MODEL,
   });
-  return { ...value, answers: notes.map((note, index) => ({ ...(value.answers[index] as Answer), note })) };
+  return { ...value, answers: comments.map((comment, index) => ({ ...(value.answers[index] as Answer), comment })) };
 }
 
-async function post(context: JobContext, assignment: Assignment, note: UnansweredComment, said: Answer): Promise<void> {
-  const { github, policy } = context;
-  const { job, pull, history, ticket } = assignment;
-  const action = note.place === 'label' ? 'change' : said.action;
+async function post(context: JobContext, assignment: Assignment, answer: Reply, details?: Details): Promise<void> {
+  const { github, trackers } = context;
+  const { job, pull, history, decision } = assignment;
+  const { comment } = answer;
+  const action = comment.place === 'label' ? 'change' : answer.action;
   const owes = (action === 'change' || action === 'both') && pull.state === 'open';
-  const isForTicket = action === 'change' ? !owes : action !== 'none';
-  const filed = isForTicket && (await fileFollowUps(context, assignment, note, said));
-  const held = owes && withdrawn(pull, ticket ?? undefined, policy);
-  const text = paragraphs(addressed(note, said.answer), filed, held && `_This waits, because ${held}._`);
-  const facts = { owes, draftToggles: pull.draftToggles };
+  const needsTicket = action === 'change' ? !owes : action !== 'none';
+  const filed = needsTicket && (await fileFollowUps(context, assignment, comment, answer));
+  const waits = owes && decision.calledOff && `_This waits, because ${decision.calledOff}._`;
+  const text = paragraphs(addressed(comment, answer.answer), filed, waits);
+  const marker = { owes, details, draftToggles: pull.draftToggles };
 
-  if (isOnPull(note)) {
-    const shown = paragraphs(note.thread === null && excerpt(note), text);
-    return postMarker(github, job.pr, { ...facts, kind: 'answer', acks: [note.id] }, shown, note);
+  if (!isOnTicket(comment)) {
+    const shown = paragraphs(comment.thread === null && excerpt(comment), text);
+    return github.postMarker(job.pr, { ...marker, kind: 'answer', acks: [comment.id] }, shown, comment);
   }
-  // The pull request is told first: once the ticket has its answer, nothing would bring us back to this.
-  if (pull.state === 'open' && (owes || history.halt || pull.draftToggles > history.knownToggles)) {
-    const told = paragraphs('**Answered on the ticket.**', excerpt(note), text);
-    await postMarker(github, job.pr, { ...facts, kind: 'resumed', job: note.id }, told);
+  // The pull request comes first: once the comment has its answer, no later job would come back to it.
+  if (pull.state === 'open' && (owes || details || waitsForComment(pull, history))) {
+    const told = paragraphs('**Answered on the ticket.**', excerpt(comment), text);
+    await github.postMarker(job.pr, { ...marker, kind: 'resumed', job: comment.id }, told);
   }
-  await answer(context, job.key, note, text);
+  await trackerOf(trackers, comment.key).answer(comment, text);
 }

@@ -1,43 +1,39 @@
 import { isAgentConfig } from '../bridge/guides.ts';
-import type { Marker } from '../domain/pull.ts';
-import { postMarker } from '../github/writes.ts';
+import type { Marker } from '../domain/marker.ts';
 import { count, shortSha } from '../text/format.ts';
 import { paragraphs, plain, prose } from '../text/markdown.ts';
-import { leavingNoTrace, show, takeFromBase } from '../workspace/snapshot.ts';
-import { ask, labelledModel } from './agent.ts';
-import { type Assignment, type PullJob, readAssignment } from './assignment.ts';
-import { briefing, diffBlock } from './briefing.ts';
-import type { JobContext } from './context.ts';
-import { looksOfFiles } from './looks.ts';
-import { paidOnce } from './paid-once.ts';
-import { promptText } from './prompts.ts';
-import { reviewResult } from './results.ts';
-import { prepare } from './workplace.ts';
+import { askAgent, labelledModel } from './shared/agent-turn.ts';
+import { type Assignment, type PullJob, prepareWorktree, readAssignment } from './shared/assignment.ts';
+import { briefing, diffBlock } from './shared/briefing.ts';
+import { type JobContext, produceOnce } from './shared/context.ts';
+import { promptText } from './shared/prompts.ts';
+import { reviewResult } from './shared/results.ts';
+import { visibleChangeInFiles } from './shared/visible-change.ts';
 
 /** A fresh session reads the pushed commit. Its review is posted before anything is fixed. */
 export async function review(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readAssignment(context, job);
-  const { id, value } = await leavingNoTrace(assignment.worktree, assignment.pull.branch, () =>
-    paidOnce(context, job, () => examine(context, assignment)),
+  const { id, value } = await assignment.worktree.temporarily(assignment.pull.branch, () =>
+    produceOnce(context, job, () => examine(context, assignment)),
   );
-  await postMarker(context.github, job.pr, { ...value.facts, job: id }, value.text);
+  await context.github.postMarker(job.pr, { ...value.marker, job: id }, value.text);
 }
 
-async function examine(context: JobContext, assignment: Assignment): Promise<{ facts: Marker; text: string }> {
+async function examine(context: JobContext, assignment: Assignment): Promise<{ marker: Marker; text: string }> {
   const { job, worktree, tip, ticket, history } = assignment;
   const { LO_REVIEW_MODEL, LO_MODEL } = context.config.settings;
-  await show(worktree, tip);
-  await prepare(context, worktree);
-  const files = await looksOfFiles(context, assignment);
+  await worktree.checkOut(tip);
+  await prepareWorktree(context, worktree);
+  const files = await visibleChangeInFiles(context, assignment);
   const prompt = paragraphs(
     promptText(context.config, 'review'),
     // What we said is the author's reasoning, which a reviewer must not be led by.
-    await briefing(context, assignment, ({ author }) => author !== 'you'),
+    await briefing(context, assignment, ({ isOurs }) => !isOurs),
     await diffBlock(worktree),
   );
-  await takeFromBase(worktree, isAgentConfig);
-  const { value } = await ask(context, {
-    key: job.key,
+  await worktree.takeFromBase(isAgentConfig);
+  const { value } = await askAgent(context, {
+    job,
     worktree,
     prompt,
     result: reviewResult,
@@ -53,13 +49,14 @@ async function examine(context: JobContext, assignment: Assignment): Promise<{ f
   });
   const verdict = findings.length > 0 ? count(findings.length, 'finding') : 'nothing to fix';
   return {
-    facts: {
+    marker: {
       kind: 'review',
       head: tip,
       findings: findings.length,
       visible: visible || files.visible,
       reshoot: files.reshoot,
       views: history.views.length > 0 ? [] : views,
+      details: { findings: findings.map(({ where, problem }) => `${where}: ${problem}`) },
     },
     text: paragraphs(`**Review of ${shortSha(tip)}: ${verdict}.**`, prose(summary), list.join('\n')),
   };

@@ -1,95 +1,95 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { layoutOf } from '../config/layout.ts';
 import { messageOf } from '../domain/errors.ts';
+import type { PublishedScreenshot } from '../domain/marker.ts';
 import type { View } from '../domain/view.ts';
-import { editSections, postMarker, uploadAttachment } from '../github/writes.ts';
 import { AppError } from '../screenshots/app.ts';
 import type { Screenshot } from '../screenshots/capture.ts';
 import { shortSha } from '../text/format.ts';
 import { fenced, paragraphs, plain } from '../text/markdown.ts';
-import { leavingNoTrace, show } from '../workspace/snapshot.ts';
-import { type Assignment, type PullJob, readAssignment } from './assignment.ts';
-import { HOME_VIEW, shoot } from './camera.ts';
-import type { JobContext } from './context.ts';
-import { paidOnce } from './paid-once.ts';
-import { keepPicture } from './pictures.ts';
-import { cloneOf, prepare } from './workplace.ts';
+import { type Assignment, type PullJob, prepareWorktree, readAssignment } from './shared/assignment.ts';
+import { type JobContext, produceOnce } from './shared/context.ts';
 
-/** One view's pictures, by their files' names. A view that is new has no `before`. */
+export const HOME_VIEW: View = { path: '/', caption: 'The first page' };
+
+/** One view's screenshots, by their files' names. A view that is new has no `before`. */
 interface Pair {
   view: View;
   before: string | null;
   after: string;
 }
 
-type Take = { head: string } & ({ pairs: Pair[] } | { problem: string });
+type Attempt = { head: string } & ({ pairs: Pair[] } | { problem: string });
 
-/** The orchestrator's own pictures of the base and the head. No model takes part. */
+/** The orchestrator's own screenshots of the base and the head. No model takes part. */
 export async function screenshot(context: JobContext, job: PullJob): Promise<void> {
   const { github } = context;
   const assignment = await readAssignment(context, job);
-  const { id, value } = await leavingNoTrace(assignment.worktree, assignment.pull.branch, () =>
-    paidOnce(context, job, () => takePictures(context, assignment)),
+  const { id, value } = await assignment.worktree.temporarily(assignment.pull.branch, () =>
+    produceOnce(context, job, () => takeBeforeAndAfter(context, assignment)),
   );
-  const facts = { kind: 'screenshot', job: id, head: value.head } as const;
+  const marker = { kind: 'screenshot', job: id, head: value.head } as const;
   if ('problem' in value) {
     const text = paragraphs(`**${shortSha(value.head)} could not be pictured.**`, fenced(value.problem));
-    return postMarker(github, job.pr, { ...facts, failed: true }, text);
+    return github.postMarker(job.pr, { ...marker, failed: true }, text);
   }
   const tables: string[] = [];
-  for (const pair of value.pairs) tables.push(await sideBySide(context, pair));
-  await editSections(github, job.pr, () => ({ screenshots: paragraphs('## Screenshots', ...tables) }));
-  await postMarker(github, job.pr, facts, `**Pictures of ${shortSha(value.head)}** are in the description.`);
+  const screenshots: PublishedScreenshot[] = [];
+  for (const { view, ...files } of value.pairs) {
+    const after = { caption: `After: ${view.caption}`, file: files.after, url: await upload(context, files.after) };
+    // A file's name is its hash, so identical screenshots are uploaded once.
+    const url = files.before && (files.before === files.after ? after.url : await upload(context, files.before));
+    const before = url ? { caption: `Before: ${view.caption}`, file: files.before, url } : null;
+    tables.push(sideBySide(view, before, after));
+    screenshots.push(...(before ? [before] : []), after);
+  }
+  await github.editSections(job.pr, () => ({ screenshots: paragraphs('## Screenshots', ...tables) }));
+  const text = `**Pictures of ${shortSha(value.head)}** are in the description.`;
+  await github.postMarker(job.pr, { ...marker, details: { screenshots } }, text);
 }
 
-async function takePictures(context: JobContext, { worktree, tip: head, history }: Assignment): Promise<Take> {
+async function takeBeforeAndAfter(context: JobContext, { worktree, tip: head, history }: Assignment): Promise<Attempt> {
+  const { journal } = context;
   const views = history.views.length > 0 ? history.views : [HOME_VIEW];
-  const shootAt = async (commit: string): Promise<Screenshot[]> => {
-    context.tell({ type: 'step', text: `Starting the app on ${shortSha(commit)}` });
-    await show(worktree, commit);
-    await prepare(context, worktree);
-    return shoot(context, worktree.dir, views);
+  const takeAt = async (commit: string): Promise<Screenshot[]> => {
+    journal.report({ type: 'step', text: `Starting the app on ${shortSha(commit)}` });
+    await worktree.checkOut(commit);
+    await prepareWorktree(context, worktree);
+    return context.takeScreenshots(worktree.dir, views);
   };
 
-  const after = await shootAt(head).catch((error) => (error instanceof AppError ? error : Promise.reject(error)));
+  const after = await takeAt(head).catch((error) => (error instanceof AppError ? error : Promise.reject(error)));
   if (after instanceof AppError) return { head, problem: after.message };
-  const problems = after.flatMap((shot, index) =>
-    shot.ok ? [] : [[`${views[index]?.path}: ${shot.problem}`, ...shot.consoleErrors].join('\n')],
+  const problems = after.flatMap((one, index) =>
+    one.ok ? [] : [[`${views[index]?.path}: ${one.problem}`, ...one.consoleErrors].join('\n')],
   );
   if (problems.length > 0) return { head, problem: problems.join('\n\n') };
 
-  // The change may be the very thing that makes the app start, or the page exist.
-  const before = await shootAt(await worktree.git.run(['merge-base', worktree.base, head])).catch(
-    (error): Screenshot[] => {
-      context.signal.throwIfAborted();
-      context.tell({ type: 'warning', text: `The base could not be pictured: ${messageOf(error)}` });
-      return [];
-    },
-  );
+  // The base may fail, because the change can be what makes the app start or the page exist.
+  const before = await takeAt(await worktree.mergeBase(head)).catch((error): Screenshot[] => {
+    context.signal.throwIfAborted();
+    journal.report({ type: 'warning', text: `The base could not be pictured: ${messageOf(error)}` });
+    return [];
+  });
   const pairs = views.flatMap((view, index): Pair[] => {
     const [old, now] = [before[index], after[index]];
-    const earlier = old?.ok ? keepPicture(context, old.png, `Before: ${view.caption}`) : null;
-    return now?.ok ? [{ view, before: earlier, after: keepPicture(context, now.png, `After: ${view.caption}`) }] : [];
+    const earlier = old?.ok ? journal.keepScreenshot(old.png, `Before: ${view.caption}`) : null;
+    return now?.ok ? [{ view, before: earlier, after: journal.keepScreenshot(now.png, `After: ${view.caption}`) }] : [];
   });
   return { head, pairs };
 }
 
-async function sideBySide(context: JobContext, { view, before, after }: Pair): Promise<string> {
-  const afterUrl = await upload(context, after);
-  // A picture's name is its hash.
-  const isSame = before === after;
-  const left = before ? `![Before](${isSame ? afterUrl : await upload(context, before)})` : 'Not there on the base';
+function sideBySide(view: View, before: PublishedScreenshot | null, after: PublishedScreenshot): string {
+  const remark = before?.file === after.file ? '. Before and after are identical.' : '';
+  const left = before ? `![Before](${before.url})` : 'Not there on the base';
   return paragraphs(
-    `**${plain(view.caption)}** (${plain(view.path)})${isSame ? '. Before and after are identical.' : ''}`,
-    `| Before | After |\n|---|---|\n| ${left} | ![After](${afterUrl}) |`,
+    `**${plain(view.caption)}** (${plain(view.path)})${remark}`,
+    `| Before | After |\n|---|---|\n| ${left} | ![After](${after.url}) |`,
   );
 }
 
-async function upload(context: JobContext, file: string): Promise<string> {
-  const png = readFileSync(join(layoutOf(context.config.stateDir).pictures, file));
-  const attached = await uploadAttachment(context.github, file, png);
+async function upload({ github, workspace, journal }: JobContext, file: string): Promise<string> {
+  const png = journal.readScreenshot(file);
+  const attached = await github.uploadAttachment(file, png);
   if (attached) return attached;
-  const commit = await cloneOf(context).publishPicture(file, png);
-  return `${context.identity.repository.url}/blob/${commit}/${file}?raw=true`;
+  const commit = await workspace.clone.publishScreenshot(file, png);
+  return `${github.repository.url}/blob/${commit}/${file}?raw=true`;
 }

@@ -1,55 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { WorkJob } from '../domain/job.ts';
 import type { TicketDetails } from '../domain/ticket.ts';
 import { newBody } from '../github/body.ts';
 import { renderOpening } from '../github/markers.ts';
-import { openDraft, pullsOfBranch } from '../github/writes.ts';
-import { whyNotTake } from '../plan/queue.ts';
+import { PROBES_PAUSED } from '../plan/bounds.ts';
+import { describePause } from '../plan/slots.ts';
 import { oneLine } from '../text/format.ts';
 import { plain } from '../text/markdown.ts';
-import { type JobContext, JobEnd } from './context.ts';
-import { awaitTurnToClaim } from './limits.ts';
-import { pullsFor } from './pulls-for.ts';
-import { claim, link, readTicket } from './tickets.ts';
-import { cloneOf } from './workplace.ts';
+import { trackerOf } from '../trackers/tracker.ts';
+import { endUnlessWanted } from './shared/assignment.ts';
+import { type JobContext, JobEnd } from './shared/context.ts';
+import { type Reread, rereadTicket } from './shared/reread.ts';
 
 /** A ticket that has been through this many branches needs a person. */
 const MAX_BRANCHES = 20;
+const POLL_MS = 200;
 
 /** Claims a ticket and opens its draft, before any code is written. Each step is safe to repeat. */
-export async function take(context: JobContext, key: string): Promise<number> {
-  const { github, policy } = context;
-  await awaitTurnToClaim(context);
-  const ticket = await readTicket(context, key);
-  if (!ticket) throw new JobEnd('cut', 'the ticket is gone');
-  const pulls = await pullsFor(context, ticket);
-  const refusal = pulls.refusal ?? whyNotTake(ticket, policy);
-  if (refusal) throw new JobEnd('cut', refusal);
-
-  context.signal.throwIfAborted();
-  context.tell({ type: 'step', text: 'Claiming the ticket and opening a draft' });
-  const since = await claim(context, ticket);
-  const closed = pulls.ours.find(({ origin }) => origin.since === since);
+export async function take(context: JobContext, job: WorkJob): Promise<number> {
+  const { github, journal, config } = context;
+  const tracker = trackerOf(context.trackers, job.key);
+  await waitForTurnToClaim(context);
+  const { world, ticket } = await rereadWanted(context, job);
+  journal.report({ type: 'step', text: 'Claiming the ticket and opening a draft' });
+  const since = await tracker.claim(ticket);
+  const closed = world.remote.pulls.find(({ origin }) => origin.key === job.key && origin.since === since);
   if (closed) {
-    await link(context, ticket, closed);
+    await tracker.link(ticket, closed);
     throw new JobEnd('stopped', `pull request #${closed.number} was closed before work began`);
   }
-  const origin = { key, since, label: ticket.label, assignee: ticket.assignee?.id ?? null };
-  return openDraft(github, {
-    branch: await cutBranch(context, ticket, since),
+
+  // A first fetch can take minutes, in which a person may take the ticket back.
+  const base = await context.workspace.clone.fetch(ticket.branch);
+  await rereadWanted(context, job);
+  const origin = { key: job.key, since, label: ticket.label, assignee: ticket.assignee?.id ?? null };
+  return github.openDraft({
+    branch: await createBranch(context, ticket, base, since),
     title: `${ticket.label}: ${ticket.title}`,
-    body: newBody(renderOpening(origin, ticket.url, github.tag), `Work on "${plain(ticket.title)}" has begun.`),
+    body: newBody(
+      renderOpening(origin, ticket.url, config.settings.LO_OWNER),
+      `Work on "${plain(ticket.title)}" has begun.`,
+    ),
   });
 }
 
-/** Linear's name for the branch, or the next free one. The branch that this very claim made is taken up again. */
-async function cutBranch(context: JobContext, ticket: TicketDetails, since: number): Promise<string> {
-  const clone = cloneOf(context);
-  const base = await clone.fetch(ticket.branch);
+async function rereadWanted(context: JobContext, job: WorkJob): Promise<Reread & { ticket: TicketDetails }> {
+  const { world, ticket } = await rereadTicket(context, job.key);
+  if (!ticket) throw new JobEnd('cut', 'the ticket is gone');
+  endUnlessWanted(context, job, world);
+  context.signal.throwIfAborted();
+  return { world, ticket };
+}
+
+/**
+ * Only a call to Claude shows that its login has expired. So one job claims its ticket, and the others wait until
+ * Claude has answered. The wait is bounded, in case that job's set-up hangs.
+ */
+async function waitForTurnToClaim({ journal, policy, signal, readLocal }: JobContext): Promise<void> {
+  const deadline = Date.now() + PROBES_PAUSED * policy.pollMs;
+  for (let tries = 0; Date.now() < deadline && !journal.mayClaim(); tries++) {
+    if (tries === 0) journal.report({ type: 'step', text: "Waiting to see Claude answer another ticket's agent" });
+    await sleep(POLL_MS, undefined, { signal });
+  }
+  const { pause } = readLocal();
+  if (pause && pause.until > Date.now()) throw new JobEnd('stopped', describePause(pause));
+}
+
+/** Uses the tracker's name for the branch, or the next free one. A branch that this same claim made is reused. */
+async function createBranch(
+  { github, workspace: { clone } }: JobContext,
+  ticket: TicketDetails,
+  base: string,
+  since: number,
+): Promise<string> {
   const trailer = `Claim: ${ticket.key} ${since}`;
   for (let number = 1; number <= MAX_BRANCHES; number++) {
     const branch = number === 1 ? ticket.branch : `${ticket.branch}-${number}`;
     const tip = await clone.tip(branch);
     if (tip && (await clone.messageOf(tip)).includes(trailer)) return branch;
-    if (tip || (await pullsOfBranch(context.github, branch)).length > 0) continue;
+    if (tip || (await github.pullsOfBranch(branch)).length > 0) continue;
     const commit = await clone.emptyCommit(base, `Start ${oneLine(ticket.label)}\n\n${trailer}\n`);
     if (await clone.push(commit, branch)) return branch;
   }

@@ -1,4 +1,4 @@
-/** A wait that can be cut short. Any number of rings during a probe bring about one more. */
+/** The wait between probes, which can be ended early. Any number of rings during a probe cause one more probe. */
 export class Alarm {
   #hasRung = false;
   #wake: () => void = () => {};

@@ -1,55 +1,56 @@
-import { isOnPull, type TicketComment, type UnansweredComment } from '../domain/comment.ts';
+import type { UnansweredComment } from '../domain/comment.ts';
+import type { Marker } from '../domain/marker.ts';
 import { renderChecklist } from '../github/body.ts';
-import { editSections, reactOnPull } from '../github/writes.ts';
-import { block, promptText, spoken } from '../jobs/prompts.ts';
-import type { Services } from '../jobs/services.ts';
-import { worktreeAt } from '../jobs/workplace.ts';
+import { block, commentText, promptText } from '../jobs/shared/prompts.ts';
 import type { Chore } from '../plan/actions.ts';
-import { CLEAN_SLATE } from '../plan/outcome.ts';
-import { markDone } from '../store/facts.ts';
-import { askToStop, handIn } from '../store/jobs.ts';
+import { isOnTicket } from '../plan/comments.ts';
+import { afterComment } from '../plan/records.ts';
+import { markDone } from '../store/done.ts';
 import { updateRecord } from '../store/records.ts';
 import { keepWorktree } from '../store/worktrees.ts';
 import { paragraphs } from '../text/markdown.ts';
-import { moveTicket, reactOnTicket } from '../trackers/linear/writes.ts';
-import { promote, redraft } from './flips.ts';
+import { trackerOf } from '../trackers/tracker.ts';
+import { giveUp, park, promote, redraft, release } from './final-chores.ts';
 import { notify } from './notify.ts';
-import { park, resume } from './park.ts';
+import type { Services } from './services.ts';
 
 export async function doChore(services: Services, chore: Chore): Promise<void> {
   const record = (): void => {
     if (chore.once) markDone(services.store, chore.once);
   };
-  // Neither a reset of the attempts nor an alert can be looked for afterwards, so these happen at most once.
+  // Nothing shows afterwards whether these two took place, so they are recorded first and happen at most once.
   if (chore.kind === 'see' || chore.kind === 'notify') record();
   await perform(services, chore);
   record();
 }
 
-// What needs git or a shell is loaded when it is needed, so that an idle gate stays small.
 async function perform(services: Services, chore: Chore): Promise<void> {
-  const { config, store, github, linear } = services;
+  const { config, runner, github, trackers } = services;
   switch (chore.kind) {
     case 'see':
-      return see(services, chore.key, chore.note);
+      return see(services, chore.key, chore.comment);
     case 'hand-in': {
-      const comment = block('comment', services.redact(spoken(chore.note)));
-      return handIn(store, chore.jobId, paragraphs(promptText(config, 'hand-in'), comment));
+      const comment = block('comment', services.redact(commentText(chore.comment)));
+      return runner.send(chore.jobId, paragraphs(promptText(config, 'hand-in'), comment));
     }
     case 'stop':
-      return askToStop(store, chore.jobId, chore.reason);
+      return runner.stop(chore.jobId, chore.reason);
     case 'promote':
-      return promote(services, chore.pr);
+      return promote(services, chore);
     case 'redraft':
-      return redraft(services, chore.pr);
-    case 'describe':
-      return editSections(github, chore.pr, () => renderChecklist(chore.checklist));
+      return redraft(services, chore);
     case 'park':
       return park(services, chore);
+    case 'give-up':
+      return giveUp(services, chore);
+    case 'release':
+      return release(services, chore);
+    case 'describe':
+      return github.editSections(chore.pr, () => renderChecklist(chore.checklist));
     case 'resume':
       return resume(services, chore.key, chore.pr);
     case 'move-ticket':
-      return linear ? moveTicket(linear, chore.key, chore.to) : undefined;
+      return trackerOf(trackers, chore.key).move(chore.key, chore.to);
     case 'notify':
       return notify(services, chore.alert);
     case 'clean':
@@ -57,27 +58,29 @@ async function perform(services: Services, chore: Chore): Promise<void> {
   }
 }
 
-/** A person has spoken, which gives the ticket a fresh start. */
-async function see({ store, github, linear }: Services, key: string, note: UnansweredComment): Promise<void> {
-  for (const one of new Set([key, (note as TicketComment).key ?? key])) {
-    updateRecord(store, one, ({ hold }) => {
-      const isLifted = hold && ['parked', 'cancelled'].includes(hold.kind) && note.createdAt > hold.at - CLOCK_SLACK_MS;
-      return { ...CLEAN_SLATE, hold: isLifted ? null : hold };
-    });
+/** `key` is whoever will answer. For the desk, the comment's own ticket gets a fresh start too. */
+async function see({ store, github, trackers }: Services, key: string, comment: UnansweredComment): Promise<void> {
+  for (const one of new Set([key, isOnTicket(comment) ? comment.key : key])) {
+    updateRecord(store, one, (record) => afterComment(record, comment));
   }
-  if (isOnPull(note)) await reactOnPull(github, note);
-  else if (linear && note.place !== 'chat') await reactOnTicket(linear, note);
+  await (isOnTicket(comment) ? trackerOf(trackers, comment.key).react(comment) : github.react(comment));
 }
 
-/** GitHub's times are cut to whole seconds, and its clock is not ours. */
-const CLOCK_SLACK_MS = 2_000;
+async function resume({ github, store }: Services, key: string, pr: number): Promise<void> {
+  const { markers, draftToggles } = (await github.read(pr)).pull;
+  const last = markers.at(-1);
+  const isRepeat = last?.kind === 'resumed' && last.draftToggles === draftToggles;
+  const marker: Marker = { kind: 'resumed', job: `resume-${markers.length}`, draftToggles };
+  if (!isRepeat) await github.postMarker(pr, marker, '**Trying again**, as the operator asked.');
+  updateRecord(store, key, () => ({ retry: false }));
+}
 
-async function clean(services: Services, folder: string): Promise<void> {
+async function clean({ workspace, store }: Services, folder: string): Promise<void> {
   let isRemoved = false;
   try {
-    isRemoved = await worktreeAt(services, folder).remove();
+    isRemoved = await workspace.worktree(folder).remove();
   } finally {
     // One that git cannot read may hold work too.
-    if (!isRemoved) keepWorktree(services.store, folder);
+    if (!isRemoved) keepWorktree(store, folder);
   }
 }

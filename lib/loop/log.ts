@@ -19,7 +19,7 @@ export function logTo(file: string): Log {
 }
 
 /** Passes on only what the probe before did not say, so that an hour's outage is one line. */
-export function onlyNews(log: Log): { log: Log; nextProbe(): void } {
+export function withoutRepeats(log: Log): { log: Log; nextProbe(): void } {
   let before = new Set<string>();
   let now = new Set<string>();
   return {

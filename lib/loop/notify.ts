@@ -1,9 +1,9 @@
 import { harmless } from '../config/inheritance.ts';
 import { redactAll } from '../config/secrets.ts';
-import type { Services } from '../jobs/services.ts';
 import { runScript } from '../machine/run.ts';
 import type { Alert } from '../plan/actions.ts';
 import { oneLine } from '../text/format.ts';
+import type { Services } from './services.ts';
 
 /** The gate waits for it. */
 const TIMEOUT_MS = 30_000;

@@ -1,38 +1,75 @@
+import type { Config } from '../config/config.ts';
 import { messageOf } from '../domain/errors.ts';
-import type { Pull } from '../domain/pull.ts';
-import type { Local, World } from '../domain/world.ts';
-import { probeGitHub } from '../github/probe.ts';
-import { lastReadings, type Readings } from '../jobs/readings.ts';
-import type { Services } from '../jobs/services.ts';
-import { isLinearKey } from '../jobs/tickets.ts';
-import { probeLinear } from '../trackers/linear/probe.ts';
-import { readHere, worldOf } from './world.ts';
+import type { Policy, Remote, World } from '../domain/world.ts';
+import { retentionOf } from '../plan/comments.ts';
+import { lastReadings, type Readings, savedReadings } from '../runners/readings.ts';
+import type { Runner } from '../runners/runner.ts';
+import { lastProbe } from '../store/facts.ts';
+import { readLocal } from '../store/local.ts';
+import type { Store } from '../store/store.ts';
+import { TaskTracker } from '../trackers/tasks/tracker.ts';
+import type { Interest, Tracker } from '../trackers/tracker.ts';
+import { runnerFor, type Services } from './services.ts';
 
-/** One look at the machine, the store, GitHub and Linear. It writes nothing. */
+/** The half of the world that takes no request to read. */
+type Here = Pick<World, 'machine' | 'local' | 'policy'>;
+
+/** One look at the machine, the store, GitHub and the trackers. It writes nothing. */
 export async function observe(services: Services): Promise<{ world: World; readings: Readings }> {
-  const { config, store, github, linear, policy } = services;
+  const { store, runner, github, trackers, policy } = services;
   // The store first: a job that it shows as ended has made all its writes, so the services show those too.
-  const here = await readHere(config.stateDir, store);
+  const here = await readHere(store, runner, policy);
   const readings = lastReadings(services, store);
   let unreadable: string | null = null;
   try {
-    readings.github = await probeGitHub(github, readings.github);
-    const { pulls } = readings.github;
-    const openKeys = keysOf(pulls.filter(({ state }) => state === 'open'));
-    const allKeys = [...keysOf(pulls), ...parkedKeys(here.local)];
-    const interest = { policy, openKeys, allKeys, since: github.since() };
-    if (linear) readings.linear = await probeLinear(linear, interest, readings.linear);
+    readings.github = await github.probe(retentionOf({ ...here, now: Date.now() }), readings.github);
+    readings.board = await trackers.board?.probe(interestOf(here, readings), readings.board);
   } catch (error) {
     unreadable = services.redact(messageOf(error));
   }
-  return { world: worldOf(here, readings, policy, unreadable), readings };
+  return { world: await worldOf(here, readings, trackers.tasks, unreadable), readings };
 }
 
-function keysOf(pulls: Pull[]): string[] {
-  return [...new Set(pulls.map(({ origin }) => origin.key))].filter(isLinearKey);
+/** The world of the last probe, with this machine's part read afresh. It makes no request. */
+export async function rememberedWorld(config: Config, store: Store): Promise<World | null> {
+  const probe = lastProbe.read(store);
+  if (!probe) return null;
+  const here = await readHere(store, runnerFor(config, store), probe.policy);
+  const readings = savedReadings.read(store);
+  return readings ? worldOf(here, readings, new TaskTracker(store), probe.unreadable) : null;
 }
 
-/** A ticket can be parked before it is claimed, and its parking note asks for a comment all the same. */
-function parkedKeys({ records }: Local): string[] {
-  return Object.keys(records).filter((key) => records[key]?.hold?.kind === 'parked' && isLinearKey(key));
+async function readHere(store: Store, runner: Runner, policy: Policy): Promise<Here> {
+  const { machine, running, folders } = await runner.observe();
+  return { machine, policy, local: readLocal(store, running, folders) };
+}
+
+function interestOf({ policy, local }: Here, { github }: Readings): Interest {
+  const pulls = github?.pulls ?? [];
+  // A ticket that is being taken may have a pull request that no probe has seen yet.
+  const taking = local.running.flatMap(({ job }) => (job.kind === 'author' ? [job.key] : []));
+  // A ticket can be parked before it is claimed, and its parking comment asks for a reply all the same.
+  const parked = Object.keys(local.records).filter((key) => local.records[key]?.hold?.kind === 'parked');
+  const open = pulls.filter(({ state }) => state === 'open').map(({ origin }) => origin.key);
+  return {
+    ...retentionOf({ policy, local, now: Date.now() }),
+    policy,
+    openKeys: [...new Set([...open, ...taking])],
+    allKeys: [...new Set([...pulls.map(({ origin }) => origin.key), ...taking, ...parked])],
+  };
+}
+
+async function worldOf(here: Here, readings: Readings, tasks: Tracker, unreadable: string | null): Promise<World> {
+  const { github, board } = readings;
+  const tracked = [...(board ? [board] : []), await tasks.probe(interestOf(here, readings))];
+  const remote: Remote = {
+    pulls: github?.pulls ?? [],
+    otherPulls: github?.otherPulls ?? [],
+    bases: github?.bases ?? [],
+    tickets: tracked.flatMap(({ tickets }) => tickets),
+    unanswered: tracked.flatMap(({ unanswered }) => unanswered),
+    skipped: tracked.flatMap(({ skipped }) => skipped),
+    warnings: tracked.flatMap(({ warnings }) => warnings),
+  };
+  return { ...here, now: Date.now(), remote, unreadable };
 }

@@ -1,20 +1,18 @@
 import type { Config } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
-import { describeActivity } from '../domain/activity.ts';
+import type { Job, Subject } from '../domain/job.ts';
 import type { Hold, Local, Machine, World } from '../domain/world.ts';
-import { liveHolder } from '../jobs/exclusively.ts';
-import { savedReadings } from '../jobs/readings.ts';
-import { describeAction, type Job } from '../plan/actions.ts';
+import { describeAction, subjectOf } from '../plan/actions.ts';
+import type { BoardItem } from '../plan/decision.ts';
 import { plan } from '../plan/plan.ts';
 import type { Slots } from '../plan/slots.ts';
-import type { BoardItem } from '../plan/step.ts';
 import { latestActivity } from '../store/activity.ts';
-import { failedServers } from '../store/facts.ts';
+import { failedServers, lastProbe, liveView, webhooks } from '../store/facts.ts';
 import { type Spend, spendByTicket } from '../store/jobs.ts';
+import { liveHolder } from '../store/locks.ts';
 import type { Store } from '../store/store.ts';
+import { describeActivity } from '../text/activity.ts';
 import { oneLine } from '../text/format.ts';
-import { lastProbe, liveView, webhooks } from './last-probe.ts';
-import { readHere, worldOf } from './world.ts';
 
 /** `status --json`, which is public: fields may be added, and none may go. Times are milliseconds since the epoch. */
 export interface Status extends Pick<Local, 'paused' | 'pause' | 'quota' | 'spentTodayUsd'> {
@@ -25,6 +23,8 @@ export interface Status extends Pick<Local, 'paused' | 'pause' | 'quota' | 'spen
   webhooks: { url: string } | { problem: string } | null;
   reason: string;
   unreadable: string | null;
+  /** What a probe could not read all of. */
+  warnings: string[];
   slots: Slots;
   machine: Machine;
   agents: AgentStatus[];
@@ -33,8 +33,9 @@ export interface Status extends Pick<Local, 'paused' | 'pause' | 'quota' | 'spen
   failedServers: string[];
 }
 
-export interface AgentStatus extends Pick<Job, 'key' | 'label' | 'pr' | 'kind'> {
+export interface AgentStatus extends Subject {
   id: string;
+  kind: Job['kind'];
   task: string;
   doing: string | null;
   startedAt: number;
@@ -42,14 +43,6 @@ export interface AgentStatus extends Pick<Job, 'key' | 'label' | 'pr' | 'kind'> 
 }
 
 const NO_SPEND: Spend = { costUsd: 0, inputTokens: 0, outputTokens: 0 };
-
-/** The world of the last probe, with this machine's part read afresh. It makes no request. */
-export async function rememberedWorld({ stateDir }: Config, store: Store): Promise<World | null> {
-  const here = await readHere(stateDir, store);
-  const probe = lastProbe.read(store);
-  const readings = savedReadings.read(store);
-  return probe && readings ? worldOf(here, readings, probe.policy, probe.unreadable) : null;
-}
 
 export function statusOf(config: Config, store: Store, world: World): Status {
   const { items, slots, reason } = plan(world);
@@ -70,12 +63,14 @@ export function statusOf(config: Config, store: Store, world: World): Status {
     webhooks: (gate && webhooks.read(store)) ?? null,
     reason,
     unreadable: world.unreadable,
+    warnings: world.remote.warnings,
     slots,
     machine: world.machine,
     ...{ paused, pause, quota, spentTodayUsd },
     agents: running.map(({ id, job, startedAt, rssBytes }) => {
-      const { key, label, kind } = job;
-      const pr = job.pr ?? items.find((item) => item.key === key && item.stage === 'working')?.pr ?? null;
+      const { kind } = job;
+      const { key, label, pr: own } = subjectOf(job);
+      const pr = own ?? items.find((item) => item.key === key && item.stage === 'working')?.pr ?? null;
       const latest = latestActivity(store, id);
       const doing = latest ? oneLine(describeActivity(latest.activity)) : null;
       return { id, key, label, pr, kind, startedAt, rssBytes, doing, task: describeAction({ ...job, pr } as Job) };

@@ -1,14 +1,14 @@
 // Work without a ticket. The CLI and the live view both come here.
 
 import { UsageError } from '../domain/errors.ts';
-import { wakeGate } from '../jobs/exclusively.ts';
-import { savedReadings } from '../jobs/readings.ts';
+import { savedReadings } from '../runners/readings.ts';
+import { lastProbe } from '../store/facts.ts';
 import { jobsOf } from '../store/jobs.ts';
+import { wakeGate } from '../store/locks.ts';
 import type { Store } from '../store/store.ts';
-import { addMessage, addTask, chats, taskTickets } from '../store/tasks.ts';
-import { lastProbe } from './last-probe.ts';
+import { addMessage, addTask, messageRows, taskRows, titleOf } from '../store/tasks.ts';
 
-/** Months of them, and a list that the page can ask for every other second. */
+/** Enough for months, and few enough for the page to ask for every other second. */
 const TASKS_LISTED = 100;
 
 export interface Task {
@@ -18,14 +18,14 @@ export interface Task {
   messages: { from: 'operator' | 'orchestrator'; text: string; at: number }[];
 }
 
-/** Gives the task's key. */
+/** Returns the task's key. */
 export function startTask(store: Store, text: string): string {
   const key = addTask(store, text);
   wakeGate(store);
   return key;
 }
 
-/** Gives the task's key. */
+/** Returns the task's key. */
 export function followUp(store: Store, name: string, text: string): string {
   const key = name.trim().toUpperCase();
   if (isOutOfSight(store, key)) {
@@ -41,19 +41,20 @@ function isOutOfSight(store: Store, key: string): boolean {
   const probe = lastProbe.read(store);
   const pulls = savedReadings.read(store)?.github?.pulls;
   if (!probe || probe.unreadable || !pulls || pulls.some(({ origin }) => origin.key === key)) return false;
-  const isTaken = taskTickets(store).some((task) => task.key === key && task.columnKind !== 'ready');
+  const isTaken = taskRows(store).some((task) => task.key === key && task.taken);
   return isTaken && jobsOf(store, key).every(({ endedAt }) => endedAt !== null && endedAt < probe.at);
 }
 
 /** The latest, oldest first. */
 export function listTasks(store: Store): Task[] {
-  return chats(store)
+  const all = messageRows(store);
+  return taskRows(store)
     .slice(-TASKS_LISTED)
-    .map(({ key, title, text, createdAt, messages }) => ({
-      key,
-      title,
-      messages: [{ body: text, createdAt, isOurs: false }, ...messages].map(({ body, createdAt: at, isOurs }) => {
-        return { from: isOurs ? 'orchestrator' : 'operator', text: body, at };
-      }),
-    }));
+    .map((task) => {
+      const rows = [{ ...task, ours: null }, ...all.filter(({ key }) => key === task.key)];
+      const messages = rows.map(({ ours, text, createdAt }): Task['messages'][number] => {
+        return { from: ours ? 'orchestrator' : 'operator', text, at: createdAt };
+      });
+      return { key: task.key, title: titleOf(task), messages };
+    });
 }

@@ -1,25 +1,10 @@
 import type { TicketComment, UnansweredComment } from '../domain/comment.ts';
-import type { RepairCause } from '../domain/pull.ts';
+import type { Job, Subject, Work } from '../domain/job.ts';
+import type { RedraftCause, RepairCause } from '../domain/marker.ts';
 import { oneLine } from '../text/format.ts';
 import type { Checklist } from './evidence.ts';
 
-/** What an action is about. */
-export interface Work {
-  key: string;
-  label: string;
-  pr: number | null;
-}
-
-export const DESK: Work = { key: 'desk', label: 'desk', pr: null };
-
-/** An action that needs a slot. It is plain data, and a worker reads everything else for itself. */
-export type Job = Work &
-  (
-    | { kind: 'author' }
-    | { kind: 'review' | 'fix' | 'screenshot' | 'reply'; pr: number }
-    | { kind: 'repair'; pr: number; cause: RepairCause }
-    | { kind: 'desk'; note: TicketComment }
-  );
+export const DESK: Subject = { key: 'desk', label: 'desk', pr: null };
 
 export interface Alert {
   event: 'ready' | 'blocked' | 'parked' | 'paused';
@@ -29,20 +14,32 @@ export interface Alert {
   reason: string;
 }
 
+/** A bound that was reached, and the last error on the way there. */
+export interface Bound {
+  reason: string;
+  detail: string | null;
+}
+
+/** The chores that cannot be taken back. Each is decided again on a fresh reading, just before it is done. */
+export type FinalChore =
+  | (Work & { kind: 'promote'; pr: number })
+  | (Work & { kind: 'redraft'; pr: number; cause: RedraftCause; reason: string })
+  | (Work & Bound & { kind: 'park'; comments: UnansweredComment[] })
+  | (Work & { kind: 'release'; reason: string });
+
 /** An action that needs no agent. One with a `once` key is planned only until that key is recorded. */
-export type Chore = Work & { once?: string } & (
-    | { kind: 'see'; note: UnansweredComment }
-    | { kind: 'hand-in'; jobId: string; note: UnansweredComment }
-    | { kind: 'stop'; jobId: string; reason: string }
-    | { kind: 'promote'; pr: number }
-    | { kind: 'redraft'; pr: number; cause: 'conflict' | 'ci' | 'change'; reason: string }
-    | { kind: 'describe'; pr: number; checklist: Checklist }
-    | { kind: 'park'; reason: string; detail: string | null; notes: UnansweredComment[] }
-    | { kind: 'resume'; pr: number }
-    | { kind: 'move-ticket'; to: 'working' | 'review' }
-    | { kind: 'notify'; alert: Alert }
-    | { kind: 'clean'; folder: string }
-  );
+export type Chore = { once?: string } & (
+  | FinalChore
+  | (Work & { kind: 'describe'; pr: number; checklist: Checklist })
+  | (Work & { kind: 'resume'; pr: number })
+  | (Work & { kind: 'move-ticket'; to: 'working' | 'review' })
+  | (Work & { kind: 'hand-in'; jobId: string; comment: UnansweredComment })
+  | (Subject & { kind: 'see'; comment: UnansweredComment })
+  | (Subject & { kind: 'stop'; jobId: string; reason: string })
+  | (Subject & Bound & { kind: 'give-up'; comment: TicketComment })
+  | (Subject & { kind: 'notify'; alert: Alert })
+  | (Subject & { kind: 'clean'; folder: string })
+);
 
 const REPAIRS: Record<RepairCause, string> = {
   conflict: 'resolve the conflict',
@@ -66,11 +63,11 @@ export function describeAction(action: Job | Chore): string {
     case 'reply':
       return 'answer comments';
     case 'desk':
-      return `answer ${oneLine(action.note.author)} on ${action.note.label}`;
+      return `answer ${oneLine(action.comment.author)} on ${action.comment.label}`;
     case 'see':
-      return `mark ${oneLine(action.note.author)}'s comment as seen`;
+      return `mark ${oneLine(action.comment.author)}'s comment as seen`;
     case 'hand-in':
-      return `hand ${oneLine(action.note.author)}'s comment to the running agent`;
+      return `hand ${oneLine(action.comment.author)}'s comment to the running agent`;
     case 'stop':
       return `stop the agent: ${action.reason}`;
     case 'promote':
@@ -80,7 +77,10 @@ export function describeAction(action: Job | Chore): string {
     case 'describe':
       return 'update the checklist';
     case 'park':
+    case 'give-up':
       return `park: ${action.reason}`;
+    case 'release':
+      return `let the ticket go: ${action.reason}`;
     case 'resume':
       return 'resume';
     case 'move-ticket':
@@ -92,6 +92,17 @@ export function describeAction(action: Job | Chore): string {
   }
 }
 
-export function nameOf({ label, pr }: Work): string {
+export function subjectOf(action: Job | Subject): Subject {
+  return 'key' in action ? { key: action.key, label: action.label, pr: action.pr } : DESK;
+}
+
+export function nameOf(action: Job | Subject): string {
+  const { label, pr } = subjectOf(action);
   return pr === null || label === `#${pr}` ? label : `${label} #${pr}`;
+}
+
+export function isSameJob(a: Job, b: Job): boolean {
+  const identity = (job: Job): string =>
+    job.kind === 'desk' ? job.comment.id : [job.key, job.pr, job.kind === 'repair' && job.cause].join();
+  return a.kind === b.kind && identity(a) === identity(b);
 }

@@ -1,5 +1,5 @@
 import type { Check, Pull } from '../domain/pull.ts';
-import type { Policy } from '../domain/world.ts';
+import type { Policy, Remote } from '../domain/world.ts';
 import { oneLine, shortSha } from '../text/format.ts';
 
 export interface CiVerdict {
@@ -12,13 +12,12 @@ export interface CiVerdict {
 
 /**
  * A superseded run stays on its commit, so only the latest of each check counts. An edit of the body, a label or going
- * back to draft can start a run that is skipped, and that one undoes no result.
+ * back to draft can start a run that is skipped. That run tested nothing, so it never replaces an earlier one.
  */
 function latestRuns(checks: Check[]): Check[] {
   const latest = new Map<string, Check>();
   for (const check of checks.toSorted((a, b) => a.order - b.order)) {
-    const before = latest.get(check.identity)?.state;
-    if (check.state !== 'skipped' || (before !== 'passed' && before !== 'failed')) latest.set(check.identity, check);
+    if (check.state !== 'skipped' || !latest.has(check.identity)) latest.set(check.identity, check);
   }
   return [...latest.values()];
 }
@@ -57,8 +56,9 @@ export function ciVerdict(pull: Pull, policy: Policy, now: number): CiVerdict {
   return say('none', `no CI ran on ${sha}; if there is none, set LO_CI=none; ${ifDrafts}`);
 }
 
-/** Nothing on the branch can mend a check that the base fails too. A run on the base has another event, so names count. */
-export function failsOnBaseToo(failed: Check[], baseChecks: Check[]): boolean {
-  const failedOnBase = latestRuns(baseChecks).filter((check) => check.state === 'failed');
+/** No change to the branch can fix a check that also fails on its base. Runs there have another event, so names are compared. */
+export function failsOnBaseToo(failed: Check[], pull: Pull, bases: Remote['bases']): boolean {
+  const base = bases.find(({ repo, branch }) => repo === pull.repo && branch === pull.base);
+  const failedOnBase = latestRuns(base?.checks ?? []).filter((check) => check.state === 'failed');
   return failed.every((check) => failedOnBase.some(({ name }) => name === check.name));
 }

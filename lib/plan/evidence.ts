@@ -56,7 +56,7 @@ export function assess(pull: Pull, policy: Policy, now: number): Assessment {
 }
 
 function review(pull: Pull, { review, covered }: PullHistory): EvidenceItem {
-  if (!review?.head) return lacks('not reviewed yet');
+  if (!review) return lacks('not reviewed yet');
   if (covered !== pull.head) return lacks(`${shortSha(pull.head)} was pushed after the review`);
   return holds(`a fresh session reviewed ${shortSha(review.head)}`);
 }
@@ -64,24 +64,24 @@ function review(pull: Pull, { review, covered }: PullHistory): EvidenceItem {
 function fixPass({ review, fixed }: PullHistory): EvidenceItem {
   if (!review) return lacks('follows the review');
   if (review.findings === 0) return holds('the review found nothing');
-  const findings = count(review.findings ?? 0, 'finding');
+  const findings = count(review.findings, 'finding');
   return fixed ? holds(`made for ${findings}`) : lacks(`not yet made for ${findings}`);
 }
 
 function screenshot({ worked, visible, screenshots }: PullHistory, policy: Policy): EvidenceItem {
   if (!worked) return lacks('follows the change');
   if (!visible) return holds('not needed: users see no change');
-  if (screenshots?.head && !screenshots.failed) return holds(`taken on ${shortSha(screenshots.head)}`);
+  if (screenshots && !screenshots.failed) return holds(`taken on ${shortSha(screenshots.head)}`);
   if (policy.screenshots === 'off') return holds('waived by LO_SCREENSHOTS=off');
   if (policy.screenshotBlocker) return lacks(`the change is visible, but ${policy.screenshotBlocker}`);
   return lacks(screenshots ? 'the page could not be pictured' : 'not taken yet');
 }
 
 export function missing(evidence: Evidence): string[] {
-  return Object.values(evidence).flatMap((piece) => (piece.holds ? [] : [piece.text]));
+  return Object.values(evidence).flatMap(({ holds, text }) => (holds ? [] : [text]));
 }
 
-/** In three parts, so that a change of the conflict or of CI alone can be told from any other. */
+/** It has three parts, so that a change to only the conflict line or only the CI line can be recognised. */
 export function checklistDigest({ banner, evidence: { conflict, ci, ...rest } }: Checklist): string {
   return [conflict, ci, [banner, rest]].map((part) => digest(JSON.stringify(part), 8)).join('_');
 }

@@ -1,4 +1,6 @@
-import type { PostedMarker, Pull, RepairCause } from '../domain/pull.ts';
+import type { Comment } from '../domain/comment.ts';
+import type { Details, PostedMarker, Push, RepairCause, VisibleChange } from '../domain/marker.ts';
+import type { Pull } from '../domain/pull.ts';
 import type { View } from '../domain/view.ts';
 
 /** What our comments on a pull request add up to. It needs no store, so losing the store repeats nothing. */
@@ -9,19 +11,21 @@ export interface PullHistory {
   owed: PostedMarker[];
   /** Why nothing happens until a person speaks. */
   halt: PostedMarker | null;
-  review: PostedMarker | null;
+  review: PostedMarker<'review'> | null;
   /** The reviewed commit, or the last of our own fixes and repairs on top of it. */
   covered: string | null;
   fixed: boolean;
   visible: boolean;
   views: View[];
-  /** The last attempt at pictures, if it still applies. */
-  screenshots: PostedMarker | null;
+  /** The last attempt at screenshots, if it still applies. */
+  screenshots: PostedMarker<'screenshot'> | null;
   repairs: Record<RepairCause, number>;
   /** The last time we turned it back into a draft. */
   redraft: PostedMarker | null;
-  /** Flips beyond this many were a person's, and they have not commented since. */
+  /** Any further draft toggle was made by a person, and nobody has been answered since. */
   knownToggles: number;
+  /** The latest of each that still applies. */
+  details: Details;
 }
 
 const NO_REPAIRS: PullHistory['repairs'] = { conflict: 0, ci: 0, screenshot: 0 };
@@ -39,56 +43,86 @@ const EMPTY: PullHistory = {
   repairs: NO_REPAIRS,
   redraft: null,
   knownToggles: 0,
+  details: {},
 };
 
 export function historyOf(pull: Pick<Pull, 'markers'>): PullHistory {
   const history = { ...EMPTY };
-  for (const mark of pull.markers) Object.assign(history, looks(history, mark), effect(history, mark));
+  for (const marker of pull.markers) {
+    Object.assign(history, effect(history, marker));
+    if (marker.details) history.details = { ...history.details, ...marker.details };
+  }
   return history;
 }
 
-function looks(history: PullHistory, mark: PostedMarker): Partial<PullHistory> {
-  return {
-    visible: history.visible || mark.visible === true,
-    views: mark.views?.length ? mark.views : history.views,
-    screenshots: mark.reshoot ? null : history.screenshots,
-  };
+/** A person moved it into or out of draft, and nobody has been answered since. */
+export function wasToggledByPerson(pull: Pull, { knownToggles }: PullHistory): boolean {
+  return pull.draftToggles > knownToggles;
 }
 
-function effect(history: PullHistory, mark: PostedMarker): Partial<PullHistory> {
-  const covered = mark.from && mark.from === history.covered ? (mark.head ?? null) : history.covered;
-  switch (mark.kind) {
-    case 'work':
-      return { worked: true, owed: [], review: null, covered: null, fixed: false, repairs: NO_REPAIRS };
+export function waitsForComment(pull: Pull, history: PullHistory): boolean {
+  return history.halt !== null || wasToggledByPerson(pull, history);
+}
+
+function effect(history: PullHistory, marker: PostedMarker): Partial<PullHistory> {
+  const details = { ...history.details, findings: [], left: [] };
+  switch (marker.kind) {
+    case 'work': {
+      const unreviewed = { review: null, covered: null, fixed: false, details };
+      return { worked: true, owed: [], repairs: NO_REPAIRS, ...unreviewed, ...visibility(history, marker) };
+    }
     case 'finding':
-      return { halt: mark, owed: [] };
-    case 'review':
-      return { review: mark, covered: mark.head ?? null, fixed: mark.findings === 0 };
+      return { halt: marker, owed: [] };
+    case 'review': {
+      const fixed = marker.findings === 0;
+      return { review: marker, covered: marker.head, fixed, details, ...visibility(history, marker) };
+    }
     case 'fix':
-      return { covered, fixed: true };
+      return { covered: coveredAfter(history, marker), fixed: true, ...visibility(history, marker) };
     case 'repair': {
-      const cause = mark.cause as RepairCause;
-      return { covered, repairs: { ...history.repairs, [cause]: history.repairs[cause] + 1 } };
+      const repairs = { ...history.repairs, [marker.cause]: history.repairs[marker.cause] + 1 };
+      return { covered: coveredAfter(history, marker), repairs, ...visibility(history, marker) };
     }
     case 'screenshot':
-      return { screenshots: mark };
+      return { screenshots: marker };
     case 'blocked':
     case 'parked':
-      return { halt: mark };
+      return { halt: marker };
     case 'answer':
     case 'resumed':
       return {
         // A finding is a finished product: talking about it does not start the ticket over.
-        halt: history.halt?.kind === 'finding' && !mark.owes ? history.halt : null,
-        owed: mark.owes ? [...history.owed, mark] : history.owed,
+        halt: history.halt?.kind === 'finding' && !marker.owes ? history.halt : null,
+        owed: marker.owes ? [...history.owed, marker] : history.owed,
         repairs: NO_REPAIRS,
-        knownToggles: Math.max(history.knownToggles, mark.draftToggles ?? 0),
+        knownToggles: Math.max(history.knownToggles, marker.draftToggles),
       };
-    // These two are posted before the flip that they announce. Red CI keeps its count through a promotion, or CI
-    // that runs only on ready pull requests could send one back and forth all night.
+    // These two are posted before the toggle that they announce, hence the + 1. The count of CI repairs survives a
+    // promotion. Otherwise CI that runs only on ready pull requests could send one back and forth all night.
     case 'ready':
-      return { knownToggles: (mark.draftToggles ?? 0) + 1, repairs: { ...NO_REPAIRS, ci: history.repairs.ci } };
+      return { knownToggles: marker.draftToggles + 1, repairs: { ...NO_REPAIRS, ci: history.repairs.ci } };
     case 'draft':
-      return { knownToggles: (mark.draftToggles ?? 0) + 1, redraft: mark };
+      return { knownToggles: marker.draftToggles + 1, redraft: marker };
   }
+}
+
+function visibility(history: PullHistory, { visible, views, reshoot }: VisibleChange): Partial<PullHistory> {
+  return {
+    visible: history.visible || visible === true,
+    views: views?.length ? views : history.views,
+    screenshots: reshoot ? null : history.screenshots,
+  };
+}
+
+function coveredAfter({ covered }: PullHistory, { from, head }: Push): string | null {
+  return from && from === covered ? head : covered;
+}
+
+/**
+ * Whether an agent's fix or repair may also hold a rework. A person's comment reaches an agent while it works, and
+ * only the agent knows what it made of it. So the review covers no push that a comment could have steered.
+ */
+export function mayBeSteered({ review }: PullHistory, comments: Comment[], unanswered: Comment[]): boolean {
+  const reviewedAt = review?.createdAt ?? 0;
+  return unanswered.length > 0 || comments.some(({ isOurs, createdAt }) => !isOurs && createdAt > reviewedAt);
 }

@@ -1,12 +1,20 @@
 import type { World } from '../domain/world.ts';
-import type { Alert, Chore } from './actions.ts';
-import { DESK_FOLDER, folderOf } from './folder.ts';
+import { digest } from '../text/format.ts';
+import { type Alert, type Chore, subjectOf } from './actions.ts';
+import type { Decision } from './decision.ts';
 import { describePause } from './slots.ts';
-import type { Case } from './step.ts';
+
+export const DESK_FOLDER = 'desk';
+
+/** The name of a branch's worktree. It never changes, because a session belongs to its folder. */
+export function folderOf(branch: string): string {
+  const name = branch.replace(/^.*\//, '').replace(/[^\w-]+/g, '-');
+  return `${name.slice(0, 40)}-${digest(branch, 6)}`;
+}
 
 /** The chores that belong to no ticket. */
-export function housekeeping(cases: Case[], world: World): Chore[] {
-  return [...pauseAlert(world), ...cleaning(cases, world)];
+export function housekeeping(decisions: Decision[], world: World): Chore[] {
+  return [...pauseAlert(world), ...unusedWorktrees(decisions, world)];
 }
 
 function pauseAlert({ local: { pause } }: World): Chore[] {
@@ -15,16 +23,17 @@ function pauseAlert({ local: { pause } }: World): Chore[] {
   return [{ key: 'loop', label: 'loop', pr: null, kind: 'notify', alert, once: `paused:${pause.since}` }];
 }
 
-function cleaning(cases: Case[], { local, remote }: World): Chore[] {
-  const finished = new Set(cases.filter(({ calledOff, step }) => calledOff && !step.wish).map(({ item }) => item.pr));
+function unusedWorktrees(decisions: Decision[], { local, remote }: World): Chore[] {
+  const finished = decisions.filter(({ calledOff, step }) => calledOff && !step.wanted);
+  const finishedPulls = new Set(finished.map(({ item }) => item.pr));
   const neededFolders = new Set([
     DESK_FOLDER,
-    ...remote.pulls.filter((pull) => !finished.has(pull.number)).map((pull) => folderOf(pull.branch)),
+    ...remote.pulls.filter((pull) => !finishedPulls.has(pull.number)).map((pull) => folderOf(pull.branch)),
   ]);
   const neededKeys = new Set<string | null>([
-    ...local.running.map(({ job }) => job.key),
+    ...local.running.map(({ job }) => subjectOf(job).key),
     ...Object.entries(local.records).flatMap(([key, { hold }]) => (hold?.kind === 'attached' ? [key] : [])),
-    ...cases.filter(({ item, step }) => item.pr === null && step.stage !== 'skipped').map(({ item }) => item.key),
+    ...decisions.filter(({ item, step }) => item.pr === null && step.stage !== 'skipped').map(({ item }) => item.key),
   ]);
   return local.worktrees
     .filter(({ folder, key, kept }) => !kept && !neededFolders.has(folder) && !neededKeys.has(key))

@@ -1,18 +1,23 @@
-import { groupByKey, seenKey } from '../domain/comment.ts';
+import type { Job } from '../domain/job.ts';
 import type { World } from '../domain/world.ts';
 import { count } from '../text/format.ts';
-import { type Chore, describeAction, type Job } from './actions.ts';
-import { tooManyFalseStarts } from './false-starts.ts';
+import { paragraphs } from '../text/markdown.ts';
+import { type Chore, describeAction, subjectOf } from './actions.ts';
+import { tooManyEarlyFailures } from './bounds.ts';
+import { seenKey } from './comments.ts';
+import { decide } from './decide.ts';
+import { type BoardItem, type Decision, RANK, type Step, type WantedJob } from './decision.ts';
+import { decideDesk } from './desk.ts';
 import { housekeeping } from './housekeeping.ts';
-import { pullCase, steering } from './pull-case.ts';
+import { recordOf } from './records.ts';
 import { type Slots, slotsOf, whyNoNewTickets } from './slots.ts';
-import { type BoardItem, type Case, RANK, type Step, subjectOf, type WantedJob } from './step.ts';
-import { supervise } from './supervise.ts';
-import { deskCase, ticketCases } from './ticket-cases.ts';
+import { workItemsOf } from './work-items.ts';
 
 export interface Plan {
   chores: Chore[];
   jobs: Job[];
+  /** The `once` keys of the chores that would be planned again if the store forgot that they were done. */
+  stillDone: string[];
   /** Everything in sight, each with the reason why it moves or waits. */
   items: BoardItem[];
   slots: Slots;
@@ -20,102 +25,75 @@ export interface Plan {
   reason: string;
 }
 
-/** Every decision that the orchestrator makes. It reads no clock and does no I/O. */
+/** Decides on each piece of work, and shares out the slots. It reads no clock and does no I/O. */
 export function plan(world: World): Plan {
-  const running = new Map(world.local.running.map((one) => [one.job.key, one]));
-  const decided = casesOf(world).map((one) => ({ ...one, step: supervise(one, running.get(one.item.key), world) }));
+  const { items: workItems, leftOver } = workItemsOf(world);
+  const desk = decideDesk(leftOver, workItems, world);
+  const decisions = [...(desk ? [desk] : []), ...workItems.map((item) => decide(item, world))];
   const slots = slotsOf(world);
-  const { jobs, refusals } = fillSlots(decided, slots, world);
-  const items = decided.map(({ item, step, notes }): BoardItem => {
-    const refusal = refusals.get(step);
-    const reason = refusal ? `waiting to ${step.reason}: ${refusal}` : step.reason;
-    return { stage: step.stage, reason, unanswered: notes.length, ...item };
-  });
-  if (world.unreadable) return { chores: [], jobs: [], items, slots, reason: `nothing changes: ${world.unreadable}` };
+  const { jobs, refusals } = fillSlots(decisions, slots, world);
+  const items = decisions.map((decision) => boardItem(decision, refusals.get(decision.step), world));
+  if (world.unreadable) {
+    return { chores: [], jobs: [], stillDone: [], items, slots, reason: `nothing changes: ${world.unreadable}` };
+  }
 
   const done = new Set(world.local.done);
-  const chores = [
-    ...decided.flatMap((one) => choresOf(one, running.has(one.item.key))),
-    ...housekeeping(decided, world),
-  ]
-    .filter((chore) => !(chore.once && done.has(chore.once)))
-    .filter((chore) => chore.kind !== 'notify' || world.policy.notifies);
-  return { chores, jobs, items, slots, reason: summary(jobs, chores, [...refusals.values()], world) };
+  const due = [...decisions.flatMap(choresOf), ...housekeeping(decisions, world)];
+  const stillDone = due.flatMap(({ once }) => (once && done.has(once) ? [once] : []));
+  const chores = due
+    .filter(({ once }) => !(once && done.has(once)))
+    .filter(({ kind }) => kind !== 'notify' || world.policy.notifies);
+  return { chores, jobs, stillDone, items, slots, reason: summary(jobs, chores, [...refusals.values()], world) };
 }
 
-function casesOf(world: World): Case[] {
-  const { remote, policy } = world;
-  const tickets = new Map(remote.tickets.map((ticket) => [ticket.key, ticket]));
-  const unclaimed = groupByKey(remote.unanswered);
-  const skipped = groupByKey(remote.skipped);
-
-  // Newest first, so that a ticket's comments go to its latest pull request.
-  const pulls = remote.pulls
-    .toSorted((a, b) => b.number - a.number)
-    .map((pull) => {
-      const { key } = pull.origin;
-      const waiting = unclaimed.get(key) ?? [];
-      const notes = steering(pull, tickets.get(key), waiting, policy);
-      if (notes.length > 0)
-        unclaimed.set(
-          key,
-          waiting.filter((note) => !notes.includes(note)),
-        );
-      return pullCase(pull, tickets.get(key), notes, world);
-    });
-  const open = new Set(remote.pulls.filter((pull) => pull.state === 'open').map((pull) => pull.origin.key));
-  const queue = ticketCases(
-    remote.tickets.filter((ticket) => !open.has(ticket.key)),
-    world,
-  );
-  const taken = new Set([...pulls, ...queue.filter(({ step }) => step.stage === 'queued')].map(({ item }) => item.key));
-  const desk = deskCase([...unclaimed.values()].flat(), taken, world);
-  return [...desk, ...pulls.reverse(), ...queue].map((one) => {
-    const more = skipped.get(one.item.key);
-    return more ? { ...one, item: { ...one.item, skipped: [...one.item.skipped, ...more] } } : one;
-  });
-}
-
-function fillSlots(cases: Case[], slots: Slots, world: World): { jobs: Job[]; refusals: Map<Step, string> } {
-  const wishes = cases
+function fillSlots(decisions: Decision[], slots: Slots, world: World): { jobs: Job[]; refusals: Map<Step, string> } {
+  const queue = decisions
     .map(({ step }) => step)
-    .filter((step): step is Step & { wish: WantedJob } => step.wish !== undefined)
-    .sort((a, b) => a.wish.rank - b.wish.rank || a.wish.order - b.wish.order);
+    .filter((step): step is Step & { wanted: WantedJob } => step.wanted !== undefined)
+    .sort((a, b) => a.wanted.rank - b.wanted.rank || a.wanted.order - b.wanted.order);
   const opened = new Set([
     ...world.remote.pulls.filter((pull) => pull.state === 'open').map((pull) => pull.origin.key),
-    ...world.local.running.filter(({ job }) => job.kind === 'author').map(({ job }) => job.key),
+    ...world.local.running.flatMap(({ job }) => (job.kind === 'author' ? [job.key] : [])),
   ]);
-  const falseStarts = tooManyFalseStarts(cases, world);
+  const earlyFailures = tooManyEarlyFailures(decisions, world);
   const jobs = new Map<string, Job>();
   const refusals = new Map<Step, string>();
-  for (const step of wishes) {
-    const { job, rank } = step.wish;
+  for (const step of queue) {
+    const { job, rank } = step.wanted;
+    const { key } = subjectOf(job);
     const refusal =
       world.unreadable ??
-      (jobs.has(job.key) ? "its ticket's agent is busy" : null) ??
-      (rank === RANK.newTicket ? (falseStarts ?? whyNoNewTickets(world, opened.size)) : null) ??
+      (jobs.has(key) ? "its ticket's agent is busy" : null) ??
+      (rank === RANK.newTicket ? (earlyFailures ?? whyNoNewTickets(world, opened.size)) : null) ??
       (jobs.size >= slots.free ? noSlot(slots) : null);
     if (refusal) refusals.set(step, refusal);
-    else jobs.set(job.key, job);
-    if (!refusal && job.kind === 'author') opened.add(job.key);
+    else jobs.set(key, job);
+    if (!refusal && job.kind === 'author') opened.add(key);
   }
   return { jobs: [...jobs.values()], refusals };
 }
 
-/** Available memory differs at every probe, so its sum stays out of a reason that is logged whenever it changes. */
+/** A reason is logged whenever it changes, so it leaves out the available memory, which differs at every probe. */
 function noSlot(slots: Slots): string {
   return slots.byMemory ? 'no memory for another agent (LO_RAM_PER_AGENT)' : slots.text;
 }
 
-function choresOf({ item, step, notes, upkeep }: Case, isBusy: boolean): Chore[] {
-  const seeing = notes.map((note): Chore => ({ ...subjectOf(item), kind: 'see', note, once: seenKey(note) }));
-  // A worker edits the body too, and GitHub has no way to merge two edits.
-  return [...seeing, ...upkeep.filter(({ kind }) => !isBusy || kind !== 'describe'), ...(step.chores ?? [])];
+function boardItem({ item, step, comments }: Decision, refusal: string | undefined, { local }: World): BoardItem {
+  const { stage } = step;
+  const reason = refusal ? `waiting to ${step.reason}: ${refusal}` : step.reason;
+  const needsPerson = stage === 'blocked' || stage === 'answered' || stage === 'parked';
+  const question = needsPerson ? (item.question ?? paragraphs(reason, recordOf(local, item.key).lastError)) : null;
+  return { stage, reason, unanswered: comments.length, ...item, question };
+}
+
+function choresOf({ item, step, comments, upkeep }: Decision): Chore[] {
+  const see = comments.map((comment): Chore => ({ ...subjectOf(item), kind: 'see', comment, once: seenKey(comment) }));
+  return [...see, ...upkeep, ...(step.chores ?? [])];
 }
 
 function summary(jobs: Job[], chores: Chore[], refusals: string[], { local }: World): string {
   const [only] = [...jobs, ...chores];
-  if (only && jobs.length + chores.length === 1) return `${only.label}: ${describeAction(only)}`;
+  if (only && jobs.length + chores.length === 1) return `${subjectOf(only).label}: ${describeAction(only)}`;
   const counts = [jobs.length && count(jobs.length, 'job'), chores.length && count(chores.length, 'chore')];
   if (only) return `${counts.filter(Boolean).join(' and ')} to do`;
   if (refusals[0]) return `work waits: ${refusals[0]}`;

@@ -15,10 +15,10 @@ export function closedReason(ticket: Ticket): string | null {
   return ticket.columnKind === 'done' || ticket.columnKind === 'cancelled' ? `the ticket is in ${ticket.column}` : null;
 }
 
-/** Why a ticket is left alone, or null if it can be taken. The worker asks again just before it claims. */
+/** Why a ticket is left alone, or null if it can be taken. */
 export function whyNotTake(ticket: Ticket, policy: Policy): string | null {
   const closed = closedReason(ticket);
-  if (closed || ticket.claimed) return closed;
+  if (closed || isStillClaimed(ticket, policy)) return closed;
   if (ticket.columnKind !== 'ready' && !(ticket.columnKind === 'backlog' && policy.allowBacklog)) {
     return `the ticket is in ${ticket.column}`;
   }
@@ -30,11 +30,17 @@ export function whyNotTake(ticket: Ticket, policy: Policy): string | null {
   return ticket.blockedBy.length > 0 ? `blocked by ${ticket.blockedBy.join(', ')}` : null;
 }
 
-/** Claims that were cut short come first, then tier, then priority with "none" last, then age. */
+/** A claim lasts while the ticket stays where we moved it, and is not given to someone outside the tiers. */
+function isStillClaimed(ticket: Ticket, policy: Policy): boolean {
+  if (!ticket.claim || ticket.columnKind !== 'working') return false;
+  return (ticket.assignee?.id ?? null) === ticket.claim.assignee || tierOf(ticket, policy) !== null;
+}
+
+/** Claimed tickets come first, then tier, then priority with "none" last, then age. */
 export function inTakingOrder(tickets: Ticket[], policy: Policy): Ticket[] {
   return tickets
     .map((ticket) => {
-      const tier = ticket.claimed ? -1 : (tierOf(ticket, policy) ?? policy.tiers.length + 1);
+      const tier = ticket.claim ? -1 : (tierOf(ticket, policy) ?? policy.tiers.length + 1);
       return { ticket, tier, urgency: ticket.priority || 5 };
     })
     .sort((a, b) => a.tier - b.tier || a.urgency - b.urgency || a.ticket.createdAt - b.ticket.createdAt)
@@ -61,6 +67,11 @@ export function unlinkedKey(pr: number): string {
   return `pr-${pr}`;
 }
 
-export function isUnlinkedKey(key: string): boolean {
-  return /^pr-\d+$/.test(key);
+export function isTaskKey(key: string): boolean {
+  return key.startsWith('TASK-');
+}
+
+/** The key of a ticket on the board, as opposed to a task's or an unlinked pull request's. */
+export function isBoardKey(key: string): boolean {
+  return !isTaskKey(key) && !/^pr-\d+$/.test(key);
 }

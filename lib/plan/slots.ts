@@ -5,14 +5,16 @@ export const GB = 2 ** 30;
 
 export interface Slots {
   free: number;
-  /** The sum behind the number, or the limit that overrode it. */
+  /** How the number came about: the memory calculation, or the limit that was lower. */
   text: string;
   byMemory: boolean;
-  /** The sum and what it comes to, whether or not a limit overrode it. */
+  /** The memory calculation and its result, even if a limit was lower. */
   memory: string;
 }
 
 export const gigabytes = (bytes: number): string => `${Number((bytes / GB).toFixed(2))} GB`;
+
+export const PAUSED_BY_USER = 'paused by you; `resume` goes on';
 
 export const PAUSES: Record<Pause['cause'], string> = {
   usage: "Claude's usage limit is reached",
@@ -27,23 +29,23 @@ export function describePause({ cause, until }: Pause): string {
 /** How many more jobs may start. */
 export function slotsOf(world: World): Slots {
   const { machine, policy, local } = world;
-  // An agent that has not grown yet will, so the rest of its share is already spoken for.
+  // A young agent will still grow, so the unused part of its share is reserved.
   const reserved = local.running.reduce((sum, { rssBytes }) => sum + Math.max(0, policy.bytesPerAgent - rssBytes), 0);
   const free = Math.max(0, Math.floor((machine.availableBytes - reserved) / policy.bytesPerAgent));
   const sum = `${gigabytes(machine.availableBytes)} available − ${gigabytes(reserved)} reserved for running agents`;
   const text = `(${sum}) ÷ ${gigabytes(policy.bytesPerAgent)} per agent`;
-  const least = ceilings(world).reduce((a, b) => (b.free < a.free ? b : a), { free, text, byMemory: true });
+  const least = limits(world).reduce((a, b) => (b.free < a.free ? b : a), { free, text, byMemory: true });
   return { ...least, memory: `room for ${free}: ${text}` };
 }
 
-type Ceiling = Omit<Slots, 'memory'>;
+type Limit = Omit<Slots, 'memory'>;
 
-function ceilings({ machine, policy, local, now }: World): Ceiling[] {
-  const found: Ceiling[] = [];
+function limits({ machine, policy, local, now }: World): Limit[] {
+  const found: Limit[] = [];
   const atMost = (agents: number, text: string): void => {
     found.push({ free: Math.max(0, agents - local.running.length), text, byMemory: false });
   };
-  if (local.paused) atMost(0, 'paused by you; `resume` goes on');
+  if (local.paused) atMost(0, PAUSED_BY_USER);
   if (local.pause && now < local.pause.until) atMost(0, describePause(local.pause));
   else if (local.pause) atMost(1, 'one agent is finding out whether Claude answers again');
   if (policy.dailyBudgetUsd > 0 && local.spentTodayUsd >= policy.dailyBudgetUsd) {
@@ -59,7 +61,7 @@ function ceilings({ machine, policy, local, now }: World): Ceiling[] {
   return found;
 }
 
-/** Why no further ticket is taken although there may be a slot, given how many pull requests are open or on their way. */
+/** Why no new ticket is taken, even with a free slot. `openPulls` includes those that are about to be opened. */
 export function whyNoNewTickets({ policy, local, now }: World, openPulls: number): string | null {
   if (local.quota && local.quota.resetsAt > now && local.quota.weeklyUsed >= policy.usageCeiling) {
     const until = new Date(local.quota.resetsAt).toISOString();

@@ -67,7 +67,7 @@ export function renderReport(report: Report, style: Style): string {
     ...report.warnings.map((warning) => `Warning: ${text(warning)}.`),
     section('needsYou', questions),
     section('ready', report.ready.map(showReady)),
-    say.describeHarmony(report),
+    say.describeNoConflicts(report),
     section('drafts', report.drafts.map(withReason)),
     section('queued', report.queued.map(withReason)),
     section('merged', names(report.merged)),

@@ -1,26 +1,28 @@
 import type { Config } from '../config/config.ts';
 import { messageOf } from '../domain/errors.ts';
+import type { Details, PublishedScreenshot } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
+import type { FiledTicket } from '../domain/ticket.ts';
 import type { World } from '../domain/world.ts';
-import { ownThread } from '../github/writes.ts';
-import type { Services } from '../jobs/services.ts';
-import { cloneOf } from '../jobs/workplace.ts';
+import type { Services } from '../loop/services.ts';
 import { type Status, statusOf } from '../loop/status.ts';
 import { nameOf } from '../plan/actions.ts';
+import { isReady, type Stage } from '../plan/decision.ts';
 import { historyOf } from '../plan/history.ts';
 import { describePause } from '../plan/slots.ts';
-import type { Stage } from '../plan/step.ts';
-import { picturesOf } from '../store/activity.ts';
-import { type Filed, filedSince } from '../store/filed.ts';
+import { screenshotFiles } from '../store/activity.ts';
+import { filedSince } from '../store/filed.ts';
 import { jobsSince, type Spend } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
-import { readable } from '../text/markdown.ts';
 import { conflictsAmong } from './conflicts.ts';
-import { type Details, detailsOf, NO_DETAILS } from './details.ts';
 import { type Conflict, type Merge, mergeOrder } from './merge-order.ts';
 
 export type Entry = Status['items'][number];
-export type Ready = Entry & Details & Merge & Pick<Pull, 'size'>;
+
+/** What the markers of a ready pull request record. A screenshot's `file` is its name under /api/pictures. */
+type ReadyDetails = Required<Pick<Details, 'findings' | 'left' | 'decisions'>> & { pictures: PublishedScreenshot[] };
+
+export type Ready = Entry & ReadyDetails & Merge & Pick<Pull, 'size'>;
 
 /** `report --json`, which is public. Whatever is still open is listed, however old; `since` bounds the rest. */
 export interface Report {
@@ -37,7 +39,7 @@ export interface Report {
   drafts: Entry[];
   queued: Entry[];
   merged: Entry[];
-  created: Filed[];
+  created: FiledTicket[];
   cost: Spend & { jobs: number; agentMs: number };
 }
 
@@ -52,16 +54,8 @@ export async function morningReport(
   const { items, gate, repo, now, unreadable, pause, paused } = statusOf(config, store, world);
   const pulls = new Map<number | null, Pull>(world.remote.pulls.map((pull) => [pull.number, pull]));
   const at = (...stages: Stage[]): Entry[] => items.filter(({ stage }) => stages.includes(stage));
-  // One whose comment is being answered is still ready.
-  const isReady = ({ isDraft, stage }: Entry): boolean => isDraft === false && ['ready', 'working'].includes(stage);
   const ready = items.filter(isReady).map((entry) => ({ entry, pull: pulls.get(entry.pr) as Pull }));
   const { warnings, ...read } = await readReady(ready, store, connect);
-
-  function questionOf({ key, pr, reason }: Entry): string {
-    const halt = historyOf(pulls.get(pr) ?? { markers: [] }).halt;
-    if (halt) return readable(halt.text.replace(/^.*\n+/, ''));
-    return [reason, world.local.records[key]?.lastError].filter(Boolean).join('\n\n');
-  }
 
   return {
     repo,
@@ -72,10 +66,11 @@ export async function morningReport(
       !gate.pid && 'The gate is not running, so nothing moves. `start` starts it',
       pause && describePause(pause),
       paused && 'The loop is paused. `resume` goes on',
+      ...world.remote.warnings,
       ...warnings,
     ].filter((text): text is string => Boolean(text)),
     needsYou: [...at('blocked'), ...at('answered'), ...at('parked')].map((entry) => {
-      return { ...entry, question: questionOf(entry) };
+      return { ...entry, question: entry.question ?? entry.reason };
     }),
     ...read,
     drafts: at('draft', 'working', 'stopped').filter((entry) => !isReady(entry)),
@@ -101,15 +96,18 @@ async function readReady(
     });
   const pulls = ready.map(({ pull }) => pull);
   const services = await orWarn('read the ready pull requests', connect());
-  const conflicts = services && (await orWarn('look for conflicts', conflictsAmong(cloneOf(services), pulls)));
+  const conflicts = services && (await orWarn('look for conflicts', conflictsAmong(services.workspace.clone, pulls)));
   const sizes = pulls.map(({ number, size }) => ({ pr: number, lines: size.added + size.removed }));
 
   const rows: Ready[] = [];
   for (const merge of mergeOrder(sizes, conflicts ?? [])) {
     const { entry, pull } = ready.find((one) => one.pull.number === merge.pr) as (typeof ready)[number];
-    const thread = services && (await orWarn(`read ${nameOf(entry)}`, ownThread(services.github, merge.pr)));
-    const details = thread ? detailsOf(thread, picturesOf(store, entry.key)) : NO_DETAILS;
-    rows.push({ ...entry, ...merge, ...details, size: pull.size });
+    const thread = services && (await orWarn(`read ${nameOf(entry)}`, services.github.read(merge.pr)));
+    const { findings = [], left = [], decisions = [], screenshots = [] } = thread ? historyOf(thread.pull).details : {};
+    // A marker of format 1 names no file, so the job's activity is searched for it.
+    const files = screenshotFiles(store, entry.key);
+    const pictures = screenshots.map((one) => ({ ...one, file: one.file ?? files.get(one.caption) ?? null }));
+    rows.push({ ...entry, ...merge, findings, left, decisions, pictures, size: pull.size });
   }
   return { ready: rows, conflicts, warnings };
 }

@@ -1,6 +1,7 @@
 // The report's sentences, which the terminal, the Markdown and the page share.
+
 import { nameOf } from '../plan/actions.ts';
-import { count, dollars, duration } from '../text/format.ts';
+import { count, dollars, duration, thousands } from '../text/format.ts';
 import type { Ready, Report } from './report.ts';
 
 /** Enough to see what the conflict is about. */
@@ -52,15 +53,14 @@ export function describeConflicts({ pr, after }: Ready, { conflicts }: Report): 
     });
 }
 
-/** Said only when git has looked. */
-export function describeHarmony({ ready, conflicts }: Report): string | null {
+/** Null unless git has checked every pair. */
+export function describeNoConflicts({ ready, conflicts }: Report): string | null {
   return ready.length > 1 && conflicts?.length === 0 ? 'No two of them conflict with each other.' : null;
 }
 
 export function describeCost({ cost }: Report): string {
-  const tokens = (amount: number): string => amount.toLocaleString('en-US');
   const work = `${count(cost.jobs, 'job')} and ${duration(cost.agentMs)} of agents' time`;
-  return `${dollars(cost.costUsd)} for ${work} (${tokens(cost.inputTokens)} tokens in, ${tokens(cost.outputTokens)} out).`;
+  return `${dollars(cost.costUsd)} for ${work} (${thousands(cost.inputTokens)} tokens in, ${thousands(cost.outputTokens)} out).`;
 }
 
 export function describePeriod({ repo, since, now }: Report): string {

@@ -1,6 +1,6 @@
 import { UsageError } from '../domain/errors.ts';
 import { oneLine } from '../text/format.ts';
-import { derivedId } from '../trackers/linear/ids.ts';
+import { derivedId } from '../trackers/linear/linear.ts';
 import type { IssueInput } from './issue-fields.ts';
 import { lookUpIssues } from './issue-refs.ts';
 import { priorityNumber } from './issue-summary.ts';

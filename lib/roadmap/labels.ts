@@ -1,5 +1,5 @@
 import { UsageError } from '../domain/errors.ts';
-import { derivedId } from '../trackers/linear/ids.ts';
+import { derivedId } from '../trackers/linear/linear.ts';
 import { withOneRetry } from './mutations.ts';
 import { notAmong, sameName } from './names.ts';
 import { readAll } from './pages.ts';

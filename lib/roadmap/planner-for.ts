@@ -1,7 +1,6 @@
 import type { Settings } from '../config/settings.ts';
-import { triggerLabels } from '../trackers/linear/calling-issue.ts';
-import type { Linear } from '../trackers/linear/linear.ts';
-import { SIGNATURE } from '../trackers/linear/linear.ts';
+import { type Linear, SIGNATURE } from '../trackers/linear/linear.ts';
+import { triggerLabels } from '../trackers/linear/trigger.ts';
 import type { Planner } from './planner.ts';
 
 /** What the MCP tools work with when a person's own client calls them. */

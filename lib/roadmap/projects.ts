@@ -1,7 +1,7 @@
 import type { LinearDocument } from '@linear/sdk';
 import { UsageError } from '../domain/errors.ts';
 import { oneLine } from '../text/format.ts';
-import { derivedId } from '../trackers/linear/ids.ts';
+import { derivedId } from '../trackers/linear/linear.ts';
 import { withOneRetry } from './mutations.ts';
 import { isUuid, unambiguous } from './names.ts';
 import { type Connection, type Nodes, nextCursor, PAGE_INFO, type PageRequest } from './pages.ts';

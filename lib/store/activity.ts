@@ -41,8 +41,8 @@ export function lastActivityId(store: Store): number {
   return store.all<{ id: number | null }>('SELECT max(id) AS id FROM activity')[0]?.id ?? 0;
 }
 
-/** The file of a ticket's latest picture with each caption. */
-export function picturesOf(store: Store, key: string): Map<string, string> {
+/** The file of a ticket's latest screenshot with each caption. */
+export function screenshotFiles(store: Store, key: string): Map<string, string> {
   const ofTicket = 'job_id IN (SELECT id FROM jobs WHERE key = ?)';
   const rows = select(store, `${ofTicket} AND activity ->> 'type' = 'picture' ORDER BY id`, key);
   return new Map(

@@ -1,4 +1,4 @@
-import type { Local } from '../domain/world.ts';
+import type { Local, Policy } from '../domain/world.ts';
 import type { RateLimits } from '../plan/rate-limits.ts';
 import type { Store } from './store.ts';
 
@@ -32,18 +32,19 @@ export const quota = fact<NonNullable<Local['quota']>>('quota');
 /** The MCP servers that the latest session could not connect to. */
 export const failedServers = fact<string[]>('failed-servers');
 
+/** What the gate leaves after each probe, so that other commands can show its world without a request. */
+export const lastProbe = fact<{ at: number; pid: number; policy: Policy; unreadable: string | null }>('last-probe');
+
+/** Where one of the running gate's listeners is, or why it could not start. */
+type Served = { url: string } | { problem: string };
+
+export const liveView = fact<Served>('live-view');
+export const webhooks = fact<Served>('webhooks');
+
 export function rateLimitsIn(store: Store): RateLimits {
   const limit = (name: string): Fact<number> => fact(`rate-limit:${name}`);
   return {
     spentUntil: (name) => limit(name).read(store) ?? 0,
     spend: (name, until) => limit(name).write(store, until),
   };
-}
-
-export function doneKeys(store: Store): string[] {
-  return store.all<{ key: string }>('SELECT key FROM done').map(({ key }) => key);
-}
-
-export function markDone(store: Store, key: string): void {
-  store.run('INSERT OR IGNORE INTO done VALUES (?, ?)', key, Date.now());
 }

@@ -1,13 +1,16 @@
-import type { Job } from '../plan/actions.ts';
-import { type Outcome, tally } from '../plan/outcome.ts';
-import type { Holder } from './locks.ts';
+import type { Job, Order, Outcome } from '../domain/job.ts';
+import type { ProcessId } from '../machine/identity.ts';
+import { subjectOf } from '../plan/actions.ts';
+import { HOUR_MS } from '../plan/comments.ts';
+import { afterJob } from '../plan/records.ts';
+import { upgradeJob } from './format-1.ts';
 import { dropResult, updateRecord } from './records.ts';
 import type { Store } from './store.ts';
 
 export interface JobRow {
   id: string;
   job: Job;
-  process: Holder;
+  process: ProcessId;
   startedAt: number;
   endedAt: number | null;
   outcome: Outcome | null;
@@ -25,7 +28,7 @@ function select(store: Store, where: string, ...values: (string | number)[]): Jo
       input_tokens AS inputTokens, output_tokens AS outputTokens FROM jobs WHERE ${where} ORDER BY started_at`,
     ...values,
   );
-  return rows.map((row) => ({ ...row, job: JSON.parse(row.job), process: JSON.parse(row.process) }));
+  return rows.map((row) => ({ ...row, job: upgradeJob(JSON.parse(row.job)), process: JSON.parse(row.process) }));
 }
 
 export const runningJobs = (store: Store): JobRow[] => select(store, 'ended_at IS NULL');
@@ -35,12 +38,12 @@ export const jobsOf = (store: Store, key: string): JobRow[] => select(store, 'ke
 export const findJob = (store: Store, id: string): JobRow | undefined => select(store, 'id = ?', id)[0];
 
 /** Records the intent to start a job. False if its ticket has a worker already. */
-export function beginJob(store: Store, id: string, job: Job, process: Holder): boolean {
+export function beginJob(store: Store, { id, job }: Order, process: ProcessId): boolean {
   const sql = 'INSERT OR IGNORE INTO jobs (id, key, job, process, started_at) VALUES (?, ?, ?, ?, ?)';
-  return store.run(sql, id, job.key, JSON.stringify(job), JSON.stringify(process), Date.now()) === 1;
+  return store.run(sql, id, subjectOf(job).key, JSON.stringify(job), JSON.stringify(process), Date.now()) === 1;
 }
 
-export function setWorker(store: Store, id: string, process: Holder): void {
+export function setWorker(store: Store, id: string, process: ProcessId): void {
   store.run('UPDATE jobs SET process = ? WHERE id = ?', JSON.stringify(process), id);
 }
 
@@ -49,18 +52,13 @@ export function askToStop(store: Store, id: string, reason: string): void {
 }
 
 /** False if it has ended already. */
-export function endJob(
-  store: Store,
-  { id, job }: Pick<JobRow, 'id' | 'job'>,
-  outcome: Outcome,
-  error: string | null,
-): boolean {
+export function endJob(store: Store, { id, job }: Order, outcome: Outcome, error: string | null): boolean {
   return store.transaction(() => {
     const sql = 'UPDATE jobs SET ended_at = ?, outcome = ?, error = ? WHERE id = ? AND ended_at IS NULL';
     if (store.run(sql, Date.now(), outcome, error, id) === 0) return false;
     store.run('DELETE FROM inbox WHERE job_id = ?', id);
-    updateRecord(store, job.key, (record) => tally(record, outcome, error, Date.now()));
-    if (outcome === 'done') dropResult(store, job.key);
+    updateRecord(store, subjectOf(job).key, (record) => afterJob(record, outcome, error, Date.now()));
+    if (outcome === 'done') dropResult(store, subjectOf(job).key);
     return true;
   });
 }
@@ -78,13 +76,6 @@ export function addSpend(
   updateRecord(store, key, (record) => ({ spentUsd: record.spentUsd + usd }));
 }
 
-export function spentSince(store: Store, since: number): number {
-  return (
-    store.all<{ usd: number }>('SELECT total(cost) AS usd FROM jobs WHERE ended_at IS NULL OR ended_at >= ?', since)[0]
-      ?.usd ?? 0
-  );
-}
-
 export interface Spend {
   costUsd: number;
   inputTokens: number;
@@ -99,7 +90,7 @@ export function spendByTicket(store: Store): Map<string, Spend> {
   return new Map(rows.map(({ key, ...spend }) => [key, spend]));
 }
 
-export function handIn(store: Store, id: string, text: string): void {
+export function addToInbox(store: Store, id: string, text: string): void {
   store.run('INSERT INTO inbox (job_id, text) VALUES (?, ?)', id, text);
 }
 
@@ -111,5 +102,6 @@ export function takeInbox(store: Store, id: string): string[] {
 
 /** In the last 24 hours: a night runs past midnight. */
 export function spentToday(store: Store): number {
-  return spentSince(store, Date.now() - 86_400_000);
+  const sql = 'SELECT total(cost) AS usd FROM jobs WHERE ended_at IS NULL OR ended_at >= ?';
+  return store.all<{ usd: number }>(sql, Date.now() - 24 * HOUR_MS)[0]?.usd ?? 0;
 }

@@ -1,35 +1,48 @@
+// Named locks between processes. The lock of a process that has died is free.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { identify, isAlive, type ProcessId, signal } from '../machine/identity.ts';
 import type { Store } from './store.ts';
 
-/** A process, named so that a reused pid is another one. */
-export interface Holder {
-  pid: number;
-  started: string;
-}
+const POLL_MS = 30;
 
-export function holderOf(store: Store, name: string): Holder | undefined {
+export const thisProcess = identify(process.pid) as ProcessId;
+
+export function liveHolder(store: Store, name: string): ProcessId | undefined {
   const [row] = store.all<{ process: string }>('SELECT process FROM locks WHERE name = ?', name);
-  return row && JSON.parse(row.process);
+  const holder: ProcessId | undefined = row && JSON.parse(row.process);
+  return holder && isAlive(holder) ? holder : undefined;
 }
 
-export function lockNames(store: Store): string[] {
-  return store.all<{ name: string }>('SELECT name FROM locks').map(({ name }) => name);
+export function heldLocks(store: Store): string[] {
+  const names = store.all<{ name: string }>('SELECT name FROM locks').map(({ name }) => name);
+  return names.filter((name) => liveHolder(store, name));
 }
 
-/** Takes a lock that is free, or whose holder has died. Otherwise gives the holder. */
-export function takeLock(
-  store: Store,
-  name: string,
-  me: Holder,
-  isAlive: (holder: Holder) => boolean,
-): Holder | undefined {
+/** Takes the lock if it is free. Otherwise returns its holder. */
+export function takeLock(store: Store, name: string): ProcessId | undefined {
   return store.transaction(() => {
-    const holder = holderOf(store, name);
-    if (holder && isAlive(holder)) return holder;
-    store.run('INSERT OR REPLACE INTO locks VALUES (?, ?)', name, JSON.stringify(me));
-    return undefined;
+    const holder = liveHolder(store, name);
+    if (!holder) store.run('INSERT OR REPLACE INTO locks VALUES (?, ?)', name, JSON.stringify(thisProcess));
+    return holder;
   });
 }
 
-export function releaseLock(store: Store, name: string, me: Holder): void {
-  store.run('DELETE FROM locks WHERE name = ? AND process = ?', name, JSON.stringify(me));
+export function releaseLock(store: Store, name: string): void {
+  store.run('DELETE FROM locks WHERE name = ? AND process = ?', name, JSON.stringify(thisProcess));
+}
+
+/** Waits for the lock, and holds it during the work. */
+export async function withLock<T>(store: Store, name: string, work: () => Promise<T>, abort?: AbortSignal): Promise<T> {
+  while (takeLock(store, name)) await sleep(POLL_MS, undefined, { signal: abort });
+  try {
+    return await work();
+  } finally {
+    releaseLock(store, name);
+  }
+}
+
+/** Brings the gate's next probe forward, if a gate runs. */
+export function wakeGate(store: Store): void {
+  const gate = liveHolder(store, 'gate');
+  if (gate) signal(gate, 'SIGUSR2');
 }

@@ -38,4 +38,10 @@ export const MIGRATIONS: string[] = [
     created_at INTEGER NOT NULL, expires_at INTEGER, last_used_at INTEGER, revoked_at INTEGER
   );
   `,
+  // Format 2 renames fields inside JSON values, which format-1.ts does as it reads them. A store that has been probed
+  // has its record of the alerts that were sent. The two facts are caches, which the next probe fills again.
+  `
+  INSERT INTO facts SELECT 'has-alert-baseline', 'true' FROM facts WHERE name = 'last-probe';
+  DELETE FROM facts WHERE name IN ('readings', 'readings-saved-by');
+  `,
 ];

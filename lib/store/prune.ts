@@ -9,7 +9,6 @@ export function prune(store: Store): void {
   const before = Date.now() - HISTORY_MS;
   store.transaction(() => {
     store.run('DELETE FROM activity WHERE id <= (SELECT max(id) FROM activity) - ?', ACTIVITY_KEPT);
-    store.run('DELETE FROM done WHERE at < ?', before);
     store.run('DELETE FROM jobs WHERE ended_at < ?', before);
     store.run('DELETE FROM filed WHERE at < ?', before);
     store.run(

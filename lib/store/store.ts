@@ -1,13 +1,8 @@
 import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type Libsql from 'libsql';
+import Database from 'libsql';
 import { messageOf } from '../domain/errors.ts';
 import { MIGRATIONS } from './migrations.ts';
-
-// libsql picks its binary from Node's diagnostic report, whose network part is slow. So is an import of CommonJS.
-Object.assign(process.report, { excludeNetwork: true });
-const Database: typeof Libsql = createRequire(import.meta.url)('libsql');
 
 /** Writes take milliseconds, so this is only ever reached on a machine that has all but stopped. */
 const BUSY_TIMEOUT_MS = 30_000;
@@ -21,9 +16,9 @@ export function storeFile(stateDir: string): string {
 /** The SQLite file that the gate, the workers and the CLI share. */
 export class Store {
   readonly #file: string;
-  #db!: Libsql.Database;
+  #db!: Database.Database;
   #inode: number | undefined;
-  #statements = new Map<string, Libsql.Statement<Value[][]>>();
+  #statements = new Map<string, Database.Statement<Value[][]>>();
   /** Called when the file was deleted or swapped, so that this process can tell the new one that it exists. */
   onReplaced: () => void = () => {};
 
@@ -83,7 +78,7 @@ export class Store {
     this.#db.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
   }
 
-  #prepare(sql: string): Libsql.Statement<Value[][]> {
+  #prepare(sql: string): Database.Statement<Value[][]> {
     this.followFile();
     const statement = this.#statements.get(sql) ?? this.#db.prepare<Value[][]>(sql);
     this.#statements.set(sql, statement);

@@ -9,6 +9,10 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
+export function thousands(amount: number): string {
+  return amount.toLocaleString('en-US');
+}
+
 export function dollars(amount: number): string {
   return `$${amount.toFixed(2)}`;
 }

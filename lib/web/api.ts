@@ -1,17 +1,17 @@
 // The routes under /api, which are public: docs/api.md describes them.
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { layoutOf } from '../config/layout.ts';
 import { UsageError } from '../domain/errors.ts';
 import type { World } from '../domain/world.ts';
-import type { Services } from '../jobs/services.ts';
 import { CONTROLS, controlLoop, controlTicket, findItem } from '../loop/control.ts';
-import { rememberedWorld, statusOf } from '../loop/status.ts';
+import { rememberedWorld } from '../loop/observe.ts';
+import type { Services } from '../loop/services.ts';
+import { statusOf } from '../loop/status.ts';
 import { followUp, listTasks, startTask } from '../loop/tasks.ts';
 import { morningReport } from '../report/report.ts';
 import { parseSince } from '../report/since.ts';
+import { screenshotPath } from '../store/screenshots.ts';
 import { earlierEvents, feed } from './feed.ts';
 import { fieldOf, readBody } from './guards.ts';
 import { timeline } from './timeline.ts';
@@ -50,7 +50,7 @@ export function api(services: Services): Hono<Env> {
     return c.json(await morningReport(config, store, await world(), since, async () => services));
   });
   app.get('/pictures/:file{[0-9a-f]+\\.png}', (c) => {
-    const file = join(layoutOf(config.stateDir).pictures, c.req.param('file'));
+    const file = screenshotPath(config.stateDir, c.req.param('file'));
     return existsSync(file) ? c.body(readFileSync(file), 200, { 'content-type': 'image/png' }) : c.notFound();
   });
 
@@ -63,7 +63,7 @@ export function api(services: Services): Hono<Env> {
   for (const control of CONTROLS) {
     app.post(`/tickets/:name/${control}`, async (c) => {
       const { items } = statusOf(config, store, await world());
-      return c.json({ message: controlTicket(store, control, findItem(items, c.req.param('name'))) });
+      return c.json({ message: controlTicket(services, control, findItem(items, c.req.param('name'))) });
     });
   }
   for (const control of ['pause', 'resume'] as const) {

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Hono } from 'hono';
 import { packageRoot } from '../config/package-root.ts';
-import type { Services } from '../jobs/services.ts';
+import type { Services } from '../loop/services.ts';
 import { plannerFor } from '../roadmap/planner-for.ts';
 import { api } from './api.ts';
 import { mcpApp } from './mcp.ts';

@@ -2,7 +2,8 @@
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
 import { UsageError } from '../domain/errors.ts';
-import type { Job } from '../plan/actions.ts';
+import type { Job } from '../domain/job.ts';
+import { subjectOf } from '../plan/actions.ts';
 import { type ActivityRow, activityAfter, activityBefore, lastActivityId } from '../store/activity.ts';
 import { findJob } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
@@ -18,7 +19,7 @@ const POLL_MS = 250;
 const HEARTBEAT_MS = 15_000;
 
 export interface FeedEvent extends ActivityRow {
-  job: Pick<Job, 'key' | 'label' | 'kind'> | null;
+  job: { key: string; label: string; kind: Job['kind'] } | null;
 }
 
 export function feed(c: Context, store: Store): Response {
@@ -65,7 +66,9 @@ function withJobs(store: Store, rows: ActivityRow[]): FeedEvent[] {
   const jobs = new Map([...new Set(rows.map(({ jobId }) => jobId))].map((id) => [id, findJob(store, id)?.job]));
   return rows.map((row) => {
     const job = jobs.get(row.jobId);
-    return { ...row, job: job ? { key: job.key, label: job.label, kind: job.kind } : null };
+    if (!job) return { ...row, job: null };
+    const { key, label } = subjectOf(job);
+    return { ...row, job: { key, label, kind: job.kind } };
   });
 }
 

@@ -1,8 +1,8 @@
 import type { Hono } from 'hono';
 import { messageOf } from '../domain/errors.ts';
-import type { Services } from '../jobs/services.ts';
-import { liveView, webhooks } from '../loop/last-probe.ts';
 import type { Log } from '../loop/log.ts';
+import type { Services } from '../loop/services.ts';
+import { liveView, webhooks } from '../store/facts.ts';
 import { webApp } from './app.ts';
 import { type Listener, listen } from './listen.ts';
 import { webhookApp } from './webhooks.ts';

@@ -1,4 +1,5 @@
-import { describeAction, type Job } from '../plan/actions.ts';
+import type { Job, Subject } from '../domain/job.ts';
+import { describeAction, subjectOf } from '../plan/actions.ts';
 import { type JobRow, jobsSince } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
 
@@ -6,9 +7,8 @@ import type { Store } from '../store/store.ts';
 const MAX_JOBS = 1_000;
 
 /** One job, as the API shows it. */
-export interface Bar
-  extends Pick<Job, 'key' | 'label' | 'pr' | 'kind'>,
-    Pick<JobRow, 'id' | 'startedAt' | 'endedAt' | 'outcome' | 'error' | 'costUsd'> {
+export interface Bar extends Subject, Pick<JobRow, 'id' | 'startedAt' | 'endedAt' | 'outcome' | 'error' | 'costUsd'> {
+  kind: Job['kind'];
   task: string;
 }
 
@@ -16,7 +16,16 @@ export function timeline(store: Store, since: number): Bar[] {
   return jobsSince(store, since)
     .slice(-MAX_JOBS)
     .map(({ id, job, startedAt, endedAt, outcome, error, costUsd }) => {
-      const { key, label, pr, kind } = job;
-      return { id, key, label, pr, kind, task: describeAction(job), startedAt, endedAt, outcome, error, costUsd };
+      return {
+        id,
+        ...subjectOf(job),
+        kind: job.kind,
+        task: describeAction(job),
+        startedAt,
+        endedAt,
+        outcome,
+        error,
+        costUsd,
+      };
     });
 }

@@ -2,12 +2,11 @@ import { ServiceError } from '../domain/errors.ts';
 import { withRetries } from '../machine/retry.ts';
 import { oneLine } from '../text/format.ts';
 import { type Committer, Git, type GitOptions } from './git.ts';
-import { removeStaleLocks } from './stale-locks.ts';
 
-/** Holds the pictures that could not be attached. It shares no history with the code. */
-export const PICTURES_BRANCH = 'linear-orchestrator-screenshots';
+/** Holds the screenshots that could not be attached. It shares no history with the code. */
+export const SCREENSHOTS_BRANCH = 'linear-orchestrator-screenshots';
 
-export interface Origin {
+export interface CloneOptions {
   url: string;
   token: string;
   base: string;
@@ -19,21 +18,21 @@ export interface Origin {
 /** The orchestrator's own bare clone. It alone talks to GitHub, so no worktree ever sees the token. */
 export class Clone {
   readonly git: Git;
-  readonly origin: Origin;
+  readonly origin: CloneOptions;
 
-  constructor(dir: string, origin: Origin) {
+  constructor(dir: string, origin: CloneOptions) {
     this.git = new Git(dir, true, origin.committer);
     this.origin = origin;
   }
 
-  /** Fetches the base, and every branch whose name starts with one of the prefixes. Gives the base's commit. */
+  /** Fetches the base, and every branch whose name starts with one of the prefixes. Returns the base's commit. */
   fetch(...prefixes: string[]): Promise<string> {
     const { base, url } = this.origin;
     const names = [base, ...prefixes.map((prefix) => `${prefix}*`)];
     const refspecs = names.map((name) => `+refs/heads/${name}:refs/remotes/origin/${name}`);
     return this.origin.exclusively(async () => {
       await this.git.init();
-      removeStaleLocks(this.git.gitDir);
+      this.git.removeStaleLocks();
       const args = ['fetch', '--quiet', '--prune', '--no-tags', url, ...refspecs];
       await withRetries(async () => {
         const { ok, stderr } = await this.git.attempt(args, this.#access());
@@ -82,15 +81,15 @@ export class Clone {
     return found ? this.git.run(['cat-file', 'blob', `${commit}:${found}`]) : null;
   }
 
-  /** Adds a commit that holds only this picture to the pictures' branch, and gives it. */
-  async publishPicture(name: string, png: Buffer): Promise<string> {
-    await this.fetch(PICTURES_BRANCH);
-    const parent = await this.tip(PICTURES_BRANCH);
+  /** Adds a commit that holds only this screenshot to the screenshots' branch, and returns it. */
+  async publishScreenshot(name: string, png: Buffer): Promise<string> {
+    await this.fetch(SCREENSHOTS_BRANCH);
+    const parent = await this.tip(SCREENSHOTS_BRANCH);
     const blob = await this.git.run(['hash-object', '-w', '--stdin'], { input: png });
     const tree = await this.git.run(['mktree'], { input: `100644 blob ${blob}\t${name}\n` });
     const commit = await this.git.run(['commit-tree', tree, ...(parent ? ['-p', parent] : []), '-m', `Add ${name}`]);
-    if (await this.push(commit, PICTURES_BRANCH)) return commit;
-    throw new ServiceError('GitHub', 'temporary', `${PICTURES_BRANCH} moved while a picture was being added`);
+    if (await this.push(commit, SCREENSHOTS_BRANCH)) return commit;
+    throw new ServiceError('GitHub', 'temporary', `${SCREENSHOTS_BRANCH} moved while a screenshot was being added`);
   }
 
   #access(): GitOptions {

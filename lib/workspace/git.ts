@@ -1,5 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, lstatSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type RunResult, run } from '../machine/run.ts';
 import { tail } from '../text/format.ts';
@@ -96,6 +105,23 @@ export class Git {
     const place = { GIT_DIR: this.gitDir, ...(this.#workTree && { GIT_WORK_TREE: this.#workTree }) };
     const options = { cwd: this.#workTree ?? this.gitDir, input, timeoutMs: TIMEOUT_MS };
     return run(['git', ...args], { ...options, env: { ...this.#env(config), ...place, ...env } });
+  }
+
+  /** Writes a file inside the git folder. */
+  writeFile(path: string, text: string): void {
+    const file = join(this.gitDir, path);
+    mkdirSync(dirname(file), { recursive: true });
+    // An agent may have left a link there.
+    rmSync(file, { force: true });
+    writeFileSync(file, text);
+  }
+
+  /** A git that was killed leaves its locks. Call this only when nothing else can be using the repository. */
+  removeStaleLocks(dir = this.gitDir): void {
+    for (const entry of readdirSync(dir, { withFileTypes: true })) {
+      if (entry.isDirectory() && entry.name !== 'objects') this.removeStaleLocks(join(dir, entry.name));
+      else if (entry.name.endsWith('.lock')) rmSync(join(dir, entry.name), { force: true });
+    }
   }
 
   #env(config: GitOptions['config']): NodeJS.ProcessEnv {

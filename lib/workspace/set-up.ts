@@ -46,7 +46,7 @@ export async function setUp(worktree: Worktree, options: SetUp): Promise<void> {
   if (readGitFile(worktree, 'set-up') === stamp) return;
 
   options.onStart(command);
-  worktree.writeGitFile('set-up', 'unfinished');
+  worktree.git.writeFile('set-up', 'unfinished');
   const untracked = (): Promise<string[]> =>
     worktree.git.paths(['ls-files', '-z', '--others', '--directory', '--exclude-standard']);
   const before = new Set(await untracked());
@@ -61,7 +61,7 @@ export async function setUp(worktree: Worktree, options: SetUp): Promise<void> {
     const log = tail(result.stdout.trim(), LOG_TAIL);
     throw new Error(`The set-up command \`${command}\` ${problem}. Its output ends:\n${log}`);
   }
-  worktree.writeGitFile('set-up', stamp);
+  worktree.git.writeFile('set-up', stamp);
 }
 
 /** Copies files that git ignores from the user's checkout. */
@@ -85,7 +85,7 @@ export async function copyIn(worktree: Worktree, checkout: string, paths: string
 function exclude(worktree: Worktree, paths: string[]): void {
   const patterns = paths.map((path) => `/${join(path).replace(/[\\*?[\] ]/g, '\\$&')}`);
   const known = readGitFile(worktree, 'info/exclude').split('\n').filter(Boolean);
-  worktree.writeGitFile('info/exclude', `${[...new Set([...known, ...patterns])].join('\n')}\n`);
+  worktree.git.writeFile('info/exclude', `${[...new Set([...known, ...patterns])].join('\n')}\n`);
 }
 
 function readGitFile({ git }: Worktree, path: string): string {

@@ -1,9 +1,8 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type { Clone } from './clone.ts';
 import { Git } from './git.ts';
-import { commitEverything, isDirty, restore } from './snapshot.ts';
-import { removeStaleLocks } from './stale-locks.ts';
+import { commitEverything, isDirty, restoreSnapshot, saveSnapshot, uncommitted } from './snapshot.ts';
 
 /**
  * One branch's folder. It is a repository of its own that borrows the clone's objects: a linked worktree would share
@@ -16,35 +15,83 @@ export class Worktree {
   readonly clone: Clone;
   /** The name by which we and the agent know the base. */
   readonly base: string;
+  readonly #baseBranch: string;
 
-  constructor(dir: string, clone: Clone) {
+  constructor(dir: string, clone: Clone, baseBranch = clone.origin.base) {
     this.dir = dir;
     this.folder = basename(dir);
     this.clone = clone;
     this.git = new Git(join(dir, '.git'), false, clone.origin.committer);
-    this.base = `refs/remotes/origin/${clone.origin.base}`;
+    this.base = `refs/remotes/origin/${baseBranch}`;
+    this.#baseBranch = baseBranch;
   }
 
   /** Makes it, or takes it up as the last job left it, and brings in what is new on GitHub. */
   async open(branch: string): Promise<{ tip: string }> {
-    const base = await this.clone.fetch(...(branch === this.clone.origin.base ? [] : [branch]));
+    const fetched = await this.clone.fetch(
+      ...[branch, this.#baseBranch].filter((name) => name !== this.clone.origin.base),
+    );
+    const base = (await this.clone.tip(this.#baseBranch)) ?? fetched;
     const tip = (await this.clone.tip(branch)) ?? base;
     await this.git.init();
-    this.writeGitFile('objects/info/alternates', `${join(this.clone.git.gitDir, 'objects')}\n`);
+    this.git.writeFile('objects/info/alternates', `${join(this.clone.git.gitDir, 'objects')}\n`);
     await this.recover();
-    await this.returnTo(branch);
-    const hasOwnWork = await this.hasUnpushedWork(['HEAD']);
+    await this.#returnTo(branch);
+    const hasOwnWork = await this.hasUnpushedWork();
     await this.git.run(['update-ref', this.base, base]);
     if (hasOwnWork) await this.merge(tip);
     else await this.git.run(['checkout', '--quiet', '--force', '-B', branch, tip]);
-    await this.notePushed(branch, tip);
+    await this.#recordPush(branch, tip);
     return { tip };
   }
 
-  /** Undoes what a job that was killed had only meant to do for a while. */
+  /** Undoes the temporary changes of a job, even one that was killed. */
   async recover(): Promise<void> {
-    removeStaleLocks(this.git.gitDir);
-    await restore(this);
+    this.git.removeStaleLocks();
+    await restoreSnapshot(this.git);
+  }
+
+  /** Whatever `work` does to the worktree is undone afterwards, or by the next job if this one is killed. */
+  async temporarily<T>(branch: string, work: () => Promise<T>): Promise<T> {
+    await saveSnapshot(this.git, branch);
+    try {
+      return await work();
+    } finally {
+      await this.recover();
+    }
+  }
+
+  /** Puts exactly this commit in the worktree. Only for use inside `temporarily`. */
+  async checkOut(commit: string): Promise<void> {
+    await this.git.run(['checkout', '--quiet', '--force', '--detach', commit]);
+    await this.git.run(['clean', '--quiet', '--force', '-d']);
+  }
+
+  /** Replaces some files with the base's version of them. Only for use inside `temporarily`. */
+  async takeFromBase(isWanted: (path: string) => boolean): Promise<void> {
+    const { git, base, dir } = this;
+    const present = await git.paths(['ls-files', '-z', '--cached', '--others', '--directory']);
+    for (const path of present.filter(isWanted)) rmSync(join(dir, path), { recursive: true, force: true });
+    const input = (await git.paths(['ls-tree', '-r', '-z', '--name-only', base])).filter(isWanted).join('\0');
+    if (input) await git.run(['checkout', base, '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
+  }
+
+  /** The first of these files that the base has. */
+  async readFromBase(paths: string[]): Promise<string | null> {
+    return this.clone.readFirst(await this.git.run(['rev-parse', this.base]), paths);
+  }
+
+  uncommitted(): Promise<string[]> {
+    return uncommitted(this.git);
+  }
+
+  /** What the pull request's diff would show. */
+  diff(): Promise<string> {
+    return this.git.run(['diff', '--no-ext-diff', '--no-textconv', '--stat', '--patch', `${this.base}...HEAD`]);
+  }
+
+  mergeBase(commit: string): Promise<string> {
+    return this.git.run(['merge-base', this.base, commit]);
   }
 
   head(): Promise<string> {
@@ -54,9 +101,9 @@ export class Worktree {
   /** A conflict is left in the files, for an agent to resolve. */
   async merge(commit: string): Promise<void> {
     if ((await this.git.attempt(['merge-base', '--is-ancestor', commit, 'HEAD'])).ok) return;
-    await commitEverything(this, 'Save work in progress');
+    await commitEverything(this.git, 'Save work in progress');
     const sha = await this.git.run(['rev-parse', commit]);
-    const source = commit === this.base ? this.clone.origin.base : 'what was pushed meanwhile';
+    const source = commit === this.base ? this.#baseBranch : 'what was pushed meanwhile';
     const { ok, stderr } = await this.git.attempt(['merge', '--quiet', '--no-stat', '-m', `Merge ${source}`, sha]);
     if (!ok && (await this.conflicts()).length === 0) throw new Error(`git merge failed: ${stderr}`);
   }
@@ -80,6 +127,10 @@ export class Worktree {
     return this.git.paths(['diff', '-z', '--name-only', '--no-renames', commit, 'HEAD']);
   }
 
+  async isUnchanged(commit: string): Promise<boolean> {
+    return (await this.head()) === commit && !(await isDirty(this.git));
+  }
+
   /** Whether any commit that GitHub lacks touches these paths. */
   async wouldPush(paths: string[], from = ['HEAD']): Promise<boolean> {
     const args = ['rev-list', '-1', '--full-history', ...from, '--not', '--remotes', '--', ...paths];
@@ -92,7 +143,7 @@ export class Worktree {
       if ((await this.conflicts()).length > 0) return null;
       const head = await this.head();
       if (await this.clone.push(head, branch, join(this.git.gitDir, 'objects'))) {
-        await this.notePushed(branch, head);
+        await this.#recordPush(branch, head);
         return head;
       }
       if (!isLastTry) await this.open(branch);
@@ -110,16 +161,8 @@ export class Worktree {
     return true;
   }
 
-  writeGitFile(path: string, text: string): void {
-    const file = join(this.git.gitDir, path);
-    mkdirSync(dirname(file), { recursive: true });
-    // An agent may have left a link there.
-    rmSync(file, { force: true });
-    writeFileSync(file, text);
-  }
-
   /** An agent may have checked out something else. What it committed in either place is kept. */
-  private async returnTo(branch: string): Promise<void> {
+  async #returnTo(branch: string): Promise<void> {
     const ref = `refs/heads/${branch}`;
     const { stdout: current } = await this.git.attempt(['symbolic-ref', '--quiet', 'HEAD']);
     if (current.trim() === ref || !(await this.git.resolve('HEAD'))) return;
@@ -128,12 +171,12 @@ export class Worktree {
     await this.git.run(['symbolic-ref', 'HEAD', ref]);
   }
 
-  async hasUnpushedWork(from: string[]): Promise<boolean> {
+  async hasUnpushedWork(from = ['HEAD']): Promise<boolean> {
     if (!(await this.git.resolve('HEAD'))) return false;
-    return (await this.wouldPush(['.'], from)) || isDirty(this);
+    return (await this.wouldPush(['.'], from)) || isDirty(this.git);
   }
 
-  private async notePushed(branch: string, commit: string): Promise<void> {
+  async #recordPush(branch: string, commit: string): Promise<void> {
     await this.git.run(['update-ref', `refs/remotes/origin/${branch}`, commit]);
   }
 }

@@ -2,17 +2,18 @@ import { onTestFinished } from 'vitest';
 import { startGitHub } from '../../demo/github/index.ts';
 import { newBody } from '../../lib/github/body.ts';
 import { connectOctokit } from '../../lib/github/client.ts';
-import { type GitHub, readRepository } from '../../lib/github/github.ts';
+import { type Connection, readRepository } from '../../lib/github/connection.ts';
+import { GitHub } from '../../lib/github/github.ts';
 import { renderOpening } from '../../lib/github/markers.ts';
-import { ownThread } from '../../lib/github/writes.ts';
 import { scratch } from '../support/scratch.ts';
 
 export const LONG_AGO = '2020-01-01T00:00:00Z';
+export const EVERYTHING = { since: 0, isOwed: () => true };
 export const ORIGIN = { key: 'key-1', label: 'ENG-1', assignee: 'ada', since: 5 };
 export const bodyFor = (tag?: string) => newBody(renderOpening(ORIGIN, null, tag), 'Summary');
 
 /** The stand-in with one draft of ours, #1, and the adapter connected to it. */
-export async function bench(settings: Partial<GitHub> = {}) {
+export async function bench(settings: Partial<Connection> = {}) {
   const site = await startGitHub({ dir: scratch(), repo: 'acme/shop', base: 'main', files: { 'a.txt': 'one\n' } });
   onTestFinished(() => site.close());
   const me = site.addUser({ login: 'me', permission: 'write' });
@@ -22,20 +23,20 @@ export async function bench(settings: Partial<GitHub> = {}) {
     spentUntil: (name) => limits.get(name) ?? 0,
     spend: (name, until) => void limits.set(name, until),
   });
-  const github: GitHub = {
+  const connection: Connection = {
     octokit,
     apiUrl: site.url,
     repository: await readRepository(octokit, 'acme/shop', undefined),
     tag: undefined,
     steerers: [],
-    since: () => 0,
     redact: (text) => text.replaceAll(me.token, '[redacted]'),
     ...settings,
   };
+  const github = new GitHub(connection);
   const pull = site.openPull(me, { branch: 'fix', draft: true, body: bodyFor(settings.tag) });
-  const read = async () => (await ownThread(github, 1)).pull;
+  const read = async () => (await github.read(1)).pull;
   const unanswered = async () => (await read()).unanswered.map(({ body }) => body.split('\n').at(-1)).sort();
-  return { site, github, me, mate, pull, read, unanswered };
+  return { site, connection, github, me, mate, pull, read, unanswered };
 }
 
 export const LINE = { path: 'changes/fix.txt', line: 1 };

@@ -1,10 +1,8 @@
 import { expect, test } from 'vitest';
 import type { Pull } from '../../lib/domain/pull.ts';
-import { readFailureLogs } from '../../lib/github/checks.ts';
-import { probeGitHub } from '../../lib/github/probe.ts';
 import { assess } from '../../lib/plan/evidence.ts';
 import { world } from '../plan/worlds.ts';
-import { bench, LONG_AGO } from './bench.ts';
+import { bench, EVERYTHING, LONG_AGO } from './bench.ts';
 
 const ci = (pull: Pull) => assess(pull, world().policy, Date.now()).ci;
 const failure = { name: 'test', conclusion: 'failure' } as const;
@@ -38,10 +36,10 @@ test('a workflow that has not shown all of its jobs is not green for those that 
   site.addCheck(pull.head, { name: 'lint' });
   site.suites.push({ sha: pull.head, workflow: 'CI', event: 'pull_request', status: 'queued', conclusion: null });
   pull.updatedAt = LONG_AGO;
-  const waiting = await probeGitHub(github);
+  const waiting = await github.probe(EVERYTHING);
   expect(ci(waiting.pulls[0]!)).toMatchObject({ verdict: 'pending', text: expect.stringContaining('(workflow CI)') });
   Object.assign(site.suites[0]!, { status: 'completed', conclusion: 'success' });
-  expect(ci((await probeGitHub(github, waiting)).pulls[0]!).verdict).toBe('green');
+  expect(ci((await github.probe(EVERYTHING, waiting)).pulls[0]!).verdict).toBe('green');
 });
 
 test.each([
@@ -60,11 +58,22 @@ test.each([
   },
 );
 
+test('a workflow that is still queued is not hidden by a later run of it that was skipped', async () => {
+  const { site, pull, read } = await bench();
+  site.addStatus(pull.head, { context: 'preview', state: 'success' });
+  const run = { sha: pull.head, workflow: 'CI', event: 'pull_request' };
+  site.suites.push(
+    { ...run, status: 'queued', conclusion: null },
+    { ...run, status: 'completed', conclusion: 'skipped' },
+  );
+  expect(ci(await read()).verdict).toBe('pending');
+});
+
 test("a job's log ends at its failure, and not with its clean-up", async () => {
   const { site, github, pull, read } = await bench();
   const lines = ['\u001b[31mexpected 2\u001b[0m', '##[error]Exit code 1.', ...Array(999).fill('postgres: stopping')];
   site.addCheck(pull.head, { ...failure, log: lines.map((line) => `2026-01-01T00:00:00.0Z ${line}\r\n`).join('') });
-  const logs = await readFailureLogs(github, ci(await read()).failed);
+  const logs = await github.readFailureLogs(ci(await read()).failed);
   expect(logs).toEqual([{ name: 'test', log: 'expected 2\n##[error]Exit code 1.' }]);
 });
 
@@ -73,8 +82,8 @@ test('only the head commit counts, and the base is read for what fails there too
   site.addCheck(pull.head, { name: 'test' });
   site.addCheck(site.tip('main')!, failure);
   site.commit({ branch: 'fix', files: { 'b.txt': 'more' }, message: 'More' });
-  const { pulls, baseChecks } = await probeGitHub(github);
-  expect([ci(pulls[0]!).verdict, baseChecks]).toMatchObject(['pending', [{ name: 'test', state: 'failed' }]]);
+  const { pulls, bases } = await github.probe(EVERYTHING);
+  expect([ci(pulls[0]!).verdict, bases[0].checks]).toMatchObject(['pending', [{ name: 'test', state: 'failed' }]]);
 });
 
 test("a failure after 120 checks is found, with its log's end", async () => {
@@ -82,7 +91,7 @@ test("a failure after 120 checks is found, with its log's end", async () => {
   for (let shard = 0; shard < 120; shard++) site.addCheck(pull.head, { name: `shard ${shard}` });
   site.addCheck(pull.head, { ...failure, log: `${'noise\n'.repeat(5_000)}expected 2` });
   site.addStatus(pull.head, { context: 'deploy', state: 'error', description: 'out of disk' });
-  const logs = await readFailureLogs(github, ci(await read()).failed);
+  const logs = await github.readFailureLogs(ci(await read()).failed);
   expect(logs).toEqual([
     { name: 'test', log: expect.stringMatching(/^\[cut.*expected 2\s*$/s) },
     { name: 'deploy', log: expect.stringContaining('out of disk') },
@@ -95,5 +104,5 @@ test('checks that may not be read are unknown, and the comments are still read',
   site.addCheck(site.tip('main')!, { name: 'test' });
   site.comment(pull, mate, 'Why?');
   site.checksForbidden = true;
-  expect((await probeGitHub(github)).pulls).toMatchObject([{ checks: 'forbidden', unanswered: { length: 1 } }]);
+  expect((await github.probe(EVERYTHING)).pulls).toMatchObject([{ checks: 'forbidden', unanswered: { length: 1 } }]);
 });

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { ownThread, postMarker } from '../../lib/github/writes.ts';
 import { bench, LINE, LONG_AGO } from './bench.ts';
 
 test("a marker that is quoted, comes later or is someone else's leaves a person's comment", async () => {
@@ -15,7 +14,7 @@ test('an ack answers one comment: not one with a longer id, nor a review with th
   site.comment(pull, mate, 'answered', { id: 123 });
   site.comment(pull, mate, 'longer', { id: 1234 });
   site.review(pull, mate, { id: 123, body: 'review' });
-  await postMarker(github, 1, { kind: 'answer', acks: ['123'] }, 'Yes');
+  await github.postMarker(1, { kind: 'answer', acks: ['123'] }, 'Yes');
   expect(await unanswered()).toEqual(['longer', 'review']);
 });
 
@@ -35,7 +34,7 @@ test('a line comment is answered in its thread, and an empty approval needs no a
   site.review(pull, mate, { state: 'APPROVED' });
   const { unanswered } = await read();
   expect(unanswered).toMatchObject([{ place: 'line', body: expect.stringContaining('On changes/fix.txt, line 1') }]);
-  await postMarker(github, 1, { kind: 'answer', acks: [unanswered[0]!.id] }, 'Done', unanswered[0]);
+  await github.postMarker(1, { kind: 'answer', acks: [unanswered[0]!.id] }, 'Done', unanswered[0]);
   expect([pull.lineComments[1]?.replyTo, (await read()).unanswered]).toEqual([asked, []]);
 });
 
@@ -44,19 +43,19 @@ test("a line comment is answered in the conversation while the token's owner has
   site.lineComment(pull, mate, 'Rename this', LINE);
   site.review(pull, me, { pending: true, body: 'Still reading' });
   const [note] = (await read()).unanswered;
-  await postMarker(github, 1, { kind: 'answer', acks: [note!.id] }, 'Done', note);
+  await github.postMarker(1, { kind: 'answer', acks: [note!.id] }, 'Done', note);
   expect([pull.comments.length, (await read()).unanswered]).toEqual([1, []]);
   expect(pull.comments[0]?.body).toContain(note!.url);
 });
 
-test('a pending review counts from when it is submitted, and an old comment does not count', async () => {
-  const { site, me, pull, unanswered } = await bench({ since: () => Date.parse(LONG_AGO) + 1 });
-  site.comment(pull, me, 'old', { createdAt: LONG_AGO });
+test('a pending review counts from when it is submitted', async () => {
+  const { site, me, pull, read, unanswered } = await bench();
   const comments = [{ ...LINE, body: 'drafted', createdAt: LONG_AGO }];
   const review = site.review(pull, me, { pending: true, body: 'overall', createdAt: LONG_AGO, comments });
   expect(await unanswered()).toEqual([]);
   site.submitReview(pull, review);
   expect(await unanswered()).toEqual(['drafted', 'overall']);
+  for (const { createdAt } of (await read()).unanswered) expect(createdAt).toBeGreaterThan(Date.parse(LONG_AGO));
 });
 
 test('of 300 comments, the first and the last are both found', async () => {
@@ -69,24 +68,24 @@ test('of 300 comments, the first and the last are both found', async () => {
 });
 
 test('bots and outsiders steer only if listed, and their text is not kept', async () => {
-  const { site, github, mate, pull, unanswered } = await bench();
+  const { site, connection, github, mate, pull, unanswered } = await bench();
   site.comment(pull, site.addUser({ login: 'linear', permission: 'write', bot: true }), 'from a bot');
   site.comment(pull, site.addUser({ login: 'eve', permission: 'none' }), 'from outside');
   site.comment(pull, mate, 'from a teammate');
-  const thread = await ownThread(github, 1);
+  const thread = await github.read(1);
   expect(JSON.stringify(thread)).not.toMatch(/from a bot|from outside/);
   expect(thread.pull.skipped.map(({ author }) => author)).toEqual(['linear', 'eve']);
   expect(await unanswered()).toEqual(['from a teammate']);
-  github.steerers = ['linear[bot]', '@Eve'];
+  connection.steerers = ['linear[bot]', '@Eve'];
   expect(await unanswered()).toEqual(['from a bot', 'from outside']);
 });
 
-test('the label "invalid" asks once for a redo, and is not counted as a flip', async () => {
+test('the label "invalid" asks once for a redo, and is not counted as a draft toggle', async () => {
   const { site, github, mate, pull, read } = await bench();
   site.label(pull, mate, 'invalid');
   site.setDraft(pull, mate, false);
   const { unanswered, draftToggles } = await read();
   expect([unanswered, draftToggles]).toMatchObject([[{ place: 'label', author: 'mate' }], 1]);
-  await postMarker(github, 1, { kind: 'answer', acks: [unanswered[0]!.id], owes: true }, 'Redoing it');
+  await github.postMarker(1, { kind: 'answer', acks: [unanswered[0]!.id], owes: true }, 'Redoing it');
   expect((await read()).unanswered).toEqual([]);
 });

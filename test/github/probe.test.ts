@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
-import { readRepository } from '../../lib/github/github.ts';
-import { probeGitHub } from '../../lib/github/probe.ts';
-import { setDraft } from '../../lib/github/writes.ts';
-import { bench, bodyFor, LONG_AGO } from './bench.ts';
+import { readRepository } from '../../lib/github/connection.ts';
+import { GitHub } from '../../lib/github/github.ts';
+import { bench, bodyFor, EVERYTHING, LONG_AGO } from './bench.ts';
 
 test('each instance has only its own pull requests', async () => {
-  const { site, github, me, mate } = await bench({ tag: 'jan' });
+  const { site, connection, me, mate } = await bench({ tag: 'jan' });
   site.openPulls(me, [
     { branch: 'janets', body: bodyFor('janet') },
     { branch: 'untagged', body: bodyFor() },
@@ -14,7 +13,8 @@ test('each instance has only its own pull requests', async () => {
     { branch: 'eng-9-shell', body: 'Summary\r\n🌙 lo:jan opened by the night shift' },
   ]);
   site.openPull(mate, { branch: 'copied', body: bodyFor('jan') });
-  const labels = async (tag) => (await probeGitHub({ ...github, tag })).pulls.map((one) => one.branch);
+  const labels = async (tag) =>
+    (await new GitHub({ ...connection, tag }).probe(EVERYTHING)).pulls.map((one) => one.branch);
   expect(await labels('jan')).toEqual(['fix', 'eng-9-shell']);
   expect([await labels('janet'), await labels(undefined)]).toEqual([['janets'], ['untagged']]);
 });
@@ -26,10 +26,10 @@ test('an idle probe of 50 pull requests is one request, and a change reads only 
     Array.from({ length: 49 }, (_, n) => ({ branch: `t${n}`, body: bodyFor() })),
   );
   for (const one of site.pulls) one.updatedAt = LONG_AGO;
-  let last = await probeGitHub(github);
+  let last = await github.probe(EVERYTHING);
   const requests = async () => {
     site.requests.length = 0;
-    last = await probeGitHub(github, last);
+    last = await github.probe(EVERYTHING, last);
     return site.requests.map(({ name }) => name);
   };
   expect([await requests(), last.pulls.length]).toEqual([['Probe'], 50]);
@@ -42,10 +42,11 @@ test('an idle probe of 50 pull requests is one request, and a change reads only 
 
 test('while nothing changes, neither does the reading, so there is nothing to save', async () => {
   let clock = 0;
-  const { github, pull } = await bench({ since: () => ++clock });
+  const { github, pull } = await bench();
+  const probe = (last?) => github.probe({ ...EVERYTHING, since: ++clock }, last);
   pull.updatedAt = LONG_AGO;
-  const settled = await probeGitHub(github, await probeGitHub(github));
-  expect(JSON.stringify(await probeGitHub(github, settled))).toBe(JSON.stringify(settled));
+  const settled = await probe(await probe());
+  expect(JSON.stringify(await probe(settled))).toBe(JSON.stringify(settled));
 });
 
 test('a comment on a merged pull request is found behind 105 newer ones, and is not forgotten', async () => {
@@ -56,68 +57,73 @@ test('a comment on a merged pull request is found behind 105 newer ones, and is 
   pull.updatedAt = LONG_AGO;
   const others = Array.from({ length: 105 }, (_, n) => ({ branch: `t${n}` }));
   for (const other of site.openPulls(mate, others)) site.closePull(other, mate);
-  const { pulls } = await probeGitHub(github, await probeGitHub(github));
+  const { pulls } = await github.probe(EVERYTHING, await github.probe(EVERYTHING));
   expect(pulls).toMatchObject([{ state: 'merged', unanswered: [{ body: 'One more thing' }] }]);
 });
 
 test("GitHub is not made to work out whether other people's pull requests merge", async () => {
   const { site, github, mate } = await bench();
   const theirs = site.openPull(mate, { branch: 'eng-2-theirs' });
-  expect((await probeGitHub(github)).otherPulls).toMatchObject([{ branch: 'eng-2-theirs' }]);
+  expect((await github.probe(EVERYTHING)).otherPulls).toMatchObject([{ branch: 'eng-2-theirs' }]);
   expect(theirs.mergeabilityAskedFor).toBeNull();
 });
 
 test('a pull request that GitHub deleted does not hide the others', async () => {
   const { site, github, me } = await bench();
   site.openPull(me, { branch: 'next', body: bodyFor() });
-  const first = await probeGitHub(github);
+  const first = await github.probe(EVERYTHING);
   site.pulls.shift();
-  expect((await probeGitHub(github, first)).pulls.map(({ unreadable }) => unreadable !== null)).toEqual([true, false]);
+  expect((await github.probe(EVERYTHING, first)).pulls.map(({ unreadable }) => unreadable !== null)).toEqual([
+    true,
+    false,
+  ]);
 });
 
 test("while a pull request lags behind a push, the head is the branch's, with none of the old one's evidence", async () => {
   const { site, github, pull } = await bench();
   site.addCheck(pull.head, { name: 'test' });
   pull.updatedAt = LONG_AGO;
-  let last = await probeGitHub(github);
+  let last = await github.probe(EVERYTHING);
   const probe = async () => {
-    last = await probeGitHub(github, last);
+    last = await github.probe(EVERYTHING, last);
     return last.pulls[0];
   };
   pull.staleHead = pull.head;
   const head = site.commit({ branch: 'fix', files: { 'b.txt': 'more' }, message: 'More' });
   pull.updatedAt = LONG_AGO;
   for (const _again of [1, 2]) expect(await probe()).toMatchObject({ head, checks: [], mergeable: 'unknown' });
-  expect(await setDraft(github, last.pulls[0]!, false)).toEqual({ head });
+  expect(await github.setDraft(last.pulls[0]!, false)).toEqual({ head });
   pull.staleHead = undefined;
   expect(await probe()).toMatchObject({ head, mergeable: 'yes' });
 });
 
 test('a pull request that cannot be read is stale, never gone, and is read again', async () => {
   const { site, github, mate, pull } = await bench();
-  const first = await probeGitHub(github);
+  const first = await github.probe(EVERYTHING);
   site.comment(pull, mate, 'Why?');
   site.fault = ({ name }) => (name === 'Thread' ? 'outage' : undefined);
-  const stale = await probeGitHub(github, first);
+  const stale = await github.probe(EVERYTHING, first);
   expect(stale.pulls).toMatchObject([{ unreadable: 'GitHub: HTTP 502' }]);
-  await expect(probeGitHub(github)).rejects.toMatchObject({ kind: 'temporary' });
+  await expect(github.probe(EVERYTHING)).rejects.toMatchObject({ kind: 'temporary' });
   site.fault = () => undefined;
-  expect((await probeGitHub(github, stale)).pulls).toMatchObject([{ unreadable: null, unanswered: { length: 1 } }]);
+  expect((await github.probe(EVERYTHING, stale)).pulls).toMatchObject([
+    { unreadable: null, unanswered: { length: 1 } },
+  ]);
 });
 
 test("the last tenth of a rate limit is left to the user's own tools", async () => {
-  const { site, github, me, read } = await bench();
+  const { site, connection, github, me, read } = await bench();
   me.quota.graphql = 499;
   await read();
   site.requests.length = 0;
-  await expect(probeGitHub(github)).rejects.toThrow('leaving its rate limit alone until');
-  await expect(github.octokit.rest.users.getAuthenticated()).rejects.toThrow('leaving its rate limit alone until');
+  await expect(github.probe(EVERYTHING)).rejects.toThrow('leaving its rate limit alone until');
+  await expect(connection.octokit.rest.users.getAuthenticated()).rejects.toThrow('leaving its rate limit alone until');
   expect(site.requests).toEqual([]);
 });
 
 test.each(['graphql', 'core'] as const)('a spent %s limit is not asked again before its reset', async (limit) => {
-  const { site, github, me, read } = await bench();
-  const ask = limit === 'core' ? () => github.octokit.rest.users.getAuthenticated() : read;
+  const { site, connection, me, read } = await bench();
+  const ask = limit === 'core' ? () => connection.octokit.rest.users.getAuthenticated() : read;
   me.quota[limit] = 0;
   site.requests.length = 0;
   await expect(ask()).rejects.toMatchObject({ kind: 'temporary' });
@@ -130,7 +136,7 @@ test("without LO_BASE, the base is the repository's default branch", async () =>
 });
 
 test('a wrong repository or base says which setting to mend', async () => {
-  const { octokit } = (await bench()).github;
+  const { octokit } = (await bench()).connection;
   await expect(readRepository(octokit, 'acme/shoop', undefined)).rejects.toThrow('Check LO_GITHUB_REPO');
   await expect(readRepository(octokit, 'acme/shop', 'master')).rejects.toThrow('Its default branch is: main');
 });

@@ -7,7 +7,9 @@ import { type BoardSettings, resolveBoard } from '../../lib/trackers/linear/boar
 import { connectLinear } from '../../lib/trackers/linear/client.ts';
 import { readDirectory } from '../../lib/trackers/linear/directory.ts';
 import type { Linear } from '../../lib/trackers/linear/linear.ts';
-import { type Interest, type LinearReading, probeLinear } from '../../lib/trackers/linear/probe.ts';
+import { type LinearReading, probeLinear } from '../../lib/trackers/linear/probe.ts';
+import { LinearTracker } from '../../lib/trackers/linear/tracker.ts';
+import type { Interest } from '../../lib/trackers/tracker.ts';
 import { world } from '../plan/worlds.ts';
 
 const COLUMNS = ['Backlog', { name: 'Todo later', type: 'unstarted' }, 'Todo', 'In Progress', 'In Review', 'Done'];
@@ -38,6 +40,7 @@ export async function bench(settings: Partial<BoardSettings> = {}, rules: Partia
   });
   const linear: Linear = {
     api,
+    access,
     board: resolveBoard({ ...SETTINGS, ...settings }, await readDirectory(api)),
     trigger: '@orchestrator',
     claim: { title: '🌙 Taken for acme/shop', url: 'https://example.com/acme/shop/pulls#linear-orchestrator' },
@@ -49,12 +52,16 @@ export async function bench(settings: Partial<BoardSettings> = {}, rules: Partia
   /** Goes on from the last probe, as the gate does, and leaves only its own requests in the log. */
   async function probe(interest: Partial<Interest> = {}) {
     site.requests.length = 0;
-    last = await probeLinear(linear, { policy, openKeys: [], allKeys: [], since: 0, ...interest }, last);
+    last = await probeLinear(
+      linear,
+      { policy, openKeys: [], allKeys: [], since: 0, isOwed: () => true, ...interest },
+      last,
+    );
     return last;
   }
 
   return {
-    ...{ site, linear, access, limits, ada, bob, otherTeam, probe },
+    ...{ site, tracker: new LinearTracker(linear), linear, access, limits, ada, bob, otherTeam, probe },
     ticket: (title: string, seed: Partial<IssueSeed> = {}) =>
       site.addIssue({ team, title, assignee: ada, creator: bob, ...seed }),
     requests: () => site.requests.map(({ name }) => name),

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { readBrief } from '../../lib/trackers/linear/brief.ts';
 import { connectLinear } from '../../lib/trackers/linear/client.ts';
 import { bench, minutesAgo } from './bench.ts';
 
@@ -43,11 +42,11 @@ test("allowing the backlog and the unassigned opens neither another column nor a
 });
 
 test('a ticket waits for its open blockers only, and not for what it blocks', async () => {
-  const { site, linear, ticket, verdicts } = await bench();
+  const { site, tracker, ticket, verdicts } = await bench();
   const first = ticket('first');
   const second = ticket('second', { blockedBy: [first, ticket('done', { state: 'Done' })] });
   expect(await verdicts()).toEqual({ first: null, second: 'blocked by ENG-1' });
-  expect((await readBrief(linear, second.id))?.blockedBy).toEqual(['ENG-1']);
+  expect((await tracker.read(second.id))?.blockedBy).toEqual(['ENG-1']);
   site.updateIssue(first, { state: 'Done' });
   expect(await verdicts()).toEqual({ second: null });
 });

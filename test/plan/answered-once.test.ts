@@ -3,28 +3,29 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { startLinear } from '../../demo/linear/index.ts';
 import type { Fault, Logged } from '../../demo/server.ts';
-import { isOnPull, type TicketComment, type UnansweredComment } from '../../lib/domain/comment.ts';
+import type { UnansweredComment } from '../../lib/domain/comment.ts';
 import { ServiceError } from '../../lib/domain/errors.ts';
+import type { Job } from '../../lib/domain/job.ts';
 import { newBody } from '../../lib/github/body.ts';
 import { renderOpening } from '../../lib/github/markers.ts';
-import { type GitHubReading, probeGitHub } from '../../lib/github/probe.ts';
-import { ownThread, postMarker } from '../../lib/github/writes.ts';
-import { saveReadings } from '../../lib/jobs/readings.ts';
-import type { Services } from '../../lib/jobs/services.ts';
+import type { GitHubReading } from '../../lib/github/probe.ts';
 import { doChore } from '../../lib/loop/chores.ts';
 import { observe } from '../../lib/loop/observe.ts';
-import type { Job } from '../../lib/plan/actions.ts';
+import { subjectOf } from '../../lib/plan/actions.ts';
+import { isOnTicket } from '../../lib/plan/comments.ts';
 import { plan } from '../../lib/plan/plan.ts';
+import { LocalRunner } from '../../lib/runners/local/runner.ts';
+import { savedReadings } from '../../lib/runners/readings.ts';
 import { userPause } from '../../lib/store/facts.ts';
 import { updateRecord } from '../../lib/store/records.ts';
 import { resolveBoard } from '../../lib/trackers/linear/board.ts';
-import { readBrief } from '../../lib/trackers/linear/brief.ts';
 import { connectLinear } from '../../lib/trackers/linear/client.ts';
 import { readDirectory } from '../../lib/trackers/linear/directory.ts';
-import { type LinearReading, probeLinear } from '../../lib/trackers/linear/probe.ts';
-import { answerOnTicket, claimTicket } from '../../lib/trackers/linear/writes.ts';
+import type { LinearReading } from '../../lib/trackers/linear/probe.ts';
+import { LinearTracker } from '../../lib/trackers/linear/tracker.ts';
+import { TaskTracker } from '../../lib/trackers/tasks/tracker.ts';
 import { load } from '../config/load.ts';
-import { bench } from '../github/bench.ts';
+import { bench, EVERYTHING } from '../github/bench.ts';
 import { bench as linearBench, minutesAgo } from '../linear/bench.ts';
 import { open } from '../store/bench.ts';
 import { scratch } from '../support/scratch.ts';
@@ -49,13 +50,13 @@ async function startNight({ site, github, me, mate }: Awaited<ReturnType<typeof 
   const other = board.addIssue({ team, title: 'Other' });
   const api = connectLinear(ada.key, `${board.url}/graphql`, { spentUntil: () => 0, spend: () => {} });
   const { settings } = load('LINEAR_API_KEY=key\nLO_TEAM=ENG\nLO_TIER1=me');
-  const linear = {
+  const tracker = new LinearTracker({
     api,
     board: resolveBoard(settings, await readDirectory(api)),
     trigger: '@orchestrator',
     claim: { title: 'Taken', url: site.url },
     redact: (text) => text,
-  };
+  });
   site.pulls.length = 0;
   const body = newBody(
     renderOpening({ key: ours.id, label: 'ENG-1', assignee: ada.id, since: 0 }, null, undefined),
@@ -67,35 +68,33 @@ async function startNight({ site, github, me, mate }: Awaited<ReturnType<typeof 
   const asked: string[] = [];
   let readings: { github?: GitHubReading; linear?: LinearReading } = {};
   /** What each running worker read and has yet to answer. After a restart, it starts over from the first. */
-  const workers = new Map<string, { job: Job; notes: UnansweredComment[]; posted: number }>();
+  const workers = new Map<string, { job: Job; comments: UnansweredComment[]; posted: number }>();
 
-  async function notesFor(job: Job): Promise<UnansweredComment[]> {
-    if (job.kind === 'desk') return [job.note];
-    return [
-      ...(await ownThread(github, pull.number)).pull.unanswered,
-      ...(await readBrief(linear, ours.id))!.unanswered,
-    ];
+  async function commentsFor(job: Job): Promise<UnansweredComment[]> {
+    if (job.kind === 'desk') return [job.comment];
+    return [...(await github.read(pull.number)).pull.unanswered, ...(await tracker.read(ours.id))!.unanswered];
   }
 
   async function probe(): Promise<void> {
     const keys = [ours.id];
-    readings.github = await probeGitHub(github, readings.github);
-    readings.linear = await probeLinear(linear, { policy, openKeys: keys, allKeys: keys, since: 0 }, readings.linear);
+    readings.github = await github.probe(EVERYTHING, readings.github);
+    readings.linear = await tracker.probe({ policy, openKeys: keys, allKeys: keys, ...EVERYTHING }, readings.linear);
     const running = [...workers].map(([id, { job }]) => ({ id, job, startedAt: 0, rssBytes: 0, stopping: false }));
     for (const job of plan(world({ ...readings.github, ...readings.linear, policy, local: { running } })).jobs) {
       if (job.kind === 'reply' || job.kind === 'desk')
-        workers.set(job.key, { job, notes: await notesFor(job), posted: 0 });
+        workers.set(subjectOf(job).key, { job, comments: await commentsFor(job), posted: 0 });
     }
   }
 
   /** Each worker posts one answer, or ends. */
   async function work(): Promise<void> {
     for (const [key, worker] of workers) {
-      const note = worker.notes[worker.posted];
-      const text = `Answer to ${note?.body.split(/\s/).at(-1)}`;
-      if (!note) workers.delete(key);
-      else if (isOnPull(note)) await postMarker(github, pull.number, { kind: 'answer', acks: [note.id] }, text, note);
-      else await answerOnTicket(linear, (note as TicketComment).key, note, text);
+      const comment = worker.comments[worker.posted];
+      const text = `Answer to ${comment?.body.split(/\s/).at(-1)}`;
+      if (!comment) workers.delete(key);
+      else if (!isOnTicket(comment))
+        await github.postMarker(pull.number, { kind: 'answer', acks: [comment.id] }, text, comment);
+      else await tracker.answer(comment, text);
       worker.posted++;
     }
   }
@@ -167,21 +166,23 @@ test.each(['after', 'before'])(
   async (when) => {
     const { github, site: repository } = await bench();
     repository.pulls.length = 0;
-    const { site, linear, ticket, bob } = await linearBench();
+    const { site, linear, tracker, ticket, bob } = await linearBench();
     const config = { stateDir: scratch(), settings: {} };
     const store = open(config.stateDir);
     const { policy } = world({ policy: { tiers: linear.board.tiers, bytesPerAgent: 1, diskFloorBytes: 0 } });
-    const services = { config, identity: {}, store, github, linear, policy, redact: String } as unknown as Services;
+    const trackers = { board: tracker, tasks: new TaskTracker(store) };
+    const runner = new LocalRunner(config, store);
+    const services = { config, identity: {}, store, runner, github, trackers, policy, redact: String };
     async function tick() {
       const { world, readings } = await observe(services);
-      saveReadings(store, readings);
+      savedReadings.write(store, readings);
       const { chores, jobs } = plan(world);
       for (const chore of chores) await doChore(services, chore);
       return jobs;
     }
 
     const issue = ticket('a');
-    if (when === 'after') await claimTicket(linear, issue.id, null);
+    if (when === 'after') await tracker.claim({ key: issue.id });
     updateRecord(store, issue.id, () => ({ hold: { kind: 'parked', at: minutesAgo(5) } }));
     const comments = [9, 2, 1].map((n) => site.addComment(issue, bob, `${n} ago`, { createdAt: minutesAgo(n) }));
     userPause.write(store, true);
@@ -190,8 +191,8 @@ test.each(['after', 'before'])(
     userPause.write(store, undefined);
     for (const body of ['2 ago', '1 ago']) {
       const jobs = await tick();
-      expect(jobs).toMatchObject([{ kind: 'desk', note: { body } }, { kind: 'author' }]);
-      if (jobs[0].kind === 'desk') await answerOnTicket(linear, issue.id, jobs[0].note, 'Trying again');
+      expect(jobs).toMatchObject([{ kind: 'desk', comment: { body } }, { kind: 'author' }]);
+      if (jobs[0].kind === 'desk') await tracker.answer(jobs[0].comment, 'Trying again');
     }
     expect(await tick()).toMatchObject([{ kind: 'author' }]);
   },

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { PostedMarker } from '../../lib/domain/pull.ts';
+import type { PostedMarker } from '../../lib/domain/marker.ts';
 import { plan } from '../../lib/plan/plan.ts';
 import {
   check,
@@ -60,7 +60,7 @@ test.each([
 test('a new comment resets the attempts; one that could not be answered is answered by parking', () => {
   const scene = (done) => ({ pulls: [draft({ unanswered: [note()] })], local: { ...recorded({ failures: 3 }), done } });
   expect(moves(scene([]))).toEqual(['reply']);
-  expect(plan(world(scene(['see:n1']))).chores).toContainEqual(expect.objectContaining({ notes: [note()] }));
+  expect(plan(world(scene(['see:n1']))).chores).toContainEqual(expect.objectContaining({ comments: [note()] }));
 });
 
 test('a result that is paid for is posted first, even with the budget spent', () => {
@@ -82,7 +82,7 @@ test.each(['paused', 'cancelled', 'attached', 'parked'] as const)('a %s hold kee
 });
 
 test('a blocked pull request shows its question, alerts once, and goes on after `retry`', () => {
-  const pulls = [draft({ markers: [mark('blocked', { text: '**Blocked**\n\nWhich currency?' })] })];
+  const pulls = [draft({ markers: [mark('blocked', { details: { question: 'Which `currency`?' } })] })];
   expect(reason({ pulls })).toBe('Which currency?');
   expect(moves({ pulls, policy: { notifies: true } })).toEqual(['notify']);
   expect(moves({ pulls, policy: { notifies: true }, local: { done: ['blocked:1:blocked'] } })).toEqual([]);

@@ -84,11 +84,11 @@ test('CI that every edit of the body starts again comes to rest, and the pull re
 });
 
 test('no attempt is spent on a check that the base fails too', () => {
-  const baseChecks = [check('failed', { identity: 'on push' })];
-  const scene = { pulls: [draft({ checks: [check('failed')] })], baseChecks };
+  const bases = [{ repo: 'acme/shop', branch: 'main', checks: [check('failed', { identity: 'on push' })] }];
+  const scene = { pulls: [draft({ checks: [check('failed')] })], bases };
   expect([moves(scene), reason(scene)]).toEqual([[], expect.stringContaining('so is the base branch')]);
   const checks = [check('failed'), check('failed', { name: 'lint' })];
-  expect(moves({ pulls: [draft({ checks })], baseChecks })).toEqual(['repair ci']);
+  expect(moves({ pulls: [draft({ checks })], bases })).toEqual(['repair ci']);
 });
 
 test('a conflict, which keeps CI from starting, is repaired first', () => {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { checklistDigest } from '../../lib/plan/evidence.ts';
-import { DESK_FOLDER, folderOf } from '../../lib/plan/folder.ts';
+import { DESK_FOLDER, folderOf } from '../../lib/plan/housekeeping.ts';
 import { plan } from '../../lib/plan/plan.ts';
-import { draft, job, moves, note, ready, recorded, running, type Scene, ticket, world } from './worlds.ts';
+import { CLAIM, draft, job, moves, note, ready, recorded, running, type Scene, ticket, world } from './worlds.ts';
 
 const worktree = { folder: folderOf('ada/eng-1'), key: 'ENG-1', kept: false };
 const merged = ready({ state: 'merged', closedAt: 1 });
@@ -15,7 +15,7 @@ test.each<[string, boolean, Scene]>([
   ['a merged one with a comment to answer', false, { pulls: [{ ...merged, unanswered: [note()] }] }],
   ['a running job', false, { pulls: [merged], local: { running: [running(job('reply'))] } }],
   ['an attached session', false, { pulls: [merged], local: recorded({ hold: { kind: 'attached', at: 0 } }) }],
-  ['a claim without its pull request', false, { tickets: [ticket(1, { columnKind: 'working', claimed: true })] }],
+  ['a claim without its pull request', false, { tickets: [ticket(1, { columnKind: 'working', claim: CLAIM })] }],
   ['unpushed work', false, { local: { worktrees: [{ ...worktree, kept: true }] } }],
   ['the desk', false, { local: { worktrees: [{ ...worktree, folder: DESK_FOLDER }] } }],
 ])('the worktree of %s goes: %s', (_name, goes, scene) => {

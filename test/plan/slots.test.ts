@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { FRESH_RECORD } from '../../lib/domain/world.ts';
 import { plan } from '../../lib/plan/plan.ts';
+import { FRESH_RECORD } from '../../lib/plan/records.ts';
 import { GB } from '../../lib/plan/slots.ts';
 import {
+  CLAIM,
   draft,
   job,
   MINUTE,
@@ -91,7 +92,7 @@ test('three tickets that fail before they have any code keep the rest of the boa
     const failed = (failures) => ({ ...FRESH_RECORD, failures, lastEndedAt });
     return {
       pulls,
-      tickets: [ticket(1, { claimed: true }), ticket(9)],
+      tickets: [ticket(1, { claim: CLAIM }), ticket(9)],
       local: { records: { 'ENG-1': failed(1), 'ENG-2': failed(0), 'ENG-3': failed(0) } },
     };
   };

@@ -110,7 +110,7 @@ test.each<[string, Scene, string[]]>([
 
 test('the desk answers the oldest call first', () => {
   const unanswered = [ticketNote(1, { hasTrigger: true }), ticketNote(2, { hasTrigger: true, createdAt: 5 })];
-  expect(plan(world({ unanswered })).jobs).toMatchObject([{ note: { label: 'ENG-2' } }]);
+  expect(plan(world({ unanswered })).jobs).toMatchObject([{ comment: { label: 'ENG-2' } }]);
 });
 
 test('a ticket on which every answer is answered uses up its own replies, and holds up no other', () => {
@@ -118,5 +118,5 @@ test('a ticket on which every answer is answered uses up its own replies, and ho
   const calls = [1, 2].map((n) => ticketNote(n, { hasTrigger: true }));
   expect(moves({ ...scene, pulls: [ready()], unanswered: [ticketNote(1)] })).toEqual([]);
   expect(moves({ ...scene, unanswered: [calls[0]] })).toEqual([]);
-  expect(plan(world({ ...scene, unanswered: calls })).jobs).toMatchObject([{ note: { label: 'ENG-2' } }]);
+  expect(plan(world({ ...scene, unanswered: calls })).jobs).toMatchObject([{ comment: { label: 'ENG-2' } }]);
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { limitBody } from '../../lib/domain/comment.ts';
-import { folderOf } from '../../lib/plan/folder.ts';
+import { limitBody } from '../../lib/plan/comments.ts';
+import { folderOf } from '../../lib/plan/housekeeping.ts';
 import { hasWord, head, oneLine, printable, tail } from '../../lib/text/format.ts';
 import { bullets, fenced, plain, prose, quote } from '../../lib/text/markdown.ts';
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import {
+  CLAIM,
   check,
   draft,
   job,
@@ -37,7 +38,7 @@ test.each([
   [{ assignee: null }, 'unassigned, and LO_ALLOW_UNASSIGNED is off'],
   [backlog, 'the ticket is in Backlog'],
   [{ columnKind: 'working', column: 'In Progress' }, 'the ticket is in In Progress'],
-  [{ columnKind: 'cancelled', column: 'Canceled', claimed: true }, 'the ticket is in Canceled'],
+  [{ columnKind: 'cancelled', column: 'Canceled' }, 'the ticket is in Canceled'],
   [{ archived: true }, 'the ticket is archived'],
   [{ blockedBy: ['ENG-7'] }, 'blocked by ENG-7'],
 ])('a ticket with %j is left alone: %s', (fields, why) => {
@@ -52,7 +53,7 @@ test('Backlog is taken only when Todo has nothing to take', () => {
 });
 
 test('a claim that was cut short is finished before any new ticket', () => {
-  const tickets = [ticket(1, { priority: 1 }), ticket(2, { columnKind: 'working', claimed: true })];
+  const tickets = [ticket(1, { priority: 1 }), ticket(2, { columnKind: 'working', claim: CLAIM })];
   expect(started({ tickets })).toEqual(['ENG-2', 'ENG-1']);
 });
 
@@ -75,8 +76,8 @@ test('work goes: comments, oldest first; ready ones that went bad; drafts; new t
   const pulls = [
     draft({ number: 2, markers: [WORK] }),
     draft({ number: 3, markers: wentBad, draftToggles: 2, mergeable: 'no' }),
-    ready({ number: 4, unanswered: [note('new', { createdAt: 20 })] }),
-    ready({ number: 5, unanswered: [note('old', { createdAt: 10 })] }),
+    ready({ number: 4, unanswered: [note('new', { createdAt: NOW - 10 })] }),
+    ready({ number: 5, unanswered: [note('old', { createdAt: NOW - 20 })] }),
   ];
   expect(started({ tickets: [ticket(1)], pulls })).toEqual(['ENG-5', 'ENG-4', 'ENG-3', 'ENG-2', 'ENG-1']);
 });

@@ -1,22 +1,28 @@
 import type { TicketComment, UnansweredComment } from '../../lib/domain/comment.ts';
-import type { Check, PostedMarker, Pull } from '../../lib/domain/pull.ts';
+import type { Job } from '../../lib/domain/job.ts';
+import type { PostedMarker } from '../../lib/domain/marker.ts';
+import type { Check, Pull } from '../../lib/domain/pull.ts';
 import type { Ticket } from '../../lib/domain/ticket.ts';
 import type { Local, Machine, Policy, Remote, RunningJob, TicketRecord, World } from '../../lib/domain/world.ts';
-import { FRESH_RECORD } from '../../lib/domain/world.ts';
-import type { Job } from '../../lib/plan/actions.ts';
+import { subjectOf } from '../../lib/plan/actions.ts';
 import { plan } from '../../lib/plan/plan.ts';
+import { FRESH_RECORD } from '../../lib/plan/records.ts';
 import { GB } from '../../lib/plan/slots.ts';
 
 export const NOW = Date.UTC(2026, 2, 1);
 export const MINUTE = 60_000;
 export const HEAD = 'a1b2c3d4e5';
 
+export const REPO = 'acme/shop';
+
 const POLICY: Policy = {
+  repo: REPO,
   tiers: [['ada'], ['bob']],
   allowUnassigned: false,
   allowBacklog: false,
   hasReviewColumn: true,
   answer: 'mentions',
+  feedbackSince: null,
   deskSince: 0,
   ci: 'required',
   ciGraceMs: 5 * MINUTE,
@@ -49,11 +55,12 @@ export function world({ policy, machine, local, unreadable, ...remote }: Scene =
     policy: { ...POLICY, ...policy },
     machine: { availableBytes: 64 * GB, load: 0, cores: 4, freeDiskBytes: 100 * GB, ...machine },
     local: { ...idle, spentTodayUsd: 0, repliedOn: [], ...local },
-    remote: { pulls: [], otherPulls: [], baseChecks: [], tickets: [], unanswered: [], skipped: [], ...remote },
+    remote: { pulls: [], otherPulls: [], bases: [], tickets: [], unanswered: [], skipped: [], warnings: [], ...remote },
     unreadable: unreadable ?? null,
   };
 }
 
+export const CLAIM = { assignee: 'ada' };
 export const person = (id: string) => ({ id, name: id });
 
 /** ENG-n, in Todo, assigned to tier 1. A lower number is older. */
@@ -71,13 +78,14 @@ export function ticket(n: number, more: Partial<Ticket> = {}): Ticket {
     createdAt: n,
     archived: false,
     blockedBy: [],
-    claimed: false,
+    claim: null,
     ...more,
   };
 }
 
-export function mark(kind: PostedMarker['kind'], more: Partial<PostedMarker> = {}): PostedMarker {
-  return { kind, id: kind, createdAt: NOW - 120 * MINUTE, text: '', ...more };
+export function mark(kind: PostedMarker['kind'], more: object = {}): PostedMarker {
+  const defaults = { id: kind, createdAt: NOW - 120 * MINUTE, text: '', head: HEAD, draftToggles: 0, acks: [] };
+  return { kind, ...defaults, ...more } as PostedMarker;
 }
 
 export function check(state: Check['state'], more: Partial<Check> = {}): Check {
@@ -92,6 +100,8 @@ export const PROMOTED = [...REVIEWED, mark('ready', { draftToggles: 0 })];
 export function draft(more: Partial<Pull> = {}): Pull {
   const { number = 1 } = more;
   return {
+    repo: REPO,
+    base: 'main',
     number,
     nodeId: `node-${number}`,
     url: `https://github.example/pull/${number}`,
@@ -130,11 +140,11 @@ export function ticketNote(n: number, more: Partial<TicketComment> = {}): Ticket
 }
 
 export function job(kind: Job['kind'], n = 1, pr: number | null = n): Job {
-  return { kind, key: `ENG-${n}`, label: `ENG-${n}`, pr } as Job;
+  return { kind, repo: REPO, key: `ENG-${n}`, label: `ENG-${n}`, pr } as Job;
 }
 
 export function running(job: Job, more: Partial<RunningJob> = {}): RunningJob {
-  return { id: `job-${job.key}`, job, startedAt: NOW - 10 * MINUTE, rssBytes: 0, stopping: false, ...more };
+  return { id: `job-${subjectOf(job).key}`, job, startedAt: NOW - 10 * MINUTE, rssBytes: 0, stopping: false, ...more };
 }
 
 /** The store's record of ENG-1. */
@@ -148,5 +158,5 @@ export function moves(scene: Scene): string[] {
     .map((action) => ('cause' in action ? `${action.kind} ${action.cause}` : action.kind));
 }
 
-export const started = (scene: Scene) => plan(world(scene)).jobs.map(({ label }) => label);
+export const started = (scene: Scene) => plan(world(scene)).jobs.map((one) => subjectOf(one).label);
 export const reason = (scene: Scene) => plan(world(scene)).items[0]?.reason;

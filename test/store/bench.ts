@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import type { Job } from '../../lib/plan/actions.ts';
+import type { Job } from '../../lib/domain/job.ts';
 import { Store } from '../../lib/store/store.ts';
 import { scratch } from '../support/scratch.ts';
 

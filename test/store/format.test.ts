@@ -2,15 +2,15 @@ import { readFileSync } from 'node:fs';
 import Database from 'libsql';
 import { expect, test } from 'vitest';
 import { activityAfter } from '../../lib/store/activity.ts';
-import { doneKeys, modelPause } from '../../lib/store/facts.ts';
+import { doneKeys } from '../../lib/store/done.ts';
+import { modelPause } from '../../lib/store/facts.ts';
 import { filedSince } from '../../lib/store/filed.ts';
 import { runningJobs, takeInbox } from '../../lib/store/jobs.ts';
-import { holderOf } from '../../lib/store/locks.ts';
 import { readRecords, savedResult } from '../../lib/store/records.ts';
 import { type Store, storeFile } from '../../lib/store/store.ts';
-import { taskBrief } from '../../lib/store/tasks.ts';
 import { authorizeToken } from '../../lib/store/tokens.ts';
 import { worktreeRows } from '../../lib/store/worktrees.ts';
+import { TaskTracker } from '../../lib/trackers/tasks/tracker.ts';
 import { scratch } from '../support/scratch.ts';
 import { ME, open, review } from './bench.ts';
 
@@ -22,18 +22,23 @@ function openFormat1() {
   return open(dir);
 }
 
-test('a store of format 1 opens whole', () => {
+test('a store of format 1 opens whole', async () => {
   const store = openFormat1();
   expect(modelPause.read(store)).toEqual({ cause: 'usage', since: 1000, until: 2000 });
-  expect(holderOf(store, 'gate')).toEqual(ME);
+  expect(store.all('SELECT * FROM locks')).toEqual([{ name: 'gate', process: JSON.stringify(ME) }]);
   expect(doneKeys(store)).toEqual(['see:123']);
-  expect(readRecords(store)).toMatchObject({ 'ENG-1': { failures: 2, hold: { kind: 'paused' }, unfinished: review } });
+  expect(readRecords(store)).toMatchObject({
+    'ENG-1': { failures: 2, interruptions: 1, hold: { kind: 'paused' }, unfinished: review },
+  });
   expect(savedResult(store, 'ENG-1')).toEqual({ id: 'job-1', job: review, value: { findings: [] } });
   expect(worktreeRows(store)).toMatchObject([{ branch: 'ada/eng-1', kept: 1, session: 'session-1', sessionCost: 1.5 }]);
   expect(runningJobs(store)).toMatchObject([{ job: review, process: ME, costUsd: 1.5, outputTokens: 30 }]);
   expect(takeInbox(store, 'job-1')).toEqual(['Stop, wrong approach']);
   expect(activityAfter(store, 0, 9)).toMatchObject([{ activity: { text: 'reviewing' } }]);
-  expect(taskBrief(store, 'TASK-ABC123')).toMatchObject({ title: 'Fix the cart', unanswered: [{ body: 'Why?' }] });
+  expect(await new TaskTracker(store).read('TASK-ABC123')).toMatchObject({
+    title: 'Fix the cart',
+    unanswered: [{ body: 'Why?' }],
+  });
   expect(filedSince(store, 0)).toEqual([{ label: 'ENG-2', title: 'Follow up', url: null, pr: 1 }]);
   expect(authorizeToken(store, 'lo_pat_example')).toEqual(['read']);
 });

@@ -1,26 +1,30 @@
 import { expect, test } from 'vitest';
 import { activityAfter, latestActivity, recordActivity } from '../../lib/store/activity.ts';
-import { addSpend, beginJob, endJob, handIn, spendByTicket, spentSince, takeInbox } from '../../lib/store/jobs.ts';
+import { addSpend, addToInbox, beginJob, endJob, spendByTicket, spentToday, takeInbox } from '../../lib/store/jobs.ts';
 import { readRecords, saveResult } from '../../lib/store/records.ts';
-import { addMessage, addTask, chatNotes, fileTask, sayInChat, taskBrief, taskTickets } from '../../lib/store/tasks.ts';
+import { addMessage, addTask } from '../../lib/store/tasks.ts';
 import { authorizeToken, createToken, revokeToken } from '../../lib/store/tokens.ts';
 import { setSession, useWorktree, worktreeRows } from '../../lib/store/worktrees.ts';
+import { TaskTracker } from '../../lib/trackers/tasks/tracker.ts';
 import { scratch } from '../support/scratch.ts';
 import { ME, open, review } from './bench.ts';
 
 test('a ticket has one worker at a time, whoever asks', () => {
   const dir = scratch();
   const [gate, tick] = [open(dir), open(dir)];
-  expect([beginJob(gate, 'a', review, ME), beginJob(tick, 'b', review, ME)]).toEqual([true, false]);
-  expect(beginJob(tick, 'c', { ...review, key: 'ENG-2' }, ME)).toBe(true);
+  expect([beginJob(gate, { id: 'a', job: review }, ME), beginJob(tick, { id: 'b', job: review }, ME)]).toEqual([
+    true,
+    false,
+  ]);
+  expect(beginJob(tick, { id: 'c', job: { ...review, key: 'ENG-2' } }, ME)).toBe(true);
   endJob(gate, { id: 'a', job: review }, 'done', null);
-  expect(beginJob(tick, 'b', review, ME)).toBe(true);
+  expect(beginJob(tick, { id: 'b', job: review }, ME)).toBe(true);
 });
 
 test('a job ends once, and its result is kept until one is done', () => {
   const store = open();
   const end = (id, outcome) => {
-    beginJob(store, id, review, ME);
+    beginJob(store, { id, job: review }, ME);
     endJob(store, { id, job: review }, outcome, 'why');
     return readRecords(store)['ENG-1'];
   };
@@ -33,21 +37,21 @@ test('a job ends once, and its result is kept until one is done', () => {
 
 test('spend adds up per ticket and per night', () => {
   const store = open();
-  beginJob(store, 'a', review, ME);
+  beginJob(store, { id: 'a', job: review }, ME);
   for (const usd of [0.5, 0.25]) addSpend(store, 'a', 'ENG-1', usd, { input: 10, output: 1 });
   expect(spendByTicket(store).get('ENG-1')).toEqual({ costUsd: 0.75, inputTokens: 20, outputTokens: 2 });
-  expect([spentSince(store, 0), readRecords(store)['ENG-1']?.spentUsd]).toEqual([0.75, 0.75]);
+  expect([spentToday(store), readRecords(store)['ENG-1']?.spentUsd]).toEqual([0.75, 0.75]);
 });
 
 test('what is handed in is taken once, in order', () => {
   const store = open();
-  for (const text of ['stop', 'go on']) handIn(store, 'a', text);
+  for (const text of ['stop', 'go on']) addToInbox(store, 'a', text);
   expect([takeInbox(store, 'b'), takeInbox(store, 'a'), takeInbox(store, 'a')]).toEqual([[], ['stop', 'go on'], []]);
 });
 
 test("activity is read by ticket, and a tool's output is not what a job is doing", () => {
   const store = open();
-  beginJob(store, 'a', review, ME);
+  beginJob(store, { id: 'a', job: review }, ME);
   recordActivity(store, 'a', { type: 'step', text: 'reading' });
   recordActivity(store, 'a', { type: 'tool-result', id: '1', text: 'ok', isError: false });
   recordActivity(store, 'other', { type: 'step', text: 'elsewhere' });
@@ -63,19 +67,20 @@ test('using a worktree again keeps its session', () => {
   expect(worktreeRows(store)).toMatchObject([{ session: 'session', sessionCost: 2 }]);
 });
 
-test('a message on a task is owed one answer, and a follow-up is filed once', () => {
+test('a message on a task is owed one answer, and a follow-up is filed once', async () => {
   const store = open();
+  const tasks = new TaskTracker(store);
   const key = addTask(store, 'Fix $(the) ../cart');
   addMessage(store, key, 'Why?');
-  const [note] = chatNotes(store);
-  for (const text of ['Because', 'Again']) sayInChat(store, key, note!.id, text);
-  expect(taskBrief(store, key)).toMatchObject({
+  const [comment] = (await tasks.probe({ openKeys: [] })).unanswered;
+  for (const text of ['Because', 'Again']) await tasks.answer(comment, text);
+  expect(await tasks.read(key)).toMatchObject({
     branch: expect.stringMatching(/^task\/\w{6}-fix-the-cart$/),
     unanswered: [],
     thread: [{ body: 'Why?' }, { body: 'Because' }],
   });
-  expect(fileTask(store, 'note-1', 'More')).toBe(fileTask(store, 'note-1', 'More'));
-  expect(taskTickets(store)).toHaveLength(2);
+  expect(await tasks.file('item 1', 'More', 'Why')).toEqual(await tasks.file('item 1', 'More', 'Why'));
+  expect((await tasks.probe({ openKeys: [] })).tickets).toHaveLength(2);
 });
 
 test('a token works until it expires or is revoked, and is not stored', () => {

@@ -1,9 +1,10 @@
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { identify } from '../../lib/machine/identity.ts';
 import { activityAfter, recordActivity } from '../../lib/store/activity.ts';
-import { doneKeys, markDone } from '../../lib/store/facts.ts';
+import { doneKeys, markDone, pruneDone } from '../../lib/store/done.ts';
 import { beginJob, endJob, jobsSince } from '../../lib/store/jobs.ts';
-import { holderOf, releaseLock, takeLock } from '../../lib/store/locks.ts';
+import { liveHolder, releaseLock, takeLock, thisProcess } from '../../lib/store/locks.ts';
 import { ACTIVITY_KEPT, HISTORY_MS, prune } from '../../lib/store/prune.ts';
 import { readRecords, updateRecord } from '../../lib/store/records.ts';
 import { Store, storeFile } from '../../lib/store/store.ts';
@@ -14,25 +15,29 @@ import { ME, open, review } from './bench.ts';
 test('a lock names its holder, passes on when that has died, and is released only by it', () => {
   const dir = scratch();
   const [first, second] = [open(dir), open(dir)];
-  const samePid = { ...ME, started: 'later' };
-  expect(takeLock(first, 'gate', ME, () => true)).toBeUndefined();
-  expect(takeLock(second, 'gate', samePid, () => true)).toEqual(ME);
-  expect(takeLock(second, 'gate', samePid, () => false)).toBeUndefined();
-  releaseLock(first, 'gate', ME);
-  expect(holderOf(first, 'gate')).toEqual(samePid);
-  releaseLock(second, 'gate', samePid);
-  expect(holderOf(first, 'gate')).toBeUndefined();
+  const plant = (holder) => first.run("INSERT OR REPLACE INTO locks VALUES ('gate', ?)", JSON.stringify(holder));
+  const parent = identify(process.ppid);
+  plant(parent);
+  releaseLock(second, 'gate');
+  expect(takeLock(second, 'gate')).toEqual(parent);
+
+  // The pid is in use, but by a later process.
+  plant({ ...parent, started: 'earlier' });
+  expect(takeLock(second, 'gate')).toBeUndefined();
+  expect(liveHolder(first, 'gate')).toEqual(thisProcess);
+  releaseLock(second, 'gate');
+  expect(liveHolder(first, 'gate')).toBeUndefined();
 });
 
 test('a store that is deleted, folder and all, is made anew and followed by everyone', () => {
   const dir = scratch();
   const [gate, worker] = [open(dir), open(dir)];
-  worker.onReplaced = () => beginJob(worker, 'a', review, ME);
+  worker.onReplaced = () => beginJob(worker, { id: 'a', job: review }, ME);
   markDone(gate, 'before');
   rmSync(dir, { recursive: true });
   markDone(gate, 'after');
   expect(doneKeys(worker)).toEqual(['after']);
-  expect(beginJob(gate, 'b', review, ME)).toBe(false);
+  expect(beginJob(gate, { id: 'b', job: review }, ME)).toBe(false);
 });
 
 test('a transaction that throws leaves nothing', () => {
@@ -65,10 +70,10 @@ test('pruning forgets old history, and keeps what is running, held or unpushed',
   const store = open();
   const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() - HISTORY_MS - 1_000);
   onTestFinished(() => clock.mockRestore());
-  markDone(store, 'old');
-  beginJob(store, 'ended', review, ME);
+  for (const key of ['old', 'old, but needed']) markDone(store, key);
+  beginJob(store, { id: 'ended', job: review }, ME);
   endJob(store, { id: 'ended', job: review }, 'done', null);
-  beginJob(store, 'running', review, ME);
+  beginJob(store, { id: 'running', job: review }, ME);
   updateRecord(store, 'held', () => ({ lastEndedAt: Date.now(), hold: { kind: 'paused', at: 1 } }));
   useWorktree(store, 'gone', 'ENG-1', 'a');
   keepWorktree(store, 'unpushed');
@@ -76,7 +81,8 @@ test('pruning forgets old history, and keeps what is running, held or unpushed',
   markDone(store, 'new');
 
   prune(store);
-  expect(doneKeys(store)).toEqual(['new']);
+  pruneDone(store, ['old, but needed']);
+  expect(doneKeys(store).sort()).toEqual(['new', 'old, but needed']);
   expect(jobsSince(store, 0).map(({ id }) => id)).toEqual(['running']);
   expect(Object.keys(readRecords(store))).toEqual(['held']);
   expect(worktreeRows(store).map(({ folder }) => folder)).toEqual(['unpushed']);

@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, vi } from 'vitest';
 import { command } from '../../demo/command.ts';
-import type { Pull } from '../../demo/github/index.ts';
-import { alwaysGreen } from '../../demo/github/index.ts';
+import { alwaysGreen, type Pull } from '../../demo/github/index.ts';
 import type { Issue } from '../../demo/linear/index.ts';
 import { installedClaude } from '../../demo/model/cli.ts';
 import type { Move, Turn } from '../../demo/model/index.ts';
@@ -11,9 +10,9 @@ import { untilAtRest } from '../../demo/rest.ts';
 import { ordinary } from '../../demo/script/ordinary.ts';
 import { openStage, type Variables } from '../../demo/stage.ts';
 import { layoutOf, tagPrefix } from '../../lib/config/layout.ts';
-import { liveHolder } from '../../lib/jobs/exclusively.ts';
 import { isAlive, signal } from '../../lib/machine/identity.ts';
 import { endTagged } from '../../lib/machine/tagged.ts';
+import { liveHolder } from '../../lib/store/locks.ts';
 import { Store } from '../../lib/store/store.ts';
 import { scratch } from './scratch.ts';
 

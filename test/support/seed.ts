@@ -1,7 +1,7 @@
 // Puts a pull request of ours straight into the state that a test needs, without paying for an author and a review.
 import type { Pull } from '../../demo/github/index.ts';
 import type { Stage } from '../../demo/stage.ts';
-import type { Marker } from '../../lib/domain/pull.ts';
+import type { Marker } from '../../lib/domain/marker.ts';
 import { newBody, renderSuggestions, withSection } from '../../lib/github/body.ts';
 import { renderMarker, renderOpening } from '../../lib/github/markers.ts';
 
@@ -34,17 +34,17 @@ export function seedPull(stage: Stage, title: string, { state = 'ready', suggest
     { kind: 'review', head, findings: 0 },
     { kind: 'ready', head, draftToggles: 0 },
   ];
-  for (const facts of history.slice(0, LIFE.indexOf(state))) seedMark(stage, pull, facts);
+  for (const marker of history.slice(0, LIFE.indexOf(state))) seedMark(stage, pull, marker);
   if (state === 'ready') github.setDraft(pull, owner.github, false);
   return { issue, pull, file: `changes/${pull.branch}.txt` };
 }
 
 /** One more of our comments, such as `{ kind: 'blocked' }`. */
-export function seedMark({ github, owner }: Stage, pull: Pull, facts: Marker, text = 'Seeded.') {
+export function seedMark({ github, owner }: Stage, pull: Pull, marker: Marker, text = 'Seeded.') {
   const seq = pull.comments.length + 1;
   return github.comment(
     pull,
     owner.github,
-    `${renderMarker({ job: `seed-${seq}`, seq, ...facts }, undefined)}\n${text}`,
+    `${renderMarker({ job: `seed-${seq}`, seq, ...marker }, undefined)}\n${text}`,
   );
 }

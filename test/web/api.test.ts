@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadConfig } from '../../lib/config/config.ts';
-import { privatePaths } from '../../lib/jobs/private-paths.ts';
+import { privatePaths } from '../../lib/runners/local/private-paths.ts';
 import { storeFile } from '../../lib/store/store.ts';
 import { createToken } from '../../lib/store/tokens.ts';
 import { MAX_BODY_BYTES } from '../../lib/web/api.ts';

@@ -5,9 +5,9 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { bash, delegate, say, together } from '../../demo/model/moves.ts';
 import { partOf, ticketOf } from '../../demo/script/reading.ts';
 import { blocked, done, reviewed } from '../../demo/script/results.ts';
-import { keepPicture } from '../../lib/jobs/pictures.ts';
 import { MARKDOWN, renderReport } from '../../lib/report/render.ts';
 import { BROWSER_ENV } from '../../lib/screenshots/browser.ts';
+import { saveScreenshot } from '../../lib/store/screenshots.ts';
 import { browser as executablePath } from '../support/browser.ts';
 import { eventually, type Lines, marksOn } from '../support/night.ts';
 import { feedOf, NO_LINEAR, range, served, started, viewNight } from './view.ts';
@@ -173,7 +173,7 @@ describe.skipIf(!executablePath)('in a real browser', () => {
     }
 
     const { count, tell } = feedOf(n, 'ENG-1');
-    keepPicture({ config: { stateDir: n.stateDir }, tell } as any, await page.screenshot(), 'The empty board');
+    tell({ type: 'picture', file: saveScreenshot(n.stateDir, await page.screenshot()), caption: 'The empty board' });
     const picture = feed.getByRole('img', { name: 'The empty board' });
     await eventually(() => picture.evaluate((image: HTMLImageElement) => image.naturalWidth === 1000));
     count(1, 100);

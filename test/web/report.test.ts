@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { newBody, withSection } from '../../lib/github/body.ts';
-import { detailsOf } from '../../lib/report/details.ts';
+import { detailsOf } from '../../lib/jobs/shared/description.ts';
 import { mergeOrder } from '../../lib/report/merge-order.ts';
 import { parseSince } from '../../lib/report/since.ts';
 import { plain, prose, readable } from '../../lib/text/markdown.ts';

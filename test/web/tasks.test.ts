@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
 import type { Pull } from '../../lib/domain/pull.ts';
-import type { RunningJob } from '../../lib/domain/world.ts';
-import { savedReadings } from '../../lib/jobs/readings.ts';
-import { lastProbe } from '../../lib/loop/last-probe.ts';
+import { rememberedWorld } from '../../lib/loop/observe.ts';
 import { followUp, listTasks, startTask } from '../../lib/loop/tasks.ts';
-import { worldOf } from '../../lib/loop/world.ts';
 import { plan } from '../../lib/plan/plan.ts';
+import { savedReadings } from '../../lib/runners/readings.ts';
+import { lastProbe } from '../../lib/store/facts.ts';
+import { beginJob, endJob } from '../../lib/store/jobs.ts';
+import { thisProcess } from '../../lib/store/locks.ts';
 import { Store } from '../../lib/store/store.ts';
-import { markTaken, taskTickets } from '../../lib/store/tasks.ts';
+import { markTaken } from '../../lib/store/tasks.ts';
 import { draft, world } from '../plan/worlds.ts';
 import { eventually } from '../support/night.ts';
 import { scratch } from '../support/scratch.ts';
@@ -49,19 +50,21 @@ test('a follow-up that nothing would ever read is refused', () => {
   store.close();
 });
 
-test('a task is one line of the board while it is taken, and after its merge', () => {
-  const store = Store.open(scratch());
+test('a task is one line of the board while it is taken, and after its merge', async () => {
+  const stateDir = scratch();
+  const store = Store.open(stateDir);
   const key = startTask(store, 'Add a footer');
   markTaken(store, key);
-  const { machine, local, policy } = world();
-  function stages(pulls: Pull[], running: RunningJob[]) {
-    const here = { machine, local: { ...local, running }, tasks: taskTickets(store), chat: [] };
-    return plan(worldOf(here, { github: { pulls } } as any, policy, null)).items.map(({ stage }) => stage);
+  lastProbe.write(store, { at: 0, pid: 0, policy: world().policy, unreadable: null });
+  async function stages(pulls: Pull[]) {
+    savedReadings.write(store, { github: { pulls } });
+    return plan(await rememberedWorld({ stateDir }, store)).items.map(({ stage }) => stage);
   }
-  const job = { key, label: key, pr: null, kind: 'author' } as const;
-  expect(stages([], [{ id: 'a', job, startedAt: 0, rssBytes: 0, stopping: false }])).toEqual(['working']);
-  expect(stages([draft({ state: 'merged', origin: { key, label: key, assignee: null, since: 0 } })], [])).toEqual([
-    'merged',
-  ]);
+  const order = { id: 'a', job: { key, label: key, pr: null, kind: 'author' } };
+  beginJob(store, order, thisProcess);
+  expect(await stages([])).toEqual(['working']);
+  endJob(store, order, 'done', null);
+  const origin = { key, label: key, assignee: null, since: 0 };
+  expect(await stages([draft({ state: 'merged', origin })])).toEqual(['merged']);
   store.close();
 });

@@ -1,7 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { leavingNoTrace, show, takeFromBase } from '../../lib/workspace/snapshot.ts';
 import { bench, commit, git, read, write } from './bench.ts';
 
 test('work survives the next job and clean-up, until it is pushed', async () => {
@@ -41,8 +40,8 @@ test('whatever a turn that only reads changed is discarded, and earlier work is 
   write(worktree.dir, { 'a.txt': 'edited', 'new.txt': 'untracked' });
   const head = await worktree.head();
 
-  const turn = leavingNoTrace(worktree, 'fix', async () => {
-    await show(worktree, github.tip('main')!);
+  const turn = worktree.temporarily('fix', async () => {
+    await worktree.checkOut(github.tip('main')!);
     expect([read(worktree, 'a.txt'), read(worktree, 'b.txt'), read(worktree, 'new.txt')]).toEqual([
       'one\n',
       null,
@@ -65,10 +64,10 @@ test("a reviewer gets the base's guide, and the next job undoes that if the revi
   const guides = () => [read(worktree, 'CLAUDE.md'), read(worktree, '.claude/settings.json')];
   await new Promise<void>((killed, failed) => {
     const review = async () => {
-      await takeFromBase(worktree, (path) => /^(CLAUDE\.md|\.claude\/)/.test(path));
+      await worktree.takeFromBase((path) => /^(CLAUDE\.md|\.claude\/)/.test(path));
       return new Promise(() => killed());
     };
-    leavingNoTrace(worktree, 'fix', review).catch(failed);
+    worktree.temporarily('fix', review).catch(failed);
   });
   expect(guides()).toEqual(['Be strict\n', null]);
   await open();

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { PICTURES_BRANCH } from '../../lib/workspace/clone.ts';
+import { SCREENSHOTS_BRANCH } from '../../lib/workspace/clone.ts';
 import { commitEverything } from '../../lib/workspace/snapshot.ts';
 import { bench, commit, git, read, write } from './bench.ts';
 
@@ -43,7 +43,7 @@ test("neither the user's git settings nor an agent's hooks and configuration hav
   write(worktree.dir, { '.gitattributes': '* filter=trap\n', 'a.txt': 'ours\n' });
   for (const key of ['core.fsmonitor', 'filter.trap.clean', 'diff.external']) git(worktree, 'config', key, trap);
   const base = personPushes('main', { 'b.txt': 'new' });
-  await commitEverything(worktree, 'Work');
+  await commitEverything(worktree.git, 'Work');
   await worktree.open('fix');
   await worktree.merge(worktree.base);
 
@@ -69,7 +69,7 @@ test('a conflict with it is never pushed, not even once its markers are committe
   commit(worktree, { 'a.txt': 'ours\n' });
   const theirs = personPushes('fix', { 'a.txt': 'theirs\n' });
   expect(await worktree.push('fix')).toBeNull();
-  await commitEverything(worktree, 'Careless');
+  await commitEverything(worktree.git, 'Careless');
   expect([await worktree.push('fix'), await worktree.conflicts(), github.tip('fix')]).toEqual([
     null,
     ['a.txt'],
@@ -99,9 +99,9 @@ test('an outage may pass, and a missing base will not', async () => {
 test('pictures go on a branch of their own, and a template is found in any case', async () => {
   const { github, clone, personPushes } = await bench();
   personPushes('main', { '.github/PULL_REQUEST_TEMPLATE.md': 'Risks?' });
-  const first = await clone.publishPicture('a.png', Buffer.from('first'));
-  await clone.publishPicture('b.png', Buffer.from('second'));
-  expect([github.readFile(first, 'a.png'), github.readFile(PICTURES_BRANCH, 'b.png')]).toEqual(['first', 'second']);
+  const first = await clone.publishScreenshot('a.png', Buffer.from('first'));
+  await clone.publishScreenshot('b.png', Buffer.from('second'));
+  expect([github.readFile(first, 'a.png'), github.readFile(SCREENSHOTS_BRANCH, 'b.png')]).toEqual(['first', 'second']);
   const places = ['pull_request_template.md', '.github/pull_request_template.md'];
   expect(await clone.readFirst(await clone.fetch(), places)).toBe('Risks?');
 });

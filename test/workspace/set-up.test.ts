@@ -2,7 +2,6 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { copyIn, impliedCommand, setUp } from '../../lib/workspace/set-up.ts';
-import { uncommitted } from '../../lib/workspace/snapshot.ts';
 import { scratch } from '../support/scratch.ts';
 import { bench, commit, read, write } from './bench.ts';
 
@@ -22,7 +21,7 @@ test("set-up runs once, again when a lockfile changes, and what it installs is n
   expect(read(worktree, 'packages/log')).toBe('ran\n');
   commit(worktree, { 'package-lock.json': '{}' });
   await setUp(worktree, install);
-  expect([read(worktree, 'packages/log'), await uncommitted(worktree)]).toEqual(['ran\nran\n', []]);
+  expect([read(worktree, 'packages/log'), await worktree.uncommitted()]).toEqual(['ran\nran\n', []]);
   expect(impliedCommand(worktree.dir)).toBe('npm ci');
 });
 
@@ -43,7 +42,7 @@ test('copied files are there and are never committed; one that cannot be copied 
   write(checkout, { '.env': 'KEY=1', 'my certs/[dev].pem': 'pem', 'a.txt': 'mine', 'out/key': 'x' });
   await copyIn(worktree, checkout, ['.env', './my certs/[dev].pem']);
   expect([read(worktree, '.env'), read(worktree, 'my certs/[dev].pem')]).toEqual(['KEY=1', 'pem']);
-  expect(await uncommitted(worktree)).toEqual([]);
+  expect(await worktree.uncommitted()).toEqual([]);
 
   symlinkSync(elsewhere, join(worktree.dir, 'out'));
   await expect(copyIn(worktree, checkout, ['missing'])).rejects.toThrow('which is not in');

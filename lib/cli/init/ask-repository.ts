@@ -1,7 +1,7 @@
 import { askGit, locate, repositoryOf } from '../../config/checkout.ts';
 import { packageRoot } from '../../config/package-root.ts';
 import { connectOctokit } from '../../github/client.ts';
-import { readRepository } from '../../github/github.ts';
+import { readRepository } from '../../github/connection.ts';
 import type { RateLimits } from '../../plan/rate-limits.ts';
 import { tokenOfGh } from '../identify.ts';
 import { type Interview, unanswered } from './interview.ts';

@@ -32,12 +32,15 @@ export interface Directory {
 
 const PERSON = 'id name displayName email';
 
+/** It is read only at start, so it can afford 50,000 entries. */
+const WHOLE = { filter: {}, first: 250, maxPages: 200 };
+
 export async function readDirectory(api: LinearApi): Promise<Directory> {
   const { viewer } = await api.request<{ viewer: Person }>(`query Viewer { viewer { ${PERSON} } }`);
   const lists = await readLists<Omit<Directory, 'me'>>(api, 'Directory', {
-    teams: { field: 'teams', filter: {}, first: 250, select: 'id key name' },
-    columns: { field: 'workflowStates', filter: {}, first: 250, select: 'id name type position team { id }' },
-    people: { field: 'users', filter: {}, first: 250, select: PERSON },
+    teams: { field: 'teams', ...WHOLE, select: 'id key name' },
+    columns: { field: 'workflowStates', ...WHOLE, select: 'id name type position team { id }' },
+    people: { field: 'users', ...WHOLE, select: PERSON },
   });
   return { me: viewer, ...lists, columns: lists.columns.toSorted((a, b) => a.position - b.position) };
 }

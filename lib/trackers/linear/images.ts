@@ -1,7 +1,8 @@
-import { writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../domain/errors.ts';
 import { digest } from '../../text/format.ts';
+import type { DownloadedImage } from '../tracker.ts';
 
 /** What a model can take in of one ticket. */
 const MAX_IMAGES = 10;
@@ -15,8 +16,6 @@ const EXTENSIONS: Record<string, string> = {
   'image/webp': 'webp',
 };
 
-export type Image = { url: string } & ({ file: string } | { problem: string });
-
 /** The only place, besides the API itself, that is ever sent the key. */
 function uploadPrefix(apiUrl: string): string {
   const { origin } = new URL(apiUrl);
@@ -28,7 +27,7 @@ export async function downloadImages(
   text: string,
   dir: string,
   access: { apiKey: string; apiUrl: string },
-): Promise<Image[]> {
+): Promise<DownloadedImage[]> {
   const embedded = [...text.matchAll(/!\[[^\]\n]{0,500}\]\(<?([^\s)>]{1,2000})/g)].map((match) => match[1] ?? '');
   const urls = [...new Set(embedded)].filter(
     (url) => URL.canParse(url) && new URL(url).href.startsWith(uploadPrefix(access.apiUrl)),
@@ -61,6 +60,7 @@ async function download(url: string, dir: string, apiKey: string): Promise<strin
     chunks.push(chunk);
   }
   const file = join(dir, `${digest(url)}.${extension}`);
+  await mkdir(dir, { recursive: true });
   await writeFile(file, chunks);
   return file;
 }

@@ -1,11 +1,14 @@
 import type { Ticket } from '../../domain/ticket.ts';
-import { type Board, CLOSED_TYPES, columnKindOf } from './board.ts';
+import { CLOSED_TYPES, columnKindOf } from './board.ts';
+import type { Linear } from './linear.ts';
 
 export const ISSUE = `id identifier title url priority createdAt archivedAt
   team { id } state { id name type } assignee { id name }`;
 
 export const blockers = (first: number): string =>
   `inverseRelations(first: ${first}) { nodes { type issue { identifier archivedAt state { type } } } }`;
+
+export const attachments = (first: number): string => `attachments(first: ${first}) { nodes { title metadata } }`;
 
 export interface IssueNode {
   id: string;
@@ -18,12 +21,16 @@ export interface IssueNode {
   team: { id: string };
   state: { id: string; name: string; type: string };
   assignee: { id: string; name: string } | null;
+  attachments?: { nodes: { title: string; metadata: { assignee?: string | null } }[] };
   inverseRelations?: {
     nodes: { type: string; issue: { identifier: string; archivedAt: string | null; state: { type: string } } }[];
   };
 }
 
-export function toTicket(node: IssueNode, board: Board): Ticket {
+export function toTicket(node: IssueNode, { board, claim }: Linear): Ticket {
+  const claimed = node.attachments?.nodes.find(({ title }) => title === claim.title);
+  // A claim of format 1 does not say who had the ticket.
+  const { assignee = node.assignee?.id ?? null } = claimed?.metadata ?? {};
   const blockedBy = (node.inverseRelations?.nodes ?? [])
     .filter(({ type, issue }) => type === 'blocks' && !issue.archivedAt && !CLOSED_TYPES.includes(issue.state.type))
     .map(({ issue }) => issue.identifier);
@@ -40,6 +47,6 @@ export function toTicket(node: IssueNode, board: Board): Ticket {
     createdAt: Date.parse(node.createdAt),
     archived: node.archivedAt !== null,
     blockedBy,
-    claimed: false,
+    claim: claimed ? { assignee } : null,
   };
 }

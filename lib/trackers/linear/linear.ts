@@ -1,9 +1,12 @@
+import { digest } from '../../text/format.ts';
 import type { Board } from './board.ts';
 import type { LinearApi } from './client.ts';
 
 /** Everything that reading from and writing to one workspace needs. */
 export interface Linear {
   api: LinearApi;
+  /** For downloads, which do not go through the API. */
+  access: { apiKey: string; apiUrl: string };
   board: Board;
   trigger: string;
   /** The link that sits on a ticket from our claim until its pull request is linked. It outlives a lost store. */
@@ -13,3 +16,24 @@ export interface Linear {
 
 /** Linear shows HTML comments as text, so what we write there starts with this instead. */
 export const SIGNATURE = '🌙';
+
+const checksum = (start: string): string => digest(`linear-orchestrator:${start}`, 8);
+
+/**
+ * The same parts always give the same id, and Linear refuses an id that exists, so nothing is created twice.
+ * It has the shape of a version 4 UUID, which Linear demands, and ends in a checksum of its own start.
+ */
+export function derivedId(...parts: string[]): string {
+  const hex = digest(JSON.stringify(parts), 22);
+  const start = `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(12, 15)}-8${hex.slice(15, 18)}-${hex.slice(18)}`;
+  return start + checksum(start);
+}
+
+/** The API key is usually a person's own, so this, and not the author, tells our comments from theirs. */
+export function isDerivedId(id: string): boolean {
+  return id.slice(-8) === checksum(id.slice(0, -8));
+}
+
+export function answerId(commentId: string): string {
+  return derivedId('answer', commentId);
+}

@@ -1,6 +1,7 @@
+import { thousands } from '../../text/format.ts';
 import type { LinearApi } from './client.ts';
 
-/** 5,000 entries of one list. Past that, a probe would eat the hour's allowance. */
+/** Reading more of one list at every probe would use up the hour's rate limit. */
 const MAX_PAGES = 20;
 
 const FILTERS = {
@@ -18,6 +19,8 @@ export interface List {
   /** The page size. Linear prices a query by what it could return, not by what it does. */
   first: number;
   maxPages?: number;
+  /** Called with the number that were read, if there are more. Without it, a list that is too long is an error. */
+  onOverflow?(read: number): void;
   includeArchived?: boolean;
 }
 
@@ -50,10 +53,14 @@ export async function readLists<T extends Record<keyof T, unknown[]>>(
     const data = await api.request<Record<string, Page>>(query, Object.fromEntries(variables));
     unread = unread.flatMap((list) => {
       const { nodes, pageInfo } = data[list.name] as Page;
-      found[list.name] = [...(found[list.name] ?? []), ...nodes];
-      return pageInfo.hasNextPage && page < (list.maxPages ?? MAX_PAGES)
-        ? [{ ...list, after: pageInfo.endCursor }]
-        : [];
+      const read = [...(found[list.name] ?? []), ...nodes];
+      found[list.name] = read;
+      if (!pageInfo.hasNextPage) return [];
+      if (page < (list.maxPages ?? MAX_PAGES)) return [{ ...list, after: pageInfo.endCursor }];
+      if (!list.onOverflow)
+        throw new Error(`Linear has more than ${thousands(read.length)} ${list.field} to read here`);
+      list.onOverflow(read.length);
+      return [];
     });
   }
   return found as T;

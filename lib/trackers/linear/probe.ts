@@ -1,35 +1,32 @@
 import type { Ticket } from '../../domain/ticket.ts';
-import type { Policy, Remote } from '../../domain/world.ts';
+import type { Remote } from '../../domain/world.ts';
+import { HOUR_MS } from '../../plan/comments.ts';
+import { isBoardKey } from '../../plan/queue.ts';
+import { thousands } from '../../text/format.ts';
+import type { Interest, TrackerReading } from '../tracker.ts';
 import { CLOSED_TYPES } from './board.ts';
-import { CALLING_ISSUE, type CallingIssueNode, hearIssue, triggerLabels } from './calling-issue.ts';
-import { answerId, derivedId } from './ids.ts';
-import { blockers, ISSUE, type IssueNode, toTicket } from './issue.ts';
-import type { Linear } from './linear.ts';
+import { COMMENT, type CommentNode, readComment, thoseThatSteer } from './comments.ts';
+import { attachments, blockers, ISSUE, type IssueNode, toTicket } from './issue.ts';
+import { answerId, derivedId, type Linear } from './linear.ts';
 import { type List, readLists } from './lists.ts';
-import { COMMENT, type CommentNode, hearComment, notesIn } from './notes.ts';
+import { readTrigger, type TriggerNode, triggerFields, triggerLabels } from './trigger.ts';
 
 /** Linear may show a write a moment after a later one, so each probe reads back over the last minute. */
 const OVERLAP_MS = 60_000;
 /** Enough for `why` to name who was passed over lately. */
 const SKIPPED_KEPT = 100;
+/** A comment that a probe missed stays missed, so the warning must last until someone is awake. */
+const MISSED_WARNING_MS = 24 * HOUR_MS;
 
 /** What the last probe read, and what the next one starts from. */
-export interface LinearReading extends Pick<Remote, 'tickets' | 'unanswered'> {
+export interface LinearReading extends TrackerReading {
   skipped: (Remote['skipped'][number] & { id: string })[];
   /** The latest change seen. */
   cursor: number;
-  /** Answered notes that the overlap still returns. */
+  /** Answered comments that the overlap still returns. */
   answered: string[];
-}
-
-export interface Interest {
-  policy: Policy;
-  /** The tickets of our open pull requests. */
-  openKeys: string[];
-  /** The tickets of all our pull requests, and those that were parked without one. */
-  allKeys: string[];
-  /** Older comments are not instructions. */
-  since: number;
+  /** The warnings about comments that were not read, each with its time. */
+  missed: Record<string, number>;
 }
 
 interface Lists {
@@ -38,27 +35,32 @@ interface Lists {
   ours: IssueNode[];
   claimed: IssueNode[];
   comments: CommentNode[];
-  calling: CallingIssueNode[];
+  triggered: TriggerNode[];
   answers: { id: string }[];
 }
 
+type Warn = (text: string) => void;
+
 /** One request, unless a list runs past its page or a comment is new. */
 export async function probeLinear(linear: Linear, interest: Interest, last?: LinearReading): Promise<LinearReading> {
-  const open = last?.unanswered.map(({ id }) => id) ?? [];
+  const now = Date.now();
+  const waiting = last?.unanswered.map(({ id }) => id) ?? [];
   const cursor = last?.cursor ?? interest.since;
+  const warnings: string[] = [];
+  const missed = new Map(Object.entries(last?.missed ?? {}).filter(([, at]) => now - at < MISSED_WARNING_MS));
   const lists = await readLists<Lists>(linear.api, 'Probe', {
-    ...ticketLists(linear, interest),
-    ...noteLists(linear, interest, new Date(cursor - OVERLAP_MS), open),
-    answers: answersTo(open),
+    ...ticketLists(linear, interest, (text) => warnings.push(text)),
+    ...commentLists(linear, interest, new Date(cursor - OVERLAP_MS), waiting, (text) => missed.set(text, now)),
+    answers: answersTo(waiting),
   });
 
-  const heard = [
-    ...lists.comments.map((node) => hearComment(node, linear)),
-    ...lists.calling.map((node) => hearIssue(node, linear)),
+  const read = [
+    ...lists.comments.map((node) => readComment(node, linear)),
+    ...lists.triggered.map((node) => readTrigger(node, linear)),
   ];
-  const notes = notesIn(heard).filter((note) => note.createdAt >= interest.since);
-  const known = new Set([...open, ...(last?.answered ?? [])]);
-  const fresh = notes.map(({ id }) => id).filter((id) => !known.has(id));
+  const comments = thoseThatSteer(read).filter(interest.isOwed);
+  const known = new Set([...waiting, ...(last?.answered ?? [])]);
+  const fresh = comments.map(({ id }) => id).filter((id) => !known.has(id));
   const more =
     fresh.length > 0
       ? await readLists<Pick<Lists, 'answers'>>(linear.api, 'Answers', { answers: answersTo(fresh) })
@@ -66,16 +68,16 @@ export async function probeLinear(linear: Linear, interest: Interest, last?: Lin
   const answers = new Set([...lists.answers, ...(more?.answers ?? [])].map(({ id }) => id));
   const isAnswered = (id: string): boolean => answers.has(answerId(id)) || (last?.answered.includes(id) ?? false);
 
-  const skipped = [...(last?.skipped ?? []), ...heard.flatMap((one) => (one && 'skipped' in one ? [one.skipped] : []))];
+  const skipped = [...(last?.skipped ?? []), ...read.flatMap((one) => (one && 'skipped' in one ? [one.skipped] : []))];
+  const changes = [...lists.comments, ...lists.triggered];
   return {
     tickets: ticketsIn(lists, linear),
-    unanswered: notes.filter(({ id }) => !isAnswered(id)),
-    answered: notes.map(({ id }) => id).filter(isAnswered),
+    unanswered: comments.filter(({ id }) => !isAnswered(id)),
+    answered: comments.map(({ id }) => id).filter(isAnswered),
     skipped: [...new Map(skipped.map((one) => [one.id, one])).values()].slice(-SKIPPED_KEPT),
-    cursor: [...lists.comments, ...lists.calling].reduce(
-      (latest, node) => Math.max(latest, Date.parse(node.updatedAt)),
-      cursor,
-    ),
+    cursor: changes.reduce((latest, node) => Math.max(latest, Date.parse(node.updatedAt)), cursor),
+    warnings: [...warnings, ...missed.keys()],
+    missed: Object.fromEntries(missed),
   };
 }
 
@@ -88,6 +90,7 @@ const isClaimed = ({ claim }: Linear): object => ({ attachments: { some: { title
 function ticketLists(
   linear: Linear,
   { policy, openKeys }: Interest,
+  warn: Warn,
 ): Record<'takeable' | 'column' | 'ours' | 'claimed', List> {
   const { board } = linear;
   const ready = { state: { id: { eq: board.readyId } } };
@@ -98,58 +101,97 @@ function ticketLists(
     { or: policy.allowUnassigned ? [tiers, { assignee: { null: true } }] : [tiers] },
     { hasBlockedByRelations: { eq: false } },
   ];
+  const issues = (what: string): Pick<List, 'field' | 'onOverflow'> => ({
+    field: 'issues',
+    onOverflow: (read) => warn(`Linear has more than ${thousands(read)} ${what}, and the rest are not read`),
+  });
+  const claimed = { ...isOpen, ...isClaimed(linear) };
   return {
-    takeable: { field: 'issues', first: 250, select: ISSUE, filter: { and: takeable } },
+    takeable: { ...issues('tickets to take'), first: 250, select: ISSUE, filter: { and: takeable } },
     // Read only to say why the rest of the column is left alone, so one page of it will do.
-    column: { field: 'issues', first: 50, maxPages: 1, select: `${ISSUE} ${blockers(10)}`, filter: ready },
-    ours: { field: 'issues', first: 250, select: ISSUE, filter: among(openKeys), includeArchived: true },
-    claimed: { field: 'issues', first: 50, select: ISSUE, filter: { ...isOpen, ...isClaimed(linear) } },
+    column: {
+      field: 'issues',
+      first: 50,
+      maxPages: 1,
+      onOverflow() {},
+      select: `${ISSUE} ${blockers(10)}`,
+      filter: ready,
+    },
+    ours: {
+      ...issues('tickets in work'),
+      first: 250,
+      select: ISSUE,
+      filter: among(openKeys.filter(isBoardKey)),
+      includeArchived: true,
+    },
+    claimed: {
+      ...issues('claimed tickets'),
+      first: 20,
+      select: `${ISSUE} ${blockers(10)} ${attachments(25)}`,
+      filter: claimed,
+    },
   };
 }
 
-function noteLists(
+function commentLists(
   linear: Linear,
   { policy, allKeys }: Interest,
   changedAfter: Date,
-  open: string[],
-): Record<'comments' | 'calling', List> {
+  waiting: string[],
+  warn: Warn,
+): Record<'comments' | 'triggered', List> {
   const isRecent = { updatedAt: { gt: changedAfter } };
-  const isOpenNote = among(open);
+  const isWaiting = among(waiting);
   const inScope = { team: { id: { in: linear.board.teamIds } } };
   const hasTrigger = { containsIgnoreCase: linear.trigger };
   const atDesk = [{ issue: inScope }, { createdAt: { gte: new Date(policy.deskSince) } }];
-  const forDesk = { all: [{ and: atDesk }], mentions: [{ and: [...atDesk, { body: hasTrigger }] }], off: [] }[
-    policy.answer
-  ];
-  const isWanted = { or: [{ issue: among(allKeys) }, { issue: isClaimed(linear) }, ...forDesk] };
+  const forDesk = { all: [{ and: atDesk }], mentions: [{ and: [...atDesk, { body: hasTrigger }] }], off: [] };
+  const isWanted = {
+    or: [{ issue: among(allKeys.filter(isBoardKey)) }, { issue: isClaimed(linear) }, ...forDesk[policy.answer]],
+  };
   const labelled = triggerLabels(linear.trigger).map((name) => ({
     labels: { some: { name: { eqIgnoreCase: name } } },
   }));
-  const calls = { or: [{ title: hasTrigger }, { description: hasTrigger }, ...labelled] };
-  // An open comment is read whatever its ticket: between a claim and its pull request, a probe may see neither.
-  const comments = { or: [isOpenNote, { and: [isRecent, isWanted] }] };
-  const calling = { and: [{ or: [isOpenNote, isRecent] }, inScope, isOpen, calls] };
+  const holdsTrigger = { or: [{ title: hasTrigger }, { description: hasTrigger }, ...labelled] };
+  // A comment that waits is read again whatever its ticket, until it is answered or deleted.
+  const comments = { or: [isWaiting, { and: [isRecent, isWanted] }] };
+  const triggered = { and: [{ or: [isWaiting, isRecent] }, inScope, isOpen, holdsTrigger] };
+  const overflow = (what: string) => (read: number) =>
+    warn(
+      `Linear had more than ${thousands(read)} ${what} at once, and the rest were not read. Repeat any that got no answer`,
+    );
   return {
-    comments: { field: 'comments', first: 100, select: COMMENT, filter: comments },
-    calling: { field: 'issues', first: 10, select: CALLING_ISSUE, filter: calling },
+    comments: {
+      field: 'comments',
+      first: 100,
+      select: COMMENT,
+      filter: comments,
+      onOverflow: overflow('new comments'),
+    },
+    triggered: {
+      field: 'issues',
+      first: 10,
+      select: triggerFields(20),
+      filter: triggered,
+      onOverflow: overflow(`tickets with ${linear.trigger}`),
+    },
   };
 }
 
-function answersTo(noteIds: string[]): List {
-  return { field: 'comments', first: 250, select: 'id', filter: among(noteIds.map(answerId)) };
+function answersTo(commentIds: string[]): List {
+  return { field: 'comments', first: 250, select: 'id', filter: among(commentIds.map(answerId)) };
 }
 
-function ticketsIn({ takeable, column, ours, claimed }: Lists, { board }: Linear): Ticket[] {
-  const read = (node: IssueNode): Ticket => toTicket(node, board);
+function ticketsIn({ takeable, column, ours, claimed }: Lists, linear: Linear): Ticket[] {
+  const read = (node: IssueNode): Ticket => toTicket(node, linear);
   // Whatever is ours to take and not blocked is in `takeable` too, and that later entry wins.
   const leftAlone = column
     .map(read)
     .map((one) => (one.blockedBy.length > 0 ? one : { ...one, blockedBy: ['an open ticket'] }));
-  const tickets = [
-    ...leftAlone,
-    ...takeable.map(read),
-    ...ours.map(read),
-    ...claimed.map((node) => ({ ...read(node), claimed: true })),
-  ];
+  // The filter found the claim, even where it is not among the attachments that were read.
+  const inHand = claimed
+    .map(read)
+    .map((one) => ({ ...one, claim: one.claim ?? { assignee: one.assignee?.id ?? null } }));
+  const tickets = [...leftAlone, ...ours.map(read), ...takeable.map(read), ...inHand];
   return [...new Map(tickets.map((ticket) => [ticket.key, ticket])).values()];
 }

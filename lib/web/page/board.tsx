@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
+import type { Work } from '../../domain/job.ts';
 import type { Status } from '../../loop/status.ts';
-import type { Work } from '../../plan/actions.ts';
-import type { Stage } from '../../plan/step.ts';
+import type { Stage } from '../../plan/decision.ts';
 import { Empty } from './parts.tsx';
 import { Ticket } from './ticket.tsx';
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Work } from '../../plan/actions.ts';
+import type { Work } from '../../domain/job.ts';
 import type { FeedEvent } from '../feed.ts';
 import { FeedLines } from './feed-lines.tsx';
 import { Empty, Icon } from './parts.tsx';

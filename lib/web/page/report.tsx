@@ -64,7 +64,7 @@ function Sections({ report }: { report: Report }): VNode {
           </Card>
         ))}
       </Section>
-      <Section name="ready" note={say.describeHarmony(report)}>
+      <Section name="ready" note={say.describeNoConflicts(report)}>
         {report.ready.map((ready, index) => (
           <ReadyCard key={ready.pr} ready={ready} report={report} place={index + 1} />
         ))}

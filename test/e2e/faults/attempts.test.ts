@@ -6,7 +6,7 @@ import { promptTooLong, say } from '../../../demo/model/moves.ts';
 import { partOf } from '../../../demo/script/reading.ts';
 import { blocked, done } from '../../../demo/script/results.ts';
 import { layoutOf } from '../../../lib/config/layout.ts';
-import { folderOf } from '../../../lib/plan/folder.ts';
+import { folderOf } from '../../../lib/plan/housekeeping.ts';
 import { eventually, marksOn, night } from '../../support/night.ts';
 import { seedPull } from '../../support/seed.ts';
 import { alertsOf, gateOf, KEEP_ALERTS, kill, sessionsOf, turnsOf } from './mishaps.ts';

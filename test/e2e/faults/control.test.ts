@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { bash } from '../../../demo/model/moves.ts';
 import { layoutOf } from '../../../lib/config/layout.ts';
 import { isAlive } from '../../../lib/machine/identity.ts';
-import { folderOf } from '../../../lib/plan/folder.ts';
+import { folderOf } from '../../../lib/plan/housekeeping.ts';
 import { eventually, night } from '../../support/night.ts';
 import { seedPull } from '../../support/seed.ts';
 import { noted, notePid, script, sessionsOf, turnsOf, WAIT, workersOf } from './mishaps.ts';

@@ -5,7 +5,7 @@ import type { Turn } from '../../../demo/model/index.ts';
 import { type Part, partOf } from '../../../demo/script/reading.ts';
 import { identify, isAlive, type ProcessId, signal } from '../../../lib/machine/identity.ts';
 import { runningJobs } from '../../../lib/store/jobs.ts';
-import { holderOf } from '../../../lib/store/locks.ts';
+import { liveHolder } from '../../../lib/store/locks.ts';
 import { Store } from '../../../lib/store/store.ts';
 import { eventually, type Night } from '../../support/night.ts';
 
@@ -18,7 +18,7 @@ function peek<T>({ stateDir }: Night, read: (store: Store) => T) {
   }
 }
 
-export const gateOf = (stage: Night) => peek(stage, (store) => holderOf(store, 'gate'))!;
+export const gateOf = (stage: Night) => peek(stage, (store) => liveHolder(store, 'gate'))!;
 export const workersOf = (stage: Night) => peek(stage, runningJobs).map(({ process }) => process);
 
 export async function kill(...victims: ProcessId[]) {

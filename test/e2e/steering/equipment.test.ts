@@ -5,7 +5,7 @@ import { bash, call, loginExpired, result, together } from '../../../demo/model/
 import { blocksOf } from '../../../demo/script/reading.ts';
 import { answered } from '../../../demo/script/results.ts';
 import { serve } from '../../../demo/server.ts';
-import { readPassPhrase } from '../../../lib/jobs/sentinel.ts';
+import { readPassPhrase } from '../../../lib/bridge/sentinel.ts';
 import { storeFile } from '../../../lib/store/store.ts';
 import { eventually, type Night } from '../../support/night.ts';
 import { seedPull } from '../../support/seed.ts';

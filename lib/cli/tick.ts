@@ -1,0 +1,61 @@
+// One probe, or one tick, outside the loop.
+
+import { probe } from '../../gate.ts';
+import { installSentinel } from '../bridge/sentinel.ts';
+import type { Config } from '../config/config.ts';
+import { layoutOf } from '../config/layout.ts';
+import { logTo } from '../loop/log.ts';
+import { subjectOf } from '../plan/actions.ts';
+import { plan } from '../plan/plan.ts';
+import { Store } from '../store/store.ts';
+import type { Common } from './action.ts';
+import { checkedServices } from './checkup.ts';
+import { configure } from './configure.ts';
+import { probeNow } from './current-world.ts';
+import { publicAction, section, showAction } from './show.ts';
+import { conclude, lines, report, type Verdict } from './terminal.ts';
+
+export async function probeOnce(options: Common): Promise<void> {
+  conclude(options, await dryRun(configure(options)));
+}
+
+export async function dryRun(config: Config): Promise<Verdict> {
+  const world = await probeNow(config, Store.peek(config.stateDir));
+  const { jobs, chores, items, slots, reason } = plan(world);
+  const actions = [...jobs, ...chores];
+  const idle = items.filter(
+    ({ key, pr, stage }) => !actions.some((one) => subjectOf(one).key === key) && (pr === null || stage === 'draft'),
+  );
+  const text = lines(
+    reason,
+    ...world.remote.warnings.map((warning) => `Warning: ${warning}.`),
+    section('A tick would', actions.map(showAction)),
+    section(
+      'It would leave',
+      idle.map((item) => `  ${item.label}: ${item.reason}`),
+    ),
+  );
+  const planned = { jobs: jobs.map(publicAction), chores: chores.map(publicAction) };
+  const value = {
+    reason,
+    unreadable: world.unreadable,
+    slots,
+    ...planned,
+    items,
+  };
+  return { value, text, exitCode: world.unreadable ? 1 : 0 };
+}
+
+export async function tickOnce(options: Common & { dryRun?: boolean }): Promise<void> {
+  if (options.dryRun) return probeOnce(options);
+  const services = await checkedServices(configure(options));
+  const { stateDir } = services.config;
+  installSentinel(stateDir);
+  const { reason, unreadable, results } = await probe(services, logTo(layoutOf(stateDir).log));
+  const shown = results.map(({ action, error, skipped }) => {
+    return showAction(action) + (error ? ` (failed: ${error})` : '') + (skipped ? ` (skipped: ${skipped})` : '');
+  });
+  const actions = results.map(({ action, ...result }) => ({ ...publicAction(action), ...result }));
+  report(options, { reason, unreadable, actions }, lines(reason, ...shown));
+  if (unreadable || results.some(({ error }) => error)) process.exitCode = 1;
+}

@@ -1,0 +1,54 @@
+import type { TicketComment } from './comment.ts';
+import type { RepairCause } from './marker.ts';
+
+/** The key that an action is filed under in the store, and the name that people see it under. */
+export interface Subject {
+  key: string;
+  label: string;
+  pr: number | null;
+}
+
+/** A piece of work: a ticket in a repository, and its pull request once it has one. */
+export interface Work extends Subject {
+  /** owner/name */
+  repo: string;
+}
+
+export type WorkJob = Work &
+  (
+    | { kind: 'author' }
+    | { kind: 'review' | 'fix' | 'screenshot' | 'reply'; pr: number }
+    | { kind: 'repair'; pr: number; cause: RepairCause }
+  );
+
+/** Answers one comment on a ticket that has no agent of its own. */
+export interface DeskJob {
+  kind: 'desk';
+  comment: TicketComment;
+}
+
+/** An action that needs a slot. */
+export type Job = WorkJob | DeskJob;
+
+/** What a runner is asked to run. It holds no secret, and the job reads everything else for itself. */
+export interface Order {
+  id: string;
+  job: Job;
+}
+
+/**
+ * How a job ended.
+ * - `done`: its product exists.
+ * - `failed`: it does not, and trying again may not help. This costs an attempt.
+ * - `cut`: a crash or an outage interrupted it, or it was no longer needed when it started.
+ * - `stopped`: it was told to stop, or Claude would not answer. This costs nothing.
+ */
+export type Outcome = 'done' | 'failed' | 'cut' | 'stopped';
+
+/** What a job's model turn produced. It is kept from the moment that it is paid for until all of it is posted. */
+export interface SavedResult<T = unknown> {
+  /** The job that produced it. Its writes carry this id, whichever later job makes them. */
+  id: string;
+  job: Job;
+  value: T;
+}

@@ -1,0 +1,52 @@
+import { messageOf, ServiceError } from '../domain/errors.ts';
+import type { Job, Outcome } from '../domain/job.ts';
+import { author } from './author.ts';
+import { desk } from './desk.ts';
+import { fix } from './fix.ts';
+import { repair } from './repair.ts';
+import { reply } from './reply.ts';
+import { review } from './review.ts';
+import { screenshot } from './screenshot.ts';
+import { type JobContext, JobEnd } from './shared/context.ts';
+import { take } from './take.ts';
+
+export interface JobResult {
+  outcome: Outcome;
+  error: string | null;
+}
+
+/** Never throws. The outcome is `done` only if the job's product exists. */
+export async function runJob(context: JobContext, job: Job): Promise<JobResult> {
+  try {
+    await dispatch(context, job);
+    return { outcome: 'done', error: null };
+  } catch (thrown) {
+    const error = context.signal.reason ?? thrown;
+    context.journal.report({ type: 'warning', text: messageOf(error) });
+    return { outcome: outcomeOf(error), error: context.redact(messageOf(error)) };
+  }
+}
+
+async function dispatch(context: JobContext, job: Job): Promise<void> {
+  switch (job.kind) {
+    case 'author':
+      return author(context, { ...job, pr: job.pr ?? (await take(context, job)) });
+    case 'review':
+      return review(context, job);
+    case 'fix':
+      return fix(context, job);
+    case 'repair':
+      return repair(context, job);
+    case 'screenshot':
+      return screenshot(context, job);
+    case 'reply':
+      return reply(context, job);
+    case 'desk':
+      return desk(context, job);
+  }
+}
+
+function outcomeOf(error: unknown): Outcome {
+  if (error instanceof JobEnd) return error.outcome;
+  return error instanceof ServiceError && error.kind !== 'refused' ? 'cut' : 'failed';
+}

@@ -1,0 +1,56 @@
+import type { Job, WorkJob } from '../../domain/job.ts';
+import type { TicketDetails } from '../../domain/ticket.ts';
+import type { PartialWorld } from '../../domain/world.ts';
+import type { Thread } from '../../github/thread.ts';
+import { type Assessment, assess } from '../../plan/evidence.ts';
+import { folderOf } from '../../plan/housekeeping.ts';
+import { decideAgain, type Redecision, whyNotStart } from '../../plan/recheck.ts';
+import { trackerOf } from '../../trackers/tracker.ts';
+import type { Worktree } from '../../workspace/worktree.ts';
+import { type JobContext, JobEnd } from './context.ts';
+import { rereadPull } from './reread.ts';
+
+export type PullJob = WorkJob & { pr: number };
+
+/** A pull request, its ticket and its worktree, as they stand when the job starts. */
+export interface Assignment extends Thread, Assessment {
+  job: PullJob;
+  ticket: TicketDetails | null;
+  decision: Redecision;
+  worktree: Worktree;
+  /** The branch's commit on GitHub. */
+  tip: string;
+}
+
+export async function readAssignment(context: JobContext, job: PullJob): Promise<Assignment> {
+  const { world, ticket, ...thread } = await rereadPull(context, job);
+  const { pull } = thread;
+  if (ticket && pull.state === 'open') await trackerOf(context.trackers, job.key).link(ticket, pull);
+  endUnlessWanted(context, job, world);
+  const opened = await openWorktree(context, folderOf(pull.branch), pull.branch, pull.base);
+  const decision = decideAgain(job, world);
+  return { job, ticket, decision, ...thread, ...assess(pull, world.policy, world.now), ...opened };
+}
+
+/** The probe that planned the job is some seconds old, so `plan` is asked again before anything is spent. */
+export function endUnlessWanted({ id }: JobContext, job: Job, world: PartialWorld): void {
+  const reason = whyNotStart({ id, job }, world);
+  if (reason) throw new JobEnd('cut', `no longer needed: ${reason}`);
+}
+
+/** A branch's worktree, up to date, and the commit that GitHub has for the branch. */
+export async function openWorktree(
+  { workspace, journal }: JobContext,
+  folder: string,
+  branch: string,
+  base: string,
+): Promise<{ worktree: Worktree; tip: string }> {
+  journal.recordWorktree(folder, branch);
+  const worktree = workspace.worktree(folder, base);
+  return { worktree, ...(await worktree.open(branch)) };
+}
+
+export function prepareWorktree({ workspace, journal, env, signal }: JobContext, worktree: Worktree): Promise<void> {
+  const onStart = (command: string): void => journal.report({ type: 'step', text: `Setting up: ${command}` });
+  return workspace.prepare(worktree, { env, signal, onStart });
+}

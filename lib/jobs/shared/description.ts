@@ -1,0 +1,37 @@
+import type { Details } from '../../domain/marker.ts';
+import { readSuggestions, renderSuggestions } from '../../github/body.ts';
+import { bullets, paragraphs, prose } from '../../text/markdown.ts';
+import type { JobContext } from './context.ts';
+import type { Description } from './results.ts';
+
+export function renderDescription({ problem, solution, testing, decisions, template }: Description): string {
+  return paragraphs(
+    `## Problem\n\n${prose(problem)}`,
+    `## Solution\n\n${prose(solution)}`,
+    `## How it was tested\n\n${prose(testing)}`,
+    decisions.length > 0 && `## Decisions\n\n${bullets(decisions)}`,
+    template && prose(template.replace(/<!--[\s\S]*?-->/g, '')),
+  );
+}
+
+export function detailsOf(description: Description | undefined): Details | undefined {
+  return description && { decisions: description.decisions };
+}
+
+/** Suggestions are only ever added, so that "do 2" means tomorrow what it meant when it was written. */
+export async function updateDescription(
+  { github }: JobContext,
+  pr: number,
+  {
+    summary,
+    suggestions = [],
+    heading = 'Out of scope',
+  }: { summary?: string; suggestions?: string[]; heading?: string },
+): Promise<void> {
+  if (!summary && suggestions.length === 0) return;
+  const lines = suggestions.map((one) => prose(one).replace(/\s+/g, ' '));
+  await github.editSections(pr, (body) => {
+    const items = [...new Set([...readSuggestions(body), ...lines])];
+    return { ...(summary && { summary }), ...(lines.length > 0 && { suggestions: renderSuggestions(heading, items) }) };
+  });
+}

@@ -1,0 +1,44 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config } from '../../config/config.ts';
+import { readText } from '../../config/env-file.ts';
+import { packageRoot } from '../../config/package-root.ts';
+import type { Comment } from '../../domain/comment.ts';
+import { digest, printable } from '../../text/format.ts';
+import { paragraphs } from '../../text/markdown.ts';
+
+const OWN_PROMPTS = 'prompts.local';
+
+/** The operator's version of a prompt, from beside the .env, or else ours. */
+export function promptText({ home }: Config, name: string): string {
+  const own = join(home, OWN_PROMPTS, `${name}.md`);
+  return readText(existsSync(own) ? own : join(packageRoot, 'prompts', `${name}.md`)).trim();
+}
+
+/** A warning for each file that is meant to replace a prompt, and has the name of none. */
+export function strayPrompts({ home }: Config): string[] {
+  const namesIn = (dir: string): string[] =>
+    existsSync(dir)
+      ? readdirSync(dir, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.md'))
+      : [];
+  const ours = namesIn(join(packageRoot, 'prompts')).sort();
+  return namesIn(join(home, OWN_PROMPTS))
+    .filter((name) => !ours.includes(name))
+    .map((name) => `${join(home, OWN_PROMPTS, name)} replaces no prompt. Their names are: ${ours.join(', ')}`);
+}
+
+export function rulesText(config: Config): string {
+  const own = join(config.home, 'rules.md');
+  return paragraphs(promptText(config, 'rules'), existsSync(own) && `# The operator's rules\n\n${readText(own)}`);
+}
+
+/** Outside text, between tags that it cannot close: they are named after a hash of the text itself. */
+export function block(name: string, text: string | null | undefined): string | null {
+  if (!text?.trim()) return null;
+  const tag = `${name}-${digest(text, 8)}`;
+  return `<${tag}>\n${printable(text).trim()}\n</${tag}>`;
+}
+
+export function commentText({ author, createdAt, body }: Comment): string {
+  return `${author}, ${new Date(createdAt).toISOString().slice(0, 16)}Z:\n${body.replace(/^/gm, '  ')}`;
+}

@@ -1,0 +1,90 @@
+// What agents return. The descriptions reach the model, as part of each result's JSON Schema.
+import * as z from 'zod';
+
+const text = (description: string): z.ZodString => z.string().min(1).describe(description);
+const texts = (description: string) => z.array(z.string().min(1)).max(20).default([]).describe(description);
+
+const selector = z.string().min(1).max(300).describe('A Playwright selector');
+const step = z.discriminatedUnion('action', [
+  z.object({ action: z.literal('click'), selector }),
+  z.object({ action: z.literal('fill'), selector, value: z.string().max(300) }),
+  z.object({ action: z.literal('wait'), selector }),
+]);
+const pixels = z.int().min(100).max(4_000);
+const view = z.object({
+  path: z.string().max(300).regex(/^\//).describe("Within the app's own origin"),
+  caption: z.string().min(1).max(120),
+  steps: z.array(step).max(5).optional(),
+  viewport: z.object({ width: pixels, height: pixels }).optional(),
+});
+
+const visibleChange = {
+  visible: z.boolean().describe('Whether this changes what a user of the app sees'),
+  views: z.array(view).max(4).default([]).describe('If so, the places in the running app that show it'),
+};
+
+const description = z.object({
+  problem: text('What was wrong or missing'),
+  solution: text('What the diff does about it'),
+  testing: text('What you ran and what it showed, and what you could not run'),
+  decisions: texts('Choices that the ticket left open, each with its reason'),
+  template: z.string().optional().describe("The repository's pull request template, filled in, if you were given one"),
+});
+const correctedDescription = description.optional().describe('All of it, but only if it no longer fits the diff');
+
+const change = z.object({
+  status: z.enum(['done', 'blocked']),
+  report: text('Done: a sentence or two on what you changed. Blocked: the question that a person must answer'),
+  description: correctedDescription,
+  suggestions: texts('Worthwhile work that is out of scope, each fit to be a ticket. Only new ones'),
+  ...visibleChange,
+});
+
+export const repairResult = change;
+
+export const authorResult = change.extend({
+  status: z.enum(['done', 'blocked', 'finding']),
+  report: text('Done: a sentence or two on what you changed. Blocked: your question. Finding: your whole answer'),
+  description: description.optional().describe('Of the whole pull request. Required when done'),
+});
+
+export const fixResult = change.extend({
+  fixed: texts('The findings that you fixed, each as "Finding 1: how"'),
+  left: texts('The findings that you left, each as "Finding 2: why"'),
+});
+
+export const reviewResult = z.object({
+  summary: text('Your verdict, and what you ran to reach it'),
+  findings: z
+    .array(z.object({ where: text('file:line'), problem: text('What goes wrong and when, and the fix') }))
+    .max(20),
+  ...visibleChange,
+});
+
+const answer = z.object({
+  answer: text('What you say to the person'),
+  action: z.enum(['none', 'change', 'ticket', 'both']),
+  items: z
+    .array(z.int().min(1))
+    .max(20)
+    .default([])
+    .describe("For `ticket` or `both`: the body's numbered items that they named"),
+  title: z.string().max(200).optional().describe('For work that becomes a ticket and is no numbered item'),
+});
+
+export const replyResult = (comments: number) =>
+  z.object({
+    answers: z.array(answer).length(comments).describe('One for each comment, in order'),
+    description: correctedDescription,
+  });
+
+export const deskResult = z.object({
+  answer: text('What you say to the person'),
+  take: z.boolean().describe('Whether they asked for this ticket to be worked, to a pull request'),
+  summary: z.string().max(6_000).describe('What you have learned so far that would serve a successor'),
+});
+
+export type Description = z.infer<typeof description>;
+/** `isByGit` is set for a merge that needed no agent. */
+export type ChangeResult = z.infer<typeof authorResult> & { isByGit?: boolean };
+export type Answer = z.infer<typeof answer>;

@@ -1,0 +1,121 @@
+// The chores that cannot be taken back. Each reads its work again, and goes ahead only if `plan` still asks for it.
+
+import { Skipped } from '../domain/errors.ts';
+import type { Marker, RedraftCause } from '../domain/marker.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { PartialWorld } from '../domain/world.ts';
+import { rereadPull, rereadTicket } from '../jobs/shared/reread.ts';
+import type { Bound, Chore, FinalChore } from '../plan/actions.ts';
+import { isOnTicket } from '../plan/comments.ts';
+import { decideAgain, decideDeskAgain, type Redecision } from '../plan/recheck.ts';
+import { afterPark } from '../plan/records.ts';
+import { expireReading } from '../runners/readings.ts';
+import { dropResult, readRecord, updateRecord } from '../store/records.ts';
+import type { Store } from '../store/store.ts';
+import { shortSha } from '../text/format.ts';
+import { fenced, paragraphs, plain } from '../text/markdown.ts';
+import { trackerOf } from '../trackers/tracker.ts';
+import type { Services } from './services.ts';
+
+type ChoreOf<Kind extends Chore['kind']> = Extract<Chore, { kind: Kind }>;
+
+/** The chore as it was decided just now. Throws `Skipped` if it is no longer due. */
+function stillDue<T extends Chore>({ store }: Services, planned: T, { step }: Redecision, world: PartialWorld): T {
+  const chore = step.chores?.find(({ kind }) => kind === planned.kind);
+  if (chore) return chore as T;
+  expireReading(store, planned.pr, world.remote.unanswered);
+  throw new Skipped(step.reason);
+}
+
+async function confirmOnPull<T extends FinalChore>(services: Services, planned: T, pr: number): Promise<[T, Pull]> {
+  const { world, pull } = await rereadPull(services, { key: planned.key, pr });
+  return [stillDue(services, planned, decideAgain(planned, world), world), pull];
+}
+
+async function confirmOnTicket<T extends FinalChore>(services: Services, planned: T): Promise<[T, null]> {
+  const { world } = await rereadTicket(services, planned.key);
+  return [stillDue(services, planned, decideAgain(planned, world), world), null];
+}
+
+/** A toggle is announced before it is made, so that a crash in between cannot make it look like a person's. */
+function announcement(
+  kind: 'ready' | 'draft',
+  { draftToggles, head }: Pull,
+): { job: string; draftToggles: number; head: string } {
+  return { job: `${kind}-${draftToggles}-${head}`, draftToggles, head };
+}
+
+export async function promote(services: Services, planned: ChoreOf<'promote'>): Promise<void> {
+  const { github } = services;
+  const [, announced] = await confirmOnPull(services, planned, planned.pr);
+  const text = `**Ready for review.** All five pieces of evidence hold on ${shortSha(announced.head)}.`;
+  await github.postMarker(planned.pr, { kind: 'ready', ...announcement('ready', announced) }, text);
+  const [, pull] = await confirmOnPull(services, planned, planned.pr);
+  const { head } = pull.head === announced.head ? await github.setDraft(pull, false) : pull;
+  if (head === announced.head) return;
+  const reason = `${shortSha(head)} was pushed while it was being promoted`;
+  // GitHub cannot make the toggle depend on a commit, so a push in that instant is caught afterwards.
+  if (head !== pull.head)
+    await backToDraft(services, { ...pull, head, draftToggles: pull.draftToggles + 1 }, 'change', reason);
+  throw new Skipped(reason);
+}
+
+export async function redraft(services: Services, planned: ChoreOf<'redraft'>): Promise<void> {
+  const [{ cause, reason }, pull] = await confirmOnPull(services, planned, planned.pr);
+  await backToDraft(services, pull, cause, reason);
+}
+
+async function backToDraft({ github }: Services, pull: Pull, cause: RedraftCause, reason: string): Promise<void> {
+  const marker: Marker = { kind: 'draft', cause, ...announcement('draft', pull) };
+  await github.postMarker(pull.number, marker, `**Back to draft:** ${plain(reason)}.`);
+  await github.setDraft(pull, true);
+}
+
+export async function release(services: Services, planned: ChoreOf<'release'>): Promise<void> {
+  const [{ key }] = await confirmOnTicket(services, planned);
+  await trackerOf(services.trackers, key).release(key);
+}
+
+/** Gives up, visibly and once, until a person comments. */
+export async function park(services: Services, planned: ChoreOf<'park'>): Promise<void> {
+  const { store, github, trackers } = services;
+  const { key, pr } = planned;
+  const [chore, pull] = await (pr === null ? confirmOnTicket(services, planned) : confirmOnPull(services, planned, pr));
+  const text = parkingText('**Parked.** Comment to try again.', chore);
+  const tracker = trackerOf(trackers, key);
+  for (const comment of chore.comments.filter(isOnTicket)) await tracker.answer(comment, text);
+  if (pull) {
+    const acks = chore.comments.filter((comment) => !isOnTicket(comment)).map(({ id }) => id);
+    // If an earlier try posted its marker and got no further, that marker is the last one.
+    const last = pull.markers.at(-1);
+    const isRepeat = last?.kind === 'parked' && acks.every((id) => last.acks.includes(id));
+    const details = { question: paragraphs(`${chore.reason}.`, chore.detail) };
+    const marker: Marker = { kind: 'parked', job: `park-${pull.markers.length}`, acks, details };
+    if (!isRepeat) await github.postMarker(pull.number, marker, text);
+  } else {
+    await tracker.say(key, `park:${readRecord(store, key).lastEndedAt}`, text);
+  }
+  recordPark(store, key, pull === null);
+}
+
+export async function giveUp(services: Services, planned: ChoreOf<'give-up'>): Promise<void> {
+  const { store, trackers, config } = services;
+  const { comment } = planned;
+  const { world } = await rereadTicket(services, comment.key);
+  const chore = stillDue(services, planned, decideDeskAgain(comment, world), world);
+  // The desk holds no ticket, so a comment without the trigger word would not reach it.
+  const heading = `**I could not answer this.** To try again, ask with \`${config.settings.LO_TRIGGER}\`.`;
+  await trackerOf(trackers, comment.key).answer(comment, parkingText(heading, chore));
+  recordPark(store, planned.key, false);
+}
+
+function parkingText(heading: string, { reason, detail }: Bound): string {
+  return paragraphs(heading, `${plain(reason).replaceAll('\\_', '_')}.`, detail && fenced(detail));
+}
+
+function recordPark(store: Store, key: string, needsHold: boolean): void {
+  store.transaction(() => {
+    updateRecord(store, key, (record) => afterPark(record, needsHold, Date.now()));
+    dropResult(store, key);
+  });
+}

@@ -1,0 +1,93 @@
+// The bounds on attempts and spend.
+
+import type { UnansweredComment } from '../domain/comment.ts';
+import type { Job } from '../domain/job.ts';
+import type { PartialWorld, Pause, Policy } from '../domain/world.ts';
+import { dollars, oneLine } from '../text/format.ts';
+import { type Bound, type Chore, describeAction, subjectOf } from './actions.ts';
+import { HOUR_MS, wasSeen } from './comments.ts';
+import { type Decision, RANK, type Step } from './decision.ts';
+import { NO_ATTEMPTS, recordOf } from './records.ts';
+
+/** A fourth try at what failed three times mostly spends quota. */
+export const MAX_ATTEMPTS = 3;
+/** Crashes and outages are not the agent's fault and cost no attempt, but they cannot go on for ever either. */
+const MAX_INTERRUPTIONS = 10;
+/** One or two tickets may be at fault themselves. Three point at the set-up, which would fail all the others too. */
+const MAX_EARLY_FAILURES = 3;
+/** So that what failed last night does not hold up this one. */
+const EARLY_FAILURES_COUNT_MS = 12 * HOUR_MS;
+/** The CLI refuses a budget of nothing. */
+const LEAST_BUDGET_USD = 0.01;
+/** When Claude names no reset time, one job tries again after this many probes. */
+export const PROBES_PAUSED = 10;
+
+/** The step as it is, or a wait before its job is retried, or the chore that `giveUp` makes once a bound is reached. */
+export function withinBounds(
+  step: Step,
+  comments: UnansweredComment[],
+  { policy, now, local }: PartialWorld,
+  giveUp: (bound: Bound) => Chore,
+): Step {
+  if (!step.wanted) return step;
+  const { job, rank } = step.wanted;
+  const stored = recordOf(local, subjectOf(job).key);
+  // This same tick will mark a new comment as seen, which resets the attempts.
+  const { failures, interruptions } = comments.some((comment) => !wasSeen(comment, local)) ? NO_ATTEMPTS : stored;
+  const park = (reason: string, detail: string | null): Step => {
+    return { stage: 'parked', reason, chores: [giveUp({ reason, detail })] };
+  };
+  const task = describeAction(job);
+  if (failures >= MAX_ATTEMPTS) return park(`${MAX_ATTEMPTS} attempts to ${task} failed`, stored.lastError);
+  if (interruptions >= MAX_INTERRUPTIONS) {
+    return park(`${MAX_INTERRUPTIONS} tries to ${task} were cut short`, stored.lastError);
+  }
+  const needsBudget = job.kind !== 'desk' && job.kind !== 'screenshot' && rank !== RANK.unfinished;
+  if (needsBudget && policy.ticketBudgetUsd > 0 && stored.spentUsd >= policy.ticketBudgetUsd) {
+    return park(`LO_TICKET_BUDGET_USD (${dollars(policy.ticketBudgetUsd)}) is spent`, null);
+  }
+  // The first interruption is retried at once, so that a restart loses no time. The waits add up to about 200 probes,
+  // which gives three hours to an outage that a probe cannot see, such as one of Claude's API.
+  const probesToWait = failures + Math.max(0, interruptions - 1) ** 2;
+  if (probesToWait > 0 && now < stored.lastEndedAt + probesToWait * policy.pollMs) {
+    return { stage: step.stage, reason: `waiting to try again after: ${oneLine(stored.lastError ?? 'a failure')}` };
+  }
+  return step;
+}
+
+/** The most that a job's next turn may cost, if a budget is set. */
+export function budgetLeft(job: Job, { policy, local }: Pick<PartialWorld, 'policy' | 'local'>): number | undefined {
+  const left = [];
+  if (policy.dailyBudgetUsd > 0) left.push(policy.dailyBudgetUsd - local.spentTodayUsd);
+  if (policy.ticketBudgetUsd > 0 && job.kind !== 'desk') {
+    left.push(policy.ticketBudgetUsd - recordOf(local, job.key).spentUsd);
+  }
+  return left.length > 0 ? Math.max(LEAST_BUDGET_USD, Math.min(...left)) : undefined;
+}
+
+/** The pause that follows when Claude refuses a call. One that goes on keeps its start, so that it is one alert. */
+export function pauseAfterRefusal(
+  earlier: Pause | undefined,
+  { cause, until = 0 }: { cause: Pause['cause']; until?: number },
+  { pollMs }: Policy,
+  now: number,
+): Pause {
+  const since = earlier?.cause === cause ? earlier.since : now;
+  return { cause, since, until: until > now ? until : now + PROBES_PAUSED * pollMs };
+}
+
+/** An answer ends a pause only once its time is up. An earlier one may have been on its way when the pause began. */
+export function pauseAfterAnswer(pause: Pause | undefined, now: number): Pause | undefined {
+  return pause && pause.until > now ? pause : undefined;
+}
+
+/** Why no new ticket is taken, if too many recent ones failed before they had any code. */
+export function tooManyEarlyFailures(decisions: Decision[], { local, now }: PartialWorld): string | null {
+  const failing = decisions.filter(({ item, step, isUnwritten }) => {
+    const { failures, lastEndedAt } = recordOf(local, item.key);
+    return isUnwritten && (failures > 0 || step.stage === 'parked') && lastEndedAt > now - EARLY_FAILURES_COUNT_MS;
+  });
+  if (failing.length < MAX_EARLY_FAILURES) return null;
+  const labels = failing.slice(0, MAX_EARLY_FAILURES).map(({ item }) => item.label);
+  return `${labels.join(', ')} failed before any code was pushed; mend the cause, and \`retry\` them`;
+}

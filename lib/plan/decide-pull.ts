@@ -1,0 +1,91 @@
+import type { Ticket } from '../domain/ticket.ts';
+import type { PartialWorld, Policy } from '../domain/world.ts';
+import { count } from '../text/format.ts';
+import type { Alert, Chore } from './actions.ts';
+import { replyCap } from './comments.ts';
+import { type Decision, RANK, type Step } from './decision.ts';
+import { assess, checklistDigest } from './evidence.ts';
+import { gist, nextStep, type PullStatus } from './next-step.ts';
+import { recordOf } from './records.ts';
+import { type PullItem, withdrawn, workOf } from './work-items.ts';
+
+/** A pull request answers its comments first, then the operator's retry, and then takes its next step. */
+export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
+  const { pull, ticket, comments, skipped, work } = workItem;
+  const { policy, now, local } = world;
+  const status: PullStatus = { pull, ...assess(pull, policy, now) };
+  const item = {
+    title: ticket?.title ?? pull.title.replace(`${pull.origin.label}: `, ''),
+    ticketUrl: ticket?.url ?? null,
+    prUrl: pull.url,
+    isDraft: pull.isDraft,
+    question: status.history.halt?.details?.question ?? null,
+    evidence: pull.state === 'open' ? status.evidence : null,
+    skipped,
+    ...work,
+  };
+  if (pull.unreadable) {
+    const step: Step = { stage: pull.isDraft ? 'draft' : 'ready', reason: `waiting: ${pull.unreadable}` };
+    return { item, step, comments: [], upkeep: [], calledOff: null, isUnwritten: false };
+  }
+
+  const calledOff = pull.state === 'open' ? withdrawn(pull, ticket, policy) : `the pull request was ${pull.state}`;
+  if (calledOff) {
+    const over: Step = { stage: pull.state === 'open' ? 'stopped' : pull.state, reason: calledOff };
+    return { item, step: reply(workItem, over, world) ?? over, comments, upkeep: [], calledOff, isUnwritten: false };
+  }
+
+  const next = nextStep(status, world);
+  const resume: Step | null = recordOf(local, work.key).retry
+    ? { stage: next.stage, reason: 'you asked for a retry', chores: [{ ...workOf(pull), kind: 'resume' }] }
+    : null;
+  const step = reply(workItem, next, world) ?? resume ?? next;
+  const upkeep = [...updateChecklist(status), ...moveTicket(status, ticket, policy), ...alerts(status, item.title)];
+  return { item, step, comments, upkeep, calledOff, isUnwritten: !status.history.worked };
+}
+
+function reply({ pull, comments }: PullItem, { stage }: Step, world: PartialWorld): Step | null {
+  const [oldest] = comments;
+  if (!oldest) return null;
+  const cap = replyCap(oldest, pull, world);
+  if (cap) return { stage, reason: cap };
+  return {
+    stage,
+    reason: `answer ${count(comments.length, 'comment')}`,
+    wanted: { job: { ...workOf(pull), kind: 'reply' }, rank: RANK.comment, order: oldest.createdAt },
+  };
+}
+
+/**
+ * "Unknown" and "pending" cause no edit. Every move of the base makes mergeability unknown for a moment. And some CI
+ * runs on each edit of the body, so an edit that says "pending" would start it again, all night.
+ */
+function updateChecklist({ pull, evidence, history, ci }: PullStatus): Chore[] {
+  const checklist = { evidence, banner: history.halt?.text ?? null };
+  const isWaiting = [pull.mergeable === 'unknown', ci.verdict === 'pending', false];
+  const shown = pull.checklist?.split('_') ?? [];
+  const parts = checklistDigest(checklist).split('_');
+  return parts.every((part, index) => isWaiting[index] || part === shown[index])
+    ? []
+    : [{ ...workOf(pull), kind: 'describe', checklist }];
+}
+
+/** The ticket follows each draft toggle once, so a person who drags it back is not overruled. */
+function moveTicket({ pull }: PullStatus, ticket: Ticket | undefined, { hasReviewColumn }: Policy): Chore[] {
+  const [from, to] = pull.isDraft ? (['review', 'working'] as const) : (['working', 'review'] as const);
+  const isBehind = ticket?.source === 'linear' && ticket.columnKind === from && pull.draftToggles > 0;
+  if (!isBehind || !hasReviewColumn) return [];
+  return [{ ...workOf(pull), kind: 'move-ticket', to, once: `move:${pull.number}:${pull.draftToggles}` }];
+}
+
+function alerts({ pull, history }: PullStatus, title: string): Chore[] {
+  const alert = (event: Alert['event'], reason: string, occasion: string | number): Chore[] => {
+    const about = { event, reason, title, ticket: pull.origin.label, url: pull.url };
+    return [{ kind: 'notify', alert: about, once: `${event}:${pull.number}:${occasion}`, ...workOf(pull) }];
+  };
+  const { halt } = history;
+  if (halt) return alert(halt.kind === 'parked' ? 'parked' : 'blocked', gist(halt), halt.id);
+  return !pull.isDraft && pull.draftToggles === history.knownToggles
+    ? alert('ready', 'ready for your review', pull.draftToggles)
+    : [];
+}

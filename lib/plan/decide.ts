@@ -1,0 +1,88 @@
+import type { Job, Subject, WorkJob } from '../domain/job.ts';
+import type { Hold, PartialWorld, RunningJob } from '../domain/world.ts';
+import { type Chore, describeAction, subjectOf } from './actions.ts';
+import { withinBounds } from './bounds.ts';
+import { decidePull } from './decide-pull.ts';
+import { decideTicket } from './decide-ticket.ts';
+import { type Decision, isOver, RANK, type Step } from './decision.ts';
+import { recordOf } from './records.ts';
+import { PAUSED_BY_USER } from './slots.ts';
+import type { WorkItem } from './work-items.ts';
+
+const HOLDS: Record<Hold['kind'], string> = {
+  paused: PAUSED_BY_USER,
+  cancelled: 'cancelled by you; `retry` or a comment on its pull request goes on',
+  attached: 'you are attached to its session',
+  parked: 'parked before it had a pull request; `retry` or a comment goes on',
+};
+
+/** The jobs that run in the author's session and change code. Only these are handed comments while they run. */
+const AUTHORING: Job['kind'][] = ['author', 'fix', 'repair'];
+
+/**
+ * What happens next to one piece of work. The probe asks this about everything in sight. A job or a chore asks again
+ * about its own work, on a fresh reading, before a write that cannot be taken back.
+ */
+export function decide(item: WorkItem, world: PartialWorld): Decision {
+  const decision = item.pull ? decidePull(item, world) : decideTicket(item, world);
+  const running = world.local.running.find(({ job }) => job.kind !== 'desk' && job.key === item.work.key);
+  if (!running) return { ...decision, step: whileIdle(item, decision, world) };
+  // A worker edits the body too, and GitHub has no way to merge two edits.
+  const upkeep = decision.upkeep.filter(({ kind }) => kind !== 'describe');
+  return { ...decision, step: whileRunning(item, decision, running, world), upkeep };
+}
+
+export function heldStep({ kind }: Hold): Step {
+  return { stage: kind === 'parked' ? 'parked' : 'stopped', reason: HOLDS[kind] };
+}
+
+export function stopStep(subject: Subject, { id, stopping }: RunningJob, reason: string): Step {
+  const stop: Chore = { ...subjectOf(subject), kind: 'stop', jobId: id, reason };
+  return { stage: 'stopped', reason, chores: stopping ? [] : [stop] };
+}
+
+/** A hold does not silence the comments on a pull request that is over. */
+function holdOn({ item, step }: Decision, { local }: PartialWorld): Hold | null {
+  return isOver(step.stage) ? null : recordOf(local, item.key).hold;
+}
+
+/** The job that took a ticket names no pull request. Its own is the open one, or one that was closed while it ran. */
+function isJobOf({ work, pull }: WorkItem, job: Job, startedAt = Infinity): job is WorkJob {
+  if (job.kind === 'desk') return false;
+  if (job.pr === work.pr) return true;
+  return job.pr === null && (pull?.state === 'open' || (pull?.closedAt ?? 0) > startedAt);
+}
+
+function whileRunning(item: WorkItem, decision: Decision, running: RunningJob, world: PartialWorld): Step {
+  const { step, comments, calledOff } = decision;
+  const { id: jobId, job, startedAt } = running;
+  if (!isJobOf(item, job, startedAt)) {
+    return { stage: step.stage, reason: step.wanted ? "waiting: its ticket's agent is busy" : step.reason };
+  }
+  if (calledOff && job.kind !== 'reply') return stopStep(item.work, running, calledOff);
+  const hold = holdOn(decision, world);
+  if (hold) return stopStep(item.work, running, HOLDS[hold.kind]);
+  const handIns = comments.map((comment): Chore => {
+    return { ...item.work, kind: 'hand-in', jobId, comment, once: `hand-in:${jobId}:${comment.id}` };
+  });
+  const reason = describeAction({ ...job, pr: item.work.pr } as WorkJob);
+  return { stage: 'working', reason, chores: AUTHORING.includes(job.kind) ? handIns : [] };
+}
+
+function whileIdle(item: WorkItem, decision: Decision, world: PartialWorld): Step {
+  const hold = holdOn(decision, world);
+  if (hold) return heldStep(hold);
+  const { comments } = decision;
+  const step = unfinishedStep(item, decision, world) ?? decision.step;
+  // The comment that parks it also answers those that the agent could not, so that each still gets its one answer.
+  return withinBounds(step, comments, world, (bound) => ({ ...item.work, ...bound, kind: 'park', comments }));
+}
+
+/** A result that was paid for is posted before anything else is done. */
+function unfinishedStep(item: WorkItem, { step, calledOff }: Decision, { local }: PartialWorld): Step | null {
+  const { unfinished } = recordOf(local, item.work.key);
+  if (!unfinished || !isJobOf(item, unfinished) || step.stage === 'skipped' || item.pull?.unreadable) return null;
+  if (calledOff && unfinished.kind !== 'reply') return null;
+  const job = { ...unfinished, repo: item.work.repo };
+  return { stage: step.stage, reason: 'finish posting its result', wanted: { job, rank: RANK.unfinished, order: 0 } };
+}

@@ -1,0 +1,74 @@
+import type { SkippedComment, UnansweredComment } from '../domain/comment.ts';
+import type { Job, Work } from '../domain/job.ts';
+import type { Chore } from './actions.ts';
+import type { Evidence } from './evidence.ts';
+
+export type Stage =
+  | 'skipped' // in the column, and not ours to take
+  | 'queued'
+  | 'working'
+  | 'draft'
+  | 'ready'
+  | 'blocked'
+  | 'answered'
+  | 'parked'
+  | 'stopped'
+  | 'merged'
+  | 'closed';
+
+/** Which jobs get the free slots first. `redrafted` is a ready pull request that went back to draft. */
+export const RANK = { unfinished: 0, comment: 1, redrafted: 2, draft: 3, newTicket: 4 } as const;
+
+/** A job that would start if it had a slot. */
+export interface WantedJob {
+  job: Job;
+  rank: number;
+  /** Within a rank, lower goes first. */
+  order: number;
+}
+
+/** What should happen next, and the sentence that says why. */
+export interface Step {
+  stage: Stage;
+  reason: string;
+  wanted?: WantedJob;
+  chores?: Chore[];
+}
+
+/** One line of the board. */
+export interface BoardItem extends Work {
+  title: string;
+  ticketUrl: string | null;
+  prUrl: string | null;
+  isDraft: boolean | null;
+  stage: Stage;
+  reason: string;
+  /** The whole of what a person must read or answer, while it is blocked, answered or parked. */
+  question: string | null;
+  evidence: Evidence | null;
+  unanswered: number;
+  skipped: SkippedComment[];
+}
+
+/** All that was decided about one piece of work, or about the desk. */
+export interface Decision {
+  item: Omit<BoardItem, 'stage' | 'reason' | 'unanswered'>;
+  step: Step;
+  /** The comments that it is to answer. */
+  comments: UnansweredComment[];
+  /** Chores that are due whatever the step is, such as keeping the description current. */
+  upkeep: Chore[];
+  /** Why nobody wants the change any more. Comments are still answered. */
+  calledOff: string | null;
+  /** It is wanted, and no code has been pushed for it yet. */
+  isUnwritten: boolean;
+}
+
+export function isOver(stage: Stage): boolean {
+  return stage === 'merged' || stage === 'closed';
+}
+
+/** A pull request stays ready while a comment on it is being answered. */
+export function isReady({ isDraft, stage }: BoardItem): boolean {
+  return isDraft === false && (stage === 'ready' || stage === 'working');
+}

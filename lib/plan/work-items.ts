@@ -1,0 +1,131 @@
+// Sorts a world into pieces of work, and gives each comment to the one that will answer it.
+import type { SkippedComment, TicketComment, UnansweredComment } from '../domain/comment.ts';
+import type { Work } from '../domain/job.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { Ticket } from '../domain/ticket.ts';
+import type { PartialWorld, Policy } from '../domain/world.ts';
+import { oneLine } from '../text/format.ts';
+import { describeCutOff, isOwed, oldestFirst } from './comments.ts';
+import { closedReason, inTakingOrder, namedByOpenPulls, whyNotTake } from './queue.ts';
+import { recordOf } from './records.ts';
+
+interface Common {
+  work: Work;
+  /** The comments that it is to answer, oldest first. */
+  comments: UnansweredComment[];
+  skipped: SkippedComment[];
+}
+
+export interface PullItem extends Common {
+  pull: Pull;
+  ticket: Ticket | undefined;
+}
+
+/** A ticket with no open pull request of ours. */
+export interface TicketItem extends Common {
+  pull: null;
+  ticket: Ticket;
+  /** Why it is left alone. */
+  refusal: string | null;
+  /** Its place in the queue. */
+  order: number;
+  /** It is in the backlog, and the ready column still has a ticket to take. */
+  waitsForReadyColumn: boolean;
+}
+
+export type WorkItem = PullItem | TicketItem;
+
+/** Pull requests, oldest first, and then the queue. `leftOver` are the comments that no pull request will answer. */
+export function workItemsOf(world: PartialWorld): { items: WorkItem[]; leftOver: TicketComment[] } {
+  const { remote, policy } = world;
+  const tickets = new Map(remote.tickets.map((ticket) => [ticket.key, ticket]));
+  const waiting = groupByKey(remote.unanswered.filter((comment) => isOwed(comment, world)));
+  const skipped = groupByKey(remote.skipped);
+
+  // Newest first, so that a ticket's comments go to its latest pull request.
+  const pulls = remote.pulls
+    .toSorted((a, b) => b.number - a.number)
+    .map((pull): PullItem => {
+      const { key } = pull.origin;
+      const ticket = tickets.get(key);
+      const [steering, others] = partition(waiting.get(key) ?? [], (comment) => steers(comment, pull, ticket, policy));
+      waiting.set(key, others);
+      const [owed, expired] = partition(pull.unanswered, (comment) => isOwed(comment, world));
+      const authors = new Set(expired.map(({ author }) => author));
+      const tooOld = [...authors].map((author) => ({ author, why: describeCutOff(policy) }));
+      const comments = [...owed, ...steering].sort(oldestFirst);
+      const allSkipped = [...pull.skipped, ...tooOld, ...(skipped.get(key) ?? [])];
+      return { work: workOf(pull), pull, ticket, comments, skipped: allSkipped };
+    });
+
+  const queue = queueOf(world).map((item): TicketItem => {
+    // The desk answers on tickets, but a task's chat has only the task itself to go to.
+    const comments = waiting.get(item.ticket.key)?.filter(({ place }) => place === 'chat') ?? [];
+    return { comments, skipped: skipped.get(item.ticket.key) ?? [], ...item };
+  });
+  return { items: [...pulls.reverse(), ...queue], leftOver: [...waiting.values()].flat() };
+}
+
+function queueOf({ remote, policy, local }: PartialWorld): Omit<TicketItem, 'comments' | 'skipped'>[] {
+  const open = new Set(remote.pulls.filter(({ state }) => state === 'open').map(({ origin }) => origin.key));
+  const tickets = remote.tickets.filter(({ key }) => !open.has(key));
+  const named = namedByOpenPulls(remote);
+  const refusalOf = (ticket: Ticket): string | null => {
+    const pr = named.get(ticket.label);
+    return pr === undefined ? whyNotTake(ticket, policy) : alreadyOpen(pr);
+  };
+  const hasReadyWork = tickets.some(
+    (ticket) => ticket.columnKind === 'ready' && !refusalOf(ticket) && !recordOf(local, ticket.key).hold,
+  );
+  return inTakingOrder(tickets, policy).map((ticket, order) => ({
+    work: { repo: policy.repo, key: ticket.key, label: ticket.label, pr: null },
+    pull: null,
+    ticket,
+    order,
+    refusal: refusalOf(ticket),
+    waitsForReadyColumn: hasReadyWork && ticket.columnKind === 'backlog' && !ticket.claim,
+  }));
+}
+
+export const alreadyOpen = (pr: number): string => `pull request #${pr} is already open for it`;
+
+export function workOf({ repo, origin, number }: Pull): Work & { pr: number } {
+  return { repo, key: origin.key, label: origin.label, pr: number };
+}
+
+/** Why a person no longer wants us on the ticket of an open pull request. */
+export function withdrawn(pull: Pull, ticket: Ticket | undefined, policy: Policy): string | null {
+  if (!ticket) return null;
+  const { assignee } = ticket;
+  const givenAway = assignee && isSomeoneElse(assignee.id, pull, policy);
+  const isUnstarted = ticket.columnKind === 'backlog' && !pull.markers.some(({ kind }) => kind === 'work');
+  return (
+    closedReason(ticket) ??
+    (givenAway ? `the ticket was given to ${oneLine(assignee.name)}` : null) ??
+    (isUnstarted ? `the ticket was moved to ${ticket.column} before any code was pushed` : null)
+  );
+}
+
+function isSomeoneElse(assignee: string, { origin }: Pull, { tiers }: Policy): boolean {
+  return assignee !== origin.assignee && !tiers.flat().includes(assignee);
+}
+
+/** A comment on the ticket steers the pull request if it was made while we were working on it. */
+function steers(comment: TicketComment, pull: Pull, ticket: Ticket | undefined, policy: Policy): boolean {
+  const { place, createdAt, assignee } = comment;
+  if (pull.state === 'open' && withdrawn(pull, ticket, policy)) return false;
+  if (place === 'chat') return true;
+  // The ticket's new owner was not talking to us, even if they merged our pull request in the end.
+  if (assignee && isSomeoneElse(assignee, pull, policy)) return false;
+  return place === 'ticket-comment' && createdAt > pull.origin.since && createdAt <= (pull.closedAt ?? Infinity);
+}
+
+function groupByKey<T extends { key: string }>(values: T[]): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const value of values) groups.set(value.key, [...(groups.get(value.key) ?? []), value]);
+  return groups;
+}
+
+function partition<T>(values: T[], test: (value: T) => boolean): [T[], T[]] {
+  return [values.filter(test), values.filter((value) => !test(value))];
+}

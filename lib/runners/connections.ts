@@ -1,0 +1,70 @@
+import { redactor } from '../config/secrets.ts';
+import { connectOctokit } from '../github/client.ts';
+import { fullName } from '../github/connection.ts';
+import { GitHub } from '../github/github.ts';
+import type { Sources } from '../jobs/shared/reread.ts';
+import { rateLimitsIn } from '../store/facts.ts';
+import { readLocal } from '../store/local.ts';
+import { withLock } from '../store/locks.ts';
+import type { Store } from '../store/store.ts';
+import { connectLinear } from '../trackers/linear/client.ts';
+import { type Linear, SIGNATURE } from '../trackers/linear/linear.ts';
+import { LinearTracker } from '../trackers/linear/tracker.ts';
+import { TaskTracker } from '../trackers/tasks/tracker.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { lastReadings } from './readings.ts';
+import { policyOf, type Setup } from './setup.ts';
+
+/** What the gate and every worker connect to. */
+export interface Connections extends Setup, Sources {
+  store: Store;
+  workspace: Workspace;
+  /** For the MCP tools, which work on Linear itself. Null when it runs on GitHub alone. */
+  linear: Linear | null;
+  redact(text: string): string;
+}
+
+/** Makes no request. */
+export function openConnections(setup: Setup, store: Store): Connections {
+  const { config, identity } = setup;
+  const { settings } = config;
+  const { githubToken: token, repository, committer } = identity;
+  const redact = redactor([...config.secrets, token]);
+  const apiUrl = settings.LO_GITHUB_API_URL;
+  const octokit = connectOctokit(token, apiUrl, settings.LO_GITHUB_WRITE_SECONDS * 1000, rateLimitsIn(store));
+  const linear = linearOf(setup, store, redact);
+  return {
+    ...{ config, identity, store, linear, redact },
+    policy: policyOf(setup),
+    github: new GitHub({
+      octokit,
+      apiUrl,
+      repository,
+      redact,
+      tag: settings.LO_OWNER,
+      steerers: settings.LO_FEEDBACK_LOGINS,
+    }),
+    trackers: { board: linear && new LinearTracker(linear), tasks: new TaskTracker(store) },
+    workspace: new Workspace(config, {
+      ...{ token, committer },
+      url: repository.cloneUrl,
+      base: repository.base,
+      exclusively: (work) => withLock(store, 'fetch', work),
+    }),
+    readLocal: () => readLocal(store),
+    lastGitHubReading: () => lastReadings(setup, store).github,
+  };
+}
+
+function linearOf({ config, identity }: Setup, store: Store, redact: Linear['redact']): Linear | null {
+  const { LO_LINEAR_API_URL: apiUrl, LO_TRIGGER: trigger, LO_OWNER: owner } = config.settings;
+  const { linear: apiKey } = config.credentials;
+  const { board, repository } = identity;
+  if (!board || !apiKey) return null;
+  const claim = {
+    title: `${SIGNATURE} Taken for ${fullName(repository)}${owner ? ` as ${owner}` : ''}`,
+    url: `${repository.url}/pulls#linear-orchestrator${owner ? `-${owner}` : ''}`,
+  };
+  const api = connectLinear(apiKey, apiUrl, rateLimitsIn(store));
+  return { api, access: { apiKey, apiUrl }, board, trigger, claim, redact };
+}

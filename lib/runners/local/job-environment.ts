@@ -1,0 +1,84 @@
+import { mkdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Config } from '../../config/config.ts';
+import { tagPrefix } from '../../config/layout.ts';
+import { messageOf } from '../../domain/errors.ts';
+import type { View } from '../../domain/view.ts';
+import type { JobEnvironment } from '../../jobs/shared/context.ts';
+import { endTagged, JOB_TAG } from '../../machine/tagged.ts';
+import { type AppOptions, mustRunAlone, withApp } from '../../screenshots/app.ts';
+import type { BrowserOptions } from '../../screenshots/browser.ts';
+import { capture, type Screenshot } from '../../screenshots/capture.ts';
+import { withLock } from '../../store/locks.ts';
+import type { Connections } from '../connections.ts';
+import { privatePaths } from './private-paths.ts';
+
+type Warn = (text: string) => void;
+
+/** Not in the state folder, whose path may be too long for the sockets that programs put here. */
+const tempDirOf = (id: string): string => join(tmpdir(), `lo-job-${id}`);
+
+export const tagOf = ({ stateDir }: Config, id: string): string => tagPrefix(stateDir) + id;
+export const composeProject = (id: string): string => `lo-${id}`;
+
+export function jobVariables(config: Config, id: string, port: number): Record<string, string> {
+  return {
+    ...config.agentEnv,
+    [JOB_TAG]: tagOf(config, id),
+    PORT: String(port),
+    TMPDIR: tempDirOf(id),
+    // With no hosts file and no credential helper, neither gh nor git finds the user's login.
+    GH_CONFIG_DIR: join(tempDirOf(id), 'gh'),
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: 'credential.helper',
+    GIT_CONFIG_VALUE_0: '',
+    GIT_TERMINAL_PROMPT: '0',
+  };
+}
+
+/** Ends every process that a job started, and removes its temp folder. */
+export async function cleanUpAfter(config: Config, id: string, warn: Warn): Promise<void> {
+  await endTagged((tag) => tag === tagOf(config, id));
+  // An agent can leave what we may not remove, such as a container's files. That is no failure of its job.
+  await rm(tempDirOf(id), { recursive: true, force: true, maxRetries: 3 }).catch((error) => {
+    warn(`${tempDirOf(id)} could not be removed: ${messageOf(error)}`);
+  });
+}
+
+/** Sets up a job's place on this machine, and cleans up after it however the work ends. */
+export async function withJobEnvironment<T>(
+  { config, identity, store, policy }: Connections,
+  { id, port, signal, warn }: { id: string; port: number; signal: AbortSignal; warn: Warn },
+  work: (environment: JobEnvironment) => Promise<T>,
+): Promise<T> {
+  const { settings } = config;
+  const { name, email } = identity.committer;
+  const env = { ...jobVariables(config, id, port), GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email };
+  const browser: BrowserOptions | null = identity.browser
+    ? { executable: identity.browser, headed: settings.LO_BROWSER_HEADED, storageState: settings.LO_BROWSER_STATE }
+    : null;
+
+  async function takeScreenshots(cwd: string, views: View[]): Promise<Screenshot[]> {
+    if (!browser || policy.screenshotBlocker) throw new Error(`No picture can be taken: ${policy.screenshotBlocker}`);
+    const app: AppOptions = {
+      ...{ cwd, env, signal },
+      command: settings.LO_APP_COMMAND,
+      composeFile: settings.LO_APP_COMPOSE,
+      url: settings.LO_APP_URL,
+      project: composeProject(id),
+      timeoutMs: settings.LO_APP_TIMEOUT_SECONDS * 1000,
+    };
+    const take = (): Promise<Screenshot[]> => withApp(app, (appUrl) => capture({ ...browser, appUrl, views, signal }));
+    return (await mustRunAlone(app)) ? withLock(store, 'app', take, signal) : take();
+  }
+
+  const tempDir = tempDirOf(id);
+  mkdirSync(tempDir, { mode: 0o700 });
+  try {
+    return await work({ id, env, tempDir, signal, browser, takeScreenshots, privatePaths: privatePaths(config) });
+  } finally {
+    await cleanUpAfter(config, id, warn);
+  }
+}

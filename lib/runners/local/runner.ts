@@ -1,0 +1,139 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Config } from '../../config/config.ts';
+import { harmless } from '../../config/inheritance.ts';
+import { layoutOf, tagPrefix } from '../../config/layout.ts';
+import type { Order } from '../../domain/job.ts';
+import { isAlive } from '../../machine/identity.ts';
+import { freePort } from '../../machine/ports.ts';
+import { readMachine } from '../../machine/resources.ts';
+import { endTagged, JOB_TAG, taggedProcesses } from '../../machine/tagged.ts';
+import { subjectOf } from '../../plan/actions.ts';
+import { removeStack } from '../../screenshots/compose.ts';
+import { recordActivity } from '../../store/activity.ts';
+import { fact, firstStart } from '../../store/facts.ts';
+import { addToInbox, askToStop, endJob, findJob, type JobRow, runningJobs, setWorker } from '../../store/jobs.ts';
+import { toRunningJob } from '../../store/local.ts';
+import type { Store } from '../../store/store.ts';
+import { worktreeRows } from '../../store/worktrees.ts';
+import type { Host, Runner } from '../runner.ts';
+import type { Identity, Setup } from '../setup.ts';
+import { detach } from './detach.ts';
+import { cleanUpAfter, composeProject, jobVariables, tagOf } from './job-environment.ts';
+
+/** More than ever run at once. */
+const PORTS_REMEMBERED = 200;
+/** A worker that outlived its store adds its job to the new one within a second, even on a busy machine. */
+const REGISTER_MS = 5_000;
+const POLL_MS = 100;
+const DIED = 'its worker died';
+
+const recentPorts = fact<number[]>('recent-ports');
+
+type Warn = (text: string) => void;
+
+/** What a worker reads from its standard input, where no other process can see it. */
+export interface WorkerInput extends Order {
+  port: number;
+  setup: Setup;
+}
+
+/** Runs each job in a detached process on this machine. The store carries messages to it. */
+export class LocalRunner implements Runner {
+  readonly #config: Config;
+  readonly #store: Store;
+
+  constructor(config: Config, store: Store) {
+    this.#config = config;
+    this.#store = store;
+  }
+
+  async start(order: Order, identity: Identity): Promise<void> {
+    const promised = recentPorts.read(this.#store) ?? [];
+    const input: WorkerInput = { ...order, setup: { config: this.#config, identity }, port: await freePort(promised) };
+    recentPorts.write(this.#store, [...promised, input.port].slice(-PORTS_REMEMBERED));
+    // Any process of the user's can read another's environment, so the worker's holds no secret.
+    // It is told where gh's login is, in order to hide that from its agent.
+    const { GH_CONFIG_DIR } = process.env;
+    const env = { ...harmless(process.env), TMPDIR: tmpdir(), GH_CONFIG_DIR, [JOB_TAG]: tagOf(this.#config, order.id) };
+    const worker = await detach('worker', env);
+    setWorker(this.#store, order.id, worker.id);
+    await worker.send(input);
+  }
+
+  send(id: string, text: string): void {
+    addToInbox(this.#store, id, text);
+  }
+
+  stop(id: string, reason: string): void {
+    askToStop(this.#store, id, reason);
+  }
+
+  async kill(id: string): Promise<void> {
+    await endTagged((tag) => tag === tagOf(this.#config, id));
+  }
+
+  /** Also while a worker that has ended its job is still exiting. */
+  isRunning(id: string): boolean {
+    const row = findJob(this.#store, id);
+    return row !== undefined && isAlive(row.process);
+  }
+
+  async observe(): Promise<Host> {
+    const { stateDir } = this.#config;
+    const rows = runningJobs(this.#store).filter((row) => isAlive(row.process));
+    const processes = rows.length > 0 ? await taggedProcesses(tagPrefix(stateDir)) : [];
+    const memoryOf = (id: string): number =>
+      processes.reduce((sum, { tag, rssBytes }) => sum + (tag === tagOf(this.#config, id) ? rssBytes : 0), 0);
+    const { worktrees } = layoutOf(stateDir);
+    const entries = existsSync(worktrees) ? readdirSync(worktrees, { withFileTypes: true }) : [];
+    return {
+      running: rows.map((row) => toRunningJob(row, memoryOf(row.id))),
+      folders: entries.filter((entry) => entry.isDirectory()).map(({ name }) => name),
+      machine: await readMachine(stateDir),
+    };
+  }
+
+  async recover(warn: Warn): Promise<void> {
+    const store = this.#store;
+    for (const row of runningJobs(store).filter(({ process }) => !isAlive(process))) {
+      await cleanUpAfter(this.#config, row.id, warn);
+      await this.#removeStack(row).catch(() =>
+        warn(`${subjectOf(row.job).label}: its Compose stack could not be removed`),
+      );
+      // The worker may have ended its job normally since the list was read.
+      if (endJob(store, row, 'cut', DIED)) recordActivity(store, row.id, { type: 'warning', text: DIED });
+    }
+    // This comes last, in case the store was deleted during the waits above.
+    if (firstStart.read(store) === undefined) await this.#endUnknownJobs(warn);
+  }
+
+  /** A new store does not list the jobs of workers that died, so their processes are found by their tags. */
+  async #endUnknownJobs(warn: Warn): Promise<void> {
+    const prefix = tagPrefix(this.#config.stateDir);
+    const unknown = async (): Promise<string[]> => {
+      const ids = (await taggedProcesses(prefix)).map(({ tag }) => tag.slice(prefix.length));
+      return [...new Set(ids)].filter((id) => !findJob(this.#store, id));
+    };
+    for (let waited = 0; waited < REGISTER_MS; waited += POLL_MS) {
+      if ((await unknown()).length === 0) return;
+      await sleep(POLL_MS);
+    }
+    await Promise.all((await unknown()).map((id) => cleanUpAfter(this.#config, id, warn)));
+  }
+
+  /** Containers belong to Docker's engine, so they carry no tag. */
+  async #removeStack({ id, job }: JobRow): Promise<void> {
+    const { settings, stateDir } = this.#config;
+    if (!settings.LO_APP_COMPOSE || job.kind !== 'screenshot') return;
+    const folder = worktreeRows(this.#store).find(({ key }) => key === job.key)?.folder ?? '';
+    await removeStack({
+      composeFile: settings.LO_APP_COMPOSE,
+      cwd: join(layoutOf(stateDir).worktrees, folder),
+      env: jobVariables(this.#config, id, 0),
+      project: composeProject(id),
+    });
+  }
+}

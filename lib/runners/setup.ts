@@ -1,0 +1,61 @@
+import type { Config } from '../config/config.ts';
+import type { Policy } from '../domain/world.ts';
+import { fullName, type Repository } from '../github/connection.ts';
+import { GB } from '../plan/slots.ts';
+import type { Board } from '../trackers/linear/board.ts';
+import type { Committer } from '../workspace/git.ts';
+
+/** The accounts, ids and programs that the settings name. They are looked up once, at start. */
+export interface Identity {
+  githubToken: string;
+  repository: Repository;
+  /** Null when it runs on GitHub alone. */
+  board: Board | null;
+  committer: Committer;
+  browser: string | null;
+  firstStart: number;
+}
+
+/** Plain data that is passed to the gate and to each worker, so that an edit to the .env changes no running process. */
+export interface Setup {
+  config: Config;
+  identity: Identity;
+}
+
+export function policyOf(setup: Setup): Policy {
+  const { settings } = setup.config;
+  const { board, firstStart, repository } = setup.identity;
+  return {
+    repo: fullName(repository),
+    tiers: board?.tiers ?? [],
+    allowUnassigned: settings.LO_ALLOW_UNASSIGNED,
+    allowBacklog: settings.LO_ALLOW_BACKLOG,
+    hasReviewColumn: Object.values(board?.moves ?? {}).some(({ review }) => review),
+    answer: settings.LO_ANSWER,
+    feedbackSince: settings.LO_FEEDBACK_SINCE ?? null,
+    deskSince: settings.LO_FEEDBACK_SINCE ?? firstStart,
+    ci: settings.LO_CI,
+    ciGraceMs: settings.LO_CI_GRACE_SECONDS * 1000,
+    screenshots: settings.LO_SCREENSHOTS,
+    screenshotBlocker: screenshotBlocker(setup),
+    bytesPerAgent: settings.LO_RAM_PER_AGENT * GB,
+    maxAgents: settings.LO_MAX_AGENTS,
+    loadFactor: settings.LO_LOAD_FACTOR,
+    diskFloorBytes: settings.LO_DISK_FLOOR * GB,
+    maxOpenPulls: settings.LO_MAX_OPEN_PRS,
+    repliesPerHour: settings.LO_REPLIES_PER_HOUR,
+    ticketBudgetUsd: settings.LO_TICKET_BUDGET_USD,
+    dailyBudgetUsd: settings.LO_DAILY_BUDGET_USD,
+    usageCeiling: settings.LO_USAGE_CEILING,
+    pollMs: settings.LO_POLL_SECONDS * 1000,
+    notifies: settings.LO_NOTIFY_COMMAND !== undefined,
+  };
+}
+
+function screenshotBlocker({ config: { settings }, identity }: Setup): string | null {
+  const waiver = 'or waive pictures with LO_SCREENSHOTS=off';
+  if (!settings.LO_APP_COMMAND && !settings.LO_APP_COMPOSE) {
+    return `no app is configured: set LO_APP_COMMAND or LO_APP_COMPOSE, ${waiver}`;
+  }
+  return identity.browser ? null : `no browser was found: install Chrome or Chromium, set LO_BROWSER, ${waiver}`;
+}

@@ -1,0 +1,26 @@
+// Format 1 had other names for some fields. They are renamed as they are read, and not once by the migration, because a
+// gate or a worker that was started before the upgrade may go on writing them.
+import type { Job } from '../domain/job.ts';
+import type { TicketRecord } from '../domain/world.ts';
+
+// biome-ignore lint/suspicious/noExplicitAny: parsed JSON of either format
+type Stored = any;
+
+function upgradeComment({ calls, ...comment }: Stored): Stored {
+  return calls === undefined ? comment : { ...comment, hasTrigger: calls };
+}
+
+export function upgradeJob(job: Stored): Job {
+  return job.note ? { kind: 'desk', comment: upgradeComment(job.note) } : job;
+}
+
+export function upgradeRecord({ setbacks, ...record }: Stored): Partial<TicketRecord> {
+  return setbacks === undefined ? record : { ...record, interruptions: setbacks };
+}
+
+/** The saved result of a review or a reply. Those of the other jobs have not changed. */
+export function upgradeResult({ facts, answers, ...result }: Stored): unknown {
+  const upgradeAnswer = ({ note, ...answer }: Stored): Stored =>
+    note ? { ...answer, comment: upgradeComment(note) } : answer;
+  return { ...result, ...(facts && { marker: facts }), ...(answers && { answers: answers.map(upgradeAnswer) }) };
+}

@@ -1,0 +1,51 @@
+import type { Comment } from '../../domain/comment.ts';
+import type { TicketDetails } from '../../domain/ticket.ts';
+import { limitBody, oldestFirst } from '../../plan/comments.ts';
+import { CLOSED_TYPES } from './board.ts';
+import { COMMENT, type CommentNode, readComment, thoseThatSteer } from './comments.ts';
+import { attachments, blockers, ISSUE, type IssueNode, toTicket } from './issue.ts';
+import { answerId, isDerivedId, type Linear } from './linear.ts';
+import { readLists } from './lists.ts';
+import { readTrigger, type TriggerNode, triggerFields } from './trigger.ts';
+
+interface FullIssueNode extends IssueNode, TriggerNode {
+  branchName: string;
+}
+
+const FULL_ISSUE = `${ISSUE} branchName ${blockers(100)} ${attachments(100)} ${triggerFields(50)}`;
+
+/** A ticket as it stands now, or null if it is gone. Its comments go through the same readers as a probe's. */
+export async function readTicket(linear: Linear, key: string): Promise<TicketDetails | null> {
+  const { issues, comments } = await readLists<{ issues: FullIssueNode[]; comments: CommentNode[] }>(
+    linear.api,
+    'Brief',
+    {
+      issues: { field: 'issues', first: 1, select: FULL_ISSUE, filter: { id: { eq: key } }, includeArchived: true },
+      comments: { field: 'comments', first: 100, select: COMMENT, filter: { issue: { id: { eq: key } } } },
+    },
+  );
+  const [issue] = issues;
+  if (!issue) return null;
+  const ids = new Set(comments.map(({ id }) => id));
+  const theirs = thoseThatSteer(comments.map((node) => readComment(node, linear)));
+  const inText = CLOSED_TYPES.includes(issue.state.type) ? [] : thoseThatSteer([readTrigger(issue, linear)]);
+  const ours = comments
+    .filter(({ id }) => isDerivedId(id))
+    .map(({ id, body, createdAt }): Comment => {
+      return { id, author: 'you', body: limitBody(body).body, createdAt: Date.parse(createdAt), isOurs: true };
+    });
+  return {
+    ...toTicket(issue, linear),
+    description: issue.description ?? '',
+    labels: issue.labels.nodes.map(({ name }) => name),
+    branch: issue.branchName,
+    thread: [...theirs, ...ours].sort(oldestFirst),
+    unanswered: [...theirs, ...inText].filter(({ id }) => !ids.has(answerId(id))).sort(oldestFirst),
+  };
+}
+
+/** The id of the ticket that people call `label`. */
+export async function findKey({ api }: Linear, label: string): Promise<string> {
+  const query = 'query FindKey($id: String!) { issue(id: $id) { id } }';
+  return (await api.request<{ issue: { id: string } }>(query, { id: label })).issue.id;
+}

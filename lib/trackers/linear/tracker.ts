@@ -1,0 +1,116 @@
+import type { LinearDocument } from '@linear/sdk';
+import type { TicketComment } from '../../domain/comment.ts';
+import { ServiceError } from '../../domain/errors.ts';
+import type { Pull } from '../../domain/pull.ts';
+import type { Ticket, TicketDetails } from '../../domain/ticket.ts';
+import { head, oneLine } from '../../text/format.ts';
+import type { DownloadedImage, Interest, Tracker } from '../tracker.ts';
+import { createOnce, type LinearApi } from './client.ts';
+import { downloadImages } from './images.ts';
+import { answerId, derivedId, type Linear, SIGNATURE } from './linear.ts';
+import { type LinearReading, probeLinear } from './probe.ts';
+import { readTicket } from './ticket.ts';
+
+/** Far more than anyone reads in a comment. */
+const BODY_LIMIT = 30_000;
+
+type Attachment = Pick<LinearDocument.Attachment, 'id' | 'title' | 'url'>;
+
+function ignoreRefusal(error: unknown): void {
+  if (!(error instanceof ServiceError && error.kind === 'refused')) throw error;
+}
+
+export class LinearTracker implements Tracker {
+  readonly #linear: Linear;
+  readonly #api: LinearApi;
+
+  constructor(linear: Linear) {
+    this.#linear = linear;
+    this.#api = linear.api;
+  }
+
+  probe(interest: Interest, last?: LinearReading): Promise<LinearReading> {
+    return probeLinear(this.#linear, interest, last);
+  }
+
+  read(key: string): Promise<TicketDetails | null> {
+    return readTicket(this.#linear, key);
+  }
+
+  async claim({ key, assignee }: Ticket): Promise<number> {
+    const input = { issueId: key, ...this.#linear.claim, metadata: { assignee: assignee?.id ?? null } };
+    const attachment = await (await this.#api.sdk.createAttachment(input)).attachment;
+    if (!attachment) throw new ServiceError('Linear', 'temporary', 'the claim could not be read back');
+    await this.move(key, 'working');
+    return attachment.createdAt.getTime();
+  }
+
+  async release(key: string): Promise<void> {
+    for (const { id, title } of await this.#attachments(key)) {
+      if (title === this.#linear.claim.title) await this.#api.sdk.deleteAttachment(id);
+    }
+  }
+
+  async link({ key, claim }: Ticket, pull: Pick<Pull, 'number' | 'url'>): Promise<void> {
+    if (!claim) return;
+    // Linear's GitHub integration makes the same link within seconds, and Linear may refuse whoever comes second.
+    if (!(await this.#attachments(key)).some(({ url }) => url === pull.url)) {
+      const input = { issueId: key, title: `Pull request #${pull.number}`, url: pull.url };
+      await this.#api.sdk.createAttachment(input).catch(ignoreRefusal);
+    }
+    await this.release(key);
+  }
+
+  async move(key: string, to: 'working' | 'review'): Promise<void> {
+    const { teamId = '' } = await this.#api.sdk.issue(key);
+    const stateId = this.#linear.board.moves[teamId]?.[to];
+    if (stateId) await this.#api.sdk.updateIssue(key, { stateId });
+  }
+
+  say(key: string, occasion: string, text: string): Promise<void> {
+    const input = { id: derivedId('say', key, occasion), issueId: key, body: this.#signed(text) };
+    return createOnce(this.#api, 'comment', input);
+  }
+
+  answer({ id, key, thread }: TicketComment, text: string): Promise<void> {
+    const input = { id: answerId(id), issueId: key, parentId: thread ?? undefined, body: this.#signed(text) };
+    return createOnce(this.#api, 'comment', input);
+  }
+
+  async react({ id, place, target }: TicketComment): Promise<void> {
+    const on = place === 'ticket-text' ? { issueId: target } : { commentId: target };
+    // A refusal means that the reaction exists already, or that the comment is gone. Neither needs another try.
+    await this.#api.sdk.createReaction({ ...on, id: derivedId('seen', id), emoji: 'eyes' }).catch(ignoreRefusal);
+  }
+
+  async file(occasion: string, title: string, description: string): Promise<{ label: string; url: string }> {
+    const { board, redact } = this.#linear;
+    const input = {
+      id: derivedId('ticket', occasion),
+      title: oneLine(redact(title)),
+      description: this.#signed(description),
+      teamId: board.team.id,
+      stateId: board.readyId,
+      assigneeId: board.tiers[0]?.[0],
+    };
+    await createOnce(this.#api, 'issue', input);
+    const issue = await this.#api.sdk.issue(input.id);
+    return { label: issue.identifier, url: issue.url };
+  }
+
+  downloadImages(text: string, dir: string): Promise<DownloadedImage[]> {
+    return downloadImages(text, dir, this.#linear.access);
+  }
+
+  #signed(text: string): string {
+    return `${SIGNATURE} ${head(this.#linear.redact(text), BODY_LIMIT)}`;
+  }
+
+  async #attachments(key: string): Promise<Attachment[]> {
+    const { issue } = await this.#api.request<{ issue: { attachments: { nodes: Attachment[] } } }>(
+      'query Attachments($id: String!) { issue(id: $id) { attachments(first: 100) { nodes { id title url } } } }',
+      { id: key },
+    );
+    return issue.attachments.nodes;
+  }
+}

@@ -1,0 +1,54 @@
+import type { TicketComment } from '../domain/comment.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { Ticket, TicketDetails } from '../domain/ticket.ts';
+import type { Policy, Remote } from '../domain/world.ts';
+import type { Retention } from '../plan/comments.ts';
+import { isBoardKey } from '../plan/queue.ts';
+
+/** What a probe wants to know. */
+export interface Interest extends Retention {
+  policy: Policy;
+  /** The tickets of our open pull requests, and those whose pull request is being opened. */
+  openKeys: string[];
+  /** Every ticket on which a comment may steer. */
+  allKeys: string[];
+}
+
+/** What a probe found. A tracker may add what helps its next probe to read only what has changed. */
+export type TrackerReading = Pick<Remote, 'tickets' | 'unanswered' | 'skipped' | 'warnings'>;
+
+export type DownloadedImage = { url: string } & ({ file: string } | { problem: string });
+
+/** Where tickets and their comments live. Every write is safe to repeat. */
+export interface Tracker {
+  probe(interest: Interest, last?: TrackerReading): Promise<TrackerReading>;
+  /** A ticket as it stands now, or null if it is gone. */
+  read(key: string): Promise<TicketDetails | null>;
+  /** Returns the time of the first claim, by the tracker's clock. */
+  claim(ticket: Ticket): Promise<number>;
+  /** Ends the claim, and leaves the ticket where it is. */
+  release(key: string): Promise<void>;
+  /** Ends the claim, and leaves a link to the pull request in its place. */
+  link(ticket: Ticket, pull: Pick<Pull, 'number' | 'url'>): Promise<void>;
+  move(key: string, to: 'working' | 'review'): Promise<void>;
+  /** Comments on a ticket, once for each `occasion`. */
+  say(key: string, occasion: string, text: string): Promise<void>;
+  /** Answers a comment, once. */
+  answer(comment: TicketComment, text: string): Promise<void>;
+  /** Shows the comment's author that it has been seen. */
+  react(comment: TicketComment): Promise<void>;
+  /** Files a ticket where the loop will take it, once for each `occasion`. */
+  file(occasion: string, title: string, description: string): Promise<{ label: string; url: string | null }>;
+  /** Saves into `dir` the images that a text embeds from this tracker. */
+  downloadImages(text: string, dir: string): Promise<DownloadedImage[]>;
+}
+
+export interface Trackers {
+  /** Null when it runs on GitHub alone. */
+  board: Tracker | null;
+  tasks: Tracker;
+}
+
+export function trackerOf({ board, tasks }: Trackers, key: string): Tracker {
+  return board && isBoardKey(key) ? board : tasks;
+}

@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { removePlaceholders } from '../bridge/placeholders.ts';
+import type { Config } from '../config/config.ts';
+import { layoutOf } from '../config/layout.ts';
+import { Clone, type CloneOptions } from './clone.ts';
+import { copyIn, type SetUp, setUp } from './set-up.ts';
+import { Worktree } from './worktree.ts';
+
+/** The clone and the worktrees in a state folder. */
+export class Workspace {
+  readonly clone: Clone;
+  readonly #config: Config;
+
+  constructor(config: Config, options: CloneOptions) {
+    this.clone = new Clone(layoutOf(config.stateDir).clone, options);
+    this.#config = config;
+  }
+
+  /** A folder's worktree, which may not exist yet. */
+  worktree(folder: string, base?: string): Worktree {
+    const dir = join(layoutOf(this.#config.stateDir).worktrees, folder);
+    if (this.#config.settings.LO_SANDBOX) removePlaceholders(dir);
+    return new Worktree(dir, this.clone, base);
+  }
+
+  /** Copies files in and installs dependencies, so that what is checked out can run. */
+  async prepare(worktree: Worktree, options: Pick<SetUp, 'env' | 'signal' | 'onStart'>): Promise<void> {
+    const { settings, checkout } = this.#config;
+    if (checkout) await copyIn(worktree, checkout, settings.LO_COPY_FILES);
+    // A lockfile may hold conflict markers, and then only the agent can get it installed.
+    if ((await worktree.conflicts()).length > 0) return;
+    const timeoutMs = settings.LO_JOB_MINUTES * 60_000;
+    await setUp(worktree, { ...options, command: settings.LO_SETUP_COMMAND, timeoutMs });
+  }
+}
