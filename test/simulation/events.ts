@@ -1,0 +1,150 @@
+// What people, CI and the machine do during the night.
+import { controlTicket } from '../../lib/loop/control.ts';
+import { check, MINUTE, note, person, ticket, ticketNote } from '../plan/worlds.ts';
+import type { Night } from './night.ts';
+
+const FEEDBACK_MS = 14 * 24 * 60 * MINUTE;
+
+const onOpenPull = (act) => (night: Night) => {
+  const pull = night.pick(night.pulls.filter(({ state }) => state === 'open'));
+  if (pull) act(pull, night);
+};
+
+export function fileTicket(night: Night): void {
+  const filed = ticket(night.tickets.length + 1, { priority: night.below(5) });
+  night.tickets.push(filed);
+  if (night.chance(0.1)) night.hopeless.add(filed.key);
+  if (night.chance(0.08)) night.alwaysRed.add(filed.key);
+}
+
+function ask(night: Night, comment, isExcused): void {
+  const isTooOld = () => comment.createdAt < (night.policy.feedbackSince ?? night.now - FEEDBACK_MS);
+  night.asked.set(comment.id, { comment, isExcused: () => isTooOld() || isExcused() });
+}
+
+function commentOnPull(night: Night): void {
+  const pull = night.pick(night.pulls);
+  if (!pull) return;
+  // Some are about to pass the cut-off.
+  const createdAt = night.chance(0.1) ? night.now - FEEDBACK_MS + night.below(20) : night.now;
+  const comment = { ...note(night.id('comment'), { createdAt }), answers: 0 };
+  pull.comments.push(comment);
+  ask(night, comment, () => false);
+}
+
+function commentOnTicket(night: Night): void {
+  const fields = { id: night.id('comment'), createdAt: night.now, hasTrigger: night.chance(0.4) };
+  const comment = { ...ticketNote(1 + night.below(night.tickets.length), fields), answers: 0 };
+  night.ticketComments.push(comment);
+  if (comment.hasTrigger) ask(night, comment, () => false);
+  else if (night.openPull(comment.key)) ask(night, comment, () => night.ticket(comment.key).wasTakenAway);
+}
+
+function changeTicket(night: Night): void {
+  const changed = night.pick(night.tickets);
+  if (changed.columnKind === 'cancelled' || changed.columnKind === 'done') return;
+  const column = night.pick(['cancelled', 'backlog', 'ready', 'ready', null]);
+  Object.assign(changed, column ? { columnKind: column, column } : { assignee: person('eve') });
+  changed.wasTakenAway ||= column !== 'ready';
+}
+
+export function control(night: Night, services, command: string, key: string): void {
+  const pr = night.openPull(key)?.number ?? null;
+  controlTicket(services, command, { key, label: key, pr, stage: 'draft', reason: '' });
+  if (command === 'pause') night.paused.add(key);
+  else night.paused.delete(key);
+  if (command === 'retry') night.failedInARow.delete(key);
+}
+
+function deleteStore(night: Night, { store, runner }): void {
+  for (const { name } of store.all("SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'locks'")) {
+    store.run(`DELETE FROM ${name}`);
+  }
+  runner.register();
+  night.failedInARow.clear();
+  night.paused.clear();
+}
+
+function addRun(pull, state: string): void {
+  pull.checks.unshift(check(state, { order: pull.checks.length }));
+  if (state !== 'skipped') pull.truth.green = state === 'passed';
+}
+
+/** Each with its odds per probe. */
+const EVENTS = [
+  ['a ticket is filed', 0.02, fileTicket],
+  ['a comment on a pull request', 0.1, commentOnPull],
+  ['a comment on a ticket', 0.07, commentOnTicket],
+  ['a ticket is moved or reassigned', 0.04, changeTicket],
+  ['a person pushes', 0.03, onOpenPull((pull, night) => night.push(pull, night.commit([pull.head], { needsReview: true })))],
+  [
+    'a person toggles a draft',
+    0.02,
+    onOpenPull((pull, night) => {
+      if (!pull.truth.announced) pull.truth.overruled = true;
+      night.toggleDraft(pull);
+    }),
+  ],
+  [
+    'a pull request is merged or closed',
+    0.02,
+    onOpenPull((pull, night) => {
+      Object.assign(pull, { state: pull.isDraft ? 'closed' : 'merged', closedAt: night.now });
+      if (!pull.isDraft) Object.assign(night.ticket(pull.origin.key), { columnKind: 'done', column: 'done' });
+    }),
+  ],
+  [
+    'the base moves',
+    0.06,
+    (night) => {
+      night.baseMoves++;
+      for (const pull of night.pulls) {
+        pull.mergeable = 'unknown';
+        if (night.chance(0.4)) pull.truth.conflictsSince = night.baseMoves;
+      }
+    },
+  ],
+  ['CI runs again', 0.03, onOpenPull((pull) => addRun(pull, 'running'))],
+  ['CI skips a run', 0.08, onOpenPull((pull) => addRun(pull, 'skipped'))],
+  [
+    'the operator steps in',
+    0.06,
+    (night, services) => {
+      const { key } = night.pick(night.tickets);
+      control(night, services, night.paused.has(key) ? 'resume' : night.pick(['pause', 'pause', 'retry']), key);
+    },
+  ],
+  ['LO_FEEDBACK_SINCE is set', 0.01, (night) => Object.assign(night.policy, { feedbackSince: night.now, deskSince: night.now })],
+  ['the machine restarts', 0.02, (_, { runner }) => runner.workers.clear()],
+];
+
+/** `share` scales the odds, for a moment that is shorter than the wait between two probes. */
+export function letThingsHappen(night: Night, services, share: number): void {
+  for (const [name, odds, happen] of EVENTS) {
+    if (!night.mishap(odds * share)) continue;
+    night.now++;
+    night.diary.push(name);
+    happen(night, services);
+    night.now++;
+  }
+}
+
+/** GitHub takes its time to work out mergeability and to run CI, which never starts on a conflict. */
+function catchUp(night: Night, pull): void {
+  if (!night.mishap(0.3)) pull.mergeable = night.conflicts(pull) ? 'no' : 'yes';
+  const latest = pull.checks.find(({ state }) => state !== 'skipped')?.state;
+  if (latest === 'passed' || latest === 'failed' || night.conflicts(pull) || night.mishap(0.2)) return;
+  if (pull.checks.length === 0) pull.checks.push(check('passed', { name: 'lint' }));
+  if (night.mishap(0.3)) addRun(pull, night.chance(0.7) ? 'running' : 'cancelled');
+  else addRun(pull, night.alwaysRed.has(pull.origin.key) || night.mishap(0.2) ? 'failed' : 'passed');
+}
+
+export function betweenProbes(night: Night, services): void {
+  letThingsHappen(night, services, 1);
+  if (night.mishap(0.015)) {
+    night.diary.push('the store is deleted');
+    deleteStore(night, services);
+  }
+  night.hasOutage = night.mishap(night.hasOutage ? 0.6 : 0.03);
+  for (const pull of night.pulls) catchUp(night, pull);
+}

@@ -1,0 +1,98 @@
+// What is true in one simulated night. It is kept without any code of the product's, so that it can judge the product.
+import { NOW } from '../plan/worlds.ts';
+
+export interface Commit {
+  id: string;
+  /** The changes in it that only a review can vouch for. Our own fixes and repairs add none. */
+  changes: string[];
+  /** Identifies what users see. Null if nothing visible has changed. */
+  ui: string | null;
+  /** How often the base had moved when it was last merged in. */
+  base: number;
+}
+
+export class Night {
+  readonly pulls = [];
+  readonly tickets = [];
+  /** People's comments on tickets, each with its number of answers. */
+  readonly ticketComments = [];
+  readonly commits = new Map<string, Commit>();
+  readonly branches = new Map<string, { tip: string; message: string }>();
+  readonly worktrees = new Map();
+  /** The comments that must be answered by morning, each with a way to tell that it no longer must. */
+  readonly asked = new Map();
+  readonly failedInARow = new Map<string, number>();
+  readonly paused = new Set<string>();
+  /** Tickets whose agent always fails, and those whose CI always does. */
+  readonly hopeless = new Set<string>();
+  readonly alwaysRed = new Set<string>();
+  readonly diary: string[] = [];
+  readonly brokenPromises: string[] = [];
+  policy;
+  now = NOW;
+  baseMoves = 0;
+  hasOutage = false;
+  /** People are asleep and nothing breaks any more. */
+  isCalm = false;
+  #state: number;
+  #ids = 0;
+
+  constructor(seed: number) {
+    this.#state = seed;
+  }
+
+  /** Mulberry32. */
+  #random(): number {
+    this.#state = (this.#state + 0x6d2b79f5) | 0;
+    let mixed = Math.imul(this.#state ^ (this.#state >>> 15), this.#state | 1);
+    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
+  }
+
+  below = (limit: number) => Math.floor(this.#random() * limit);
+  chance = (odds: number) => this.#random() < odds;
+  mishap = (odds: number) => !this.isCalm && this.chance(odds);
+  pick = <T>(values: T[]): T | undefined => values[this.below(values.length)];
+  id = (prefix: string) => `${prefix}${++this.#ids}`;
+
+  ticket = (key: string) => this.tickets.find((one) => one.key === key);
+  pull = (number: number | null) => this.pulls.find((one) => one.number === number);
+  openPull = (key: string) => this.pulls.find((one) => one.origin.key === key && one.state === 'open');
+  headOf = (pull) => this.commits.get(pull.head)!;
+  conflicts = (pull) => this.headOf(pull).base < pull.truth.conflictsSince;
+
+  /** A person has cancelled the ticket, or given it to someone outside the tiers. */
+  isTakenAway(key: string): boolean {
+    const { columnKind, assignee, grantedTo } = this.ticket(key);
+    return columnKind === 'cancelled' || columnKind === 'done' || ![grantedTo, 'ada'].includes(assignee.id);
+  }
+
+  /** The product catches errors, so a broken promise is recorded and not thrown. */
+  promise(holds: unknown, broken: string): void {
+    if (holds) return;
+    this.brokenPromises.push(broken);
+    this.diary.push(`BROKEN: ${broken}`);
+  }
+
+  commit(parents: string[], { needsReview = false, base = 0 } = {}): string {
+    const id = this.id('commit');
+    const from = parents.map((parent) => this.commits.get(parent)!);
+    const changes = [...new Set(from.flatMap((one) => one.changes)), ...(needsReview ? [id] : [])];
+    const [ui = null, otherUi] = new Set(from.flatMap((one) => one.ui ?? []));
+    const changesUi = otherUi || (parents.length === 1 && this.mishap(0.2));
+    this.commits.set(id, { id, changes, ui: changesUi ? id : ui, base: Math.max(base, ...from.map((one) => one.base)) });
+    return id;
+  }
+
+  push(pull, head: string): void {
+    if (head === pull.head) return;
+    Object.assign(pull, { head, headSeenAt: this.now, checks: [], mergeable: 'unknown' });
+    this.branches.get(pull.branch)!.tip = head;
+    pull.truth.green = false;
+  }
+
+  toggleDraft(pull): void {
+    Object.assign(pull, { isDraft: !pull.isDraft, draftToggles: pull.draftToggles + 1 });
+    pull.truth.announced = false;
+  }
+}

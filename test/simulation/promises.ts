@@ -1,0 +1,80 @@
+// The promises, checked against the truth at the moment of each write, and again in the morning.
+import type { Night } from './night.ts';
+
+export function checkStart(night: Night, job, workers: Map<string, any>): void {
+  const key = job.key ?? 'desk';
+  const keys = [...workers.values()].map(({ order }) => order.job.key ?? 'desk');
+  night.promise(!keys.includes(key), 'two workers on one ticket');
+  night.promise(keys.length < night.policy.maxAgents, 'more workers than slots');
+  night.promise((night.failedInARow.get(key) ?? 0) < 3, 'a fourth attempt');
+}
+
+export function checkClaim(night: Night, { key, columnKind, claim }, isAskedFor: boolean): void {
+  night.promise(!night.isTakenAway(key), 'claimed a ticket that was taken away');
+  night.promise(!night.openPull(key), 'claimed a ticket that has a pull request');
+  if (isAskedFor) return;
+  night.promise(columnKind === 'ready' || (claim && columnKind === 'working'), `claimed a ticket in ${columnKind}`);
+  night.promise(!night.paused.has(key), 'claimed a paused ticket');
+}
+
+export function checkOpening(night: Night, key: string): void {
+  night.promise(!night.openPull(key), 'opened a second pull request for one ticket');
+  night.promise(!night.isTakenAway(key), 'opened a pull request for a ticket that was taken away');
+  night.promise(night.ticket(key).columnKind !== 'backlog', 'opened a pull request for a ticket that was moved back');
+}
+
+export function checkPush(night: Night, { state, origin: { key } }): void {
+  night.promise(state === 'open', 'pushed to a closed pull request');
+  night.promise(!night.isTakenAway(key), 'pushed for a ticket that was taken away');
+  night.promise(!night.paused.has(key), 'pushed for a paused ticket');
+}
+
+export function checkPark(night: Night, key: string, isOver = false): void {
+  // A park answers the ticket's comments first, and a pause can come between those writes.
+  const answeredFirst = night.ticketComments.some((comment) => comment.key === key);
+  night.promise(!night.paused.has(key) || answeredFirst || isOver, 'parked a paused ticket');
+}
+
+export function checkPromotion(night: Night, pull): void {
+  const { truth, comments, origin } = pull;
+  const { changes, ui } = night.headOf(pull);
+  night.promise(truth.reviewed && changes.every((id) => truth.reviewed.includes(id)), 'promoted an unreviewed change');
+  night.promise(!truth.unfixed, 'promoted before the fix pass');
+  night.promise(!ui || truth.pictured === ui, 'promoted without current screenshots');
+  night.promise(!night.conflicts(pull), 'promoted with a conflict');
+  night.promise(truth.green, 'promoted without green CI');
+  night.promise(!truth.owed, 'promoted with a change owed');
+  night.promise(!truth.halted, 'promoted while blocked or parked');
+  night.promise(!truth.overruled, "undid a person's own move");
+  night.promise(!night.isTakenAway(origin.key) && !night.paused.has(origin.key), 'promoted against a person\'s word');
+  const isWaiting = ({ id, answers }) => answers === 0 && !night.asked.get(id).isExcused();
+  night.promise(!comments.some(isWaiting), 'promoted with a comment unanswered');
+}
+
+/** The decision is made before it is announced, so this is checked when the announcement is posted. */
+export function checkRedraft(night: Night, pull): void {
+  const { owed, green, overruled } = pull.truth;
+  night.promise(owed || !green || night.conflicts(pull), 'a sound pull request went back to draft');
+  night.promise(!overruled, "undid a person's own move");
+}
+
+export function checkRemoval(night: Night, { state, origin }): void {
+  night.promise(state !== 'open' || night.ticket(origin.key).wasTakenAway, 'removed a worktree that is in use');
+}
+
+export function checkMorning(night: Night, isHeld: (key: string) => boolean): void {
+  for (const { comment, isExcused } of night.asked.values()) {
+    night.promise(comment.answers === 1 || (comment.answers === 0 && isExcused()), `${comment.id} got ${comment.answers} answers`);
+  }
+  for (const { key, columnKind, claim } of night.tickets) {
+    const pull = night.openPull(key);
+    if (columnKind === 'cancelled' || columnKind === 'done' || isHeld(key)) continue;
+    night.promise(!claim || pull, `${key} was left claimed`);
+    if (night.isTakenAway(key) || columnKind === 'backlog') continue;
+    night.promise(pull || columnKind !== 'ready' || night.ticket(key).assignee.id !== 'ada', `${key} was stranded`);
+    if (!pull || pull.truth.halted || pull.truth.overruled) continue;
+    night.promise(!pull.truth.owed, `a change that was promised for ${key} was neither pushed nor parked`);
+    night.promise(!pull.isDraft, `${key} was left a draft with nothing to say why`);
+    night.promise(pull.truth.green && !night.conflicts(pull), `${key} was left ready and broken`);
+  }
+}

@@ -1,0 +1,16 @@
+import { expect, test } from 'vitest';
+import { load } from '../config/load.ts';
+import { runNight } from './run.ts';
+
+const NIGHTS = 400;
+
+test(`${NIGHTS} random nights keep every promise and come to rest`, async () => {
+  const config = load('LO_UI_PATHS=*.css\nLO_NOTIFY_COMMAND=true');
+  const happened = new Set<string>();
+  for (let seed = 1; seed <= NIGHTS; seed++) await runNight(seed, config, happened);
+
+  const jobs = ['author', 'review', 'fix', 'repair', 'screenshot', 'reply', 'desk'];
+  const finalChores = ['promote', 'redraft', 'park', 'give-up', 'release'];
+  const chores = ['see', 'hand-in', 'stop', 'describe', 'resume', 'move-ticket', 'notify', 'clean'];
+  expect(happened).toEqual(new Set([...jobs, ...finalChores, ...chores]));
+});

@@ -1,0 +1,110 @@
+import { shownChecklist, withSection } from '../../../lib/github/body.ts';
+import { isSameMarker, readMarker, readOrigin, renderMarker } from '../../../lib/github/markers.ts';
+import { draft } from '../../plan/worlds.ts';
+import type { Night } from '../night.ts';
+import { checkOpening, checkPark, checkPromotion, checkRedraft } from '../promises.ts';
+import type { Caller } from './caller.ts';
+
+export function githubTwin(night: Night, { wait, read, write }: Caller) {
+  return {
+    repository: { base: 'main', url: 'https://github.example' },
+    async probe(_retention, last) {
+      await wait();
+      const readOne = (pull) => {
+        const known = last?.pulls.find(({ number }) => number === pull.number);
+        return known && night.mishap(0.03) ? { ...known, unreadable: 'HTTP 502' } : copyOf(pull);
+      };
+      return read(() => ({ pulls: night.pulls.map(readOne), otherPulls: [], bases: [], seen: {} }));
+    },
+    async read(number) {
+      await wait();
+      const pull = night.pull(number);
+      return read(() => ({ pull: copyOf(pull), body: pull.body, comments: [...pull.comments] }));
+    },
+    readBases: () => read(() => []),
+    readFailureLogs: () => read(() => []),
+    pullsOfBranch: (name) => read(() => night.pulls.filter(({ branch }) => branch === name)),
+    openDraft: (fields) => write(() => openDraft(night, fields)),
+    postMarker: (number, marker, text) => write(() => post(night, night.pull(number), marker, text)),
+    editSections: (number, sectionsFor) =>
+      write(() => {
+        const pull = night.pull(number);
+        for (const [name, text] of Object.entries(sectionsFor(pull.body))) pull.body = withSection(pull.body, name, text);
+      }),
+    setDraft: ({ number }, isDraft) =>
+      write(() => {
+        const pull = night.pull(number);
+        if (pull.isDraft === isDraft) return { head: pull.head };
+        if (!isDraft) {
+ checkPromotion(night, pull);
+ pull.truth.promotions++;
+ }
+        night.toggleDraft(pull);
+        return { head: pull.head };
+      }),
+    react({ id }) {
+      night.failedInARow.delete(night.pulls.find(({ comments }) => comments.some((one) => one.id === id)).origin.key);
+      return write(() => {});
+    },
+    uploadAttachment: (name) => write(() => `https://github.example/${name}`),
+  };
+}
+
+function copyOf({ truth: _, comments, body, ...pull }) {
+  const unanswered = comments.filter(({ answers }) => answers === 0).map((comment) => ({ ...comment }));
+  return { ...pull, unanswered, markers: [...pull.markers], checks: [...pull.checks], checklist: shownChecklist(body) };
+}
+
+function openDraft(night: Night, { branch, title, body }) {
+  const number = night.pulls.length + 1;
+  const origin = readOrigin({ number, branch, title, body }, undefined);
+  checkOpening(night, origin.key);
+  const truth = {
+    /** The changes that the latest review saw, and what the latest screenshots show. */
+    ...{ reviewed: null, pictured: null },
+    ...{ unfixed: false, green: false, owed: false, halted: false, conflictsSince: 0, ciRepairs: 0, promotions: 0 },
+    /** A person toggled it, and nobody has been answered since. */
+    overruled: false,
+    /** We announced a toggle and did not make it. Nothing can tell the next toggle from ours. */
+    announced: false,
+  };
+  const { tip: head } = night.branches.get(branch);
+  const fields = { number, origin, branch, head, createdAt: night.now, markers: [], checks: [] };
+  night.pulls.push({ ...draft(fields), body, comments: [], truth });
+  return number;
+}
+
+function post(night: Night, pull, given, text: string): void {
+  if (pull.markers.some((posted) => isSameMarker(posted, given))) return;
+  const { marker } = readMarker(renderMarker(given, undefined), undefined);
+  pull.markers.push({ ...marker, id: night.id('marker'), createdAt: night.now, text });
+  for (const comment of pull.comments) if (marker.acks?.includes(comment.id)) comment.answers++;
+
+  const { truth } = pull;
+  const commit = night.commits.get(marker.head);
+  switch (marker.kind) {
+    case 'work':
+      return void Object.assign(truth, { owed: false, ciRepairs: 0 });
+    case 'review':
+      return void Object.assign(truth, { reviewed: commit.changes, unfixed: marker.findings > 0 });
+    case 'fix':
+      return void Object.assign(truth, { unfixed: false });
+    case 'repair':
+      truth.ciRepairs += marker.cause === 'ci' ? 1 : 0;
+      return night.promise(truth.ciRepairs <= 3, 'a fourth repair');
+    case 'screenshot':
+      return void Object.assign(truth, !marker.failed && { pictured: commit.ui });
+    case 'parked':
+      checkPark(night, pull.origin.key, pull.state !== 'open');
+      return void Object.assign(truth, { halted: true });
+    case 'blocked':
+      return void Object.assign(truth, { halted: true });
+    case 'answer':
+    case 'resumed':
+      Object.assign(truth, { halted: false, ciRepairs: 0, owed: truth.owed || marker.owes });
+      return void Object.assign(truth, marker.draftToggles === pull.draftToggles && { overruled: false });
+    default:
+      if (marker.kind === 'draft') checkRedraft(night, pull);
+      truth.announced = marker.draftToggles === pull.draftToggles;
+  }
+}

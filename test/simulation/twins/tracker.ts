@@ -1,0 +1,55 @@
+import type { Night } from '../night.ts';
+import { checkClaim, checkPark } from '../promises.ts';
+import type { Caller } from './caller.ts';
+
+export function trackerTwin(night: Night, { read, write }: Caller, isDesk = false) {
+  const unanswered = () =>
+    night.ticketComments
+      .filter(({ answers }) => answers === 0)
+      .map((comment) => ({ ...comment, assignee: night.ticket(comment.key).assignee.id }));
+  const moveTo = (ticket, columnKind) => Object.assign(ticket, { columnKind, column: columnKind });
+  const release = (key) => write(() => void Object.assign(night.ticket(key), { claim: null }));
+  const isClaimed = ({ claim, columnKind }) => claim && columnKind !== 'cancelled' && columnKind !== 'done';
+
+  return {
+    probe: ({ openKeys, allKeys, isOwed }, last) =>
+      read(() => {
+        const isInSight = (one) => one.columnKind === 'ready' || openKeys.includes(one.key) || isClaimed(one);
+        const isWanted = ({ id, key, hasTrigger }) =>
+          hasTrigger || allKeys.includes(key) || night.ticket(key).claim || last?.unanswered.some((one) => one.id === id);
+        const tickets = night.tickets.filter(isInSight).map((ticket) => ({ ...ticket }));
+        return { tickets, unanswered: unanswered().filter(isWanted).filter(isOwed), skipped: [], warnings: [] };
+      }),
+    read: (key) =>
+      read(() => ({
+        ...night.ticket(key),
+        ...{ description: 'Do it.', labels: [], branch: key.toLowerCase() },
+        thread: night.ticketComments.filter((comment) => comment.key === key),
+        unanswered: unanswered().filter((comment) => comment.key === key),
+      })),
+    claim: ({ key, assignee }) =>
+      write(() => {
+        const ticket = night.ticket(key);
+        if (isDesk) ticket.grantedTo = assignee.id;
+        checkClaim(night, ticket, isDesk);
+        ticket.claim = { at: night.now, ...ticket.claim, assignee: assignee.id };
+        return moveTo(ticket, 'working').claim.at;
+      }),
+    release,
+    link: async ({ key, claim }) => claim && release(key),
+    move: (key, to) => write(() => night.isTakenAway(key) || moveTo(night.ticket(key), to)),
+    say: (key, occasion) => write(() => occasion.startsWith('park:') && checkPark(night, key)),
+    // An answer's id derives from its comment, so a second one cannot be posted.
+    answer: ({ id }) =>
+      write(() => {
+        const comment = night.ticketComments.find((one) => one.id === id);
+        comment.answers = 1;
+      }),
+    react({ key }) {
+      for (const one of [key, 'desk']) night.failedInARow.delete(one);
+      return write(() => {});
+    },
+    file: (_occasion, title) => write(() => ({ label: title, url: null })),
+    downloadImages: async () => [],
+  };
+}

@@ -1,0 +1,70 @@
+import type { Night } from '../night.ts';
+import { checkPush, checkRemoval } from '../promises.ts';
+import type { Caller } from './caller.ts';
+
+export function workspaceTwin(night: Night, caller: Caller) {
+  const clone = {
+    async fetch() {
+      await caller.wait();
+      return caller.read(() => night.commit([], { base: night.baseMoves }));
+    },
+    tip: async (branch) => night.branches.get(branch)?.tip,
+    messageOf: async (commit) => [...night.branches.values()].find(({ tip }) => tip === commit).message,
+    emptyCommit: async (tip, message) => ({ tip, message }),
+    push: (commit, branch) => caller.read(() => night.branches.set(branch, commit)),
+  };
+  return { clone, prepare: async () => {}, worktree: (folder) => worktreeTwin(night, caller, folder) };
+}
+
+/** What is on disk outlives the worker, so it is kept in `night.worktrees`. */
+function worktreeTwin(night: Night, { read, write }: Caller, folder: string) {
+  const disk = () => night.worktrees.get(folder);
+  let shown: string | undefined;
+  const head = () => night.commits.get(shown ?? disk().head);
+  const pullOf = (name) => night.pulls.find(({ branch }) => branch === name);
+
+  function bringIn(branch: string): string {
+    const tip = night.branches.get(branch)?.tip ?? night.commit([]);
+    const { head = tip, pushed = tip, hasConflict = false } = disk() ?? {};
+    const merged = head === pushed ? tip : pushed === tip ? head : night.commit([head, tip]);
+    night.worktrees.set(folder, { branch, head: merged, pushed: tip, hasConflict });
+    return tip;
+  }
+
+  return {
+    folder,
+    dir: folder,
+    open: (branch) => read(() => ({ tip: bringIn(branch) })),
+    // A job that only looks sees the pushed commit, and the unpushed ones are back afterwards, however it ends.
+    temporarily: (_branch, work) => work(),
+    async checkOut(commit) {
+      shown = commit;
+    },
+    async merge() {
+      if (night.chance(0.5)) disk().hasConflict = true;
+      else disk().head = night.commit([disk().head], { base: night.baseMoves });
+    },
+    push: (branch) =>
+      write(() => {
+        checkPush(night, pullOf(branch));
+        bringIn(branch);
+        night.push(pullOf(branch), disk().head);
+        disk().pushed = disk().head;
+        return disk().head;
+      }),
+    async remove() {
+      checkRemoval(night, pullOf(disk().branch));
+      return disk().head === disk().pushed && night.worktrees.delete(folder);
+    },
+    head: async () => disk().head,
+    isUnchanged: async (commit) => disk().head === commit && !disk().hasConflict,
+    conflicts: async () => (disk().hasConflict ? ['code.ts'] : []),
+    changedFiles: async () => [...(head().changes.length > 0 ? ['code.ts'] : []), ...(head().ui ? ['page.css'] : [])],
+    changedSince: async (commit) => (night.commits.get(commit).ui === head().ui ? [] : ['page.css']),
+    uncommitted: async () => [],
+    mergeBase: async (commit) => commit,
+    diff: async () => '+ a line',
+    readFromBase: async () => null,
+    takeFromBase: async () => {},
+  };
+}
