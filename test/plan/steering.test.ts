@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { plan } from '../../lib/plan/plan.ts';
-import { 
+import {
   draft,
   job,
   MINUTE,
@@ -109,7 +109,10 @@ test.each<[string, Scene, string[]]>([
 });
 
 test('the desk answers the oldest call first', () => {
-  const unanswered = [ticketNote(1, { hasTrigger: true }), ticketNote(2, { hasTrigger: true, createdAt: NOW - 2 * MINUTE })];
+  const unanswered = [
+    ticketNote(1, { hasTrigger: true }),
+    ticketNote(2, { hasTrigger: true, createdAt: NOW - 2 * MINUTE }),
+  ];
   expect(plan(world({ unanswered })).jobs).toMatchObject([{ comment: { label: 'ENG-2' } }]);
 });
 

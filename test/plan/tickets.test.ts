@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
-import { NOW, 
+import {
   CLAIM,
   check,
   draft,
   job,
   mark,
   moves,
+  NOW,
   note,
   PROMOTED,
   person,

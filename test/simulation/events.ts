@@ -76,7 +76,11 @@ const EVENTS = [
   ['a comment on a pull request', 0.1, commentOnPull],
   ['a comment on a ticket', 0.07, commentOnTicket],
   ['a ticket is moved or reassigned', 0.04, changeTicket],
-  ['a person pushes', 0.03, onOpenPull((pull, night) => night.push(pull, night.commit([pull.head], { needsReview: true })))],
+  [
+    'a person pushes',
+    0.03,
+    onOpenPull((pull, night) => night.push(pull, night.commit([pull.head], { needsReview: true }))),
+  ],
   [
     'a person toggles a draft',
     0.02,
@@ -114,7 +118,11 @@ const EVENTS = [
       control(night, services, night.paused.has(key) ? 'resume' : night.pick(['pause', 'pause', 'retry']), key);
     },
   ],
-  ['LO_FEEDBACK_SINCE is set', 0.01, (night) => Object.assign(night.policy, { feedbackSince: night.now, deskSince: night.now })],
+  [
+    'LO_FEEDBACK_SINCE is set',
+    0.01,
+    (night) => Object.assign(night.policy, { feedbackSince: night.now, deskSince: night.now }),
+  ],
   ['the machine restarts', 0.02, (_, { runner }) => runner.workers.clear()],
 ];
 

@@ -80,7 +80,12 @@ export class Night {
     const changes = [...new Set(from.flatMap((one) => one.changes)), ...(needsReview ? [id] : [])];
     const [ui = null, otherUi] = new Set(from.flatMap((one) => one.ui ?? []));
     const changesUi = otherUi || (parents.length === 1 && this.mishap(0.2));
-    this.commits.set(id, { id, changes, ui: changesUi ? id : ui, base: Math.max(base, ...from.map((one) => one.base)) });
+    this.commits.set(id, {
+      id,
+      changes,
+      ui: changesUi ? id : ui,
+      base: Math.max(base, ...from.map((one) => one.base)),
+    });
     return id;
   }
 

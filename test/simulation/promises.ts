@@ -46,7 +46,7 @@ export function checkPromotion(night: Night, pull): void {
   night.promise(!truth.owed, 'promoted with a change owed');
   night.promise(!truth.halted, 'promoted while blocked or parked');
   night.promise(!truth.overruled, "undid a person's own move");
-  night.promise(!night.isTakenAway(origin.key) && !night.paused.has(origin.key), 'promoted against a person\'s word');
+  night.promise(!night.isTakenAway(origin.key) && !night.paused.has(origin.key), "promoted against a person's word");
   const isWaiting = ({ id, answers }) => answers === 0 && !night.asked.get(id).isExcused();
   night.promise(!comments.some(isWaiting), 'promoted with a comment unanswered');
 }
@@ -64,7 +64,10 @@ export function checkRemoval(night: Night, { state, origin }): void {
 
 export function checkMorning(night: Night, isHeld: (key: string) => boolean): void {
   for (const { comment, isExcused } of night.asked.values()) {
-    night.promise(comment.answers === 1 || (comment.answers === 0 && isExcused()), `${comment.id} got ${comment.answers} answers`);
+    night.promise(
+      comment.answers === 1 || (comment.answers === 0 && isExcused()),
+      `${comment.id} got ${comment.answers} answers`,
+    );
   }
   for (const { key, columnKind, claim } of night.tickets) {
     const pull = night.openPull(key);

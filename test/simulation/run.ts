@@ -54,7 +54,10 @@ async function probeOnce(night: Night, services, happened: Set<string>): Promise
     happened.add(action.kind);
     if (action.kind === 'park' || action.kind === 'give-up') night.failedInARow.delete(subjectOf(action).key);
     if (action.kind !== 'promote') continue;
-    night.promise(night.pull(action.pr).truth.promotions > before[action.pr - 1], 'logged a promotion that was not made');
+    night.promise(
+      night.pull(action.pr).truth.promotions > before[action.pr - 1],
+      'logged a promotion that was not made',
+    );
   }
   for (const key of night.paused) {
     night.promise(readRecord(services.store, key).hold?.kind === 'paused', `the pause of ${key} did not hold`);

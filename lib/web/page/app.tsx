@@ -34,6 +34,7 @@ export function App(): VNode {
   const problems = [
     error && `${error.message}. This is how things stood at ${clock(status.now)}.`,
     status.unreadable && `Nothing changes while a service cannot be read: ${status.unreadable}`,
+    ...status.warnings,
     status.pause && describePause(status.pause),
     status.webhooks && 'problem' in status.webhooks && status.webhooks.problem,
     status.failedServers.length > 0 && `Agents could not connect to: ${status.failedServers.join(', ')}`,

@@ -17,11 +17,18 @@ export function agentTwin(night: Night, { wait }: Caller, job) {
   function resultOf({ prompt, cwd, inbox }) {
     if (job.kind === 'desk') return { answer: 'Here.', take: night.chance(0.2), summary: '' };
     if (job.kind === 'reply') {
-      const answer = () => ({ answer: 'Here.', action: night.pick(['none', 'none', 'none', 'change', 'both', 'ticket']) });
+      const answer = () => ({
+        answer: 'Here.',
+        action: night.pick(['none', 'none', 'none', 'change', 'both', 'ticket']),
+      });
       return { answers: prompt.match(/^<comment-\w+>$/gm).map(answer) };
     }
     if (job.kind === 'review') {
-      return { summary: 'Read.', visible: false, findings: night.chance(0.5) ? [{ where: 'a:1', problem: 'Wrong.' }] : [] };
+      return {
+        summary: 'Read.',
+        visible: false,
+        findings: night.chance(0.5) ? [{ where: 'a:1', problem: 'Wrong.' }] : [],
+      };
     }
     const report = { report: 'Done.', visible: false, description: DESCRIPTION, fixed: ['Finding 1: mended.'] };
     if (night.mishap(0.05)) return { ...report, status: 'blocked' };

@@ -29,16 +29,17 @@ export function githubTwin(night: Night, { wait, read, write }: Caller) {
     editSections: (number, sectionsFor) =>
       write(() => {
         const pull = night.pull(number);
-        for (const [name, text] of Object.entries(sectionsFor(pull.body))) pull.body = withSection(pull.body, name, text);
+        for (const [name, text] of Object.entries(sectionsFor(pull.body)))
+          pull.body = withSection(pull.body, name, text);
       }),
     setDraft: ({ number }, isDraft) =>
       write(() => {
         const pull = night.pull(number);
         if (pull.isDraft === isDraft) return { head: pull.head };
         if (!isDraft) {
- checkPromotion(night, pull);
- pull.truth.promotions++;
- }
+          checkPromotion(night, pull);
+          pull.truth.promotions++;
+        }
         night.toggleDraft(pull);
         return { head: pull.head };
       }),
@@ -80,31 +81,37 @@ function post(night: Night, pull, given, text: string): void {
   pull.markers.push({ ...marker, id: night.id('marker'), createdAt: night.now, text });
   for (const comment of pull.comments) if (marker.acks?.includes(comment.id)) comment.answers++;
 
+  Object.assign(pull.truth, truthAfter(night, pull, marker));
+}
+
+function truthAfter(night: Night, pull, marker) {
   const { truth } = pull;
   const commit = night.commits.get(marker.head);
+  const isCurrent = marker.draftToggles === pull.draftToggles;
   switch (marker.kind) {
     case 'work':
-      return void Object.assign(truth, { owed: false, ciRepairs: 0 });
+      return { owed: false, ciRepairs: 0 };
     case 'review':
-      return void Object.assign(truth, { reviewed: commit.changes, unfixed: marker.findings > 0 });
+      return { reviewed: commit.changes, unfixed: marker.findings > 0 };
     case 'fix':
-      return void Object.assign(truth, { unfixed: false });
+      return { unfixed: false };
     case 'repair':
-      truth.ciRepairs += marker.cause === 'ci' ? 1 : 0;
-      return night.promise(truth.ciRepairs <= 3, 'a fourth repair');
+      night.promise(marker.cause !== 'ci' || truth.ciRepairs < 3, 'a fourth repair');
+      return marker.cause === 'ci' && { ciRepairs: truth.ciRepairs + 1 };
     case 'screenshot':
-      return void Object.assign(truth, !marker.failed && { pictured: commit.ui });
+      return !marker.failed && { pictured: commit.ui };
     case 'parked':
       checkPark(night, pull.origin.key, pull.state !== 'open');
-      return void Object.assign(truth, { halted: true });
+      return { halted: true };
     case 'blocked':
-      return void Object.assign(truth, { halted: true });
+      return { halted: true };
     case 'answer':
     case 'resumed':
-      Object.assign(truth, { halted: false, ciRepairs: 0, owed: truth.owed || marker.owes });
-      return void Object.assign(truth, marker.draftToggles === pull.draftToggles && { overruled: false });
-    default:
-      if (marker.kind === 'draft') checkRedraft(night, pull);
-      truth.announced = marker.draftToggles === pull.draftToggles;
+      return { halted: false, ciRepairs: 0, owed: truth.owed || marker.owes, overruled: truth.overruled && !isCurrent };
+    case 'draft':
+      checkRedraft(night, pull);
+      return { announced: isCurrent };
+    case 'ready':
+      return { announced: isCurrent };
   }
 }

@@ -16,7 +16,10 @@ export function trackerTwin(night: Night, { read, write }: Caller, isDesk = fals
       read(() => {
         const isInSight = (one) => one.columnKind === 'ready' || openKeys.includes(one.key) || isClaimed(one);
         const isWanted = ({ id, key, hasTrigger }) =>
-          hasTrigger || allKeys.includes(key) || night.ticket(key).claim || last?.unanswered.some((one) => one.id === id);
+          hasTrigger ||
+          allKeys.includes(key) ||
+          night.ticket(key).claim ||
+          last?.unanswered.some((one) => one.id === id);
         const tickets = night.tickets.filter(isInSight).map((ticket) => ({ ...ticket }));
         return { tickets, unanswered: unanswered().filter(isWanted).filter(isOwed), skipped: [], warnings: [] };
       }),

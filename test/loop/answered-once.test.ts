@@ -27,9 +27,9 @@ import { TaskTracker } from '../../lib/trackers/tasks/tracker.ts';
 import { load } from '../config/load.ts';
 import { bench, EVERYTHING } from '../github/bench.ts';
 import { bench as linearBench, minutesAgo } from '../linear/bench.ts';
+import { world } from '../plan/worlds.ts';
 import { open } from '../store/bench.ts';
 import { scratch } from '../support/scratch.ts';
-import { world } from './worlds.ts';
 
 const NIGHTS = 16;
 
