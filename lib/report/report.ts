@@ -107,10 +107,13 @@ async function readReady(
     // A marker of format 1 names no file, so the job's activity is searched for it.
     const files = screenshotFiles(store, entry.key);
     const pictures = screenshots.map((one) => ({ ...one, file: one.file ?? files.get(one.caption) ?? null }));
-    rows.push({ ...entry, ...merge, findings, left, decisions, pictures, size: pull.size });
+    const lists = { findings: findings.map(unwrapped), left: left.map(unwrapped), decisions: decisions.map(unwrapped) };
+    rows.push({ ...entry, ...merge, ...lists, pictures, size: pull.size });
   }
   return { ready: rows, conflicts, warnings };
 }
+
+const unwrapped = (text: string): string => text.trim().replace(/\s*\n\s*/g, ' ');
 
 function costSince(store: Store, since: number, now: number): Report['cost'] {
   const jobs = jobsSince(store, since);

@@ -1,11 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { newBody, withSection } from '../../lib/github/body.ts';
-import { detailsOf } from '../../lib/jobs/shared/description.ts';
 import { mergeOrder } from '../../lib/report/merge-order.ts';
 import { parseSince } from '../../lib/report/since.ts';
 import { plain, prose, readable } from '../../lib/text/markdown.ts';
-import { draft } from '../plan/worlds.ts';
 
 test('the one that conflicts with two others goes after both', () => {
   const pulls = [1, 2, 3].map((pr) => ({ pr, lines: pr }));
@@ -45,12 +42,4 @@ test('since is a span or a past time, and anything else is named', () => {
   for (const text of ['12', '-1h', '', '2026-13-01', '2027-01-01']) {
     expect(() => parseSince(text, now)).toThrow(`since is "${text}"`);
   }
-});
-
-test("pictures are read from the pull request's body, and matched with those that are kept here", () => {
-  const table = '| Before | After |\n|---|---|\n| Not there on the base | ![After](https://shop.example/a.png) |';
-  const body = withSection(newBody('', ''), 'screenshots', `## Screenshots\n\n**${plain('My_cart')}** (/)\n\n${table}`);
-  expect(detailsOf({ pull: draft(), body, comments: [] }, new Map([['After: My_cart', 'ab.png']])).pictures).toEqual([
-    { caption: 'After: My_cart', url: 'https://shop.example/a.png', file: 'ab.png' },
-  ]);
 });

@@ -28,7 +28,7 @@ test('killed after each kind of write, it makes none twice, and pays for no fini
   const worker = () => workersOf(stage);
   const gate = () => [gateOf(stage)];
   const kills = [
-    { after: 'the claim', write: /^Move$/, victims: worker },
+    { after: 'the claim', write: /^updateIssue$/, victims: worker },
     { after: 'the pull request', write: /^POST .*\/pulls$/, victims: () => [...gate(), ...worker()] },
     { after: 'the push', write: /^git push$/, victims: worker },
     { after: "the author's comment", write: /^POST .*\/comments$/, victims: worker },
@@ -44,7 +44,7 @@ test('killed after each kind of write, it makes none twice, and pays for no fini
   const issue = ticket('Write a note');
   for (const _gate of ['first', 'second']) {
     await start();
-    await eventually(() => !isAlive(gateOf(stage)));
+    await eventually(() => !gateOf(stage));
   }
   await start();
   const pull = await ready(issue);
