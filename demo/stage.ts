@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { withValues } from '../lib/config/env-edit.ts';
+import { withValues } from '../lib/config/env-file.ts';
 import { packageRoot } from '../lib/config/package-root.ts';
 import { type GitHubStandIn, type User as GitHubUser, runsTests, startGitHub } from './github/index.ts';
 import { type LinearStandIn, type User as LinearUser, startLinear, type Team } from './linear/index.ts';

@@ -7,15 +7,22 @@ import { packageRoot } from './package-root.ts';
 
 export type Variables = Record<string, string | undefined>;
 
-/** A file of settings is a few kilobytes. One this large is some other file. */
+/** A .env is a few kilobytes, so a larger file was named by mistake. */
 const MAX_BYTES = 256 * 1024;
 
-/** One assignment, whose quoted value may run over several lines, or else one line of anything. */
-export const STATEMENT =
-  /^[^\S\n]*(?:export\s+)?([A-Za-z_]\w*)[^\S\n]*=([^\S\n]*)(?:('[^']*'|"(?:\\.|[^"\\])*")[^\S\n]*(?:#.*)?$|(.*))|^.+/gm;
+/** Splits a .env into statements: an assignment, whose quoted value may span lines, or any other line. */
+const STATEMENT =
+  /^[^\S\n]*(?:export\s+)?(?<name>[A-Za-z_]\w*)[^\S\n]*=(?:[^\S\n]*(?<quoted>'[^']*'|"(?:\\.|[^"\\])*")[^\S\n]*(?:#.*)?$|(?<unquoted>.*))|^.+/gm;
 
-/** A path as a shell takes it: one word, with parts of it in quotes or after a backslash. */
+/** A path that is one shell word, such as `~/my\ code` or `"$HOME"/code`. */
 const SHELL_PATH = /^(?=["']?[~/$.])(?:[^\s"'\\#]|\\.|"[^"]*"|'[^']*')+(?=\s+#|\s*$)/;
+
+interface Assignment {
+  name?: string;
+  quoted?: string;
+  /** The rest of the line after `=`, including any comment. */
+  unquoted?: string;
+}
 
 export function userEnvFile(shell: Variables): string {
   return join(shell.XDG_CONFIG_HOME || join(homedir(), '.config'), 'linear-orchestrator', '.env');
@@ -25,7 +32,7 @@ export function expandHome(path: string): string {
   return path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir);
 }
 
-/** Never the current folder's, which belongs to the app that is being worked on. */
+/** The .env in the current folder is never used: it belongs to the app that is being worked on. */
 export function findEnvFile(given: string | undefined, shell: Variables): string | null {
   if (given !== undefined) return resolve(given);
   return [join(packageRoot, '.env'), userEnvFile(shell)].find((file) => existsSync(file)) ?? null;
@@ -45,32 +52,62 @@ export function readText(file: string, maxBytes = MAX_BYTES): string {
   }
 }
 
-/** dotenv passes over what it cannot read, and a shell would read some of it otherwise, so those lines are errors. */
+/** dotenv is given one statement at a time, because a value that ends in a backslash would swallow the next line. */
 export function parseEnvFile(source: string, file: string): Record<string, string> {
   const text = source.replace(/\r\n?/g, '\n');
   const variables: Record<string, string> = {};
-  for (const { 0: statement, 1: name, 2: gap, 3: quoted, 4: bare = '', index } of text.matchAll(STATEMENT)) {
-    // The line itself is not shown, because it may hold a key.
-    const refuse = (problem: string): UsageError =>
-      new UsageError(`${file}, line ${text.slice(0, index).split('\n').length}: ${problem}`);
+  for (const { 0: statement, groups = {}, index } of text.matchAll(STATEMENT)) {
     if (/^\s*(#|$)/.test(statement)) continue;
-    if (statement.includes('\0')) throw refuse('this is not UTF-8 text. Save the file as UTF-8');
-    if (!name) throw refuse('expected NAME=value, or a comment that starts with #');
-    const path = SHELL_PATH.exec(bare)?.[0];
-    if (path) {
-      variables[name] = path.replace(/\\(.)|"([^"]*)"|'([^']*)'/g, '$1$2$3');
-      continue;
+    const problem = findProblem(statement, groups);
+    // The line is not quoted in the message, because it may hold a key.
+    if (problem) throw new UsageError(`${file}, line ${text.slice(0, index).split('\n').length}: ${problem}`);
+    for (const [name, value] of Object.entries(parse(statement))) {
+      variables[name] = unescapeLikeShell(groups) ?? value.trim();
     }
-    if (/^["'`]/.test(bare)) throw refuse(`${name} has a quote that is not closed, or text after its closing quote`);
-    if (/^[“”‘’„]/.test(bare)) throw refuse(`${name} is in curly quotes. Use straight ones`);
-    if (/^[^#]*\S#/.test(bare.replace(/\s#.*/, '')) || (!gap && /^#\S/.test(bare))) {
-      throw refuse(`${name} holds a #, which may or may not start a comment. Put the value in quotes`);
-    }
-    // Between double quotes dotenv turns \n into a line break, which a shell does not.
-    const value = quoted?.startsWith('"')
-      ? quoted.slice(1, -1).replace(/\\(["$`\\])/g, '$1')
-      : parse(`${name}=${quoted ?? bare}`)[name];
-    variables[name] = value?.trim() ?? '';
   }
   return variables;
+}
+
+/** Finds what dotenv would silently skip or cut short. */
+function findProblem(statement: string, { name, unquoted = '' }: Assignment): string | undefined {
+  const value = unquoted.trimStart();
+  if (statement.includes('\0')) return 'this is not UTF-8 text. Save the file as UTF-8';
+  if (!name) return 'expected NAME=value, or a comment that starts with #';
+  if (SHELL_PATH.test(value)) return undefined;
+  if (/^["'`]/.test(value)) return `${name} has a quote that is not closed, or text after its closing quote`;
+  if (/^[“”‘’„]/.test(value)) return `${name} is in curly quotes. Use straight ones`;
+  if (/^#\S|^[^#]*\S#/.test(unquoted.replace(/\s#.*/, ''))) {
+    return `${name} holds a #, which may or may not start a comment. Put the value in quotes`;
+  }
+  return undefined;
+}
+
+/** A shell may source the same file, so its rules apply to backslashes in quotes, and to partly quoted paths. */
+function unescapeLikeShell({ quoted = '', unquoted = '' }: Assignment): string | undefined {
+  if (quoted.includes('\\')) {
+    const inner = quoted.slice(1, -1).trim();
+    return quoted.startsWith('"') ? inner.replace(/\\(["$`\\])/g, '$1') : inner;
+  }
+  const path = SHELL_PATH.exec(unquoted.trimStart())?.[0] ?? '';
+  return /["'\\]/.test(path) ? path.replace(/\\(.)|"([^"]*)"|'([^']*)'/g, '$1$2$3') : undefined;
+}
+
+/** Sets these values in the text of a .env, and leaves every other line as it is. */
+export function withValues(source: string, values: Record<string, string>): string {
+  const text = source.replace(/\r\n?/g, '\n');
+  const missing = new Map(Object.entries(values));
+  const edited = text.replace(STATEMENT, (statement, name: string | undefined) => {
+    const value = name && values[name];
+    if (!name || value === undefined) return statement;
+    missing.delete(name);
+    return `${/^\s*export\s/.test(statement) ? 'export ' : ''}${name}=${quote(value)}`;
+  });
+  const added = [...missing].map(([name, value]) => `${name}=${quote(value)}\n`);
+  return edited.replace(/[^\n]$/, '$&\n') + added.join('');
+}
+
+/** Quotes a value so that both `parseEnvFile` and a shell read it back unchanged. */
+function quote(value: string): string {
+  if (/^[\w@%+=:,./-]*$/.test(value)) return value;
+  return /['\\]/.test(value) ? `"${value.replace(/["$`\\]/g, '\\$&')}"` : `'${value}'`;
 }

@@ -39,6 +39,8 @@ test.each([
 test.each([
   ['A="x # y"', 'x # y'],
   ['A= # unset', ''],
+  ['A= ## unset', ''],
+  ["A='dir\\' # the users'", 'dir\\'],
   ['A="say \\"hi\\""', 'say "hi"'],
   ["A='one\ntwo'", 'one\ntwo'],
   [`A="printf 'a\\n'"`, "printf 'a\\n'"],
@@ -47,6 +49,10 @@ test.each([
   ['A=1\nA=2', '2'],
 ])('%j is %j', (text, value) => {
   expect(parseEnvFile(text, '.env')).toEqual({ A: value });
+});
+
+test('a value that ends in a backslash does not swallow the next line', () => {
+  expect(parseEnvFile('A="dir\\\\"\nB="#1"', '.env')).toEqual({ A: 'dir\\', B: '#1' });
 });
 
 test.each([

@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { commandsIn } from '../../lib/cli/init/ask-app.ts';
-import { withValues } from '../../lib/config/env-edit.ts';
-import { parseEnvFile } from '../../lib/config/env-file.ts';
+import { parseEnvFile, withValues } from '../../lib/config/env-file.ts';
 import { scratch } from '../support/scratch.ts';
 
 it('writes any answer so that both we and a shell read it back', () => {

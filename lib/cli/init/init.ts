@@ -1,8 +1,7 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { intro, outro } from '@clack/prompts';
-import { withValues } from '../../config/env-edit.ts';
-import { findEnvFile, parseEnvFile, readText, userEnvFile } from '../../config/env-file.ts';
+import { findEnvFile, parseEnvFile, readText, userEnvFile, withValues } from '../../config/env-file.ts';
 import { misspelt } from '../../config/misspelt.ts';
 import { FIELDS } from '../../config/settings.ts';
 import { UsageError } from '../../domain/errors.ts';
