@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { UsageError } from '../domain/errors.ts';
 import { liveHolder } from '../jobs/exclusively.ts';
 import { liveView } from '../loop/last-probe.ts';
-import { plannerFor } from '../roadmap/planner-for.ts';
+import { plannerFor } from '../roadmap/planner.ts';
 import { Store } from '../store/store.ts';
 import { listen } from '../web/listen.ts';
 import { mcpApp } from '../web/mcp.ts';

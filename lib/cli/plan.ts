@@ -5,7 +5,7 @@ import { createPlan } from '../roadmap/create-plan.ts';
 import { parsePlan } from '../roadmap/mcp/plan-file.ts';
 import { MAX_PLAN_BYTES } from '../roadmap/plan-input.ts';
 import { describeOutcome } from '../roadmap/plan-outcome.ts';
-import { plannerFor } from '../roadmap/planner-for.ts';
+import { plannerFor } from '../roadmap/planner.ts';
 import { rateLimitsIn } from '../store/facts.ts';
 import { Store } from '../store/store.ts';
 import { resolveBoard } from '../trackers/linear/board.ts';

@@ -12,7 +12,7 @@ export function repositoryOf(remoteUrl: string): string | undefined {
   return /^(?:\w+:\/\/[^/]+\/|[^/]+:)(?:.*\/)?([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(remoteUrl)?.[1];
 }
 
-/** The user's checkout, if there is one, and the owner/name that is worked on. */
+/** Finds the user's checkout, if there is one, and the GitHub repository as owner/name. */
 export function locate({ LO_REPO, LO_GITHUB_REPO, LO_COPY_FILES }: Settings): {
   checkout: string | null;
   repo: string;

@@ -5,11 +5,10 @@ import { locate } from './checkout.ts';
 import { findEnvFile, parseEnvFile, readText, userEnvFile, type Variables } from './env-file.ts';
 import { agentVariables, withoutCredentials } from './inheritance.ts';
 import { readMcpServers } from './mcp-servers.ts';
-import { misspelt } from './misspelt.ts';
 import { secretsIn } from './secrets.ts';
-import { readSettings, type Settings } from './settings.ts';
+import { readSettings, type Settings, unknownSettingWarnings } from './settings.ts';
 
-/** All that the operator has said, checked and as plain data. Loading it writes nothing and asks no service. */
+/** The validated configuration, as plain data. Loading it writes nothing and makes no request. */
 export interface Config {
   settings: Settings;
   envFile: string | null;
@@ -19,7 +18,7 @@ export interface Config {
   repo: string;
   checkout: string | null;
   stateDir: string;
-  /** No Linear key means that it runs on GitHub alone. */
+  /** Without a Linear key, the orchestrator works with GitHub only. */
   credentials: { linear?: string; github?: string; linearWebhook?: string; githubWebhook?: string };
   agentEnv: Record<string, string>;
   /** The file's variables without our credentials, for the operator's own LO_NOTIFY_COMMAND. */
@@ -50,11 +49,11 @@ export function loadConfig(given: string | undefined, shell: Variables = process
     operatorEnv: withoutCredentials(file),
     mcpServers: mcp.servers,
     secrets: [...Object.values(credentials).filter(Boolean), ...secretsIn({ ...agentEnv, ...file }), ...mcp.secrets],
-    warnings: misspelt([...Object.keys(file), ...Object.keys(shell)]),
+    warnings: unknownSettingWarnings([...Object.keys(file), ...Object.keys(shell)]),
   };
 }
 
-/** Here the file wins: a stray variable in a shell must not switch who acts. */
+/** The file wins over the shell, so that a stray variable cannot change which account is used. */
 function readCredentials(settings: Settings, shell: Variables, file: Variables): Config['credentials'] {
   const read = (sources: Variables[], ...names: string[]): string | undefined => {
     const value = sources.flatMap((source) => names.map((name) => source[name]?.trim())).find(Boolean);
@@ -79,7 +78,7 @@ function readCredentials(settings: Settings, shell: Variables, file: Variables):
   return credentials;
 }
 
-/** Tells one machine's instances apart, in the names of files. */
+/** Used in file names, to tell apart the instances on one machine. */
 export function instanceName(repo: string, { LO_OWNER }: Settings): string {
   return [repo.replace('/', '-').toLowerCase(), LO_OWNER].filter(Boolean).join('-');
 }

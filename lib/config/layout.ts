@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { digest } from '../text/format.ts';
 
-/** What is where in the state folder, beside the store. */
+/** The paths in the state folder, other than the store's. */
 export function layoutOf(stateDir: string): Record<keyof typeof NAMES, string> {
   const entries = Object.entries(NAMES).map(([name, path]) => [name, join(stateDir, path)]);
   return Object.fromEntries(entries);
@@ -16,7 +16,7 @@ const NAMES = {
   opener: 'open.html',
 };
 
-/** What the tag of every process in this instance's jobs starts with. The job's id follows. */
+/** A job's processes are tagged with this prefix, which identifies the instance, and then the job's id. */
 export function tagPrefix(stateDir: string): string {
   return `${digest(stateDir)}.`;
 }

@@ -7,16 +7,16 @@ import { secretsIn } from './secrets.ts';
 /** The servers that the orchestrator gives every agent itself. */
 const RESERVED = ['linear', 'browser'];
 
-const texts = z.optional(z.record(z.string(), z.string()));
+const stringMap = z.optional(z.record(z.string(), z.string()));
 const server = z.union([
   z.looseObject({
     type: z.optional(z.literal('stdio')),
     command: z.string(),
     args: z.optional(z.array(z.string())),
-    env: texts,
+    env: stringMap,
     headers: z.optional(z.undefined()),
   }),
-  z.looseObject({ type: z.enum(['http', 'sse', 'ws']), url: z.string(), headers: texts, env: texts }),
+  z.looseObject({ type: z.enum(['http', 'sse', 'ws']), url: z.string(), headers: stringMap, env: stringMap }),
 ]);
 
 export interface McpServers {
@@ -24,16 +24,16 @@ export interface McpServers {
   secrets: string[];
 }
 
-/** The operator's servers. Variables are expanded here, because the agent's CLI does not have them. */
+/** Reads the operator's .mcp.json. Variables are expanded here, because the agent's CLI does not inherit them. */
 export function readMcpServers(file: string, variables: Variables): McpServers {
   const found: McpServers = { servers: {}, secrets: [] };
   if (!existsSync(file)) return found;
-  const refuse = (problem: string): UsageError => new UsageError(`${file}: ${problem}`);
+  const invalid = (problem: string): UsageError => new UsageError(`${file}: ${problem}`);
   const expand = (text: string): string =>
     text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_whole, name: string, fallback?: string) => {
       const value = variables[name] || fallback;
       if (value === undefined) {
-        throw refuse(`\${${name}} is not set, or is a credential that agents may not have. Set another in the .env`);
+        throw invalid(`\${${name}} is not set, or is a credential that agents may not have. Set another in the .env`);
       }
       found.secrets.push(...secretsIn({ [name]: value }));
       return value;
@@ -45,17 +45,17 @@ export function readMcpServers(file: string, variables: Variables): McpServers {
     json = JSON.parse(text, (_name, value) => (typeof value === 'string' ? expand(value) : value));
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
-    // The parser's own message may quote the file, keys and all.
-    throw refuse(
+    // JSON.parse's message is not shown, because it may quote a key from the file.
+    throw invalid(
       `it is not valid JSON${/ at position \d+/.exec(messageOf(error)) ?? ''}. Look for a comment or a comma`,
     );
   }
   const parsed = z.object({ mcpServers: z.record(z.string(), z.unknown()) }).safeParse(json);
-  if (!parsed.success) throw refuse('it must be an object with "mcpServers" in it, as in .mcp.example.json');
+  if (!parsed.success) throw invalid('it must be an object with "mcpServers" in it, as in .mcp.example.json');
   for (const [name, value] of Object.entries(parsed.data.mcpServers)) {
-    if (RESERVED.includes(name)) throw refuse(`"${name}" is the name of a built-in server. Call yours something else`);
+    if (RESERVED.includes(name)) throw invalid(`"${name}" is the name of a built-in server. Call yours something else`);
     const { data } = server.safeParse(value);
-    if (!data) throw refuse(`"${name}" needs a "command" with a list of "args", or "type": "http" and a "url"`);
+    if (!data) throw invalid(`"${name}" needs a "command" with a list of "args", or "type": "http" and a "url"`);
     found.servers[name] = data;
     found.secrets.push(...secretsIn({ ...data.env, ...data.headers }));
   }

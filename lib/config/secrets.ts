@@ -1,7 +1,7 @@
 import type { Variables } from './env-file.ts';
 
 const SECRET_NAME = /KEY$|TOKEN$|SECRET|PASSWORD|CREDENTIAL|AUTHORIZATION/i;
-/** A shorter value, such as "test", would blot out ordinary words, and protects nothing. */
+/** Redacting a shorter value, such as "test", would hide ordinary words and protect nothing. */
 const MIN_LENGTH = 8;
 
 export function secretsIn(variables: Variables): string[] {
@@ -15,7 +15,7 @@ export function redactor(secrets: string[]): (text: string) => string {
   return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
 }
 
-/** A copy of plain data, with every text in it redacted. */
+/** A copy of plain data, with every string in it redacted. */
 export function redactAll<T>(value: T, redact: (text: string) => string): T {
   return JSON.parse(JSON.stringify(value), (_name, part) => (typeof part === 'string' ? redact(part) : part));
 }

@@ -5,7 +5,7 @@ import { layoutOf } from '../config/layout.ts';
 import { packageRoot } from '../config/package-root.ts';
 import type { Scope } from '../domain/scopes.ts';
 import { serveForJob } from '../roadmap/mcp/for-job.ts';
-import { agentPlanner } from '../roadmap/planner-for.ts';
+import { agentPlanner } from '../roadmap/planner.ts';
 import { browserMcpServer } from '../screenshots/browser.ts';
 import { browserOptions } from './camera.ts';
 import type { JobContext } from './context.ts';

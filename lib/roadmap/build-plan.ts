@@ -1,22 +1,22 @@
 import { ServiceError } from '../domain/errors.ts';
-import type { Blueprint, PlannedPhase } from './blueprint.ts';
-import { buildPhase, isFinished, type Site } from './build-phase.ts';
+import { buildPhase, isFinished, type PhaseBuild } from './build-phase.ts';
+import { type ExistingTicket, readExistingTickets } from './existing-tickets.ts';
 import { createLabels, type Label, labelNamed, newLabel, readLabels } from './labels.ts';
 import type { Planner } from './planner.ts';
 import { createPlannedProject, existingProject, type Project, projectIdFor } from './projects.ts';
-import { readStandings, type Standing } from './standings.ts';
+import type { PlannedPhase, ResolvedPlan } from './resolve-plan.ts';
 
-/** Enough to get past a lost response and a hiccup. An outage is reported, and waited out by the caller. */
+/** Enough for a lost response and a brief failure. A longer outage is reported, and the caller tries again later. */
 const ATTEMPTS_PER_STEP = 3;
 
-/** How much of the plan is known to be in Linear. Building keeps it current. */
+/** The parts of the plan that are known to be in Linear. Updated after every successful write. */
 export interface Progress {
   project: Project | undefined;
   labels: Label[];
-  standings: Map<string, Standing>;
+  existing: Map<string, ExistingTicket>;
 }
 
-export interface Stop {
+export interface PhaseFailure {
   phase: number;
   error: string;
 }
@@ -24,32 +24,40 @@ export interface Stop {
 interface Step {
   isDone(): boolean;
   write(): Promise<void>;
-  look(): Promise<void>;
+  reread(): Promise<void>;
 }
 
-/** Stops at the first phase that fails, since the later ones would lack their blockers, and says which. */
-export async function buildPlan(planner: Planner, blueprint: Blueprint, progress: Progress): Promise<Stop | undefined> {
-  const error = await attempt(projectAndLabels(planner, blueprint, progress));
+/** Stops at the first phase that fails and returns it, because later phases would lack their blockers. */
+export async function buildPlan(
+  planner: Planner,
+  plan: ResolvedPlan,
+  progress: Progress,
+): Promise<PhaseFailure | undefined> {
+  const error = await runStep(projectAndLabelsStep(planner, plan, progress));
   if (error) return { phase: 1, error };
-  for (const phase of blueprint.phases) {
-    const error = await attempt(ticketsOf(planner, siteOf(blueprint, progress, phase)));
+  for (const phase of plan.phases) {
+    const error = await runStep(ticketsStep(planner, phaseBuildOf(plan, progress, phase)));
     if (error) return { phase: phase.number, error };
   }
   return undefined;
 }
 
-export function siteOf({ team, project, holding }: Blueprint, progress: Progress, phase: PlannedPhase): Site {
+export function phaseBuildOf(
+  { team, project, initial }: ResolvedPlan,
+  progress: Progress,
+  phase: PlannedPhase,
+): PhaseBuild {
   return {
     tickets: phase.tickets,
     teamId: team.id,
     projectId: progress.project?.id ?? projectIdFor(team, project.name),
     labelId: (labelNamed(team, progress.labels, phase.label) ?? newLabel(team, phase.label)).id,
-    holding,
-    standings: progress.standings,
+    initial,
+    existing: progress.existing,
   };
 }
 
-function projectAndLabels(planner: Planner, { team, project, phases }: Blueprint, progress: Progress): Step {
+function projectAndLabelsStep(planner: Planner, { team, project, phases }: ResolvedPlan, progress: Progress): Step {
   const missingLabels = (): Label[] =>
     phases.filter(({ label }) => !labelNamed(team, progress.labels, label)).map(({ label }) => newLabel(team, label));
   return {
@@ -59,33 +67,33 @@ function projectAndLabels(planner: Planner, { team, project, phases }: Blueprint
       await createLabels(planner, team, missingLabels());
       progress.labels.push(...missingLabels());
     },
-    async look() {
+    async reread() {
       progress.project ??= await existingProject(planner, team, project.name);
       progress.labels = await readLabels(planner, team);
     },
   };
 }
 
-function ticketsOf(planner: Planner, site: Site): Step {
-  const ids = site.tickets.map((ticket) => ticket.id);
+function ticketsStep(planner: Planner, build: PhaseBuild): Step {
+  const ids = build.tickets.map((ticket) => ticket.id);
   return {
-    isDone: () => site.tickets.every((ticket) => isFinished(site, ticket)),
-    write: () => buildPhase(planner, site),
-    async look() {
-      for (const [id, standing] of await readStandings(planner, ids)) site.standings.set(id, standing);
+    isDone: () => build.tickets.every((ticket) => isFinished(build, ticket)),
+    write: () => buildPhase(planner, build),
+    async reread() {
+      for (const [id, current] of await readExistingTickets(planner, ids)) build.existing.set(id, current);
     },
   };
 }
 
 /**
- * A write that failed may have happened all the same, or been done by a second call with the same plan. So every
- * failure is followed by a fresh look, and nothing is written again without one. Returns the failure that remained.
+ * Reads Linear again before each retry: a write that seemed to fail may have been carried out, or a concurrent call
+ * with the same plan may have made it. Returns the last error if the step is still not done.
  */
-async function attempt(step: Step): Promise<string | undefined> {
+async function runStep(step: Step): Promise<string | undefined> {
   for (let attempts = 1; ; attempts++) {
     const failure = await failureOf(step.write);
     if (!failure) return undefined;
-    if (await failureOf(step.look)) return failure;
+    if (await failureOf(step.reread)) return failure;
     if (step.isDone()) return undefined;
     if (attempts === ATTEMPTS_PER_STEP) return failure;
   }

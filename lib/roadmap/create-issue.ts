@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../domain/errors.ts';
 import { createOnce } from '../trackers/linear/client.ts';
-import { applyInput, type IssueFields, toIssueInput } from './issue-fields.ts';
+import { type IssueFields, saveIssue, toIssueInput } from './issue-fields.ts';
 import { findBlockerIds } from './issue-refs.ts';
 import { type IssueSummary, readSummary } from './issue-summary.ts';
-import { withOneRetry } from './mutations.ts';
 import type { Planner } from './planner.ts';
-import { link } from './relations.ts';
-import { findTeam, firstStatus, holdingStatus } from './teams.ts';
+import { linkBlockers } from './relations.ts';
+import { withOneRetry } from './requests.ts';
+import { findTeam, firstStatus, initialStatus } from './teams-and-users.ts';
 
 export type NewIssue = IssueFields & { title: string; team?: string };
 
@@ -17,7 +17,7 @@ export async function createIssue(planner: Planner, fields: NewIssue): Promise<I
   const blockerIds = await findBlockerIds(planner, fields.blockedBy ?? []);
   const target = { stateId: input.stateId ?? firstStatus(team, 'backlog').id, assigneeId: input.assigneeId };
   const isBlocked = blockerIds.length > 0;
-  const start = isBlocked ? { stateId: holdingStatus(planner, team).id, assigneeId: null } : target;
+  const start = isBlocked ? { stateId: initialStatus(planner, team).id, assigneeId: null } : target;
   // We choose the id, so that a retry after a lost response cannot create a second issue.
   const id = randomUUID();
   await withOneRetry(() => createOnce(planner.api, 'issue', { ...input, ...start, id, teamId: team.id }));
@@ -28,8 +28,8 @@ export async function createIssue(planner: Planner, fields: NewIssue): Promise<I
     if (!isBlocked) return created;
     name = created.identifier;
     const links = blockerIds.map((blockerId) => ({ blockerId, blockedId: id }));
-    await withOneRetry(() => link(planner, links));
-    await applyInput(planner, id, target);
+    await withOneRetry(() => linkBlockers(planner, links));
+    await saveIssue(planner, id, target);
     return await readSummary(planner, id);
   } catch (error) {
     const advice = 'Do not create it again: set its blockers, status and assignee with update_issue.';

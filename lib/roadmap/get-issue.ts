@@ -1,8 +1,8 @@
 import { findIssue } from './issue-refs.ts';
 import { type IssueSummary, SUMMARY, type SummaryNode, toSummary } from './issue-summary.ts';
-import { type Connection, nextCursor, PAGE_INFO, type PageRequest } from './pages.ts';
 import type { Planner } from './planner.ts';
 import { type Relation, readRelations } from './relations.ts';
+import { type Connection, nextCursor, PAGE_INFO, type PageRequest } from './requests.ts';
 
 export interface IssueDetails {
   issue: IssueSummary & { description: string; archived: boolean };

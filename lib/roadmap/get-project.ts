@@ -2,11 +2,11 @@ import type { LinearDocument } from '@linear/sdk';
 import { CLOSED_TYPES } from '../trackers/linear/board.ts';
 import type { IssueSummary } from './issue-summary.ts';
 import { PHASE_PREFIX, type PhaseInput, parsePhaseLabel } from './labels.ts';
-import { type Connection, type Nodes, PAGE_INFO, type PageRequest, readAll } from './pages.ts';
 import type { Planner } from './planner.ts';
 import { findProject, type Project } from './projects.ts';
+import { type Connection, type Nodes, PAGE_INFO, type PageRequest, readAll } from './requests.ts';
 import { readIssuePage } from './search-issues.ts';
-import { findTeam } from './teams.ts';
+import { findTeam } from './teams-and-users.ts';
 
 export interface PhaseProgress extends PhaseInput {
   label: string;
@@ -43,7 +43,7 @@ export async function getProject(
   return { project: { ...project, overview: content }, phases, ...page };
 }
 
-/** A phase is nothing but a label, so a project's phases are the phase labels that its issues carry. */
+/** A phase is stored as a label, so a project's phases are the phase labels on its issues. */
 async function readPhases({ api }: Planner, filter: LinearDocument.IssueFilter): Promise<PhaseProgress[]> {
   type Data = { issues: Connection<{ state: { type: string }; labels: Nodes<{ name: string }> }> };
   const issues = await readAll(async (after) => (await api.request<Data>(PHASES, { filter, after })).issues);

@@ -1,13 +1,12 @@
 import type { LinearDocument } from '@linear/sdk';
 import { type Priority, priorityNumber } from './issue-summary.ts';
 import { allowedLabelIds, findLabels, readLabels } from './labels.ts';
-import { withOneRetry } from './mutations.ts';
-import { outgoingDescription, type Planner } from './planner.ts';
+import { type Planner, prepareDescription } from './planner.ts';
 import { findProject } from './projects.ts';
-import { findStatus, type Team } from './teams.ts';
-import { findUserId } from './users.ts';
+import { withOneRetry } from './requests.ts';
+import { findStatus, findUserId, type Team } from './teams-and-users.ts';
 
-/** What a caller can say about an issue, in names. Undefined leaves a field as it is, and null clears it. */
+/** An issue's fields as a caller gives them, by name. Undefined leaves a field as it is, and null clears it. */
 export interface IssueFields {
   title?: string;
   description?: string;
@@ -20,7 +19,7 @@ export interface IssueFields {
   blockedBy?: string[];
 }
 
-/** The same, as Linear takes it: the fields that creating and updating an issue have in common. */
+/** The fields that Linear's inputs for creating and for updating an issue have in common. */
 export type IssueInput = Pick<
   LinearDocument.IssueUpdateInput,
   'title' | 'description' | 'stateId' | 'labelIds' | 'priority' | 'assigneeId' | 'dueDate' | 'projectId'
@@ -31,15 +30,15 @@ export async function toIssueInput(
   planner: Planner,
   team: Team,
   fields: IssueFields,
-  carriedLabelIds: string[] = [],
+  currentLabelIds: string[] = [],
 ): Promise<IssueInput> {
   const { title, description, status, labels, priority, assignee, dueDate, project } = fields;
   const chosen = labels && findLabels(team, await readLabels(planner, team), labels);
   return {
-    title: title && planner.outgoing(title),
-    description: description === undefined ? undefined : outgoingDescription(planner, description),
+    title: title && planner.redact(title),
+    description: description === undefined ? undefined : prepareDescription(planner, description),
     stateId: status && findStatus(team, status).id,
-    labelIds: chosen && allowedLabelIds(planner, chosen, carriedLabelIds),
+    labelIds: chosen && allowedLabelIds(planner, chosen, currentLabelIds),
     priority: priorityNumber(priority),
     assigneeId: assignee && (await findUserId(planner, assignee)),
     dueDate,
@@ -47,6 +46,6 @@ export async function toIssueInput(
   };
 }
 
-export async function applyInput({ api }: Planner, id: string, input: IssueInput): Promise<void> {
+export async function saveIssue({ api }: Planner, id: string, input: IssueInput): Promise<void> {
   await withOneRetry(() => api.sdk.updateIssue(id, input));
 }

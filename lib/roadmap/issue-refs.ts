@@ -2,10 +2,10 @@ import type { LinearDocument } from '@linear/sdk';
 import { UsageError } from '../domain/errors.ts';
 import { oneLine } from '../text/format.ts';
 import { isUuid, parseIdentifier } from './names.ts';
-import { batches, type Nodes } from './pages.ts';
 import type { Planner } from './planner.ts';
+import { batches, type Nodes } from './requests.ts';
 
-/** Each reference is a branch of one filter; this keeps the filter modest. */
+/** Each reference adds an `or` clause, so this bounds the size of the filter. */
 const REFERENCES_PER_REQUEST = 50;
 
 export interface IssueRef {

@@ -1,5 +1,5 @@
-import type { Nodes } from './pages.ts';
 import type { Planner } from './planner.ts';
+import type { Nodes } from './requests.ts';
 
 /** In the order of Linear's numbers, 0 to 4. */
 export const PRIORITIES = ['none', 'urgent', 'high', 'medium', 'low'] as const;

@@ -1,10 +1,9 @@
 import { UsageError } from '../domain/errors.ts';
 import { derivedId } from '../trackers/linear/ids.ts';
-import { withOneRetry } from './mutations.ts';
-import { notAmong, sameName } from './names.ts';
-import { readAll } from './pages.ts';
+import { sameName, unknownNameError } from './names.ts';
 import type { Planner } from './planner.ts';
-import { findTeam, type Team } from './teams.ts';
+import { readAll, withOneRetry } from './requests.ts';
+import { findTeam, type Team } from './teams-and-users.ts';
 
 export interface Label {
   id: string;
@@ -18,7 +17,7 @@ export interface PhaseInput {
 
 export const PHASE_PREFIX = 'phase:';
 
-/** The labels that an issue of this team can carry: the team's own and the workspace's. */
+/** The labels that an issue of this team can have: the team's own and the workspace's. */
 export async function readLabels({ api }: Planner, team: Team): Promise<Label[]> {
   const filter = { isGroup: { eq: false }, or: [{ team: { id: { eq: team.id } } }, { team: { null: true } }] };
   const labels = await readAll((after) => api.sdk.issueLabels({ filter, first: 250, after }));
@@ -30,23 +29,27 @@ export function findLabels(team: Team, labels: Label[], references: string[]): L
     const label = labels.find(({ id, name }) => id === reference || sameName(name, reference));
     if (label) return label;
     const names = labels.map(({ name }) => name);
-    throw notAmong('a label', reference, team.name, names);
+    throw unknownNameError('a label', reference, team.name, names);
   });
   return [...new Set(found)];
 }
 
-/** The ids of the labels that an issue is to carry. A reserved one can stay where a person put it, but not be added. */
-export function allowedLabelIds({ reservedLabels = [] }: Planner, labels: Label[], carried: string[] = []): string[] {
+/** Returns the labels' ids. Throws if a reserved label would be added; one that the issue already has may stay. */
+export function allowedLabelIds(
+  { reservedLabels = [] }: Planner,
+  labels: Label[],
+  currentIds: string[] = [],
+): string[] {
   const reserved = labels.find(
-    ({ id, name }) => !carried.includes(id) && reservedLabels.some((one) => sameName(one, name)),
+    ({ id, name }) => !currentIds.includes(id) && reservedLabels.some((one) => sameName(one, name)),
   );
   if (reserved)
     throw new UsageError(`The label "${reserved.name}" calls the orchestrator, so only a person may add it.`);
   return labels.map((label) => label.id);
 }
 
-export function phaseLabelName({ outgoing }: Planner, { number, name }: PhaseInput): string {
-  return `${PHASE_PREFIX}${number} — ${outgoing(name)}`;
+export function phaseLabelName({ redact }: Planner, { number, name }: PhaseInput): string {
+  return `${PHASE_PREFIX}${number} — ${redact(name)}`;
 }
 
 export function parsePhaseLabel(label: string): PhaseInput | undefined {
@@ -54,7 +57,7 @@ export function parsePhaseLabel(label: string): PhaseInput | undefined {
   return name ? { number: Number(number), name } : undefined;
 }
 
-/** The team's label of this name. One that was made here is still found after someone renames it. */
+/** The team's label of this name. One that we created is still found after a rename, by its derived id. */
 export function labelNamed(team: Team, labels: Label[], name: string): Label | undefined {
   const id = newLabel(team, name).id;
   return labels.find((label) => sameName(label.name, name)) ?? labels.find((label) => label.id === id);

@@ -8,8 +8,9 @@ export function isUuid(text: string): boolean {
   return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
 }
 
+/** NFKC, because a name that was copied from a web page may hold a no-break space. */
 export function sameName(a: string, b: string): boolean {
-  return a.normalize().toLowerCase() === b.normalize().toLowerCase();
+  return a.normalize('NFKC').toLowerCase() === b.normalize('NFKC').toLowerCase();
 }
 
 /** The team key and number in `ENG-12`, or in the URL of an issue. */
@@ -19,14 +20,14 @@ export function parseIdentifier(reference: string): { key: string; number: numbe
 }
 
 /** For example: `team is "Enginering", but the workspace has: Engineering (ENG), Design (DES)`. */
-export function notAmong(field: string, value: string, owner: string, choices: string[]): UsageError {
+export function unknownNameError(field: string, value: string, owner: string, choices: string[]): UsageError {
   const more = choices.length > MAX_CHOICES ? [`and ${choices.length - MAX_CHOICES} more`] : [];
   const listed = [...choices.slice(0, MAX_CHOICES).map((choice) => oneLine(choice)), ...more].join(', ');
   return new UsageError(`${field} is "${oneLine(value)}", but ${owner} has: ${listed || 'none'}`);
 }
 
-/** A guess between two matches would write to the wrong one half of the time. */
-export function unambiguous<T>(
+/** Returns the only match, or undefined if there is none. Throws if there are several. */
+export function onlyMatch<T>(
   field: string,
   value: string,
   matches: T[],

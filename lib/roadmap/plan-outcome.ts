@@ -1,6 +1,6 @@
 import { count, oneLine } from '../text/format.ts';
-import type { Blueprint, PlannedPhase, PlannedTicket } from './blueprint.ts';
-import type { Standing } from './standings.ts';
+import type { ExistingTicket } from './existing-tickets.ts';
+import type { PlannedPhase, PlannedTicket, ResolvedPlan } from './resolve-plan.ts';
 
 export interface PhaseOutcome {
   number: number;
@@ -10,7 +10,7 @@ export interface PhaseOutcome {
   issues: { key: string; identifier: string; title: string; url: string; created: boolean }[];
   /** In a dry run, the tasks that would become tickets. */
   toCreate: { key: string; title: string }[];
-  /** The tasks that have no ticket, or whose ticket lacks its blockers or its place. */
+  /** The tasks that have no ticket, or whose ticket lacks its blockers or its final status. */
   failures: { key: string; title: string; error: string }[];
 }
 
@@ -24,20 +24,20 @@ export interface PlanOutcome {
   notes: string[];
 }
 
-export interface Findings {
+export interface PhaseState {
   /** The ids of the tickets that existed before the call. */
   before: Set<string>;
-  standings: Map<string, Standing>;
+  existing: Map<string, ExistingTicket>;
   failed: { reason: string; unfinished: PlannedTicket[] } | null;
 }
 
 export function phaseOutcome(
   { tickets, ...phase }: PlannedPhase,
-  { before, standings, failed }: Findings,
+  { before, existing, failed }: PhaseState,
 ): PhaseOutcome {
   const task = ({ key, fields }: PlannedTicket): { key: string; title: string } => ({ key, title: fields.title });
   const issues = tickets.flatMap(({ id, key }) => {
-    const issue = standings.get(id);
+    const issue = existing.get(id);
     return issue
       ? { key, identifier: issue.identifier, title: issue.title, url: issue.url, created: !before.has(id) }
       : [];
@@ -45,17 +45,17 @@ export function phaseOutcome(
   return {
     ...phase,
     issues,
-    toCreate: failed ? [] : tickets.filter(({ id }) => !standings.has(id)).map(task),
+    toCreate: failed ? [] : tickets.filter(({ id }) => !existing.has(id)).map(task),
     failures: failed ? failed.unfinished.map((ticket) => ({ ...task(ticket), error: failed.reason })) : [],
   };
 }
 
-/** A key that is used again for other work would otherwise be skipped without a word. */
-export function existingTicketNotes({ phases }: Blueprint, standings: Map<string, Standing>): string[] {
+/** Reports tasks that were skipped because their key belongs to an archived ticket, or to one with another title. */
+export function existingTicketNotes({ phases }: ResolvedPlan, existing: Map<string, ExistingTicket>): string[] {
   return phases
     .flatMap((phase) => phase.tickets)
     .flatMap(({ id, key, fields }) => {
-      const issue = standings.get(id);
+      const issue = existing.get(id);
       const subject = `The task "${oneLine(key)}" is already ${issue?.identifier}`;
       if (issue?.archivedAt) return `${subject}, which is archived or deleted, and was left so.`;
       if (!issue || issue.title === fields.title) return [];
@@ -63,11 +63,11 @@ export function existingTicketNotes({ phases }: Blueprint, standings: Map<string
     });
 }
 
-/** The outcome for a terminal. */
+/** Formats the outcome for a terminal. */
 export function describeOutcome(outcome: PlanOutcome): string {
   const { project, team, phases, notes } = outcome;
   const heading = [`${oneLine(project.name)} (${team})`, project.url].filter(Boolean).join('  ');
-  const closing = [...notes, verdict(outcome)].join('\n');
+  const closing = [...notes, summaryLine(outcome)].join('\n');
   return [heading, ...phases.map(describePhase), closing].join('\n\n');
 }
 
@@ -85,7 +85,7 @@ function describePhase({ label, issues, toCreate, failures }: PhaseOutcome): str
   return [oneLine(label), ...lines].join('\n  ');
 }
 
-function verdict({ status, queued, phases }: PlanOutcome): string {
+function summaryLine({ status, queued, phases }: PlanOutcome): string {
   const issues = phases.flatMap((phase) => phase.issues);
   const created = issues.filter((issue) => issue.created).length;
   const kept = issues.length > created ? `, ${issues.length - created} already there` : '';

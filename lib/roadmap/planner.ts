@@ -1,4 +1,7 @@
+import type { Settings } from '../config/settings.ts';
+import { triggerLabels } from '../trackers/linear/calling-issue.ts';
 import type { LinearApi } from '../trackers/linear/client.ts';
+import { type Linear, SIGNATURE } from '../trackers/linear/linear.ts';
 
 /** Everything that the planning operations need. */
 export interface Planner {
@@ -7,26 +10,45 @@ export interface Planner {
     teamId?: string;
     readyStatus: string;
     tier1UserId?: string;
-    /** The gate takes even unassigned tickets from the Backlog, so a ticket cannot wait there for its blockers. */
+    /** True if the gate takes unassigned Backlog tickets. A new ticket then cannot wait there for its blockers. */
     takesUnassignedBacklog?: boolean;
   };
-  /** Applied to every text before it is written to Linear. */
-  outgoing(text: string): string;
-  /** When set, it starts the description of every issue whose words are written here, so that they trigger nothing. */
+  /** Removes secrets. Applied to all text before it is written to Linear. */
+  redact(text: string): string;
+  /** If set, it is put at the start of each description that is written. The gate ignores triggers in signed issues. */
   signature?: string;
-  /** Labels that may not be put on an issue: the trigger's, which call even from a signed one. */
+  /** Labels that may not be added, because they trigger the orchestrator even on a signed issue. */
   reservedLabels?: string[];
 }
 
-/** A description as it is to be stored. */
-export function outgoingDescription({ outgoing, signature }: Planner, text: string): string {
-  if (!signature) return outgoing(text);
+/** Redacts a description, and signs it if the planner has a signature. */
+export function prepareDescription({ redact, signature }: Planner, text: string): string {
+  if (!signature) return redact(text);
   // An agent that edits its own ticket sends back what it read, signature included.
   const unsigned = text.startsWith(signature) ? text.slice(signature.length).trimStart() : text;
-  return signed(signature, outgoing(unsigned));
+  return signed(signature, redact(unsigned));
 }
 
-/** On a line of its own, so that a heading or list that opens the text still is one. */
+/** The signature gets its own paragraph, so that a heading or list at the start of the text still renders. */
 export function signed(signature: string, text: string): string {
   return text ? `${signature}\n\n${text}` : signature;
+}
+
+/** The planner for a person's own MCP client, and for the `plan` command. */
+export function plannerFor(
+  { api, board, redact }: Pick<Linear, 'api' | 'board' | 'redact'>,
+  settings: Settings,
+): Planner {
+  const defaults = {
+    teamId: board.team.id,
+    readyStatus: settings.LO_READY_STATUS,
+    tier1UserId: board.tiers[0]?.[0],
+    takesUnassignedBacklog: settings.LO_ALLOW_BACKLOG && settings.LO_ALLOW_UNASSIGNED,
+  };
+  return { api, defaults, redact };
+}
+
+/** The planner for our own agents. What they write is signed, so that it cannot trigger the orchestrator. */
+export function agentPlanner(linear: Linear, settings: Settings): Planner {
+  return { ...plannerFor(linear, settings), signature: SIGNATURE, reservedLabels: triggerLabels(linear.trigger) };
 }

@@ -2,11 +2,10 @@ import type { LinearDocument } from '@linear/sdk';
 import { UsageError } from '../domain/errors.ts';
 import { oneLine } from '../text/format.ts';
 import { derivedId } from '../trackers/linear/ids.ts';
-import { withOneRetry } from './mutations.ts';
-import { isUuid, unambiguous } from './names.ts';
-import { type Connection, type Nodes, nextCursor, PAGE_INFO, type PageRequest } from './pages.ts';
+import { isUuid, onlyMatch } from './names.ts';
 import type { Planner } from './planner.ts';
-import { findTeam, type Team } from './teams.ts';
+import { type Connection, type Nodes, nextCursor, PAGE_INFO, type PageRequest, withOneRetry } from './requests.ts';
+import { findTeam, type Team } from './teams-and-users.ts';
 
 /** Linear's limit on a project's summary. The whole text goes into its overview. */
 const MAX_SUMMARY = 255;
@@ -73,21 +72,21 @@ export async function listProjects(
 export async function findProject(planner: Planner, reference: string, team?: Team): Promise<Project> {
   const named = isUuid(reference) ? { id: { eq: reference } } : { name: { eqIgnoreCase: reference } };
   const { nodes } = await readProjects(planner, { filter: { ...named, ...(team && ofTeam(team)) } });
-  const project = unambiguous('project', reference, nodes, describe);
+  const project = onlyMatch('project', reference, nodes, describe);
   if (project) return toProject(project);
   const owner = team?.name ?? 'the workspace';
   throw new UsageError(`project is "${oneLine(reference)}", but ${owner} has no such project. See list_projects.`);
 }
 
-/** The same for the same team and name, so that a project can be made only once, and is found after a rename. */
+/** Derived from the team and the name, so that a project is created only once, and is still found after a rename. */
 export function projectIdFor(team: Team, name: string): string {
   return derivedId('project', team.id, name.toLowerCase());
 }
 
-/** The project that was made here under this name, or else the team's project of this name. */
+/** The project that we created under this name, or else the team's project of this name. */
 export async function existingProject(planner: Planner, team: Team, name: string): Promise<Project | undefined> {
   const id = projectIdFor(team, name);
-  const named = { and: [{ name: { eqIgnoreCase: planner.outgoing(name) } }, ofTeam(team)] };
+  const named = { and: [{ name: { eqIgnoreCase: planner.redact(name) } }, ofTeam(team)] };
   const { nodes } = await readProjects(planner, { filter: { or: [{ id: { eq: id } }, named] }, includeArchived: true });
   const ours = nodes.find((project) => project.id === id);
   if (ours?.archivedAt) {
@@ -102,14 +101,14 @@ export async function existingProject(planner: Planner, team: Team, name: string
 }
 
 export async function createPlannedProject(planner: Planner, team: Team, given: ProjectInput): Promise<Project> {
-  const { api, outgoing } = planner;
+  const { api, redact } = planner;
   const { projectStatuses } = await api.sdk.organization;
-  const text = outgoing(given.description ?? '');
+  const text = redact(given.description ?? '');
   const summary = oneLine(text, MAX_SUMMARY).replace(/\p{Surrogate}/gu, '');
   const id = projectIdFor(team, given.name);
   await api.sdk.createProject({
     id,
-    name: outgoing(given.name),
+    name: redact(given.name),
     description: summary,
     content: summary === text ? undefined : text,
     teamIds: [team.id],

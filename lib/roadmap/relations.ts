@@ -1,13 +1,13 @@
 import { IssueRelationType, type LinearDocument } from '@linear/sdk';
 import { UsageError } from '../domain/errors.ts';
+import { readExistingTickets } from './existing-tickets.ts';
 import type { IssueRef } from './issue-refs.ts';
-import { batches, type Connection, PAGE_INFO, readAll } from './pages.ts';
 import type { Planner } from './planner.ts';
-import { readStandings } from './standings.ts';
+import { batches, type Connection, PAGE_INFO, readAll } from './requests.ts';
 
 /** Linear runs a request's mutations one after another; many more would risk the request's timeout. */
 const LINKS_PER_REQUEST = 150;
-/** The search for a cycle costs a request for every step back, so it ends after this many. */
+/** The search for a cycle costs one request for each level of blockers, so it stops at this depth. */
 const MAX_CYCLE_DEPTH = 25;
 
 export interface Link {
@@ -18,7 +18,7 @@ export interface Link {
 export interface Relation {
   id: string;
   type: string;
-  /** The issue at the far end. */
+  /** The related issue. */
   other: { id: string; identifier: string; title: string; state: { name: string } };
 }
 
@@ -26,7 +26,7 @@ export interface Relation {
  * Safe to repeat: Linear reuses an identical relation. A plan can need thousands, and the SDK would spend a request on
  * each, which is more than an hour's rate limit. So they are sent as aliases of one mutation.
  */
-export async function link({ api }: Planner, links: Link[]): Promise<void> {
+export async function linkBlockers({ api }: Planner, links: Link[]): Promise<void> {
   const inputs = links.map(
     ({ blockerId, blockedId }): LinearDocument.IssueRelationCreateInput => ({
       issueId: blockerId,
@@ -66,19 +66,19 @@ export function readRelations(
   return readAll(async (after) => (await api.request<Data>(query, { id, after })).issue.page);
 }
 
-/** Tickets that wait for each other would never be taken, and Linear would turn a direct link around without a word. */
-export async function refuseCycle(planner: Planner, issue: IssueRef, blockerIds: string[]): Promise<void> {
+/** Tickets that block each other would never be taken, and Linear would silently reverse an existing direct link. */
+export async function throwIfCycle(planner: Planner, issue: IssueRef, blockerIds: string[]): Promise<void> {
   const seen = new Set(blockerIds);
   if (seen.has(issue.id)) throw new UsageError(`${issue.identifier} cannot block itself.`);
   for (let step = blockerIds, depth = 0; step.length > 0 && depth < MAX_CYCLE_DEPTH; depth++) {
-    const standings = [...(await readStandings(planner, step)).values()];
-    const waiting = standings.find((standing) => standing.blockerIds.includes(issue.id));
+    const existing = [...(await readExistingTickets(planner, step)).values()];
+    const waiting = existing.find((current) => current.blockerIds.includes(issue.id));
     if (waiting) {
       throw new UsageError(
         `blockedBy would make a cycle: ${waiting.identifier} is itself blocked by ${issue.identifier}.`,
       );
     }
-    step = [...new Set(standings.flatMap((standing) => standing.blockerIds))].filter((id) => !seen.has(id));
+    step = [...new Set(existing.flatMap((current) => current.blockerIds))].filter((id) => !seen.has(id));
     for (const id of step) seen.add(id);
   }
 }

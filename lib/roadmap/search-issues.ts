@@ -1,12 +1,11 @@
 import type { LinearDocument } from '@linear/sdk';
 import { referenceFilter } from './issue-refs.ts';
 import { type IssueSummary, SUMMARY, type SummaryNode, toSummary } from './issue-summary.ts';
-import { notAmong, sameName } from './names.ts';
-import { type Connection, nextCursor, PAGE_INFO, type PageRequest } from './pages.ts';
+import { sameName, unknownNameError } from './names.ts';
 import type { Planner } from './planner.ts';
 import { findProject } from './projects.ts';
-import { findTeam, readTeams, type Team } from './teams.ts';
-import { findUserId } from './users.ts';
+import { type Connection, nextCursor, PAGE_INFO, type PageRequest } from './requests.ts';
+import { findTeam, findUserId, readTeams, type Team } from './teams-and-users.ts';
 
 export interface Search extends PageRequest {
   query?: string;
@@ -37,7 +36,7 @@ export async function readIssuePage(
   return { issues: issues.nodes.map(toSummary), nextCursor: nextCursor(issues) };
 }
 
-/** Built on filters: Linear's own search allows 30 requests a minute, and filters its results only after choosing them. */
+/** Uses filters, because Linear's search allows 30 requests a minute and filters only after choosing its results. */
 export async function searchIssues(planner: Planner, search: Search): Promise<IssuePage> {
   const { query, project, status, label, assignee } = search;
   const team = search.team ? await findTeam(planner, search.team) : undefined;
@@ -65,5 +64,5 @@ function statusIds(teams: Team[], name: string): string[] {
   const statuses = teams.flatMap((team) => team.statuses);
   const ids = statuses.filter((status) => sameName(status.name, name)).map((status) => status.id);
   if (ids.length > 0) return ids;
-  throw notAmong('status', name, 'the board', [...new Set(statuses.map((status) => status.name))]);
+  throw unknownNameError('status', name, 'the board', [...new Set(statuses.map((status) => status.name))]);
 }

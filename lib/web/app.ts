@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Hono } from 'hono';
 import { packageRoot } from '../config/package-root.ts';
 import type { Services } from '../jobs/services.ts';
-import { plannerFor } from '../roadmap/planner-for.ts';
+import { plannerFor } from '../roadmap/planner.ts';
 import { api } from './api.ts';
 import { mcpApp } from './mcp.ts';
 

@@ -15,7 +15,7 @@ export async function startBench({ scopes = ['*'], defaults = {}, ...overrides }
   const planner = {
     api: connectLinear(ada.key, `${linear.url}/graphql`, { spentUntil: () => 0, spend: () => {} }),
     defaults: { teamId: team.id, readyStatus: 'Todo', tier1UserId: ada.id, ...defaults },
-    outgoing: (text) => text.replaceAll('hunter2', '[redacted]'),
+    redact: (text) => text.replaceAll('hunter2', '[redacted]'),
     ...overrides,
   };
   const server = await serveForJob(planner, scopes);

@@ -86,6 +86,12 @@ describe('a flawed plan is refused whole', () => {
     expect(writes()).toEqual([]);
   });
 
+  test('a ready status with a no-break space is found, as the gate finds it', async () => {
+    const { call, titled } = await startBench({ defaults: { readyStatus: 'In\u00a0Review' } });
+    await call('bulk_create_plan', { ...planOf(1), queue: true });
+    expect(titled('1.1').state.name).toBe('In Review');
+  });
+
   test('queueing without a tier 1', async () => {
     const { call, writes } = await startBench({ defaults: { tier1UserId: undefined } });
     await expect(call('bulk_create_plan', { ...planOf(1), queue: true })).rejects.toThrow('LO_TIER1 is not set');

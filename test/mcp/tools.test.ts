@@ -168,7 +168,7 @@ describe('writing issues', () => {
     expect(writes()).toEqual([]);
   });
 
-  test('every text passes the outgoing filter', async () => {
+  test('every text is redacted', async () => {
     const { call, linear } = await startBench();
     const text = { title: 'hunter2', description: 'hunter2' };
     await call('create_issue', text);

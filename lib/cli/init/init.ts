@@ -2,8 +2,7 @@ import { chmodSync, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { intro, outro } from '@clack/prompts';
 import { findEnvFile, parseEnvFile, readText, userEnvFile, withValues } from '../../config/env-file.ts';
-import { misspelt } from '../../config/misspelt.ts';
-import { FIELDS } from '../../config/settings.ts';
+import { FIELDS, unknownSettingWarnings } from '../../config/settings.ts';
 import { UsageError } from '../../domain/errors.ts';
 import type { RateLimits } from '../../plan/rate-limits.ts';
 import type { Common } from '../action.ts';
@@ -71,7 +70,7 @@ function givenAnswers(options: Options): [string, string][] {
     const [, name, value] = /^([A-Za-z_]\w*)=(.*)$/s.exec(line) ?? [];
     // The line is not shown, because it may be a key.
     if (!name) throw new UsageError('--set takes NAME=value, such as --set LO_MAX_AGENTS=2');
-    const [mistake] = misspelt([name]);
+    const [mistake] = unknownSettingWarnings([name]);
     if (mistake) throw new UsageError(mistake);
     return [name, value];
   });

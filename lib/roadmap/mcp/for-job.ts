@@ -12,14 +12,14 @@ export interface JobServer {
   close(): Promise<void>;
 }
 
-/** The tools for one job's agent. The token is in this process's memory only: it needs no gate, and ends with the job. */
+/** Serves the tools to one job's agent. The token is kept in memory only, so it needs no gate and ends with the job. */
 export async function serveForJob(planner: Planner, scopes: Scope[]): Promise<JobServer> {
   const token = `lo_pat_${randomBytes(16).toString('hex')}`;
   const authorize = (given: string): Scope[] | undefined =>
     given.length === token.length && timingSafeEqual(Buffer.from(given), Buffer.from(token)) ? scopes : undefined;
 
   async function answer(request: Request): Promise<Response> {
-    // A web page can reach loopback, under its own origin or under a name that it has pointed here.
+    // A web page can reach loopback, by a cross-origin request or by DNS rebinding.
     const isLocal =
       request.headers.get('host') === url.host && (request.headers.get('origin') ?? url.origin) === url.origin;
     if (!isLocal) return new Response('Foreign Host or Origin', { status: 403 });

@@ -4,8 +4,7 @@ import { getIssue } from '../get-issue.ts';
 import { searchIssues } from '../search-issues.ts';
 import { updateIssue } from '../update-issue.ts';
 import * as field from './fields.ts';
-import { fieldsOnly } from './problems.ts';
-import { type Tool, tool } from './tool.ts';
+import { strictObject, type Tool, tool } from './tool.ts';
 
 const editable = {
   description: field.description.optional(),
@@ -40,7 +39,7 @@ export const ISSUE_TOOLS: Tool[] = [
       'One issue with its description, relations and latest comments, in the order written. The cursor leads to older comments.',
     scopes: ['read'],
     effect: 'reads',
-    input: fieldsOnly({ issue: field.issue, ...field.paging }),
+    input: strictObject({ issue: field.issue, ...field.paging }),
     output: z.object({
       issue: field.issueSummary.extend({ description: z.string(), archived: z.boolean() }),
       relations: z.array(relation),
@@ -54,7 +53,7 @@ export const ISSUE_TOOLS: Tool[] = [
     description: 'Issues that match every given condition, newest first. Use get_issue for comments and relations.',
     scopes: ['read'],
     effect: 'reads',
-    input: fieldsOnly({
+    input: strictObject({
       query: field.name.optional().describe('Words that must all be in the title or description, or an identifier'),
       team: field.team.describe("A team's key or name. By default, every team"),
       project: field.project.optional(),
@@ -71,7 +70,7 @@ export const ISSUE_TOOLS: Tool[] = [
     description: 'Creates one issue, in the Backlog unless a status is given. Every call creates a new one.',
     scopes: ['issues:write'],
     effect: 'adds',
-    input: fieldsOnly({ title: field.title, team: field.team, ...editable }),
+    input: strictObject({ title: field.title, team: field.team, ...editable }),
     output: z.object({ issue: field.issueSummary }),
     run: async (planner, input) => ({ issue: await createIssue(planner, input) }),
   }),
@@ -81,7 +80,7 @@ export const ISSUE_TOOLS: Tool[] = [
       'Changes the given fields of an issue. labels and blockedBy replace the whole list, so include those to keep. null clears assignee, dueDate or project.',
     scopes: ['issues:write'],
     effect: 'changes',
-    input: fieldsOnly({ issue: field.issue, title: field.title.optional(), ...editable }),
+    input: strictObject({ issue: field.issue, title: field.title.optional(), ...editable }),
     output: z.object({ issue: field.issueSummary }),
     run: async (planner, input) => ({ issue: await updateIssue(planner, input) }),
   }),

@@ -1,17 +1,16 @@
 import { messageOf, UsageError } from '../../domain/errors.ts';
 import { oneLine } from '../../text/format.ts';
-import type { PlanInput } from '../plan-input.ts';
-import { refusePlan } from '../plan-order.ts';
+import { invalidPlanError, type PlanInput } from '../plan-input.ts';
 import { PLAN_FIELDS } from './plan-tool.ts';
-import { check, fieldsOnly } from './problems.ts';
+import { strictObject, validate } from './tool.ts';
 
 /** Enough of a line to find the spot. */
 const MAX_EXCERPT = 30;
 
-/** Reads a plan file. What only Linear can tell, and the order of the tasks, are checked by `createPlan`. */
+/** Reads a plan file. `createPlan` checks the order of the tasks, and the names that Linear must know. */
 export function parsePlan(text: string): PlanInput {
-  const checked = check(fieldsOnly(PLAN_FIELDS), parseJson(text));
-  if (checked.problems) throw refusePlan(checked.problems);
+  const checked = validate(strictObject(PLAN_FIELDS), parseJson(text));
+  if (checked.problems) throw invalidPlanError(checked.problems);
   return checked.value;
 }
 
@@ -21,17 +20,17 @@ function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    throw new UsageError(`The plan file is not valid JSON: ${describeFlaw(text)}`);
+    throw new UsageError(`The plan file is not valid JSON: ${describeSyntaxError(text)}`);
   }
 }
 
-function describeFlaw(text: string): string {
-  if (couldContinue(text)) return 'it ends too early. Close every quote, bracket and brace.';
-  // JSON.parse gives a position for some mistakes only, so the first bad character is found by halving.
+function describeSyntaxError(text: string): string {
+  if (isJsonPrefix(text)) return 'it ends too early. Close every quote, bracket and brace.';
+  // JSON.parse gives a position for some mistakes only, so the first bad character is found by binary search.
   let [good, bad] = [0, text.length];
   while (bad - good > 1) {
     const middle = Math.floor((good + bad) / 2);
-    if (couldContinue(text.slice(0, middle))) good = middle;
+    if (isJsonPrefix(text.slice(0, middle))) good = middle;
     else bad = middle;
   }
   const lines = text.slice(0, good).split('\n');
@@ -41,7 +40,7 @@ function describeFlaw(text: string): string {
 }
 
 /** Whether the text is the start of some valid JSON. */
-function couldContinue(text: string): boolean {
+function isJsonPrefix(text: string): boolean {
   try {
     JSON.parse(text);
     return true;

@@ -2,10 +2,9 @@ import * as z from 'zod';
 import { createPlan } from '../create-plan.ts';
 import { MAX_PHASES, MAX_TASKS } from '../plan-input.ts';
 import * as field from './fields.ts';
-import { fieldsOnly } from './problems.ts';
-import { type Tool, tool } from './tool.ts';
+import { strictObject, type Tool, tool } from './tool.ts';
 
-const task = fieldsOnly({
+const task = strictObject({
   key: field.name
     .optional()
     .describe('Unique in the plan. Names the task in blockedBy, and when the plan is sent again'),
@@ -20,7 +19,7 @@ const task = fieldsOnly({
     .describe('Keys of tasks in this or an earlier phase, or issues such as ENG-12. Without any: the phase before'),
 });
 
-const phase = fieldsOnly({
+const phase = strictObject({
   name: field.phaseName,
   tasks: z.array(task).min(1, 'must hold at least one task').describe('Each becomes a ticket'),
 });
@@ -64,7 +63,7 @@ export const PLAN_TOOL: Tool = tool({
   ].join(' '),
   scopes: ['projects:write', 'issues:write'],
   effect: 'adds',
-  input: fieldsOnly({
+  input: strictObject({
     ...PLAN_FIELDS,
     dryRun: z.boolean().default(false).describe('Check the plan and show what would be created'),
     queue: z

@@ -2,10 +2,9 @@ import * as z from 'zod';
 import { getProject } from '../get-project.ts';
 import { createPhase } from '../labels.ts';
 import { createProject, listProjects } from '../projects.ts';
-import { readWorkspace } from '../teams.ts';
+import { readWorkspace } from '../teams-and-users.ts';
 import * as field from './fields.ts';
-import { fieldsOnly } from './problems.ts';
-import { type Tool, tool } from './tool.ts';
+import { strictObject, type Tool, tool } from './tool.ts';
 
 const project = z.object({
   id: z.string(),
@@ -40,7 +39,7 @@ export const PROJECT_TOOLS: Tool[] = [
     description: 'The Linear workspace that this server sees, with its teams and their statuses.',
     scopes: ['read'],
     effect: 'reads',
-    input: fieldsOnly({}),
+    input: strictObject({}),
     output: z.object({
       workspaces: z.array(z.object({ id: z.string(), name: z.string(), url: z.string(), teams: z.array(team) })),
     }),
@@ -51,7 +50,7 @@ export const PROJECT_TOOLS: Tool[] = [
     description: 'Projects, newest first.',
     scopes: ['read'],
     effect: 'reads',
-    input: fieldsOnly({ team: field.team.describe("Only this team's, by key or name"), ...field.paging }),
+    input: strictObject({ team: field.team.describe("Only this team's, by key or name"), ...field.paging }),
     output: z.object({ projects: z.array(project), nextCursor: field.nextCursor }),
     run: listProjects,
   }),
@@ -60,7 +59,7 @@ export const PROJECT_TOOLS: Tool[] = [
     description: 'One project, the progress of each of its phases, and a page of its issues, newest first.',
     scopes: ['read'],
     effect: 'reads',
-    input: fieldsOnly({
+    input: strictObject({
       project: field.project,
       team: field.team.describe("A team's key or name, if several teams have a project of this name"),
       ...field.paging,
@@ -78,7 +77,7 @@ export const PROJECT_TOOLS: Tool[] = [
     description: "Creates a planned project in a team, or returns the team's project of that name.",
     scopes: ['projects:write'],
     effect: 'adds',
-    input: fieldsOnly({ name: field.projectName, description: field.description.optional(), team: field.team }),
+    input: strictObject({ name: field.projectName, description: field.description.optional(), team: field.team }),
     output: z.object({ project, created }),
     run: createProject,
   }),
@@ -87,7 +86,7 @@ export const PROJECT_TOOLS: Tool[] = [
     description: 'Creates the team label "phase:N — Name", or returns it if it exists. Give it to issues as a label.',
     scopes: ['projects:write'],
     effect: 'adds',
-    input: fieldsOnly({
+    input: strictObject({
       number: z.int().min(1).max(field.MAX_PHASE_NUMBER).describe('Counted from 1'),
       name: field.phaseName,
       team: field.team,

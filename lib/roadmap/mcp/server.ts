@@ -4,7 +4,7 @@ import {
   CallToolRequestSchema,
   type CallToolResult,
   ErrorCode,
-  type Tool as Listed,
+  type Tool as ListedTool,
   ListToolsRequestSchema,
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
@@ -15,9 +15,8 @@ import { head } from '../../text/format.ts';
 import type { Planner } from '../planner.ts';
 import { ISSUE_TOOLS } from './issue-tools.ts';
 import { PLAN_TOOL } from './plan-tool.ts';
-import { check } from './problems.ts';
 import { PROJECT_TOOLS } from './project-tools.ts';
-import { missingScopes, type Tool } from './tool.ts';
+import { missingScopes, type Tool, validate } from './tool.ts';
 
 const TOOLS: Tool[] = [...PROJECT_TOOLS, ...ISSUE_TOOLS, PLAN_TOOL];
 /** One mistake repeated in every task of a plan should not flood the model that made it. */
@@ -28,44 +27,46 @@ const { name, version }: { name: string; version: string } = createRequire(impor
   'linear-orchestrator/package.json',
 );
 
-/** The SDK's low-level server, because a tool that is out of scope must be unlisted and yet say why it refuses. */
+/** Uses the SDK's low-level server: a tool outside the token's scopes is not listed, but a call to it says why. */
 export function serverFor(planner: Planner, scopes: Scope[]): Server {
   const server = new Server({ name, version }, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: TOOLS.filter((tool) => missingScopes(tool, scopes).length === 0).map(listed),
+    tools: TOOLS.filter((tool) => missingScopes(tool, scopes).length === 0).map(toListedTool),
   }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
     const tool = TOOLS.find((other) => other.name === params.name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool named ${JSON.stringify(params.name)}`);
     const missing = missingScopes(tool, scopes);
     if (missing.length === 0) return call(tool, planner, params.arguments ?? {});
-    return refusal(`${tool.name} needs the scope ${missing.join(' and ')}, but this token has: ${scopes.join(', ')}`);
+    return errorResult(
+      `${tool.name} needs the scope ${missing.join(' and ')}, but this token has: ${scopes.join(', ')}`,
+    );
   });
   return server;
 }
 
-function listed({ name, description, effect, input, output }: Tool): Listed {
+function toListedTool({ name, description, effect, input, output }: Tool): ListedTool {
   return {
     name,
     description,
-    inputSchema: z.toJSONSchema(input, { target: 'draft-7', io: 'input' }) as Listed['inputSchema'],
-    outputSchema: z.toJSONSchema(output, { target: 'draft-7' }) as Listed['outputSchema'],
+    inputSchema: z.toJSONSchema(input, { target: 'draft-7', io: 'input' }) as ListedTool['inputSchema'],
+    outputSchema: z.toJSONSchema(output, { target: 'draft-7' }) as ListedTool['outputSchema'],
     annotations: { readOnlyHint: effect === 'reads', destructiveHint: effect === 'changes' },
   };
 }
 
 async function call(tool: Tool, planner: Planner, given: unknown): Promise<CallToolResult> {
-  const input = check(tool.input, given);
-  if (input.problems) return refusal(input.problems.join('\n'));
+  const input = validate(tool.input, given);
+  if (input.problems) return errorResult(input.problems.join('\n'));
   try {
     const result = await tool.run(planner, input.value);
     return { structuredContent: { ...result }, content: [{ type: 'text', text: JSON.stringify(result) }] };
   } catch (error) {
-    return refusal(messageOf(error));
+    return errorResult(messageOf(error));
   }
 }
 
-/** A result, not a protocol error, so that the model reads it and can put it right. */
-function refusal(message: string): CallToolResult {
+/** A tool result, not a protocol error, so that the model sees the message and can correct its call. */
+function errorResult(message: string): CallToolResult {
   return { isError: true, content: [{ type: 'text', text: head(message, MAX_ERROR_LENGTH) }] };
 }

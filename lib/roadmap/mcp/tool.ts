@@ -1,5 +1,7 @@
-import type { z } from 'zod';
+import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import type { Scope } from '../../domain/scopes.ts';
+import { oneLine } from '../../text/format.ts';
 import type { Planner } from '../planner.ts';
 
 export interface Tool<Input = unknown, Output = object> {
@@ -13,11 +15,44 @@ export interface Tool<Input = unknown, Output = object> {
   run(planner: Planner, input: Input): Promise<NoInfer<Output>>;
 }
 
-/** Has the compiler check a tool's schemas against its operation. */
+/** Exists so that the compiler checks a tool's schemas against the types of its `run`. */
 export function tool<Input, Output extends object>(definition: Tool<Input, Output>): Tool {
   return definition;
 }
 
 export function missingScopes({ scopes }: Tool, granted: Scope[]): Scope[] {
   return granted.includes('*') ? [] : scopes.filter((scope) => !granted.includes(scope));
+}
+
+/** Enough of a value to recognise it. */
+const MAX_VALUE_SHOWN = 60;
+
+export type Validated<T> = { value: T; problems?: undefined } | { problems: string[] };
+
+/** Returns the parsed value, or one message for each problem, with its path, the given value and what is expected. */
+export function validate<T>(schema: z.ZodType<T>, given: unknown): Validated<T> {
+  const result = schema.safeParse(given, { reportInput: true });
+  return result.success ? { value: result.data } : { problems: result.error.issues.map(describe) };
+}
+
+/** An object that refuses unknown fields, since a misspelt `blockedBy` would silently drop the order of the work. */
+export function strictObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const known = Object.keys(shape).join(', ') || 'none';
+  return z.strictObject(shape, {
+    error: (issue) => (issue.code === 'unrecognized_keys' ? `The fields are: ${known}` : undefined),
+  });
+}
+
+function describe(issue: z.core.$ZodIssue): string {
+  const place = toDotPath(issue.path) || 'the top level';
+  if (issue.code === 'unrecognized_keys') {
+    return `${place} has the unknown field ${issue.keys.map(show).join(', ')}. ${issue.message}`;
+  }
+  if (issue.input === undefined) return `${place} is missing`;
+  const wanted = issue.code === 'invalid_type' ? `must be of the type ${issue.expected}` : issue.message;
+  return `${place} is ${show(issue.input)}: ${wanted}`;
+}
+
+function show(value: unknown): string {
+  return oneLine(JSON.stringify(value), MAX_VALUE_SHOWN);
 }

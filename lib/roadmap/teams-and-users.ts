@@ -1,7 +1,9 @@
+import type { LinearDocument } from '@linear/sdk';
 import { UsageError } from '../domain/errors.ts';
-import { notAmong, sameName, unambiguous } from './names.ts';
-import { type Connection, type Nodes, PAGE_INFO, readAll } from './pages.ts';
+import { oneLine } from '../text/format.ts';
+import { isUuid, onlyMatch, sameName, unknownNameError } from './names.ts';
 import type { Planner } from './planner.ts';
+import { type Connection, type Nodes, PAGE_INFO, readAll } from './requests.ts';
 
 export interface Status {
   id: string;
@@ -60,8 +62,8 @@ export async function findTeam(planner: Planner, reference: string | undefined):
   if (!wanted) throw new UsageError(`team is missing. Give one of: ${teams.map(describe).join(', ')}`);
   const named = teams.filter((team) => sameName(team.name, wanted));
   const team =
-    teams.find(({ id, key }) => id === wanted || sameName(key, wanted)) ?? unambiguous('team', wanted, named, describe);
-  if (!team) throw notAmong('team', wanted, 'the workspace', teams.map(describe));
+    teams.find(({ id, key }) => id === wanted || sameName(key, wanted)) ?? onlyMatch('team', wanted, named, describe);
+  if (!team) throw unknownNameError('team', wanted, 'the workspace', teams.map(describe));
   return team;
 }
 
@@ -69,7 +71,7 @@ export function findStatus(team: Team, reference: string, field = 'status'): Sta
   const status = team.statuses.find(({ id, name }) => id === reference || sameName(name, reference));
   if (status) return status;
   const names = team.statuses.map(({ name }) => name);
-  throw notAmong(field, reference, team.name, names);
+  throw unknownNameError(field, reference, team.name, names);
 }
 
 export function firstStatus(team: Team, type: 'backlog' | 'started'): Status {
@@ -78,7 +80,23 @@ export function firstStatus(team: Team, type: 'backlog' | 'started'): Status {
   return status;
 }
 
-/** Linear cannot create an issue together with its blockers. It waits for them here, unassigned and out of the gate's reach. */
-export function holdingStatus({ defaults }: Planner, team: Team): Status {
+/** Linear cannot create an issue with its blockers, so it starts unassigned in this status, which the gate ignores. */
+export function initialStatus({ defaults }: Planner, team: Team): Status {
   return firstStatus(team, defaults.takesUnassignedBacklog ? 'started' : 'backlog');
+}
+
+function userFilter(reference: string): LinearDocument.UserFilter {
+  if (sameName(reference, 'me')) return { isMe: { eq: true } };
+  if (isUuid(reference)) return { id: { eq: reference } };
+  const same = { eqIgnoreCase: reference.replace(/^@/, '') };
+  return { or: [{ displayName: same }, { name: same }, { email: same }] };
+}
+
+export async function findUserId({ api }: Planner, reference: string): Promise<string> {
+  const users = await api.sdk.users({ filter: userFilter(reference) });
+  const user = onlyMatch('assignee', reference, users.nodes, ({ email }) => email);
+  if (user) return user.id;
+  throw new UsageError(
+    `assignee is "${oneLine(reference)}", but no active member is. Give a display name, full name, email or "me".`,
+  );
 }

@@ -5,14 +5,12 @@ import type { IssueInput } from './issue-fields.ts';
 import { lookUpIssues } from './issue-refs.ts';
 import { priorityNumber } from './issue-summary.ts';
 import { allowedLabelIds, findLabels, type Label, phaseLabelName } from './labels.ts';
-import type { PlanInput } from './plan-input.ts';
-import { type Order, type OrderedTask, refusePlan } from './plan-order.ts';
-import { outgoingDescription, type Planner } from './planner.ts';
+import { invalidPlanError, type Order, type OrderedTask, type PlanInput } from './plan-input.ts';
+import { type Planner, prepareDescription } from './planner.ts';
 import { type ProjectInput, projectIdFor } from './projects.ts';
-import { findStatus, firstStatus, holdingStatus, type Team } from './teams.ts';
-import { findUserId } from './users.ts';
+import { findStatus, findUserId, firstStatus, initialStatus, type Team } from './teams-and-users.ts';
 
-export interface Place {
+export interface Placement {
   stateId: string;
   assigneeId: string | null;
 }
@@ -23,10 +21,10 @@ export interface PlannedTicket {
   key: string;
   fields: IssueInput & { title: string };
   blockerIds: string[];
-  /** Where a call that does not queue leaves it. */
-  unqueued: Place;
-  /** Where this call leaves it. */
-  target: Place;
+  /** Its status and assignee if the plan is not queued. */
+  unqueued: Placement;
+  /** Its status and assignee after this call. */
+  target: Placement;
 }
 
 export interface PlannedPhase {
@@ -36,16 +34,16 @@ export interface PlannedPhase {
   tickets: PlannedTicket[];
 }
 
-/** A plan with every name looked up: what the board should hold. */
-export interface Blueprint {
+/** A plan whose names have been resolved to Linear's ids. */
+export interface ResolvedPlan {
   team: Team;
   project: ProjectInput;
-  /** Where a ticket waits until its blockers exist. */
-  holding: Place;
+  /** The status and assignee that a ticket has until its blockers are linked. */
+  initial: Placement;
   phases: PlannedPhase[];
 }
 
-export interface Draft {
+export interface PlanToResolve {
   input: PlanInput;
   order: Order;
   team: Team;
@@ -53,21 +51,21 @@ export interface Draft {
   queue: boolean;
 }
 
-/** Reads only. It refuses the plan with every name in it that Linear does not know. */
-export async function drawBlueprint(
+/** Writes nothing. Throws one error that lists every task with a name that Linear does not know. */
+export async function resolvePlan(
   planner: Planner,
-  { input, order, team, labels, queue }: Draft,
-): Promise<Blueprint> {
-  const queued = queue ? queuePlace(planner, team) : undefined;
+  { input, order, team, labels, queue }: PlanToResolve,
+): Promise<ResolvedPlan> {
+  const queued = queue ? queuedPlacement(planner, team) : undefined;
   const backlog = firstStatus(team, 'backlog');
   const ticketId = (key: string): string => derivedId('task', projectIdFor(team, input.project), key);
   const ids = new Map(order.tasks.map(({ key }) => [key, ticketId(key)]));
-  const outsiders = order.tasks.flatMap((task) => task.blockedBy).filter((key) => !ids.has(key));
-  const existing = await lookUpIssues(planner, outsiders);
+  const externalBlockers = order.tasks.flatMap((task) => task.blockedBy).filter((key) => !ids.has(key));
+  const externalIssues = await lookUpIssues(planner, externalBlockers);
   const userIds = new Map<string, Promise<string>>();
 
   function blockerId(reference: string): string {
-    const id = ids.get(reference) ?? existing.get(reference)?.id;
+    const id = ids.get(reference) ?? externalIssues.get(reference)?.id;
     if (id) return id;
     throw new UsageError(`its blocker "${oneLine(reference)}" is neither the key of a task nor an existing issue.`);
   }
@@ -77,8 +75,8 @@ export async function drawBlueprint(
     if (assignee && !userIds.has(assignee)) userIds.set(assignee, findUserId(planner, assignee));
     const unqueued = { stateId: backlog.id, assigneeId: (await userIds.get(assignee ?? '')) ?? null };
     const fields = {
-      title: planner.outgoing(task.title),
-      description: outgoingDescription(planner, task.description ?? ''),
+      title: planner.redact(task.title),
+      description: prepareDescription(planner, task.description ?? ''),
       priority: priorityNumber(task.priority),
       labelIds: allowedLabelIds(planner, findLabels(team, labels, task.labels ?? [])),
       dueDate: task.dueDate,
@@ -97,15 +95,15 @@ export async function drawBlueprint(
       phases[task.phase - 1]?.tickets.push(await toTicket(task));
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      problems.push(`${task.place}: ${error.message}`);
+      problems.push(`${task.location}: ${error.message}`);
     }
   }
-  if (problems.length > 0) throw refusePlan(problems);
+  if (problems.length > 0) throw invalidPlanError(problems);
   const project = { name: input.project, description: input.description };
-  return { team, project, holding: { stateId: holdingStatus(planner, team).id, assigneeId: null }, phases };
+  return { team, project, initial: { stateId: initialStatus(planner, team).id, assigneeId: null }, phases };
 }
 
-function queuePlace({ defaults }: Planner, team: Team): Place {
+function queuedPlacement({ defaults }: Planner, team: Team): Placement {
   if (!defaults.tier1UserId) throw new UsageError('Queued tickets go to tier 1, but LO_TIER1 is not set.');
   return { stateId: findStatus(team, defaults.readyStatus, 'LO_READY_STATUS').id, assigneeId: defaults.tier1UserId };
 }

@@ -1,6 +1,6 @@
 import { ServiceError } from '../domain/errors.ts';
 
-/** Ten thousand records at Linear's largest page. A longer list would eat the hour's request allowance. */
+/** Ten thousand records at Linear's largest page. A longer list would use too much of the hourly rate limit. */
 const MAX_PAGES = 40;
 
 export const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
@@ -36,4 +36,14 @@ export async function readAll<T>(readPage: (after: string | undefined) => Promis
 
 export function batches<T>(items: T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
+}
+
+/** Retries once after a temporary failure. Only for work that is safe to repeat. */
+export async function withOneRetry<T>(work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof ServiceError && error.kind === 'temporary') return work();
+    throw error;
+  }
 }
