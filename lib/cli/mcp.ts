@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { UsageError } from '../domain/errors.ts';
-import { plannerFor } from '../roadmap/planner-for.ts';
+import { plannerFor } from '../roadmap/planner.ts';
 import { liveView } from '../store/facts.ts';
 import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
