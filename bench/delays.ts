@@ -19,7 +19,7 @@ export function handOver(): Promise<Figure[]> {
     for (let n = 0; n < TICKETS; n++) fileTicket(stage);
   };
   return withGate({ prepare, settings: { LO_MAX_AGENTS: '1' } }, async ({ store }) => {
-    // An author and a review for each.
+    // Each ticket has an author job and a review job.
     await waitFor('the last job', () => jobsSince(store, 0).length >= 2 * TICKETS);
     const jobs = jobsSince(store, 0);
     const gaps = jobs.slice(1).map(({ startedAt }, index) => startedAt - (jobs[index]?.endedAt ?? Number.NaN));
@@ -28,7 +28,7 @@ export function handOver(): Promise<Figure[]> {
   });
 }
 
-/** A new ticket on a gate that has done nothing yet, which is the longest way: clone, branch, draft, then the agent. */
+/** The slowest case: the gate's first ticket, which needs a clone, a branch and a draft before the agent starts. */
 export async function webhook(): Promise<Figure[]> {
   const delays: number[] = [];
   while (delays.length < WEBHOOKS) {

@@ -9,13 +9,13 @@ export interface Figure {
   detail?: string;
 }
 
-type Verdict = Pick<Figure, 'value' | 'unit' | 'target' | 'isMet'>;
+type Result = Pick<Figure, 'value' | 'unit' | 'target' | 'isMet'>;
 
-export function atMost(limit: number, value: number, unit = ''): Verdict {
+export function atMost(limit: number, value: number, unit = ''): Result {
   return { value, unit, target: `at most ${limit}${unit}`, isMet: value <= limit };
 }
 
-export function under(limit: number, value: number, unit = ''): Verdict {
+export function under(limit: number, value: number, unit = ''): Result {
   return { value, unit, target: `under ${limit}${unit}`, isMet: value < limit };
 }
 

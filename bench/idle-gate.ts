@@ -5,9 +5,9 @@ import { renderOpening } from '../lib/github/markers.ts';
 import { seedMark } from '../test/support/seed.ts';
 import { type MeasuredGate, withGate } from './measured-gate.ts';
 
-/** GitHub's times are whole seconds, so the gate reads a pull request again until its last change is two of them old. */
+/** GitHub's timestamps are whole seconds, so the gate rereads a pull request until its last change is 2 s old. */
 const SETTLING_MS = 2_100;
-/** Where the tickets without a pull request are. Those in Todo are a teammate's. */
+/** The columns of the tickets that have no pull request. They are a teammate's, so the gate takes none. */
 const COLUMNS = ['Todo', 'Backlog', 'Backlog', 'Done', 'Done'];
 
 export interface Size {
@@ -20,7 +20,7 @@ export function withIdleGate<T>(size: Size, measure: (gate: MeasuredGate) => Pro
   return withGate({ prepare: (stage) => fillBoard(stage, size) }, async (gate) => {
     const { github, linear } = gate.stage;
     const writes = (): number => [...github.requests, ...linear.requests].filter((one) => one.writes).length;
-    // It first writes each checklist, and reads each pull request back.
+    // Wait until the gate has written every checklist, and has read it back.
     for (let before = -1; writes() > before; ) {
       before = writes();
       await sleep(SETTLING_MS);

@@ -1,17 +1,13 @@
 // `npm run bench`. docs/performance.md says how each figure is measured.
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { Argument, Command } from 'commander';
-import { commands } from './commands.ts';
 import { handOver, webhook } from './delays.ts';
-import { feed } from './feed.ts';
 import { type Figure, markdownTable } from './figure.ts';
-import { heap, night } from './night.ts';
-import { prompts } from './prompts.ts';
-import { requests } from './requests.ts';
+import { heap, night, status } from './idle.ts';
 import { scaling } from './scaling.ts';
 
-// `scaling` runs in this process, so it goes before the stand-ins have filled the heap.
-const PARTS = { scaling, requests, night, heap, commands, 'hand-over': handOver, webhook, feed, prompts };
+// `scaling` runs in this process, so it runs first, before the stand-ins fill the heap.
+const PARTS = { scaling, night, heap, status, 'hand-over': handOver, webhook };
 
 const program = new Command('npm run bench --')
   .addArgument(new Argument('[parts...]', 'run only these').choices(Object.keys(PARTS)))

@@ -13,34 +13,28 @@ import { packageRoot } from '../lib/config/package-root.ts';
 import { lastProbe } from '../lib/loop/last-probe.ts';
 import { Store } from '../lib/store/store.ts';
 
-/** Only ever reached when something is broken. */
-const PATIENCE_MS = 300_000;
+/** Reached only when something is broken. */
+const TIMEOUT_MS = 300_000;
 const POLL_MS = 2;
-
-export interface Reading {
-  cpuMs: number;
-  rss: number;
-  heapUsed: number;
-}
 
 export interface MeasuredGate {
   stage: Stage;
   store: Store;
-  /** Has it probe that often, each probe as soon as the one before has ended. */
+  /** Makes the gate probe this many times, back to back. */
   probe(times?: number): Promise<void>;
-  read(): Promise<Reading>;
-  readAfterCollecting(): Promise<Reading>;
+  memory(): Promise<NodeJS.MemoryUsage>;
+  memoryAfterGc(): Promise<NodeJS.MemoryUsage>;
 }
 
-export async function waitFor<T>(what: string, look: () => T | undefined | false): Promise<T> {
-  for (const deadline = performance.now() + PATIENCE_MS; performance.now() < deadline; await sleep(POLL_MS)) {
-    const found = look();
+export async function waitFor<T>(what: string, check: () => T | undefined | false): Promise<T> {
+  for (const deadline = performance.now() + TIMEOUT_MS; performance.now() < deadline; await sleep(POLL_MS)) {
+    const found = check();
     if (found) return found;
   }
   throw new Error(`Gave up waiting for ${what}`);
 }
 
-/** The built gate, started as a user starts it. Its own timer is set to a day, so it probes only when something asks. */
+/** Starts the built gate as a user does. Its timer is set to a day, so it probes only when it is woken. */
 export async function withGate<T>(
   { settings, prepare }: { settings?: Variables; prepare?: (stage: Stage) => void },
   measure: (gate: MeasuredGate) => Promise<T>,
@@ -62,8 +56,8 @@ export async function withGate<T>(
 }
 
 async function start(stage: Stage): Promise<MeasuredGate> {
-  const file = join(stage.dir, 'reading.json');
-  const meter = { NODE_OPTIONS: `--require "${join(packageRoot, 'bench', 'meter.cjs')}"`, BENCH_READING: file };
+  const file = join(stage.dir, 'memory.json');
+  const meter = { NODE_OPTIONS: `--require "${join(packageRoot, 'bench', 'meter.cjs')}"`, BENCH_MEMORY_FILE: file };
   const { failed, stdout, stderr } = await command(
     { ...stage, shell: { ...stage.shell, ...meter } },
     'start',
@@ -87,12 +81,12 @@ async function start(stage: Stage): Promise<MeasuredGate> {
     }
   }
 
-  async function ask(signal: NodeJS.Signals): Promise<Reading> {
+  async function readMemory(signal: NodeJS.Signals): Promise<NodeJS.MemoryUsage> {
     rmSync(file, { force: true });
     process.kill(pid, signal);
     await waitFor('the meter', () => existsSync(file));
     return JSON.parse(readFileSync(file, 'utf8'));
   }
 
-  return { stage, store, probe, read: () => ask('SIGWINCH'), readAfterCollecting: () => ask('SIGURG') };
+  return { stage, store, probe, memory: () => readMemory('SIGWINCH'), memoryAfterGc: () => readMemory('SIGURG') };
 }

@@ -1,22 +1,20 @@
-// Preloaded into the gate, so that the product needs no code for being measured. Both signals are otherwise ignored.
+// Preloaded into the gate to report its memory, so that the product needs no code for the benchmark.
 const { renameSync, writeFileSync } = require('node:fs');
 
 function report() {
-  const { user, system } = process.cpuUsage();
-  const { rss, heapUsed } = process.memoryUsage();
-  const file = process.env.BENCH_READING;
-  writeFileSync(`${file}.new`, JSON.stringify({ cpuMs: (user + system) / 1000, rss, heapUsed }));
+  const file = process.env.BENCH_MEMORY_FILE;
+  writeFileSync(`${file}.new`, JSON.stringify(process.memoryUsage()));
   renameSync(`${file}.new`, file);
 }
 
+async function collectGarbage() {
+  const session = new (require('node:inspector/promises').Session)();
+  session.connect();
+  // Objects that a finalizer releases are freed only by a later collection.
+  for (let round = 0; round < 3; round++) await session.post('HeapProfiler.collectGarbage');
+  session.disconnect();
+}
+
+// The gate has no use for either signal.
 process.on('SIGWINCH', report);
-process.on('SIGURG', async () => {
-  require('node:v8').setFlagsFromString('--expose-gc');
-  const collect = require('node:vm').runInNewContext('gc');
-  // What a finalizer lets go of is only freed by the collection after it.
-  for (let round = 0; round < 3; round++) {
-    collect();
-    await require('node:timers/promises').setTimeout(50);
-  }
-  report();
-});
+process.on('SIGURG', () => collectGarbage().then(report));

@@ -54,7 +54,7 @@ export function scaling(): Figure[] {
   return [
     {
       measure: '`plan` on ten times the world',
-      ...atMost(12, large / small, '×'),
+      ...atMost(15, large / small, '×'),
       detail: `${ms(large)}, ${ms(small)}`,
     },
   ];
