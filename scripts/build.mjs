@@ -37,7 +37,7 @@ const programs = await build({
   },
 });
 
-// The page takes its words from lib/plan, whose files import Node's modules for what the page does not use.
+// The page imports some text from lib/plan. Those files also import Node's modules, for code that the page does not use.
 const dropNodeImports = {
   name: 'drop-node-imports',
   setup: (bundler) => bundler.onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false })),

@@ -29,7 +29,7 @@ export class Timeouts {
     this.#idleMs = isWorking ? 0 : this.#idleMs + TICK_MS;
     if (this.#totalMs > totalMs) return `The agent reached its time limit of ${duration(totalMs)}`;
     if (this.#silentMs > silenceMs) return `The agent was silent for ${duration(silenceMs)}`;
-    if (this.#idleMs > GRACE_MS) return `Claude Code was still there ${duration(GRACE_MS)} after its result`;
+    if (this.#idleMs > GRACE_MS) return `Claude Code was still running ${duration(GRACE_MS)} after its result`;
     return undefined;
   }
 }

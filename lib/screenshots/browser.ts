@@ -19,7 +19,7 @@ interface McpServerEntry {
   env: Record<string, string>;
 }
 
-/** Chromium will not start if the socket in its temp folder has a path over 107 bytes, and a job's path is long. */
+/** Chromium puts a socket in its temp folder, and a socket's path is limited to 107 bytes. A job's folder is too long. */
 export const BROWSER_ENV = { TMPDIR: '/tmp' };
 
 /** Chrome first: on Ubuntu, the other two names are a snap, or a script that only says to install one. */

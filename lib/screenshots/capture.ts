@@ -4,7 +4,7 @@ import type { View } from '../domain/view.ts';
 import { BROWSER_ENV, type BrowserOptions } from './browser.ts';
 import { type OriginGuard, restrictToOrigin } from './origin-guard.ts';
 import { watchPage } from './page-watch.ts';
-import { reasonOf, ViewError, visitAndCapture } from './visit.ts';
+import { PageError, reasonOf, visitAndCapture } from './visit.ts';
 
 export type Screenshot = { ok: true; png: Buffer } | { ok: false; problem: string; consoleErrors: string[] };
 
@@ -14,14 +14,14 @@ export interface CaptureOptions extends BrowserOptions {
   signal: AbortSignal;
   /** How long to wait for an element, or for an empty page to show something. */
   stepMs?: number;
-  /** How long one view may take in all. */
-  viewMs?: number;
+  /** The limit for one screenshot, with all its steps. */
+  timeoutMs?: number;
 }
 
 /** A dev server may compile the next screen on a click. */
 const STEP_MS = 10_000;
 /** A dev server may compile the whole app on the first request, beside other agents' work. */
-const VIEW_MS = 90_000;
+const TIMEOUT_MS = 90_000;
 /** A first start builds font caches, on a machine that may be busy. */
 const LAUNCH_MS = 60_000;
 /** From a smartwatch to a large monitor. Anything larger takes too much memory. */
@@ -34,8 +34,8 @@ const DETERMINISTIC_FLAGS = ['--disable-gpu', '--disable-partial-raster'];
 const DETERMINISTIC_CONTEXT: BrowserContextOptions = { locale: 'en-US', timezoneId: 'UTC', reducedMotion: 'reduce' };
 
 /**
- * Takes one screenshot per view, in order. A problem with the app or a view is returned in its place. A problem with
- * the browser or the login state is thrown, because no agent can fix it.
+ * Takes the screenshots in order. A problem with the app or its page is returned in place of that screenshot.
+ * A problem with the browser or the login state is thrown, because no agent can fix it.
  */
 export async function capture(options: CaptureOptions): Promise<Screenshot[]> {
   const { signal, storageState } = options;
@@ -49,7 +49,7 @@ export async function capture(options: CaptureOptions): Promise<Screenshot[]> {
     const screenshots: Screenshot[] = [];
     for (const view of options.views) {
       signal.throwIfAborted();
-      screenshots.push(await captureView(view, { browser, guard, login }, options));
+      screenshots.push(await takeScreenshot(view, { browser, guard, login }, options));
       if (!browser.isConnected()) throw new Error(`The browser ${options.executable} closed while taking screenshots`);
     }
     signal.throwIfAborted();
@@ -63,7 +63,7 @@ export async function capture(options: CaptureOptions): Promise<Screenshot[]> {
 }
 
 async function launch({ executable, headed }: BrowserOptions): Promise<Browser> {
-  // Playwright takes about 90 MB, which the gate and most workers never need.
+  // Loaded on first use: Playwright takes about 90 MB of memory, and the gate and most workers never need it.
   const { chromium } = await import('playwright-core');
   try {
     return await chromium.launch({
@@ -84,7 +84,7 @@ async function launch({ executable, headed }: BrowserOptions): Promise<Browser> 
 
 type LoginState = Exclude<BrowserContextOptions['storageState'], string>;
 
-/** Reads a saved login and checks that the browser accepts it. An error never quotes the file, which holds session cookies. */
+/** Reads a saved login, and checks that the browser accepts it. Errors never quote the file: it holds cookies. */
 async function loadLoginState(path: string, browser: Browser): Promise<LoginState> {
   const unusable = (reason: string): Error =>
     new Error(`The login state ${path} ${reason}. Save one with: npx playwright open --save-storage=FILE URL`);
@@ -104,10 +104,10 @@ async function loadLoginState(path: string, browser: Browser): Promise<LoginStat
   return state;
 }
 
-async function captureView(
+async function takeScreenshot(
   { path, steps = [], viewport = DEFAULT_VIEWPORT }: View,
   { browser, guard, login }: { browser: Browser; guard: OriginGuard; login: LoginState },
-  { appUrl, stepMs = STEP_MS, viewMs = VIEW_MS }: CaptureOptions,
+  { appUrl, stepMs = STEP_MS, timeoutMs = TIMEOUT_MS }: CaptureOptions,
 ): Promise<Screenshot> {
   const url = URL.canParse(path, appUrl) ? new URL(path, appUrl) : undefined;
   if (url?.origin !== guard.origin) return failed(`"${path}" is not a path in the app`);
@@ -116,7 +116,7 @@ async function captureView(
     return failed(`The viewport is ${viewport.width} by ${viewport.height}, but each side must be ${min} to ${max}`);
   }
 
-  // A context for each view, so that none depends on what another left in a cookie.
+  // Each screenshot gets its own context, so that it does not depend on cookies from an earlier one.
   const context = await browser.newContext({
     ...DETERMINISTIC_CONTEXT,
     viewport,
@@ -127,9 +127,9 @@ async function captureView(
   const watch = watchPage(page);
   guard.blocked = undefined;
   try {
-    return { ok: true, png: await within(viewMs, visitAndCapture({ page, watch, guard, stepMs }, url.href, steps)) };
+    return { ok: true, png: await within(timeoutMs, visitAndCapture({ page, watch, guard, stepMs }, url.href, steps)) };
   } catch (error) {
-    const problem = error instanceof ViewError ? error.message : `The page could not be captured: ${reasonOf(error)}`;
+    const problem = error instanceof PageError ? error.message : `The page could not be captured: ${reasonOf(error)}`;
     return failed(problem, watch.consoleErrors);
   } finally {
     await context.close();
@@ -139,7 +139,7 @@ async function captureView(
 /** Playwright's own time limits do not cover a page whose script never yields. */
 function within<T>(limitMs: number, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new ViewError(`The page was not ready within ${limitMs / 1000} s`)), limitMs);
+    const timer = setTimeout(() => reject(new PageError(`The page was not ready within ${limitMs / 1000} s`)), limitMs);
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }

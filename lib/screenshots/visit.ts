@@ -12,8 +12,8 @@ const CONTENT_POLL_MS = 100;
 /** Playwright's first line says what happened; a selector or a URL in it may be of any length. */
 const MAX_REASON_CHARS = 300;
 
-/** What is wrong with a view, in words for the agent who must fix it. */
-export class ViewError extends Error {}
+/** Why a page could not be captured. The message goes to the agent that must fix it. */
+export class PageError extends Error {}
 
 export interface Visit {
   page: Page;
@@ -31,7 +31,7 @@ export async function visitAndCapture(visit: Visit, url: string, steps: ViewStep
   await waitForContent(visit);
   const png = await stableScreenshot(visit.page);
   await checkHealth(visit);
-  if (await isOneColour(visit.page, png)) throw new ViewError('The page is blank: its screenshot is all one colour');
+  if (await isOneColour(visit.page, png)) throw new PageError('The page is blank: its screenshot is all one colour');
   return png;
 }
 
@@ -46,7 +46,7 @@ async function act(visit: Visit, what: string, action: () => Promise<unknown>): 
   } catch (error) {
     // A failed action is often a symptom, such as of an error page. Report the cause if there is one.
     await checkHealth(visit);
-    throw new ViewError(`${what} failed: ${reasonOf(error)}`);
+    throw new PageError(`${what} failed: ${reasonOf(error)}`);
   }
   await visit.watch.settle();
   await checkHealth(visit);
@@ -68,11 +68,11 @@ async function takeStep({ page, stepMs: timeout }: Visit, step: ViewStep): Promi
 }
 
 async function checkHealth({ page, watch, guard }: Visit): Promise<void> {
-  if (guard.blocked) throw new ViewError(`The page tried to leave the app for ${guard.blocked}, which is not opened`);
-  if (watch.httpError) throw new ViewError(watch.httpError);
+  if (guard.blocked) throw new PageError(`The page tried to leave the app for ${guard.blocked}, which is not opened`);
+  if (watch.httpError) throw new PageError(watch.httpError);
   // This fails only during a navigation. The next check sees the new page.
   const overlay = await errorOverlay(page).catch(() => undefined);
-  if (overlay !== undefined) throw new ViewError(`The page shows an error overlay: ${overlay}`);
+  if (overlay !== undefined) throw new PageError(`The page shows an error overlay: ${overlay}`);
 }
 
 async function waitForContent(visit: Visit): Promise<void> {
@@ -82,7 +82,7 @@ async function waitForContent(visit: Visit): Promise<void> {
     await checkHealth(visit);
     if (performance.now() > deadline) {
       const cause = watch.exception === undefined ? '' : ` after an uncaught exception: ${watch.exception}`;
-      throw new ViewError(`The page is blank${cause}`);
+      throw new PageError(`The page is blank${cause}`);
     }
     await sleep(CONTENT_POLL_MS);
   }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { ANSWER_FLAGS } from '../../lib/cli/init/flags.ts';
+import { ANSWER_FLAGS } from '../../lib/cli/init/interview.ts';
 import { parseEnvFile } from '../../lib/config/env-file.ts';
 import { packageRoot } from '../../lib/config/package-root.ts';
 import { FIELDS } from '../../lib/config/settings.ts';

@@ -58,7 +58,7 @@ describe.skipIf(!browser)('capture', () => {
     return () => [app, elsewhere].map((site) => site.close());
   });
 
-  it('photographs the sample shop, with the same bytes for the same state', async () => {
+  it('captures the sample shop, with the same bytes for the same state', async () => {
     const options = await appOptions({ command: 'node server.js', cwd: join(packageRoot, 'demo/app') });
     const bought = { path: '/', steps: [click('[aria-label="Add Whole milk"]'), wait('#lines li')] };
     const screenshots = await withApp(options, (appUrl) =>
@@ -146,7 +146,7 @@ describe.skipIf(!browser)('capture', () => {
   });
 
   it('gives up on a page that freezes', async () => {
-    const { frozen } = await captureViews({ frozen: { path: '/frozen' } }, { viewMs: 700 });
+    const { frozen } = await captureViews({ frozen: { path: '/frozen' } }, { timeoutMs: 700 });
     expect(frozen).toMatchObject(problem('not ready within 0.7 s'));
   });
 
@@ -154,7 +154,7 @@ describe.skipIf(!browser)('capture', () => {
     const job = new AbortController();
     const storageState = loginFile(JSON.stringify({ cookies: [{ name: 'user', value: 'jan', url: app.url }] }));
     const site = await serve({ '/': (request) => job.abort(`cancelled as ${request.headers.cookie}`) });
-    const options = { appUrl: site.url, storageState, signal: job.signal, viewMs: 600_000 };
+    const options = { appUrl: site.url, storageState, signal: job.signal, timeoutMs: 600_000 };
     await expect(captureViews({ home: { path: '/' } }, options).finally(site.close)).rejects.toBe(
       'cancelled as user=jan',
     );

@@ -8,12 +8,12 @@ import type { Interview } from './interview.ts';
 const NEEDS_PORT_FLAG = /^(vite|astro|ng|webpack)\b/;
 const COMPOSE_FILES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
 
-/** How a worktree is installed, and how the app in it starts. */
+/** Asks how to install a worktree, and how to start its app. */
 export async function askApp(interview: Interview): Promise<void> {
   const settings = interview.settings();
   const found = settings.LO_REPO ? commandsIn(locate(settings).checkout ?? settings.LO_REPO) : {};
   await interview.text('LO_SETUP_COMMAND', 'What installs a fresh worktree? (off for nothing)', found.setUp);
-  await interview.insist(async () => {
+  await interview.untilValid(async () => {
     const question = 'What starts the app on $PORT, for screenshots? (empty for no app, or for Compose)';
     const isCompose = interview.known('LO_APP_COMPOSE');
     const command = isCompose ? '' : await interview.text('LO_APP_COMMAND', question, found.app);
@@ -42,7 +42,7 @@ export function commandsIn(checkout: string): { setUp?: string; app?: string; co
   return {
     setUp,
     app: Object.entries(servers).find(([file]) => read(file))?.[1] ?? scriptCommand(scripts, installer),
-    // One that builds nothing holds only a database or the like.
+    // A Compose file that builds nothing only runs services such as a database, not the app.
     compose: COMPOSE_FILES.find((file) => /^\s+build:/m.test(read(file))),
   };
 }
@@ -55,7 +55,7 @@ function scriptCommand(scripts: Record<string, string>, installer: string): stri
   return `${manager} run ${name}${NEEDS_PORT_FLAG.test(scripts[name] ?? '') ? portFlag : ''}`;
 }
 
-/** A package.json that cannot be read only costs a suggestion. */
+/** An invalid package.json is ignored, because it is only used for suggestions. */
 function manifestOf(text: string): Record<string, Record<string, string> | undefined> {
   try {
     return { ...JSON.parse(text) };

@@ -6,11 +6,11 @@ import { type Choice, type Interview, unanswered } from './interview.ts';
 
 const byName = <T extends { name: string }>(named: T[]): T[] => named.toSorted((a, b) => a.name.localeCompare(b.name));
 
-/** The Linear key, and then the team, the people and the columns, from those that the workspace has. */
+/** Asks for the Linear key, and then offers that workspace's teams, people and columns. */
 export async function askBoard(interview: Interview, allowances: RateLimits): Promise<void> {
-  const directory = await interview.insist(() => askKey(interview, allowances));
+  const directory = await interview.untilValid(() => askKey(interview, allowances));
   const team = await askTeam(interview, directory.teams);
-  await interview.insist(async () => {
+  await interview.untilValid(async () => {
     await askPeople(interview, directory);
     await askColumns(
       interview,
@@ -31,7 +31,7 @@ async function askKey(interview: Interview, allowances: RateLimits): Promise<Dir
 async function askTeam(interview: Interview, teams: Team[]): Promise<Team> {
   const choices = byName(teams).map((team) => ({ value: team.key, label: showTeam(team), aliases: [team.name] }));
   const suggestion = interview.known('LO_PREFIX') ?? (teams.length === 1 ? teams[0]?.key : undefined);
-  const name = await interview.one('LO_TEAM', "Which team's board?", choices, suggestion);
+  const name = await interview.select('LO_TEAM', "Which team's board?", choices, suggestion);
   if (!name) throw unanswered('LO_TEAM', `The choices are: ${teams.map(showTeam).join(', ')}`);
   return findTeam('LO_TEAM', name, teams);
 }
@@ -43,21 +43,21 @@ async function askPeople(interview: Interview, { me, people }: Directory): Promi
     label: showPerson(person),
     aliases: [person.name, person.displayName, person.email],
   }));
-  await interview.several('LO_TIER1', 'Whose tickets does it take first?', choices, 'me');
+  await interview.multiselect('LO_TIER1', 'Whose tickets does it take first?', choices, 'me');
   const others = choices.filter(({ value }) => !interview.settings().LO_TIER1.includes(value));
-  if (others.length > 0) await interview.several('LO_TIER2', 'Whose next, if anyone’s?', others);
+  if (others.length > 0) await interview.multiselect('LO_TIER2', 'Whose next, if anyone’s?', others);
 }
 
 async function askColumns(interview: Interview, columns: Column[]): Promise<void> {
   const choices: Choice[] = columns.map(({ name }) => ({ value: name, label: name }));
-  const called = (pattern: RegExp): string | undefined => columns.find(({ name }) => pattern.test(name))?.name;
+  const named = (pattern: RegExp): string | undefined => columns.find(({ name }) => pattern.test(name))?.name;
   const first = (wanted: string): string | undefined => columns.find(({ type }) => type === wanted)?.name;
-  const [ready, working] = [called(/^todo$/i) ?? first('unstarted'), called(/^in progress$/i) ?? first('started')];
-  await interview.one('LO_READY_STATUS', 'Which column does it take tickets from?', choices, ready);
-  await interview.one('LO_WORKING_STATUS', 'Where does a ticket go when it is taken?', choices, working);
-  // With no setting, a column of this name is used, so on such a board "stay" cannot be had.
-  const usual = called(/^in review$/i);
+  const [ready, working] = [named(/^todo$/i) ?? first('unstarted'), named(/^in progress$/i) ?? first('started')];
+  await interview.select('LO_READY_STATUS', 'Which column does it take tickets from?', choices, ready);
+  await interview.select('LO_WORKING_STATUS', 'Where does a ticket go when it is taken?', choices, working);
+  // An empty setting means "In Review" if that column exists, so staying is offered only if it does not.
+  const usual = named(/^in review$/i);
   const stay = usual ? [] : [{ value: '', label: 'It stays where it is' }];
   const question = 'And when its pull request is ready?';
-  await interview.one('LO_REVIEW_STATUS', question, [...stay, ...choices], usual ?? called(/review/i));
+  await interview.select('LO_REVIEW_STATUS', question, [...stay, ...choices], usual ?? named(/review/i));
 }

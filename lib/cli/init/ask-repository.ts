@@ -9,20 +9,20 @@ import { type Interview, unanswered } from './interview.ts';
 const originOf = (checkout: string): string | undefined =>
   repositoryOf(askGit(checkout, 'config', 'remote.origin.url') ?? '');
 
-/** The checkout, its repository on GitHub, a token that can see that, and the base branch. */
+/** Asks for the checkout, its GitHub repository, a token that can read it, and the base branch. */
 export async function askRepository(interview: Interview, allowances: RateLimits): Promise<void> {
-  const { repo, octokit, base } = await interview.insist(async () => {
-    const repo = await askPlace(interview);
+  const { repo, octokit, base } = await interview.untilValid(async () => {
+    const repo = await askCheckout(interview);
     const octokit = connectOctokit(await askToken(interview), interview.settings().LO_GITHUB_API_URL, 0, allowances);
     return { repo, octokit, base: (await readRepository(octokit, repo, undefined)).base };
   });
-  await interview.insist(async () => {
+  await interview.untilValid(async () => {
     await interview.text('LO_BASE', `Which branch of ${repo} do pull requests aim at?`, base);
     await readRepository(octokit, repo, interview.settings().LO_BASE);
   });
 }
 
-async function askPlace(interview: Interview): Promise<string> {
+async function askCheckout(interview: Interview): Promise<string> {
   await interview.text('LO_REPO', 'Where is your checkout of the repository to work on?', likelyCheckout(interview));
   const { LO_REPO } = interview.settings();
   const needsName = !LO_REPO || (askGit(LO_REPO, 'rev-parse') !== undefined && !originOf(LO_REPO));
@@ -32,7 +32,7 @@ async function askPlace(interview: Interview): Promise<string> {
   return locate(interview.settings()).repo;
 }
 
-/** The one that we are in, unless it is the orchestrator's own, or of another repository than the one named. */
+/** The current checkout, unless it is the orchestrator's own or does not match LO_GITHUB_REPO. */
 function likelyCheckout(interview: Interview): string | undefined {
   const here = askGit('.', 'rev-parse', '--show-toplevel');
   if (!here || here === packageRoot) return undefined;
@@ -40,7 +40,7 @@ function likelyCheckout(interview: Interview): string | undefined {
   return !named || named === originOf(here)?.toLowerCase() ? here : undefined;
 }
 
-/** A token that the shell or gh has is used from there, and not copied into the file. */
+/** A token from the shell or from gh is not copied into the .env. */
 async function askToken(interview: Interview): Promise<string> {
   if (!interview.known('GITHUB_TOKEN')) {
     const { LO_GITHUB_API_URL } = interview.settings();

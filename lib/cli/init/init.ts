@@ -1,6 +1,7 @@
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { intro, outro } from '@clack/prompts';
+import { loadConfig } from '../../config/config.ts';
 import { withValues } from '../../config/env-edit.ts';
 import { findEnvFile, parseEnvFile, readText, userEnvFile } from '../../config/env-file.ts';
 import { misspelt } from '../../config/misspelt.ts';
@@ -15,9 +16,7 @@ import { conclude, lines, print } from '../terminal.ts';
 import { askApp } from './ask-app.ts';
 import { askBoard } from './ask-board.ts';
 import { askRepository } from './ask-repository.ts';
-import { ANSWER_FLAGS } from './flags.ts';
-import { Interview } from './interview.ts';
-import { saveEnv } from './save-env.ts';
+import { ANSWER_FLAGS, Interview } from './interview.ts';
 import { askSkillLink, linkSkill } from './skill-link.ts';
 
 interface Options extends Common {
@@ -33,18 +32,18 @@ const HEADING = '# Settings of linear-orchestrator. Its docs/settings.md lists t
 /** There is no store yet to remember a rate limit in, and the questions cost a handful of requests. */
 const ALLOWANCES: RateLimits = { spentUntil: () => 0, spend() {} };
 
-/** Every question comes before the first write, so that giving up halfway leaves nothing behind. */
+/** Asks every question before the first write, so that cancelling leaves nothing behind. */
 export async function init(options: Options): Promise<void> {
   const envFile = findEnvFile(options.env, process.env) ?? userEnvFile(process.env);
   const before = existsSync(envFile) ? readText(envFile) : null;
   const present = parseEnvFile(before ?? '', envFile);
-  const isAttended = Boolean(process.stdin.isTTY && process.stdout.isTTY) && !options.yes && !options.json;
-  const interview = new Interview(present, dirname(envFile), isAttended);
+  const isInteractive = Boolean(process.stdin.isTTY && process.stdout.isTTY) && !options.yes && !options.json;
+  const interview = new Interview(present, dirname(envFile), isInteractive);
   for (const [name, value] of givenAnswers(options)) interview.answer(name, value);
   // A wrong flag is refused before the first question.
   interview.settings();
 
-  if (isAttended) intro('linear-orchestrator');
+  if (isInteractive) intro('linear-orchestrator');
   if (options.linear) await askBoard(interview, ALLOWANCES);
   await askRepository(interview, ALLOWANCES);
   await askApp(interview);
@@ -53,7 +52,7 @@ export async function init(options: Options): Promise<void> {
   const changed = changes.map(([name]) => name);
   if (before !== null && changed.length > 0 && !options.force) await askToChange(interview, envFile, changed);
   const skill = options.link ? await askSkillLink(interview, Boolean(options.force)) : null;
-  if (isAttended) outro('That is all it needs.');
+  if (isInteractive) outro('That is all it needs.');
 
   if (changed.length > 0) saveEnv(envFile, withValues(before ?? HEADING, Object.fromEntries(changes)));
   else chmodSync(envFile, 0o600);
@@ -64,7 +63,7 @@ export async function init(options: Options): Promise<void> {
   await checkAndPreview({ ...options, env: envFile }, { envFile, changed, skill: skill?.text ?? null });
 }
 
-/** Flags win over the shell's settings, which are saved too: the checks that follow would pass only thanks to them. */
+/** Flags override the shell's settings. Both are saved, so that the .env also works without this shell. */
 function givenAnswers(options: Options): [string, string][] {
   const fromShell = Object.keys(FIELDS).map((name) => [name, process.env[name] || undefined]);
   const fromFlags = Object.entries(ANSWER_FLAGS).map(([name, flag]) => [name, options[flag.attributeName()]]);
@@ -81,8 +80,22 @@ function givenAnswers(options: Options): [string, string][] {
 
 async function askToChange(interview: Interview, envFile: string, names: string[]): Promise<void> {
   const change = `${envFile} exists, and this would set ${names.join(', ')} in it.`;
-  if (await interview.agrees(`${change} Go ahead?`, false)) return;
+  if (await interview.confirm(`${change} Go ahead?`, false)) return;
   throw new UsageError(`${change} Nothing was written. Use --force to go ahead, or --env for another file`);
+}
+
+/** The file is never readable by others. If the new text is not a valid .env, the old file stays. */
+function saveEnv(file: string, text: string): void {
+  const target = existsSync(file) ? realpathSync(file) : file;
+  const draft = `${target}.${process.pid}`;
+  mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
+  try {
+    writeFileSync(draft, text, { mode: 0o600, flag: 'wx' });
+    loadConfig(draft);
+    renameSync(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 async function checkAndPreview(options: Common, written: object): Promise<void> {
@@ -93,7 +106,7 @@ async function checkAndPreview(options: Common, written: object): Promise<void> 
   const text = lines(
     doctor.text,
     tonight && `\nTonight, as \`tick --dry-run\` sees it: ${tonight.text}`,
-    exitCode === 0 ? '\n`start` starts it.' : '\nMend what failed, and run `doctor` again.',
+    exitCode === 0 ? '\n`start` starts it.' : '\nFix what failed, and run `doctor` again.',
   );
   conclude(options, { value: { ...written, doctor: doctor.value, tonight: tonight?.value ?? null }, text, exitCode });
 }

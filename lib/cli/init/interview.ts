@@ -1,15 +1,36 @@
 import { resolve } from 'node:path';
 import * as prompts from '@clack/prompts';
+import { Option } from 'commander';
 import { expandHome, type Variables } from '../../config/env-file.ts';
 import { FIELDS, readSettings, type Settings } from '../../config/settings.ts';
 import { messageOf, UsageError } from '../../domain/errors.ts';
 import { oneLine, printable } from '../../text/format.ts';
-import { ANSWER_FLAGS, type Asked } from './flags.ts';
+
+/** For each setting that `init` asks about, the flag that answers the question. */
+export const ANSWER_FLAGS = {
+  LINEAR_API_KEY: new Option('--linear-key <key>', "your Linear API key (default: the shell's LINEAR_API_KEY)"),
+  LO_TEAM: new Option('--team <team>', "the Linear team's name or key"),
+  LO_TIER1: new Option('--tier1 <people>', 'whose tickets are taken first (default: me)'),
+  LO_TIER2: new Option('--tier2 <people>', 'whose tickets are taken next'),
+  LO_READY_STATUS: new Option('--ready-status <column>', 'where tickets are taken from'),
+  LO_WORKING_STATUS: new Option('--working-status <column>', 'where a ticket goes when it is taken'),
+  LO_REVIEW_STATUS: new Option('--review-status <column>', 'where it goes when its pull request is ready'),
+  LO_REPO: new Option('--repo <dir>', 'your checkout (default: the one that you are in)'),
+  LO_GITHUB_REPO: new Option('--github-repo <owner/name>', "the repository (default: the checkout's origin)"),
+  GITHUB_TOKEN: new Option('--github-token <token>', 'a GitHub token (default: that of gh)'),
+  LO_BASE: new Option('--base <branch>', 'the branch that pull requests aim at'),
+  LO_SETUP_COMMAND: new Option('--setup-command <command>', 'what installs a fresh worktree, or off'),
+  LO_APP_COMMAND: new Option('--app-command <command>', 'what starts the app on $PORT; "" for none'),
+  LO_APP_COMPOSE: new Option('--app-compose <file>', 'the Compose file that starts the app instead'),
+  LO_APP_URL: new Option('--app-url <url>', 'where the app answers'),
+};
+
+export type AskedSetting = keyof typeof ANSWER_FLAGS;
 
 export interface Choice {
   value: string;
   label: string;
-  /** The other names by which a setting may call it. */
+  /** Other names that a setting may use for this choice. */
   aliases?: string[];
 }
 
@@ -18,19 +39,19 @@ const ROWS = 10;
 
 class Cancelled extends Error {}
 
-/** A question is skipped if a flag has answered it. With nobody to ask, its default is the answer. */
+/** Asks `init`'s questions, except those that a flag has answered. With no terminal, each gets its default. */
 export class Interview {
   readonly answers: Record<string, string> = {};
   readonly #file: Variables;
   readonly #home: string;
-  readonly #isAttended: boolean;
-  #group: Asked[] = [];
+  readonly #isInteractive: boolean;
+  #group: AskedSetting[] = [];
 
-  /** `file` is what the .env holds already, which is every question's first default. */
-  constructor(file: Variables, home: string, isAttended: boolean) {
+  /** `file` holds the existing .env. Its values take priority over suggestions as the defaults. */
+  constructor(file: Variables, home: string, isInteractive: boolean) {
     this.#file = file;
     this.#home = home;
-    this.#isAttended = isAttended;
+    this.#isInteractive = isInteractive;
   }
 
   known(name: string): string | undefined {
@@ -41,18 +62,18 @@ export class Interview {
     return readSettings({}, { ...this.#file, ...this.answers }, this.#home);
   }
 
-  /** A path that was typed starts from this folder, but in the file it would start from the file's. */
+  /** A typed path is made absolute, because a relative path in the .env is resolved from the .env's folder. */
   answer(name: string, text: string): void {
     const value = text.trim();
     const isNewPath = value && value !== this.#file[name] && FIELDS[name as keyof Settings]?.kind === 'path';
     this.answers[name] = isNewPath ? resolve(expandHome(value)) : value;
   }
 
-  async text(name: Asked, message: string, suggestion = ''): Promise<string> {
+  async text(name: AskedSetting, message: string, suggestion = ''): Promise<string> {
     return this.#ask(name, suggestion, (initialValue) => prompts.text({ message, initialValue }));
   }
 
-  async secret(name: Asked, question: string, suggestion = ''): Promise<string> {
+  async secret(name: AskedSetting, question: string, suggestion = ''): Promise<string> {
     const secret = await this.#ask(name, suggestion, async (kept) => {
       const message = kept ? `${question} Enter keeps the one that ends in ${kept.slice(-4)}.` : question;
       return (await prompts.password({ message })) || kept;
@@ -61,49 +82,58 @@ export class Interview {
     return secret;
   }
 
-  async one(name: Asked, message: string, choices: Choice[], suggestion = ''): Promise<string> {
+  async select(name: AskedSetting, message: string, choices: Choice[], suggestion = ''): Promise<string> {
     return this.#ask(name, suggestion, (present) =>
-      prompts.select({ message, options: shown(choices), initialValue: valuesOf(present, choices)[0], maxItems: ROWS }),
+      prompts.select({
+        message,
+        options: promptOptions(choices),
+        initialValue: valuesOf(present, choices)[0],
+        maxItems: ROWS,
+      }),
     );
   }
 
-  async several(name: Asked, message: string, choices: Choice[], suggestion = ''): Promise<string> {
+  async multiselect(name: AskedSetting, message: string, choices: Choice[], suggestion = ''): Promise<string> {
     return this.#ask(name, suggestion, async (present) => {
       const initialValues = valuesOf(present, choices);
       const picked = await prompts.autocompleteMultiselect({
         message,
         initialValues,
-        options: shown(choices),
+        options: promptOptions(choices),
         maxItems: ROWS,
       });
       return typeof picked === 'symbol' ? picked : picked.join(', ');
     });
   }
 
-  /** `otherwise` is the default, and the answer when there is nobody to ask. */
-  async agrees(question: string, otherwise: boolean): Promise<boolean> {
-    if (!this.#isAttended) return otherwise;
-    return unlessCancelled<boolean>(await prompts.confirm({ message: printable(question), initialValue: otherwise }));
+  /** A yes-or-no question. With no terminal, the default is the answer. */
+  async confirm(question: string, byDefault: boolean): Promise<boolean> {
+    if (!this.#isInteractive) return byDefault;
+    return unlessCancelled<boolean>(await prompts.confirm({ message: printable(question), initialValue: byDefault }));
   }
 
-  /** Asks a group of questions again, those that flags answered too, for as long as an answer proves wrong. */
-  async insist<T>(questions: () => Promise<T>): Promise<T> {
+  /** Repeats a group of questions until it no longer throws. A repeat also asks those that flags answered. */
+  async untilValid<T>(questions: () => Promise<T>): Promise<T> {
     this.#group = [];
     try {
       return await questions();
     } catch (error) {
-      if (error instanceof Cancelled || !this.#isAttended) throw error;
+      if (error instanceof Cancelled || !this.#isInteractive) throw error;
       prompts.log.error(printable(messageOf(error)));
       for (const name of this.#group) delete this.answers[name];
-      return this.insist(questions);
+      return this.untilValid(questions);
     }
   }
 
-  async #ask(name: Asked, suggestion: string, ask: (present: string) => Promise<string | symbol>): Promise<string> {
+  async #ask(
+    name: AskedSetting,
+    suggestion: string,
+    ask: (present: string) => Promise<string | symbol>,
+  ): Promise<string> {
     this.#group.push(name);
     if (this.answers[name] === undefined) {
       const present = this.#file[name] || suggestion;
-      this.answer(name, this.#isAttended ? unlessCancelled(await ask(present)) : present);
+      this.answer(name, this.#isInteractive ? unlessCancelled(await ask(present)) : present);
     }
     return this.answers[name] ?? '';
   }
@@ -114,11 +144,11 @@ function unlessCancelled<T>(answer: T | symbol): T {
   return answer;
 }
 
-export function unanswered(name: Asked, way: string): UsageError {
-  return new UsageError(`${name} needs an answer, here or by ${ANSWER_FLAGS[name].long}. ${way}`);
+export function unanswered(name: AskedSetting, hint: string): UsageError {
+  return new UsageError(`${name} needs an answer, here or by ${ANSWER_FLAGS[name].long}. ${hint}`);
 }
 
-function shown(choices: Choice[]): { value: string; label: string }[] {
+function promptOptions(choices: Choice[]): { value: string; label: string }[] {
   return choices.map(({ value, label }) => ({ value, label: oneLine(label) }));
 }
 

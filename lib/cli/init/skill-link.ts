@@ -19,7 +19,7 @@ export interface SkillLink {
   text: string;
 }
 
-/** Whether to link this folder into Claude Code's skills. Another link goes only on a yes, and a real folder never. */
+/** Asks whether to link the skill. An existing link is replaced only with consent, and a real folder is never replaced. */
 export async function askSkillLink(interview: Interview, isForced: boolean): Promise<SkillLink> {
   const claudeDir = process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
   const at = join(claudeDir, 'skills', 'linear-orchestrator');
@@ -32,14 +32,14 @@ export async function askSkillLink(interview: Interview, isForced: boolean): Pro
   const linked = { at, text: `Linked the skill at ${at}.` };
   const present = lstatSync(at, { throwIfNoEntry: false });
   if (!present) {
-    const isWanted = await interview.agrees(`Link the skill at ${at}, for /linear-orchestrator?`, true);
+    const isWanted = await interview.confirm(`Link the skill at ${at}, for /linear-orchestrator?`, true);
     return isWanted ? linked : { text: 'The skill is not linked.' };
   }
   if (!present.isSymbolicLink()) {
     return { text: `The skill is not linked: ${at} is another install. Move it away, and run \`init\` again.` };
   }
   const other = `${at} leads to ${readlinkSync(at)}.`;
-  const isReplaced = isForced || (await interview.agrees(`${other} Replace the link?`, false));
+  const isReplaced = isForced || (await interview.confirm(`${other} Replace the link?`, false));
   return isReplaced ? linked : { text: `The skill is not linked: ${other} --force replaces the link.` };
 }
 

@@ -3,11 +3,11 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Status } from '../../loop/status.ts';
 import { describePause } from '../../plan/slots.ts';
 import { Board, NEEDS_YOU } from './board.tsx';
+import { Action, clock, Empty, Icon, Problem, RichText } from './components.tsx';
 import { Feed } from './feed.tsx';
 import { Gauges } from './gauges.tsx';
-import { Action, clock, Empty, Icon, Problem, Words } from './parts.tsx';
-import { Morning } from './report.tsx';
-import { Tasks } from './tasks.tsx';
+import { ReportTab } from './report.tsx';
+import { TasksTab } from './tasks.tsx';
 import { Timeline } from './timeline.tsx';
 import { REFRESH_MS, useApi } from './use-api.ts';
 
@@ -40,11 +40,11 @@ export function App(): VNode {
   ];
   return (
     <div class="frame">
-      <Header status={status} tab={tab} isAway={error !== undefined} />
+      <Header status={status} tab={tab} isOffline={error !== undefined} />
       {problems.map((text) => text && <Problem key={text} text={text} />)}
-      {tab === 'board' && <Night status={status} />}
-      {tab === 'tasks' && <Tasks status={status} chosen={subject} />}
-      {tab === 'report' && <Morning status={status} />}
+      {tab === 'board' && <BoardTab status={status} />}
+      {tab === 'tasks' && <TasksTab status={status} selected={subject} />}
+      {tab === 'report' && <ReportTab status={status} />}
       <Toast />
     </div>
   );
@@ -57,9 +57,9 @@ function useRoute(): [keyof typeof TABS, string | undefined] {
   return [Object.hasOwn(TABS, tab) ? (tab as keyof typeof TABS) : 'board', subject];
 }
 
-function Header({ status, tab, isAway }: { status: Status; tab: string; isAway: boolean }): VNode {
+function Header({ status, tab, isOffline }: { status: Status; tab: string; isOffline: boolean }): VNode {
   const { repo, paused, agents, hasLinear } = status;
-  const [tone, state] = isAway
+  const [tone, state] = isOffline
     ? ['parked', 'Not answering']
     : paused || status.pause
       ? ['blocked', 'Paused']
@@ -94,22 +94,22 @@ function Header({ status, tab, isAway }: { status: Status; tab: string; isAway: 
   );
 }
 
-function Night({ status }: { status: Status }): VNode {
-  const [chosen, choose] = useState<{ key: string; label: string } | null>(null);
+function BoardTab({ status }: { status: Status }): VNode {
+  const [selected, select] = useState<{ key: string; label: string } | null>(null);
   useEffect(() => {
     const onKey = ({ key }: KeyboardEvent): void => {
-      if (key === 'Escape' && !document.querySelector('dialog[open]')) choose(null);
+      if (key === 'Escape' && !document.querySelector('dialog[open]')) select(null);
     };
     addEventListener('keydown', onKey);
     return () => removeEventListener('keydown', onKey);
   }, []);
-  const choice = { chosen: chosen?.key ?? null, choose };
+  const selection = { selected: selected?.key ?? null, select };
   return (
-    <main class="night">
+    <main class="board-tab">
       <Gauges status={status} />
-      <Board status={status} {...choice} />
-      <Timeline now={status.now} {...choice} />
-      <Feed key={chosen?.key} subject={chosen} onClose={() => choose(null)} />
+      <Board status={status} {...selection} />
+      <Timeline now={status.now} {...selection} />
+      <Feed key={selected?.key} subject={selected} onClose={() => select(null)} />
     </main>
   );
 }
@@ -123,12 +123,12 @@ function Toast(): VNode {
       clearTimeout(timer);
       timer = window.setTimeout(() => setText(''), TOAST_MS);
     };
-    addEventListener('said', show);
-    return () => removeEventListener('said', show);
+    addEventListener('toast', show);
+    return () => removeEventListener('toast', show);
   }, []);
   return (
     <div class="toast" role="status">
-      {text && <Words text={text} />}
+      {text && <RichText text={text} />}
     </div>
   );
 }

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
 import type { Work } from '../../plan/actions.ts';
 import type { Stage } from '../../plan/step.ts';
-import { Empty } from './parts.tsx';
+import { Empty } from './components.tsx';
 import { Ticket } from './ticket.tsx';
 
 export const NEEDS_YOU: Stage[] = ['blocked', 'answered', 'parked'];
@@ -16,15 +16,15 @@ const GROUPS: { name: string; stages: Stage[]; isFolded?: true }[] = [
   { name: 'Merged or closed', stages: ['merged', 'closed'], isFolded: true },
 ];
 
-const MOVES: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+const FOCUS_KEYS: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
 /** The ticket whose feed is shown. */
-export interface Choice {
-  chosen: string | null;
-  choose(subject: Pick<Work, 'key' | 'label'> | null): void;
+export interface TicketSelection {
+  selected: string | null;
+  select(subject: Pick<Work, 'key' | 'label'> | null): void;
 }
 
-export function Board({ status, chosen, choose }: { status: Status } & Choice): VNode {
+export function Board({ status, selected, select }: { status: Status } & TicketSelection): VNode {
   const groups = GROUPS.map((group) => ({
     ...group,
     items: status.items.filter(({ stage }) => group.stages.includes(stage)),
@@ -47,8 +47,8 @@ export function Board({ status, chosen, choose }: { status: Status } & Choice): 
               key={`${item.key} ${item.pr}`}
               item={item}
               status={status}
-              isOpen={item.key === chosen}
-              toggle={() => choose(item.key === chosen ? null : item)}
+              isOpen={item.key === selected}
+              toggle={() => select(item.key === selected ? null : item)}
             />
           ))}
         </details>
@@ -58,7 +58,7 @@ export function Board({ status, chosen, choose }: { status: Status } & Choice): 
 }
 
 function moveFocus(event: KeyboardEvent): void {
-  const move = MOVES[event.key];
+  const move = FOCUS_KEYS[event.key];
   if (!move || event.ctrlKey || event.metaKey || event.altKey) return;
   const stops = [...document.querySelectorAll<HTMLElement>('.group > summary, .group[open] .title')];
   const here = (event.target as HTMLElement).closest('.ticket')?.querySelector('.title') ?? event.target;

@@ -1,4 +1,4 @@
-// Not a cookie: a browser would send that to every other port on this machine too.
+// The token is kept in localStorage, because a browser would send a cookie to every port on this machine.
 const TOKEN = 'token';
 
 export class ApiError extends Error {
@@ -11,8 +11,8 @@ export class ApiError extends Error {
   }
 }
 
-/** Moves the token from the address, where `open` put it, to where this site alone can read it. */
-export function takeToken(): void {
+/** Moves the token that `open` put in the URL into localStorage. */
+export function storeTokenFromUrl(): void {
   const token = /^#token=(\w+)$/.exec(location.hash)?.[1];
   if (!token) return;
   localStorage.setItem(TOKEN, token);
@@ -29,10 +29,10 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   throw new ApiError(response.status, error);
 }
 
-/** Whatever is on show is read again after it. */
+/** Afterwards, the page refreshes its data. */
 export async function post<T>(path: string, body: object = {}): Promise<T> {
   const headers = { 'content-type': 'application/json' };
   const response = await request(path, { method: 'POST', headers, body: JSON.stringify(body) });
-  dispatchEvent(new Event('acted'));
+  dispatchEvent(new Event('posted'));
   return response.json();
 }

@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import type { Activity } from '../../domain/activity.ts';
 import type { FeedEvent } from '../feed.ts';
-import { clock, Icon, Words } from './parts.tsx';
-import { Picture } from './picture.tsx';
+import { clock, Icon, RichText } from './components.tsx';
+import { Screenshot } from './screenshot.tsx';
 
-/** As many as feed.css has a colour and a place for. */
+/** The number of subagent lanes that feed.css styles. */
 const LANES_DRAWN = 4;
 
 type Result = Extract<Activity, { type: 'tool-result' }>;
 
-/** A call and its result share a line. A subagent's lines are set in, along a rail of its own colour. */
+/** A tool call and its result share a line. Each subagent's lines are indented, with a border in its own colour. */
 export function FeedLines(props: { events: FeedEvent[]; lanes: string[]; only: string | null }): VNode {
   const { events, lanes, only } = props;
   const results = new Map<string, Result | undefined>();
@@ -54,7 +54,7 @@ function Line({ activity, result }: { activity: Activity; result: Result | undef
     case 'message':
       return (
         <p class="message">
-          <Words text={activity.text} />
+          <RichText text={activity.text} />
         </p>
       );
     case 'step':
@@ -62,7 +62,7 @@ function Line({ activity, result }: { activity: Activity; result: Result | undef
       return (
         <p class={activity.type}>
           <Icon name={activity.type} />
-          <Words text={activity.text} />
+          <RichText text={activity.text} />
         </p>
       );
     case 'tool':
@@ -70,7 +70,7 @@ function Line({ activity, result }: { activity: Activity; result: Result | undef
     case 'tool-result':
       return <Call name="Output" summary="" result={activity} />;
     case 'picture':
-      return <Picture file={activity.file} caption={activity.caption} />;
+      return <Screenshot file={activity.file} caption={activity.caption} />;
   }
 }
 

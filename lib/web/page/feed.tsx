@@ -2,12 +2,12 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Work } from '../../plan/actions.ts';
 import type { FeedEvent } from '../feed.ts';
+import { Empty, Icon } from './components.tsx';
 import { FeedLines } from './feed-lines.tsx';
-import { Empty, Icon } from './parts.tsx';
 import { useApi } from './use-api.ts';
 import { EVENTS_SHOWN, feedQuery, useFeed } from './use-feed.ts';
 
-/** A reader this near the end is following it. */
+/** Within this distance of the end, the feed scrolls to new events by itself. */
 const FOLLOW_PX = 40;
 const NONE: FeedEvent[] = [];
 

@@ -2,21 +2,21 @@ import type { ComponentChildren, VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
 import { gigabytes } from '../../plan/slots.ts';
 import { count, dollars, duration } from '../../text/format.ts';
-import { Words } from './parts.tsx';
+import { RichText } from './components.tsx';
 
-/** A large machine has room for dozens, which nobody counts. */
+/** A large machine has dozens of slots, which is too many to draw. */
 const SLOTS_DRAWN = 12;
 
 export function Gauges({ status }: { status: Status }): VNode {
   const { agents, slots, machine, quota, gate, now } = status;
   const week = quota && quota.resetsAt > now ? quota : null;
   const taken = agents.reduce((sum, { rssBytes }) => sum + rssBytes, 0);
-  const places = Array.from({ length: Math.min(SLOTS_DRAWN, agents.length + slots.free) }, (_, index) => index);
+  const slotIndexes = Array.from({ length: Math.min(SLOTS_DRAWN, agents.length + slots.free) }, (_, index) => index);
   return (
     <dl class="gauges panel">
       <Gauge name="Agents" value={`${agents.length} at work`} note={`${count(slots.free, 'slot')} free: ${slots.text}`}>
         <span class="slots">
-          {places.map((index) => (
+          {slotIndexes.map((index) => (
             <i key={index} class={index < agents.length ? 'taken' : ''} />
           ))}
         </span>
@@ -56,7 +56,7 @@ function Gauge(props: { name: string; value: string; note: string; children?: Co
         {props.children}
       </dd>
       <dd class="note" title={props.note}>
-        <Words text={props.note} />
+        <RichText text={props.note} />
       </dd>
     </div>
   );

@@ -1,6 +1,6 @@
 import { render } from 'preact';
 import { App } from './app.tsx';
-import { takeToken } from './client.ts';
+import { storeTokenFromUrl } from './client.ts';
 import './styles/base.css';
 import './styles/frame.css';
 import './styles/board.css';
@@ -9,6 +9,6 @@ import './styles/timeline.css';
 import './styles/tasks.css';
 import './styles/report.css';
 
-takeToken();
-addEventListener('hashchange', takeToken);
+storeTokenFromUrl();
+addEventListener('hashchange', storeTokenFromUrl);
 render(<App />, document.body);

@@ -3,15 +3,15 @@ import { useState } from 'preact/hooks';
 import type { Status } from '../../loop/status.ts';
 import type { Entry, Ready, Report } from '../../report/report.ts';
 import * as say from '../../report/wording.ts';
-import { Empty, Icon, Link, Problem, Words } from './parts.tsx';
-import { Picture } from './picture.tsx';
+import { Empty, Icon, Link, Problem, RichText } from './components.tsx';
+import { Screenshot } from './screenshot.tsx';
 import { Links } from './ticket.tsx';
 import { useApi } from './use-api.ts';
 
 const SPANS = ['12h', '24h', '3d', '7d'];
 
-/** A report costs requests to GitHub, so it is made when asked for, and says when the board has moved on. */
-export function Morning({ status }: { status: Status }): VNode {
+/** A report costs GitHub requests, so it is not polled. A refresh button appears when the board changes. */
+export function ReportTab({ status }: { status: Status }): VNode {
   const stages = status.items.map(({ key, stage }) => `${key} ${stage}`).join();
   const [asked, setAsked] = useState({ since: '24h', stages, round: 0 });
   const { data: report, error } = useApi<Report>(`/report?since=${asked.since}&round=${asked.round}`);
@@ -45,7 +45,7 @@ function Sections({ report }: { report: Report }): VNode {
   const withReason = (entry: Entry): VNode => (
     <Card key={`${entry.key} ${entry.pr}`} entry={entry}>
       <p class="muted">
-        <Words text={entry.reason} />
+        <RichText text={entry.reason} />
       </p>
     </Card>
   );
@@ -59,14 +59,14 @@ function Sections({ report }: { report: Report }): VNode {
         {report.needsYou.map((entry) => (
           <Card key={entry.key} entry={entry}>
             <blockquote>
-              <Words text={entry.question} />
+              <RichText text={entry.question} />
             </blockquote>
           </Card>
         ))}
       </Section>
       <Section name="ready" note={say.describeHarmony(report)}>
         {report.ready.map((ready, index) => (
-          <ReadyCard key={ready.pr} ready={ready} report={report} place={index + 1} />
+          <ReadyCard key={ready.pr} ready={ready} report={report} rank={index + 1} />
         ))}
       </Section>
       <Section name="drafts">{report.drafts.map(withReason)}</Section>
@@ -108,11 +108,11 @@ function Section(props: {
   );
 }
 
-function Card({ entry, place, children }: { entry: Entry; place?: number; children?: ComponentChildren }): VNode {
+function Card({ entry, rank, children }: { entry: Entry; rank?: number; children?: ComponentChildren }): VNode {
   return (
     <article class="card" data-tone={entry.stage} aria-label={entry.label}>
       <header>
-        {place ? <span class="place">{place}</span> : <span class="pill">{entry.stage}</span>}
+        {rank ? <span class="rank">{rank}</span> : <span class="pill">{entry.stage}</span>}
         <h4>
           <span class="label">{entry.label}</span> <bdi>{entry.title}</bdi>
         </h4>
@@ -123,10 +123,10 @@ function Card({ entry, place, children }: { entry: Entry; place?: number; childr
   );
 }
 
-function ReadyCard({ ready, report, place }: { ready: Ready; report: Report; place: number }): VNode {
+function ReadyCard({ ready, report, rank }: { ready: Ready; report: Report; rank: number }): VNode {
   const lists = Object.entries({ Found: ready.findings, Left: ready.left, Decided: ready.decisions });
   return (
-    <Card entry={ready} place={place}>
+    <Card entry={ready} rank={rank}>
       <p class="muted">
         {say.describeSize(ready)} · {say.describeReview(ready)}
       </p>
@@ -137,14 +137,14 @@ function ReadyCard({ ready, report, place }: { ready: Ready; report: Report; pla
         texts.map((text) => (
           <p key={name + text} class="fact">
             <b>{name}</b>
-            <Words text={text} />
+            <RichText text={text} />
           </p>
         )),
       )}
-      <div class="pictures">
+      <div class="screenshots">
         {ready.pictures.map(({ caption, url, file }) =>
           file ? (
-            <Picture key={caption} file={file} caption={caption} />
+            <Screenshot key={caption} file={file} caption={caption} />
           ) : (
             <Link key={caption} to={url}>
               {caption}

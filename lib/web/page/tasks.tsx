@@ -5,16 +5,16 @@ import type { Status } from '../../loop/status.ts';
 import type { Task } from '../../loop/tasks.ts';
 import { readable } from '../../text/markdown.ts';
 import { post } from './client.ts';
+import { clock, Empty, Icon, Problem, RichText } from './components.tsx';
 import { Feed } from './feed.tsx';
-import { clock, Empty, Icon, Problem, Words } from './parts.tsx';
 import { Ticket } from './ticket.tsx';
 import { REFRESH_MS, useApi } from './use-api.ts';
 
-/** The chat. `chosen` is a task's key, or "new". */
-export function Tasks({ status, chosen }: { status: Status; chosen: string | undefined }): VNode {
+/** The chat. `selected` is a task's key, or "new". */
+export function TasksTab({ status, selected }: { status: Status; selected: string | undefined }): VNode {
   const { data: tasks } = useApi<Task[]>('/tasks', REFRESH_MS);
   const [isOpen, setOpen] = useState(false);
-  const key = chosen === 'new' ? undefined : (chosen ?? tasks?.at(-1)?.key);
+  const key = selected === 'new' ? undefined : (selected ?? tasks?.at(-1)?.key);
   const task = tasks?.find((one) => one.key === key);
   const itemOf = (wanted: string | undefined) => status.items.findLast((item) => item.key === wanted);
   const item = itemOf(key);
@@ -55,7 +55,7 @@ function Messages({ messages }: Pick<Task, 'messages'>): VNode {
       {messages.map(({ from, text, at }, index) => (
         <li key={index} data-from={from}>
           <p>
-            <Words text={from === 'operator' ? text : readable(text)} />
+            <RichText text={from === 'operator' ? text : readable(text)} />
           </p>
           <time>
             {from === 'operator' ? 'You' : 'Orchestrator'} · {clock(at)}
@@ -66,7 +66,7 @@ function Messages({ messages }: Pick<Task, 'messages'>): VNode {
   );
 }
 
-/** Kept while the page is open, so that a look at the board loses no half-written request. */
+/** Unsent text for each task, so that switching tabs does not lose it. */
 const drafts = new Map<string | undefined, string>();
 
 function Composer({ to }: { to: string | undefined }): VNode {

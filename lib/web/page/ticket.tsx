@@ -2,11 +2,11 @@ import type { VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
 import { EVIDENCE_NAMES, type Evidence } from '../../plan/evidence.ts';
 import { count, dollars, duration } from '../../text/format.ts';
-import { Action, Icon, Link, Words } from './parts.tsx';
+import { Action, Icon, Link, RichText } from './components.tsx';
 
 type Item = Status['items'][number];
 
-/** One line of the board. Opened, it gives each piece of evidence its sentence, and the controls. */
+/** One row of the board. When open, it also shows the details of its evidence, and the controls. */
 export function Ticket(props: { item: Item; status: Status; isOpen: boolean; toggle(): void }): VNode {
   const { item, status, isOpen, toggle } = props;
   const agent = item.stage === 'working' ? status.agents.find(({ key }) => key === item.key) : undefined;
@@ -17,13 +17,13 @@ export function Ticket(props: { item: Item; status: Status; isOpen: boolean; tog
         <span class="label">{item.label}</span> <bdi>{item.title}</bdi>
       </button>
       <Links item={item} />
-      <div class="standing">
+      <div class="progress">
         <p class="reason">
-          <Words text={item.reason} />
+          <RichText text={item.reason} />
           {agent && `, for ${duration(status.now - agent.startedAt)}`}
           {item.unanswered > 0 && ` · ${count(item.unanswered, 'comment')} to answer`}
         </p>
-        {item.evidence && <Pieces evidence={item.evidence} isOpen={isOpen} />}
+        {item.evidence && <EvidenceList evidence={item.evidence} isOpen={isOpen} />}
       </div>
       {isOpen && <Controls item={item} />}
     </article>
@@ -50,14 +50,14 @@ export function Links({ item }: { item: Item }): VNode {
   );
 }
 
-function Pieces({ evidence, isOpen }: { evidence: Evidence; isOpen: boolean }): VNode {
+function EvidenceList({ evidence, isOpen }: { evidence: Evidence; isOpen: boolean }): VNode {
   return (
     <ul class="evidence" aria-label="Evidence">
       {Object.entries(evidence).map(([name, { holds, text }]) => (
         <li key={name} data-holds={holds} title={text}>
           <Icon name={holds ? 'check' : 'ring'} />
           <b>{EVIDENCE_NAMES[name as keyof Evidence]}</b>
-          <span class={isOpen ? '' : 'unseen'}>{text}</span>
+          <span class={isOpen ? '' : 'visually-hidden'}>{text}</span>
         </li>
       ))}
     </ul>

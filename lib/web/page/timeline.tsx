@@ -1,20 +1,20 @@
 import type { VNode } from 'preact';
 import { dollars, duration } from '../../text/format.ts';
 import type { Bar } from '../timeline.ts';
-import type { Choice } from './board.tsx';
-import { clock } from './parts.tsx';
+import type { TicketSelection } from './board.tsx';
+import { clock } from './components.tsx';
 import { REFRESH_MS, useApi } from './use-api.ts';
 
 const TICK_SECONDS = [5, 10, 15, 30, 60, 120, 300, 600, 900, 1_800, 3_600, 7_200, 14_400, 21_600];
 /** As many as fit a narrow window. */
 const MAX_TICKS = 5;
-/** A time any further along the axis would run off its end. */
-const LABELLED = 0.95;
+/** As a fraction of the axis. A label any further right would be cut off. */
+const MAX_LABEL_POSITION = 0.95;
 /** So that the first seconds of a night do not fill the whole width. */
 const MIN_SPAN_MS = 20_000;
 
 /** A row for each ticket and a bar for each job, from the first start to the last end. */
-export function Timeline({ now, chosen, choose }: { now: number } & Choice): VNode | null {
+export function Timeline({ now, selected, select }: { now: number } & TicketSelection): VNode | null {
   const { data: bars = [] } = useApi<Bar[]>('/jobs', REFRESH_MS);
   const from = bars[0]?.startedAt;
   if (from === undefined) return null;
@@ -45,8 +45,8 @@ export function Timeline({ now, chosen, choose }: { now: number } & Choice): VNo
           <div key={ticket.key} class="row">
             <button
               type="button"
-              aria-pressed={ticket.key === chosen}
-              onClick={() => choose(ticket.key === chosen ? null : ticket)}
+              aria-pressed={ticket.key === selected}
+              onClick={() => select(ticket.key === selected ? null : ticket)}
             >
               {ticket.label}
             </button>
@@ -70,7 +70,7 @@ export function Timeline({ now, chosen, choose }: { now: number } & Choice): VNo
       </div>
       <div class="axis" aria-hidden="true">
         {ticks
-          .filter((at) => at < from + span * LABELLED)
+          .filter((at) => at < from + span * MAX_LABEL_POSITION)
           .map((at) => (
             <time key={at} style={{ left: share(at - from) }}>
               {clock(at, gap < 60_000 ? 'medium' : 'short')}

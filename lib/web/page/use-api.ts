@@ -4,15 +4,15 @@ import { type ApiError, request } from './client.ts';
 /** Quick enough to look live. The gate answers from its store, with no request to a service. */
 export const REFRESH_MS = 2_000;
 
-export interface Answer<T> {
-  /** The last good answer, which outlasts an error. */
+export interface ApiState<T> {
+  /** The last successful response. It is kept after an error. */
   data?: T;
   error?: ApiError;
 }
 
-/** Reads a route; with `everyMs`, again and again while the page can be seen. A null path reads nothing. */
-export function useApi<T>(path: string | null, everyMs?: number): Answer<T> {
-  const [answer, setAnswer] = useState<Answer<T> & { path?: string }>({});
+/** Fetches a route, unless `path` is null. With `everyMs`, it polls while the page is visible. */
+export function useApi<T>(path: string | null, everyMs?: number): ApiState<T> {
+  const [answer, setAnswer] = useState<ApiState<T> & { path?: string }>({});
   useEffect(() => {
     if (path === null) return;
     let timer: number | undefined;
@@ -20,7 +20,7 @@ export function useApi<T>(path: string | null, everyMs?: number): Answer<T> {
     const read = async (): Promise<void> => {
       clearTimeout(timer);
       const mine = ++latest;
-      const next: Answer<T> = await request(path)
+      const next: ApiState<T> = await request(path)
         .then(async (response) => ({ data: await response.json() }))
         .catch((error) => ({ error }));
       if (mine !== latest) return;
@@ -28,8 +28,8 @@ export function useApi<T>(path: string | null, everyMs?: number): Answer<T> {
       if (everyMs && !document.hidden) timer = window.setTimeout(read, everyMs);
     };
     const listening = new AbortController();
-    const occasions = everyMs ? ['acted', 'visibilitychange', 'hashchange'] : [];
-    for (const name of occasions) addEventListener(name, read, { signal: listening.signal });
+    const refreshEvents = everyMs ? ['posted', 'visibilitychange', 'hashchange'] : [];
+    for (const name of refreshEvents) addEventListener(name, read, { signal: listening.signal });
     read();
     return () => {
       latest++;

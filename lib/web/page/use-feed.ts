@@ -2,9 +2,9 @@ import { useEffect, useState } from 'preact/hooks';
 import type { FeedEvent } from '../feed.ts';
 import { request } from './client.ts';
 
-/** The page never holds more, however long the night. Earlier ones are a click away. */
+/** Bounds the page's memory. Earlier events are fetched on request. */
 export const EVENTS_SHOWN = 300;
-/** A flood is drawn ten times a second, and not once for each event. */
+/** Events are rendered in batches, so that a burst does not freeze the page. */
 const DRAW_MS = 100;
 const RECONNECT_MS = 1_000;
 
@@ -18,23 +18,23 @@ export function useFeed(key: string | null): { events: FeedEvent[]; isLive: bool
   const [isLive, setLive] = useState(false);
   useEffect(() => {
     let connection = new AbortController();
-    let held: FeedEvent[] = [];
+    let buffered: FeedEvent[] = [];
     let drawing: number | undefined;
 
     function take(frames: string[]): void {
       for (const frame of frames) {
-        if (frame.includes('\nevent: reset\n')) held = [];
-        else if (frame.startsWith('id: ')) held.push(JSON.parse(frame.slice(frame.indexOf('{'))));
+        if (frame.includes('\nevent: reset\n')) buffered = [];
+        else if (frame.startsWith('id: ')) buffered.push(JSON.parse(frame.slice(frame.indexOf('{'))));
       }
-      held = held.slice(-EVENTS_SHOWN);
+      buffered = buffered.slice(-EVENTS_SHOWN);
       drawing ??= window.setTimeout(() => {
         drawing = undefined;
-        setEvents([...held]);
+        setEvents([...buffered]);
       }, DRAW_MS);
     }
 
     async function listen(signal: AbortSignal): Promise<void> {
-      const last = held.at(-1);
+      const last = buffered.at(-1);
       const headers: HeadersInit = last ? { 'last-event-id': String(last.id) } : {};
       const { body } = await request(`/feed?${feedQuery(key)}`, { signal, headers });
       const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -48,7 +48,7 @@ export function useFeed(key: string | null): { events: FeedEvent[]; isLive: bool
     }
 
     async function stayConnected(signal: AbortSignal): Promise<void> {
-      // Why it ended is shown by the banner, which asks the same gate.
+      // The error is ignored here: the status request fails too, and the banner shows that.
       await listen(signal).catch(() => {});
       if (signal.aborted) return;
       setLive(false);
@@ -56,16 +56,16 @@ export function useFeed(key: string | null): { events: FeedEvent[]; isLive: bool
     }
 
     // A browser allows six connections to one server, which tabs in the background must not use up.
-    function connectIfSeen(): void {
+    function connectIfVisible(): void {
       connection.abort();
       connection = new AbortController();
       if (!document.hidden) stayConnected(connection.signal);
     }
 
-    addEventListener('visibilitychange', connectIfSeen);
-    connectIfSeen();
+    addEventListener('visibilitychange', connectIfVisible);
+    connectIfVisible();
     return () => {
-      removeEventListener('visibilitychange', connectIfSeen);
+      removeEventListener('visibilitychange', connectIfVisible);
       connection.abort();
       clearTimeout(drawing);
     };

@@ -2,8 +2,8 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { request } from './client.ts';
 
-/** A screenshot, which grows when it is clicked. An `img` cannot send the token, so it is fetched first. */
-export function Picture({ file, caption }: { file: string; caption: string }): VNode {
+/** A thumbnail that opens at full size. The image is fetched first, because an `img` cannot send the token. */
+export function Screenshot({ file, caption }: { file: string; caption: string }): VNode {
   const [url, setUrl] = useState<string | null>();
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => {
@@ -14,7 +14,7 @@ export function Picture({ file, caption }: { file: string; caption: string }): V
     return () => void loading.then((loaded) => loaded && URL.revokeObjectURL(loaded));
   }, [file]);
   return (
-    <figure class="picture">
+    <figure class="screenshot">
       <button type="button" disabled={!url} onClick={() => dialog.current?.showModal()}>
         {url ? <img src={url} alt={caption} /> : url === null && 'No longer kept'}
       </button>

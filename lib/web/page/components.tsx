@@ -28,7 +28,7 @@ export function Icon({ name }: { name: IconName }): VNode {
   );
 }
 
-/** The only way out of the page. Anything but a web address stays text. */
+/** Every external link uses this. Anything but an http or https URL is shown as text. */
 export function Link({ to, children }: { to: string | null; children: ComponentChildren }): VNode {
   if (!to || !/^https?:\/\//.test(to)) return <span>{children}</span>;
   return (
@@ -38,12 +38,12 @@ export function Link({ to, children }: { to: string | null; children: ComponentC
   );
 }
 
-/** Someone's words, as text. Code is set apart, and an address links to exactly what it shows. */
-export function Words({ text }: { text: string }): VNode {
+/** Untrusted text. Only inline code and bare URLs are formatted, so a link always shows where it leads. */
+export function RichText({ text }: { text: string }): VNode {
   const parts = text.split(/(`[^`\n]+`|https?:\/\/[!#-&*-;=?-~]*[\w/])/);
   const special = (part: string): VNode =>
     part.startsWith('`') ? <code>{part.slice(1, -1)}</code> : <Link to={part}>{part}</Link>;
-  return <span class="words">{parts.map((part, index) => (index % 2 === 0 ? part : special(part)))}</span>;
+  return <span class="rich-text">{parts.map((part, index) => (index % 2 === 0 ? part : special(part)))}</span>;
 }
 
 export function Empty({ title, children }: { title: string; children: ComponentChildren }): VNode {
@@ -60,19 +60,19 @@ export function Problem({ text }: { text: string }): VNode {
   return (
     <p class="problem" role="alert">
       <Icon name="warning" />
-      <Words text={text} />
+      <RichText text={text} />
     </p>
   );
 }
 
-/** A button that posts to a route, and has the page say what came of it. */
+/** A button that posts to a route, and shows the response in a toast. */
 export function Action({ path, icon, label }: { path: string; icon: IconName; label: string }): VNode {
   const [isBusy, setBusy] = useState(false);
   async function act(): Promise<void> {
     if (isBusy) return;
     setBusy(true);
     const detail = await post<{ message: string }>(path).then(({ message }) => message, messageOf);
-    dispatchEvent(new CustomEvent('said', { detail }));
+    dispatchEvent(new CustomEvent('toast', { detail }));
     setBusy(false);
   }
   return (
