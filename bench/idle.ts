@@ -8,6 +8,7 @@ import { withIdleGate } from './idle-gate.ts';
 const BOARD = { pulls: 50, tickets: 500 };
 /** Eight hours, at one probe a minute. */
 const NIGHT_PROBES = 480;
+const MEMORY_SAMPLES = 24;
 const HEAP_FROM = 500;
 const HEAP_TO = 5_000;
 const STATUS_RUNS = 21;
@@ -15,9 +16,14 @@ const STATUS_RUNS = 21;
 export function night(): Promise<Figure[]> {
   return withIdleGate(BOARD, async ({ stage: { github, linear, model }, probe, memory }) => {
     for (const service of [github, linear]) service.requests.length = 0;
-    await probe(NIGHT_PROBES);
+    // Resident memory rises and falls with garbage collection, so one sample would be a matter of luck.
+    const samples: number[] = [];
+    while (samples.length < MEMORY_SAMPLES) {
+      await probe(NIGHT_PROBES / MEMORY_SAMPLES);
+      samples.push((await memory()).rss);
+    }
     const [toGitHub, toLinear] = [github.requests.length / NIGHT_PROBES, linear.requests.length / NIGHT_PROBES];
-    const [gateRss, bareRss] = [(await memory()).rss, bareNodeRss()];
+    const [gateRss, bareRss] = [median(samples), bareNodeRss()];
     return [
       { measure: `model calls in an idle night of ${NIGHT_PROBES} probes`, ...atMost(0, model.requests.length) },
       {
@@ -28,7 +34,7 @@ export function night(): Promise<Figure[]> {
       {
         measure: "the idle gate's resident memory, against a bare `node`",
         ...atMost(5, gateRss / bareRss, '×'),
-        detail: `${mib(gateRss)}, ${mib(bareRss)}`,
+        detail: `${mib(gateRss)} (peak ${mib(Math.max(...samples))}), ${mib(bareRss)}`,
       },
     ];
   });

@@ -1,37 +1,27 @@
 // Bundles the sources into dist/. Plain JavaScript, because Node 20 runs no TypeScript.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
-/**
- * Loading these from their many files, unused parts included, would take most of a process's start-up time and memory.
- * Import zod as `* as z`: its export `z` holds all of it, forty languages included.
- */
-const BUNDLED = [
-  '@hono/node-server',
-  '@linear/sdk',
-  '@modelcontextprotocol/sdk',
-  '@octokit/rest',
-  'commander',
-  'dotenv',
-  'execa',
-  'hono',
-  'picomatch',
-  'zod',
-];
+/** A process that started from an earlier build may still load one of its chunks. */
+const OLD_CHUNKS_KEPT_MS = 14 * 86_400_000;
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
-const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 const common = { absWorkingDir: root, outdir: dist, bundle: true, format: 'esm', metafile: true, write: false };
 const programs = await build({
   ...common,
   entryPoints: { cli: 'lib/cli/main.ts', gate: 'lib/cli/detached-gate.ts', worker: 'lib/cli/worker.ts' },
+  splitting: true,
   platform: 'node',
   target: 'node20',
-  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  // These two load files from their own folders. All else is bundled: import zod as `* as z` to leave out its locales.
+  external: ['libsql', 'playwright-core'],
+  // Drops the dependencies' comments and indentation. Names are kept, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
   banner: {
     js: "import { createRequire as __requireAt } from 'node:module'; const require = __requireAt(import.meta.url);",
   },
@@ -52,10 +42,16 @@ const page = await build({
 
 const builds = [programs, page];
 mkdirSync(dist, { recursive: true });
-// A running gate may start a worker at any moment, so each file is replaced atomically.
-for (const { path, contents } of builds.flatMap(({ outputFiles }) => outputFiles)) {
+// A running gate may start a worker at any moment. So write each file atomically, and chunks before entry points.
+const isChunk = ({ path }) => basename(path).includes('-');
+const outputFiles = builds.flatMap((one) => one.outputFiles);
+for (const { path, contents } of outputFiles.toSorted((a, b) => isChunk(b) - isChunk(a))) {
   writeFileSync(`${path}.${process.pid}`, contents);
   renameSync(`${path}.${process.pid}`, path);
+}
+for (const path of readdirSync(dist).map((name) => join(dist, name))) {
+  const writtenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+  if (writtenAt < Date.now() - OLD_CHUNKS_KEPT_MS) rmSync(path, { force: true });
 }
 // cli.mjs builds again when one of these is newer than the list.
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));

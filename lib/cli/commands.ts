@@ -1,6 +1,5 @@
 // Every command, with its flags and its help text.
 import type { Command } from 'commander';
-import { demo } from '../../demo/index.ts';
 import { SCOPES } from '../domain/scopes.ts';
 import type { Control } from '../loop/control.ts';
 import { action } from './action.ts';
@@ -72,7 +71,8 @@ function addLoopCommands(program: Command): void {
     .option('--loop', 'as --watch, over and over')
     .option('--live', 'use your own Claude login in place of the script')
     .option('--serve <dir>', 'only serve the stand-ins, and write an .env for them there')
-    .action(action(demo));
+    // Imported here, so that a real gate does not hold the stand-ins and their GraphQL server in memory.
+    .action(action(async (options) => (await import('../../demo/index.ts')).demo(options)));
 }
 
 const CONTROLS: [Control, string, string][] = [
