@@ -14,6 +14,7 @@ const INSTALLS: Record<string, string> = {
   'bun.lock': 'bun install --frozen-lockfile',
   'bun.lockb': 'bun install --frozen-lockfile',
   'package-lock.json': 'npm ci',
+  'npm-shrinkwrap.json': 'npm ci',
   'uv.lock': 'uv sync --frozen',
   'poetry.lock': 'poetry install',
   'Gemfile.lock': 'bundle install',
@@ -22,8 +23,16 @@ const INSTALLS: Record<string, string> = {
   'go.sum': 'go mod download',
 };
 
+/** By package manager. None writes a lockfile, which would hide later changes to package.json. */
+const INSTALLS_WITHOUT_LOCKFILE: Record<string, string> = {
+  npm: 'npm install --no-package-lock',
+  pnpm: 'pnpm install --no-lockfile',
+  yarn: 'yarn install --no-lockfile',
+  bun: 'bun install --no-save',
+};
+
 export interface SetUp {
-  /** `off` for none, and undefined for the one that the lockfile implies. */
+  /** `off` for none, and undefined for the one that the repository implies. */
   command: string | undefined;
   env: Record<string, string>;
   timeoutMs: number;
@@ -33,16 +42,40 @@ export interface SetUp {
 
 const lockfilesIn = (dir: string): string[] => Object.keys(INSTALLS).filter((name) => existsSync(join(dir, name)));
 
-export function impliedCommand(dir: string): string | undefined {
-  return INSTALLS[lockfilesIn(dir)[0] ?? ''];
+/** The files that say what to install: the lockfiles, or package.json in a library that keeps no lockfile. */
+function dependencyFilesIn(dir: string): string[] {
+  const lockfiles = lockfilesIn(dir);
+  return lockfiles.length === 0 && existsSync(join(dir, 'package.json')) ? ['package.json'] : lockfiles;
 }
 
-/** Runs the command, unless it has already run here with these lockfiles. */
+export function impliedCommand(dir: string): string | undefined {
+  const [file = ''] = dependencyFilesIn(dir);
+  return file === 'package.json' ? installWithoutLockfile(readFileSync(join(dir, file), 'utf8')) : INSTALLS[file];
+}
+
+function installWithoutLockfile(packageJson: string): string | undefined {
+  try {
+    const { dependencies, devDependencies, optionalDependencies, workspaces, packageManager } = JSON.parse(packageJson);
+    if (!(dependencies || devDependencies || optionalDependencies || workspaces)) return undefined;
+    return INSTALLS_WITHOUT_LOCKFILE[/^(pnpm|yarn|bun)@/.exec(packageManager)?.[1] ?? 'npm'];
+  } catch {
+    // A failed set-up would keep out the agent that could fix the file.
+    return undefined;
+  }
+}
+
+/** The command that sets `dir` up, if any does. `setting` is LO_SETUP_COMMAND. */
+export function setUpCommand(dir: string, setting: string | undefined): string | undefined {
+  return setting === 'off' ? undefined : (setting ?? impliedCommand(dir));
+}
+
+/** Runs the command, unless it has already run here with these dependencies. */
 export async function setUp(worktree: Worktree, options: SetUp): Promise<void> {
   const { dir } = worktree;
-  const command = options.command ?? impliedCommand(dir);
-  if (!command || command === 'off') return;
-  const stamp = [digest(command), ...lockfilesIn(dir).map((name) => digest(readFileSync(join(dir, name))))].join();
+  const command = setUpCommand(dir, options.command);
+  if (!command) return;
+  const digests = dependencyFilesIn(dir).map((name) => digest(readFileSync(join(dir, name))));
+  const stamp = [digest(command), ...digests].join();
   if (readGitFile(worktree, 'set-up') === stamp) return;
 
   options.onStart(command);

@@ -26,6 +26,30 @@ test("set-up runs once, again when a lockfile changes, and what it installs is n
   expect(impliedCommand(worktree.dir)).toBe('npm ci');
 });
 
+test.each([
+  [{ 'package.json': '{"devDependencies":{"ava":"6"}}' }, 'npm install --no-package-lock'],
+  [{ 'package.json': '{"workspaces":["packages/*"]}' }, 'npm install --no-package-lock'],
+  [{ 'package.json': '{"dependencies":{"a":"1"},"packageManager":"pnpm@10.0.0"}' }, 'pnpm install --no-lockfile'],
+  [{ 'package.json': '{"dependencies":{"a":"1"}}', 'npm-shrinkwrap.json': '{}' }, 'npm ci'],
+  [{ 'package.json': '{"dependencies":{"a":"1"}}', 'uv.lock': '' }, 'uv sync --frozen'],
+  [{ 'package.json': '{"scripts":{"test":"node --test"}}' }, undefined],
+  [{ 'package.json': '{"dependencies":' }, undefined],
+])('%j implies the set-up %s', (files, command) => {
+  const dir = scratch();
+  write(dir, files);
+  expect(impliedCommand(dir)).toBe(command);
+});
+
+test('with no lockfile, set-up runs again when package.json changes', async () => {
+  const worktree = await (await bench()).open();
+  const install = options('echo ran >> ignored');
+  for (const version of ['1', '1', '2']) {
+    write(worktree.dir, { 'package.json': JSON.stringify({ dependencies: { a: version } }) });
+    await setUp(worktree, install);
+  }
+  expect(read(worktree, 'ignored')).toBe('ran\nran\n');
+});
+
 test('a set-up that fails or hangs says so, with the end of its output, and is tried again', async () => {
   const worktree = await (await bench()).open();
   const failing = options('seq 100000; echo "no such package" >&2; test -e ignored || exit 3');

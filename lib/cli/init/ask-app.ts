@@ -30,8 +30,8 @@ export async function askApp(interview: Interview): Promise<void> {
 export function commandsIn(checkout: string): { setUp?: string; app?: string; compose?: string } {
   const read = (name: string): string =>
     existsSync(join(checkout, name)) ? readFileSync(join(checkout, name), 'utf8') : '';
-  const { scripts = {}, dependencies, devDependencies } = manifestOf(read('package.json'));
-  const setUp = impliedCommand(checkout) ?? ((dependencies || devDependencies) && 'npm install --no-package-lock');
+  const { scripts = {} } = manifestOf(read('package.json'));
+  const setUp = impliedCommand(checkout);
   const [installer = ''] = setUp?.split(' ') ?? [];
   const python = ['uv', 'poetry'].includes(installer) ? `${installer} run python` : 'python3';
   const servers = {
