@@ -1,3 +1,6 @@
+/** Where the CLI looks for a repository's conventions and commands. */
+export const GUIDE_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
+
 /** At any depth, and in any case, because macOS finds `claude.md` when asked for `CLAUDE.md`. */
 const AGENT_CONFIG = /(^|\/)(\.claude(\/|$)|(CLAUDE\.md|CLAUDE\.local\.md|AGENTS\.md|\.mcp\.json)$)/i;
 

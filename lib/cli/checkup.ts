@@ -1,3 +1,4 @@
+import { GUIDE_FILES } from '../bridge/guides.ts';
 import { checkLogin } from '../bridge/login.ts';
 import { sandboxProblem } from '../bridge/sandbox.ts';
 import type { Config } from '../config/config.ts';
@@ -8,8 +9,6 @@ import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
 import { type Board, showTeam } from '../trackers/linear/board.ts';
 import { type GitHubIdentity, identifyOnGitHub, identifyOnLinear, identityOf } from './identify.ts';
-
-const GUIDES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
 
 const MENDS: Record<ServiceError['kind'], Record<ServiceError['service'], string>> = {
   unauthorised: {
@@ -62,8 +61,8 @@ export async function checkUp(config: Config): Promise<{ findings: Finding[]; se
 
   const store = Store.open(config.stateDir);
   const services = connect({ config, identity: identityOf(config, store, github.value, linear.value ?? null) }, store);
-  const { value, ...guide } = await check('Guide', () => findGuide(services), String);
-  return { findings: [...findings, guide], services: value ? services : null };
+  const guide = await checkGuide(services);
+  return { findings: [...findings, guide], services: guide.verdict === 'failed' ? null : services };
 }
 
 async function pushingIdentity(config: Config, store: Store): Promise<GitHubIdentity> {
@@ -106,13 +105,19 @@ async function sandbox({ agentEnv }: Config): Promise<string> {
   return "agents' commands run in the sandbox";
 }
 
-async function findGuide(services: Services): Promise<string> {
+async function checkGuide(services: Services): Promise<Finding> {
   const clone = cloneOf(services);
   const { base } = services.identity.repository;
-  if (await clone.readFirst(await clone.fetch(), GUIDES)) return `${base} has a guide for agents`;
-  throw new Error(
-    `${base} has no CLAUDE.md, from which agents learn your conventions and commands. Run /init in Claude Code, and push what it writes`,
+  const { value: guide, ...finding } = await check(
+    'Guide',
+    async () => clone.readFirst(await clone.fetch(), GUIDE_FILES),
+    () => `${base} has a guide for agents`,
   );
+  if (guide || finding.verdict === 'failed') return finding;
+  const text = `${base} has no CLAUDE.md, from which agents learn your conventions and commands. Run /init in Claude Code, and push what it writes`;
+  return services.config.settings.LO_REQUIRE_GUIDE
+    ? { ...finding, verdict: 'failed', text: `${text}, or set LO_REQUIRE_GUIDE=0` }
+    : { ...finding, verdict: 'warning', text };
 }
 
 const SIGNS: Record<Finding['verdict'], string> = { ok: '✓', warning: '!', failed: '✗' };

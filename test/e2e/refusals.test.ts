@@ -45,8 +45,8 @@ test('`doctor` warns of a token that cannot push a change to a workflow', async 
   expect(await cli('doctor')).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/! Token .*workflow scope/) });
 });
 
-test('a repository with no guide is refused, and `doctor` says who pays', async () => {
-  const { cli, github, shell } = await night();
+test('a repository with no guide is refused unless LO_REQUIRE_GUIDE is 0, and `doctor` says who pays', async () => {
+  const { cli, github, shell, configure } = await night();
   github.commit({ branch: 'main', files: { 'CLAUDE.md': null }, message: 'Drop the guide' });
   shell.ANTHROPIC_API_KEY = 'a-key-that-is-only-exported';
 
@@ -54,6 +54,10 @@ test('a repository with no guide is refused, and `doctor` says who pays', async 
   expect(stdout).toMatch(/✓ Claude .*pays.*shell's ANTHROPIC_API_KEY does not reach agents/);
   expect(stdout).toMatch(/✗ Guide +main has no CLAUDE\.md.*\/init/);
   expect(exitCode).toBe(1);
+  expect(await cli('start')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('LO_REQUIRE_GUIDE=0') });
+
+  configure({ LO_REQUIRE_GUIDE: '0' });
+  expect(await cli('doctor')).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/! Guide +main has no/) });
 });
 
 test('`gate` and a dry run only look, and a service that cannot be read changes nothing', async () => {
