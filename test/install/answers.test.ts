@@ -42,6 +42,7 @@ it.each([
   ],
   [{ 'compose.yaml': 'services:\n  web:\n    build: .' }, { compose: 'compose.yaml' }],
   [{ 'compose.yaml': 'services:\n  db:\n    image: postgres' }, {}],
+  [scripts({ dev: 'vitest' }), {}],
   [{ 'package.json': '{ broken' }, {}],
 ])('finds the commands of a repository: %#', (files, commands) => {
   const dir = scratch();

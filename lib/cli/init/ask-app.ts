@@ -6,6 +6,8 @@ import type { Interview } from './interview.ts';
 
 /** Dev servers that do not read the variable PORT. */
 const NEEDS_PORT_FLAG = /^(vite|astro|ng|webpack)\b/;
+/** A library's `dev` script runs its tests or its compiler in watch mode, and serves nothing. */
+const SERVES_NOTHING = /^(vitest|jest|ava|mocha|tsc|tsup|tsdown|unbuild|rollup)\b[^&|;]*$/;
 const COMPOSE_FILES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
 
 /** How a worktree is installed, and how the app in it starts. */
@@ -48,7 +50,7 @@ export function commandsIn(checkout: string): { setUp?: string; app?: string; co
 }
 
 function scriptCommand(scripts: Record<string, string>, installer: string): string | undefined {
-  const name = ['dev', 'start'].find((name) => scripts[name]);
+  const name = ['dev', 'start'].find((name) => scripts[name] && !SERVES_NOTHING.test(scripts[name]));
   if (!name) return undefined;
   const manager = ['pnpm', 'yarn', 'bun'].includes(installer) ? installer : 'npm';
   const portFlag = manager === 'npm' ? ' -- --port $PORT' : ' --port $PORT';
