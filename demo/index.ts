@@ -1,27 +1,30 @@
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Common } from '../lib/cli/action.ts';
 import { print } from '../lib/cli/terminal.ts';
-import { harmless } from '../lib/config/inheritance.ts';
 import { UsageError } from '../lib/domain/errors.ts';
 import { freePort } from '../lib/machine/ports.ts';
-import { obtainBrowser } from '../lib/screenshots/download.ts';
 import { Store } from '../lib/store/store.ts';
 import { linkWith, newToken, savedToken } from '../lib/web/token.ts';
 import { obtainClaude } from './claude.ts';
 import type { Script } from './model/index.ts';
-import { playNight } from './night/play.ts';
-import { fillBoard, nightScript } from './night/stories.ts';
-import { openStage, type Stage } from './stage.ts';
+import { openShop } from './night/play.ts';
+import { openRehearsal, readRehearsal } from './rehearsal/index.ts';
+import { runGate } from './run-gate.ts';
+import type { Scenario } from './scenario.ts';
+import type { Stage } from './stage.ts';
 
 interface Options extends Common {
   watch?: boolean;
   loop?: boolean;
   live?: boolean;
   serve?: string;
+  repo?: string;
+  ci?: string;
+  ticket?: string[];
 }
 
 /** How long the model takes over each move when people are watching. */
@@ -30,43 +33,64 @@ const MOVE_MS = 1_500;
 const MORNING_MS = 20_000;
 
 export async function demo(options: Options): Promise<void> {
-  const { watch, loop, live, serve } = options;
-  if (serve && (watch || loop || live)) throw new UsageError('--serve plays no night, so it takes no other flag');
-  if (live && loop) throw new UsageError('--live with --loop would spend your quota without end. Leave one out');
+  const { watch, loop, live, serve, repo } = options;
+  checkFlags(options);
+  const rehearsal = repo === undefined ? null : readRehearsal(repo, options);
+  if (serve) checkServeFolder(resolve(serve), rehearsal?.source.checkout ?? rehearsal?.source.gitDir);
   const stopping = new AbortController();
   const { signal } = stopping;
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
   const signalled = once(signal, 'abort');
 
-  if (serve) return serveOnly(resolve(serve), signalled);
-  const slowly: Script = (turn) => sleep(MOVE_MS).then(() => nightScript(turn));
+  const isWatched = Boolean(watch || loop);
+  const claude = await obtainClaude();
+  const paced = (script: Script): Script => (isWatched ? (turn) => sleep(MOVE_MS).then(() => script(turn)) : script);
+  function open(dir: string): Promise<Scenario> {
+    const shared = { dir, claude, paced, isLive: live === true };
+    return rehearsal ? openRehearsal(rehearsal, shared) : openShop(shared);
+  }
+  if (serve) return serveOnly(await open(resolve(serve)), signalled);
+
   async function linger(): Promise<void> {
     if (loop) await sleep(MORNING_MS, null, { signal }).catch(() => {});
-    else if (watch) await signalled;
+    else await signalled;
   }
   // Every night has the same address, so that an open page follows them all.
   const [port, token] = [await freePort([]), newToken()];
   do {
-    const dir = realpathSync(mkdtempSync(join(tmpdir(), 'lo-demo-')));
-    const stage = await setStage(dir, watch || loop ? slowly : nightScript);
-    try {
-      if (live) useOwnLogin(stage);
+    await inTemporaryFolder(open, async (scenario) => {
+      const { stage } = scenario;
       const link = serveViewAt(stage, port, token);
-      await playNight(stage, { isLive: live === true, isWatched: Boolean(watch || loop), link, signal, linger });
-    } finally {
-      await stage.close();
-      rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
-    }
-  } while (loop && !signal.aborted);
+      await scenario.play((teammate) => runGate(stage, { isWatched, link, signal, linger }, teammate), signalled);
+      const summary = await scenario.summarize?.();
+      if (summary) print(summary.text);
+      if (summary?.hasFailed) process.exitCode = 1;
+    });
+  } while (loop && !signal.aborted && !process.exitCode);
 }
 
-async function setStage(dir: string, script: Script): Promise<Stage> {
-  const [claude, browser] = await Promise.all([obtainClaude(), obtainBrowser(process.env)]);
-  if (!browser) print('No Chrome or Chromium was found or could be downloaded, so pictures are left out.');
-  const stage = await openStage(dir, script, claude);
-  stage.configure(browser ? { LO_BROWSER: browser } : { LO_SCREENSHOTS: 'off' });
-  fillBoard(stage);
-  return stage;
+function checkFlags({ watch, loop, live, serve, repo, ci, ticket }: Options): void {
+  if (serve && (watch || loop || live)) {
+    throw new UsageError('--serve plays no night, so it does not go with --watch, --loop or --live');
+  }
+  if (live && loop) throw new UsageError('--live with --loop would spend your quota without end. Leave one out');
+  if (repo === undefined && (ci !== undefined || ticket)) {
+    throw new UsageError('--ci and --ticket are for a repository of your own. Add --repo PATH');
+  }
+}
+
+async function inTemporaryFolder(
+  open: (dir: string) => Promise<Scenario>,
+  work: (scenario: Scenario) => Promise<void>,
+): Promise<void> {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'lo-demo-')));
+  let scenario: Scenario | undefined;
+  try {
+    scenario = await open(dir);
+    await work(scenario).finally(scenario.stage.close);
+  } finally {
+    if (!scenario?.keepWork?.()) rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+  }
 }
 
 function serveViewAt(stage: Stage, port: number, token: string): string {
@@ -77,28 +101,34 @@ function serveViewAt(stage: Stage, port: number, token: string): string {
   return linkWith(token, `http://127.0.0.1:${port}`);
 }
 
-function useOwnLogin(stage: Stage): void {
-  Object.assign(stage.shell, harmless(process.env));
-  stage.configure({
-    ANTHROPIC_BASE_URL: undefined,
-    ANTHROPIC_API_KEY: undefined,
-    CLAUDE_CONFIG_DIR: undefined,
-    CLAUDE_CODE_MAX_RETRIES: undefined,
-  });
-}
-
-async function serveOnly(dir: string, signalled: Promise<unknown>): Promise<void> {
+function checkServeFolder(dir: string, repository: string | undefined): void {
   // The stand-ins start empty, so the state of an earlier run would not fit them; and any other .env is someone's own.
   const taken = ['.env', 'state'].find((name) => existsSync(join(dir, name)));
   if (taken) throw new UsageError(`--serve is "${dir}", which already holds ${taken}. Name a new or empty folder`);
-  const stage = await setStage(dir, nightScript);
+  if (repository && `${withoutLinks(dir)}${sep}`.startsWith(`${repository}${sep}`)) {
+    throw new UsageError(`--serve is "${dir}", inside your repository, which is never written. Name another folder`);
+  }
+}
+
+/** As realpath, for a path that may not exist yet. */
+function withoutLinks(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(withoutLinks(dirname(path)), basename(path));
+}
+
+async function serveOnly(scenario: Scenario, signalled: Promise<unknown>): Promise<void> {
+  const { stage } = scenario;
   const { github, teammate, outsider } = stage;
   const people = {
     github: { repo: github.repo, teammate: teammate.github.token, outsider: outsider.token },
     linear: { teammate: teammate.linear.key },
   };
-  writeFileSync(join(dir, 'people.json'), `${JSON.stringify(people, null, 2)}\n`);
+  writeFileSync(join(stage.dir, 'people.json'), `${JSON.stringify(people, null, 2)}\n`);
   print('ready');
   await signalled;
-  await stage.close();
+  try {
+    const summary = await scenario.summarize?.();
+    if (summary) print(summary.text);
+  } finally {
+    await stage.close();
+  }
 }

@@ -1,8 +1,15 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { withValues } from '../lib/config/env-edit.ts';
+import { harmless } from '../lib/config/inheritance.ts';
 import { packageRoot } from '../lib/config/package-root.ts';
-import { type GitHubStandIn, type User as GitHubUser, runsTests, startGitHub } from './github/index.ts';
+import {
+  type GitHubStandIn,
+  type User as GitHubUser,
+  type Repository,
+  runsTests,
+  startGitHub,
+} from './github/index.ts';
 import { type LinearStandIn, type User as LinearUser, startLinear, type Team } from './linear/index.ts';
 import { type ModelStandIn, type Script, startModel } from './model/index.ts';
 
@@ -14,7 +21,7 @@ export interface Person {
 /** Settings by name. One that is undefined is left out of the .env. */
 export type Variables = Record<string, string | undefined>;
 
-/** The three stand-ins, the sample app's repository, an empty board, and an .env that points at them. */
+/** The three stand-ins, a repository, an empty board, and an .env that points at them. */
 export interface Stage {
   dir: string;
   github: GitHubStandIn;
@@ -35,14 +42,17 @@ export interface Stage {
   close(): Promise<void>;
 }
 
-export async function openStage(dir: string, script: Script, claude: string): Promise<Stage> {
+export async function openStage(
+  dir: string,
+  script: Script,
+  claude: string,
+  repository = sampleShop(),
+): Promise<Stage> {
   const home = join(dir, 'home');
   mkdirSync(home, { recursive: true });
-  const [github, linear, model] = await Promise.all([
-    startGitHub({ dir, repo: 'example/corner-shop', base: 'main', files: sampleApp() }),
-    startLinear(),
-    startModel(script),
-  ]);
+  // First and alone: copying a repository can fail, and no other server must then be left listening.
+  const github = await startGitHub({ dir, ...repository });
+  const [linear, model] = await Promise.all([startLinear(), startModel(script)]);
   github.ci = runsTests(github);
   const person = (name: string, permission: GitHubUser['permission']): Person => ({
     github: github.addUser({ login: name.toLowerCase(), permission }),
@@ -87,12 +97,24 @@ export async function openStage(dir: string, script: Script, claude: string): Pr
   return stage;
 }
 
-function sampleApp(): Record<string, string> {
+/** Points the Claude Code CLI at the user's own login, in place of the scripted model. */
+export function useOwnLogin(stage: Stage): void {
+  Object.assign(stage.shell, harmless(process.env));
+  stage.configure({
+    ANTHROPIC_BASE_URL: undefined,
+    ANTHROPIC_API_KEY: undefined,
+    CLAUDE_CONFIG_DIR: undefined,
+    CLAUDE_CODE_MAX_RETRIES: undefined,
+  });
+}
+
+function sampleShop(): Repository {
   const root = join(packageRoot, 'demo', 'app');
   const paths = readdirSync(root, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
-  return Object.fromEntries(paths.map((path) => [relative(root, path), readFileSync(path, 'utf8')]));
+  const files = Object.fromEntries(paths.map((path) => [relative(root, path), readFileSync(path, 'utf8')]));
+  return { repo: 'example/corner-shop', base: 'main', files };
 }
 
 function writeEnv(file: string, variables: Variables): void {

@@ -1,39 +1,62 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { addCheck } from './ci.ts';
+import { runGit } from './git/run.ts';
 import type { Check, CiHook, CiRun } from './records.ts';
 import type { Site } from './site.ts';
 
 /** The machine is shared with the product under test. */
-const RUNNERS = 2;
+const TEST_RUNNERS = 2;
 /** A test that hangs must not hold a runner for good. */
-const JOB_LIMIT_MS = 60_000;
+const TEST_TIMEOUT_MS = 60_000;
 /** Only a log's tail is ever read. */
 const LONGEST_LOG = 1_000_000;
+/** How long to wait for the last output, in case a daemon that the command started keeps the pipes open. */
+const DRAIN_MS = 1_000;
+
+export type CiResult = Pick<Check, 'conclusion' | 'log'>;
+/** `closing` is aborted when the stand-in closes. */
+export type CiJob = (checkout: string, sha: string, closing: AbortSignal) => Promise<CiResult>;
 
 export function alwaysGreen(site: Site): CiHook {
   return (run) => void addCheck(site, run.sha, { name: 'test', event: eventOf(run) });
 }
 
-/** Really runs `node --test` on each commit, as the check "test". */
+/** Really runs `node --test` on each commit. */
 export function runsTests(site: Site): CiHook {
+  // The default reporter depends on Node's version; this one ends with the failures.
+  const command = [process.execPath, '--test', '--test-reporter=spec'];
+  return runsJob(site, TEST_RUNNERS, (cwd, _sha, signal) => {
+    const env = { PATH: process.env.PATH, HOME: dirname(cwd), CI: 'true' };
+    return runStep(command, { cwd, env, signal, timeoutMs: TEST_TIMEOUT_MS });
+  });
+}
+
+/** Runs the job in a fresh checkout of each commit, as the check "test". */
+export function runsJob(site: Site, runnerCount: number, job: CiJob): CiHook {
   const closing = new AbortController();
-  const runners = Array.from({ length: RUNNERS }, () => Promise.resolve());
+  const runners = Array.from({ length: runnerCount }, () => Promise.resolve());
   site.beforeClose.push(async () => {
     closing.abort();
     await Promise.all(runners);
   });
   return (run) => {
     const check = addCheck(site, run.sha, { name: 'test', event: eventOf(run), status: 'in_progress' });
-    const job = Promise.resolve(runners.shift()).then(async () => {
-      check.conclusion = closing.signal.aborted ? 'cancelled' : await testCommit(site, check, closing.signal);
-      check.status = 'completed';
+    const finished = Promise.resolve(runners.shift()).then(async () => {
+      try {
+        if (closing.signal.aborted) return;
+        Object.assign(check, await inCheckout(site, run.sha, (dir) => job(dir, run.sha, closing.signal)));
+      } finally {
+        check.conclusion ??= 'cancelled';
+        check.status = 'completed';
+      }
     });
-    // The caller hears of a failure through `job`; the runner goes on to the next.
-    runners.push(job.catch(() => undefined));
-    return job;
+    // The caller hears of a failure through `finished`; the runner goes on to the next.
+    runners.push(finished.catch(() => undefined));
+    return finished;
   };
 }
 
@@ -41,44 +64,64 @@ function eventOf(run: CiRun): string {
   return run.pull ? 'pull_request' : 'push';
 }
 
-async function testCommit({ repository }: Site, check: Check, closing: AbortSignal): Promise<Check['conclusion']> {
-  const home = mkdtempSync(join(dirname(repository.dir), 'ci-'));
+/** Calls `work` with a temporary clone at this commit. It has the history and the tags, and no submodules. */
+export async function inCheckout<T>(site: Site, sha: string, work: (dir: string) => Promise<T> | T): Promise<T> {
+  const parent = mkdtempSync(join(dirname(site.repository.dir), 'ci-'));
+  const checkout = join(parent, 'checkout');
   try {
-    const checkout = join(home, 'checkout');
-    mkdirSync(checkout);
-    const env = { GIT_WORK_TREE: checkout, GIT_INDEX_FILE: join(home, 'index') };
-    repository.git(['read-tree', '--reset', '-u', check.sha], { env });
-    return await nodeTest(checkout, check, closing);
+    site.repository.git(['clone', '--shared', '--no-checkout', '--template=', '.', checkout]);
+    runGit(join(checkout, '.git'), ['checkout', '--quiet', '--detach', sha], { env: { GIT_WORK_TREE: checkout } });
+    return await work(checkout);
   } finally {
-    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+    await rm(parent, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
-async function nodeTest(cwd: string, check: Check, closing: AbortSignal): Promise<Check['conclusion']> {
-  // The default reporter depends on Node's version; this one ends with the failures.
-  const child = spawn(process.execPath, ['--test', '--test-reporter=spec'], {
-    cwd,
-    env: { PATH: process.env.PATH, HOME: dirname(cwd), CI: 'true' },
-    stdio: ['ignore', 'pipe', 'pipe'],
-    // Its own process group, so that the test files' processes end with it.
-    detached: true,
-  });
+export interface StepOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+export interface StepResult extends CiResult {
+  exitCode: number | null;
+  ms: number;
+}
+
+/** Runs one command of a CI job, and then ends whatever it left running. */
+export async function runStep([file = '', ...args]: string[], options: StepOptions): Promise<StepResult> {
+  const { cwd, env, timeoutMs, signal } = options;
+  const startedAt = Date.now();
+  if (signal.aborted) return { conclusion: 'cancelled', log: '', exitCode: null, ms: 0 };
+  // Its own process group, so that its children can be ended with it.
+  const child = spawn(file, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'], detached: true });
+  let log = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
-      check.log = (check.log + text).slice(-LONGEST_LOG);
+      log = (log + text).slice(-LONGEST_LOG);
     });
+    child.once('exit', () => setTimeout(() => stream.destroy(), DRAIN_MS).unref());
   }
-  const end = (): void => {
-    if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
-  };
-  const timer = setTimeout(end, JOB_LIMIT_MS);
-  closing.addEventListener('abort', end);
+  const end = (): void => killGroup(child.pid);
+  const timer = setTimeout(end, timeoutMs);
+  child.once('exit', end);
+  signal.addEventListener('abort', end);
   try {
-    const [code] = await once(child, 'close');
-    if (code === null) return closing.aborted ? 'cancelled' : 'timed_out';
-    return code === 0 ? 'success' : 'failure';
+    const [exitCode] = await once(child, 'close');
+    const ms = Date.now() - startedAt;
+    const failure = signal.aborted ? 'cancelled' : ms >= timeoutMs ? 'timed_out' : 'failure';
+    return { conclusion: exitCode === 0 ? 'success' : failure, log, exitCode, ms };
   } finally {
     clearTimeout(timer);
-    closing.removeEventListener('abort', end);
+    signal.removeEventListener('abort', end);
+  }
+}
+
+function killGroup(pid: number | undefined): void {
+  try {
+    if (pid) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // No process of the group is left.
   }
 }

@@ -1,4 +1,5 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type StandIn, serve } from '../server.ts';
 import { type Controls, controlsOf } from './controls.ts';
@@ -10,15 +11,14 @@ import type { Site } from './site.ts';
 export { alwaysGreen, runsTests } from './ci-hooks.ts';
 export type * from './records.ts';
 
-export interface GitHubOptions {
-  /** The bare repository and CI's checkouts go in a new folder under this one. */
-  dir: string;
-  /** owner/name */
-  repo: string;
-  base: string;
-  /** The first commit. */
-  files: Record<string, string>;
-}
+/** `repo` is owner/name. It starts as one commit with these files, or as a copy of a commit's history and every tag. */
+export type Repository = { repo: string; base: string } & (
+  | { files: Record<string, string> }
+  | { copyOf: { gitDir: string; commit: string } }
+);
+
+/** The bare repository and CI's checkouts go in a new folder under `dir`. */
+export type GitHubOptions = Repository & { dir: string };
 
 export interface GitHubStandIn extends StandIn, Site, Controls {
   cloneUrl: string;
@@ -46,11 +46,20 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHubStandIn
   });
 }
 
-function createRepository({ dir, base, files }: GitHubOptions): BareRepository {
+function createRepository(options: GitHubOptions): BareRepository {
+  const { dir, base } = options;
   mkdirSync(dir, { recursive: true });
   const repository = new BareRepository(join(mkdtempSync(resolve(dir, 'github-')), 'repository.git'), base);
-  const first = { ref: `refs/heads/${base}`, parent: undefined, files, message: 'First commit', login: 'somebody' };
-  writeCommits(repository, [first]);
+  const ref = `refs/heads/${base}`;
+  if ('files' in options) {
+    const { files } = options;
+    writeCommits(repository, [{ ref, parent: undefined, files, message: 'First commit', login: 'somebody' }]);
+  } else {
+    const { gitDir, commit } = options.copyOf;
+    // The user's HOME, because their safe.directory setting says whether git may read another user's repository.
+    const env = { HOME: homedir() };
+    repository.git(['fetch', '--quiet', '--tags', '--no-auto-gc', gitDir, `${commit}:${ref}`], { env });
+  }
   repository.refresh();
   return repository;
 }

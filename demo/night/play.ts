@@ -1,51 +1,26 @@
-import { createInterface } from 'node:readline';
 import { print } from '../../lib/cli/terminal.ts';
-import { command } from '../command.ts';
-import { untilAtRest } from '../rest.ts';
-import type { Stage } from '../stage.ts';
-import { STORIES } from './stories.ts';
+import { obtainBrowser } from '../../lib/screenshots/download.ts';
+import type { Scenario, ScenarioOptions } from '../scenario.ts';
+import { openStage, type Stage, useOwnLogin } from '../stage.ts';
+import { fillBoard, nightScript, STORIES } from './stories.ts';
 
-export interface Performance {
-  isLive: boolean;
-  isWatched: boolean;
-  /** Opens the live view. */
-  link: string;
-  signal: AbortSignal;
-  /** Keeps the gate, and so the live view, up after the night. */
-  linger(): Promise<void>;
-}
-
-/** The gate's log lines that would only crowd the story. */
-const BOOKKEEPING = /^(?!\S+( #\d+)?: )|: (update the checklist|move the ticket|remove the worktree)/;
 const CUE_MS = 100;
 
-/** Runs the real gate on the stage until nothing is left to do, with a teammate who acts on cue. */
-export async function playNight(stage: Stage, { isLive, isWatched, link, signal, linger }: Performance): Promise<void> {
-  const startedAt = Date.now();
-  const tell = (text: string): void => print(`${((Date.now() - startedAt) / 1000).toFixed(0).padStart(4)} s  ${text}`);
-  print(introduction(stage, isLive));
-
-  const gate = command(stage, 'start', '--foreground');
-  createInterface({ input: gate.stdout }).on('line', (line) => {
-    const text = line.replace(/^\S+ /, '');
-    if (text.startsWith('the live view is at')) tell(`Watch it at ${link}`);
-    else if (!BOOKKEEPING.test(text)) tell(text);
-  });
-  const over = new AbortController();
-  void gate.then(() => over.abort());
-  const cues = playTeammate(stage, tell);
-  await untilAtRest(stage, AbortSignal.any([signal, over.signal]));
-  clearInterval(cues);
-  const hasFailed = over.signal.aborted && !signal.aborted;
-  if (isWatched && !over.signal.aborted) {
-    tell('The night is over, and the live view stays up. Ctrl-C ends the demo.');
-    await linger();
-  }
-
-  const { stdout } = await command(stage, 'stop', '--now');
-  const { stderr } = await gate;
-  if (hasFailed) throw new Error(`The gate ended early:\n${stderr}`);
-  print(`\n$ linear-orchestrator stop\n${stdout}`);
+/** The sample shop, with a teammate who acts on cue. */
+export async function openShop({ dir, claude, isLive, paced }: ScenarioOptions): Promise<Scenario> {
+  const browser = await obtainBrowser(process.env);
+  if (!browser) print('No Chrome or Chromium was found or could be downloaded, so pictures are left out.');
+  const stage = await openStage(dir, paced(nightScript), claude);
+  stage.configure(browser ? { LO_BROWSER: browser } : { LO_SCREENSHOTS: 'off' });
+  if (isLive) useOwnLogin(stage);
+  fillBoard(stage);
+  return {
+    stage,
+    async play(runGate) {
+      print(introduction(stage, isLive));
+      await runGate((tell) => playTeammate(stage, tell));
+    },
+  };
 }
 
 function introduction({ linear }: Stage, isLive: boolean): string {

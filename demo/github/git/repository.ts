@@ -64,17 +64,18 @@ export class BareRepository {
     const before = this.refs;
     const listed = this.#rows(['for-each-ref', '--format=%(refname) %(objectname)']);
     this.refs = new Map(listed.map(([ref = '', sha = '']) => [ref, sha]));
-    for (const [sha = '', ...parents] of this.#rows(['rev-list', '--all', '--parents', '--topo-order', '--reverse'])) {
-      this.history.add(sha, parents);
-    }
+    // A long history is read once, and after that only the new commits.
+    const input = [...before.values()].map((sha) => `^${sha}\n`).join('');
+    const newCommits = this.#rows(['rev-list', '--all', '--parents', '--topo-order', '--reverse', '--stdin'], input);
+    for (const [sha = '', ...parents] of newCommits) this.history.add(sha, parents);
     return [...new Set([...before.keys(), ...this.refs.keys()])]
       .map((ref) => ({ ref, from: before.get(ref) ?? null, to: this.refs.get(ref) ?? null }))
       .filter(({ from, to }) => from !== to)
       .map(({ ref, from, to }) => ({ ref, from, to, forced: !!from && !!to && !this.history.contains(to, from) }));
   }
 
-  #rows(args: string[]): string[][] {
-    const lines = this.git(args).split('\n').filter(Boolean);
+  #rows(args: string[], input?: string): string[][] {
+    const lines = this.git(args, { input }).split('\n').filter(Boolean);
     return lines.map((line) => line.split(' '));
   }
 

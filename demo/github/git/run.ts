@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 
-/** Far above any repository that a test makes. */
-const LARGEST_OUTPUT = 256 * 1024 * 1024;
+/** The first fetch holds a repository's whole history in memory. */
+const LARGEST_OUTPUT = 2 * 1024 ** 3;
 
 export interface GitOptions {
   input?: string | Buffer;

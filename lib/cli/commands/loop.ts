@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { lazily } from '../action.ts';
 
+const appendTo = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export function addLoopCommands(program: Command): void {
   program.commandsGroup('The loop:');
   program
@@ -40,6 +42,9 @@ export function addLoopCommands(program: Command): void {
   program
     .command('demo')
     .description('play a night against stand-ins, with no account')
+    .option('--repo <path>', 'play it on a copy of your own git repository, in place of the sample shop')
+    .option('--ci <command>', 'with --repo: what CI runs on each pushed commit')
+    .option('--ticket <text>', 'with --repo: a ticket for the board; may be repeated', appendTo)
     .option('--watch', 'play at a human pace, and keep serving the live view')
     .option('--loop', 'as --watch, over and over')
     .option('--live', 'use your own Claude login in place of the script')

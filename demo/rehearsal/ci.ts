@@ -1,0 +1,58 @@
+// The stand-in's CI for the user's repository: the set-up, and then the command of --ci.
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { askGit } from '../../lib/config/checkout.ts';
+import { setUpCommand } from '../../lib/workspace/set-up.ts';
+import { alwaysGreen, type CiJob, runStep, runsJob, type StepResult } from '../github/ci-hooks.ts';
+import type { GitHubStandIn } from '../github/index.ts';
+import type { OwnSettings } from './settings.ts';
+import type { Source } from './source.ts';
+
+/** Two runs of someone's tests at once could collide on a port or a database. */
+const RUNNERS = 1;
+
+/** What ran on one commit. A step that did not run, or has not finished, is absent. */
+export interface CommitRun {
+  sha: string;
+  setUp?: StepResult;
+  /** Files under version control that the set-up changed. */
+  changedBySetUp?: string[];
+  ci?: StepResult;
+}
+
+export interface RehearsalCi {
+  runs: CommitRun[];
+  /** Runs the set-up on the base even with no --ci. */
+  runOnBase(): Promise<void>;
+}
+
+export function installCi(
+  github: GitHubStandIn,
+  source: Source,
+  own: OwnSettings,
+  ciCommand: string | undefined,
+): RehearsalCi {
+  const { LO_SETUP_COMMAND, LO_COPY_FILES, LO_JOB_MINUTES } = own.settings;
+  const runs: CommitRun[] = [];
+  const job: CiJob = async (cwd, sha, signal) => {
+    const run: CommitRun = { sha };
+    runs.push(run);
+    const bash = (command: string, env: NodeJS.ProcessEnv): Promise<StepResult> =>
+      runStep(['bash', '--norc', '-c', command], { cwd, env, signal, timeoutMs: LO_JOB_MINUTES * 60_000 });
+    for (const path of LO_COPY_FILES) {
+      cpSync(join(source.checkout ?? '', path), join(cwd, path), { recursive: true, dereference: true });
+    }
+    const setUp = setUpCommand(cwd, LO_SETUP_COMMAND);
+    if (setUp) {
+      // Without CI=true, so that it fails here exactly if it would fail in an agent's worktree.
+      run.setUp = await bash(setUp, own.env);
+      if (run.setUp.conclusion !== 'success') return { conclusion: run.setUp.conclusion, log: run.setUp.log };
+      run.changedBySetUp = askGit(cwd, 'diff', '--name-only')?.split('\n').filter(Boolean);
+    }
+    if (ciCommand) run.ci = await bash(ciCommand, { ...own.env, CI: 'true' });
+    return { conclusion: run.ci?.conclusion ?? 'success', log: run.ci?.log ?? '' };
+  };
+  const hook = runsJob(github, RUNNERS, job);
+  github.ci = ciCommand ? hook : alwaysGreen(github);
+  return { runs, runOnBase: async () => hook({ sha: source.commit, branch: source.base }) };
+}

@@ -1,0 +1,175 @@
+// The end of a rehearsal: what worked, how long it took, and the settings that the repository needs.
+import { type Finding, showFindings } from '../../lib/cli/checkup.ts';
+import { lines } from '../../lib/cli/terminal.ts';
+import { askGit, repositoryOf } from '../../lib/config/checkout.ts';
+import { withValues } from '../../lib/config/env-edit.ts';
+import type { BoardItem } from '../../lib/plan/step.ts';
+import type { JobRow } from '../../lib/store/jobs.ts';
+import { count, duration, oneLine, printable, shortSha } from '../../lib/text/format.ts';
+import type { StepResult } from '../github/ci-hooks.ts';
+import type { CommitRun } from './ci.ts';
+import type { OwnSettings } from './settings.ts';
+import type { Source } from './source.ts';
+import type { Survey } from './survey.ts';
+
+/** A command says what went wrong last. */
+const LOG_LINES = 20;
+const COMMAND_NOT_FOUND = 127;
+const VERDICTS: Partial<Record<BoardItem['stage'], Finding['verdict']>> = {
+  ready: 'ok',
+  merged: 'ok',
+  answered: 'ok',
+  blocked: 'warning',
+};
+
+export interface Results {
+  source: Source;
+  own: OwnSettings;
+  survey: Survey;
+  ciCommand: string | undefined;
+  copyMs: number;
+  /** From the gate's start until nothing was left to do. Null if the demo ran no gate. */
+  nightMs: number | null;
+  runs: CommitRun[];
+  tickets: { item: BoardItem; jobs: JobRow[]; head: string | undefined }[];
+}
+
+export function summarize(results: Results): { text: string; hasFailed: boolean } {
+  const findings = [...repositoryFindings(results), ...results.tickets.map((one) => ticketFinding(one, results))];
+  const sections = {
+    'What worked': showFindings(findings),
+    'How long it took': timings(results),
+    'Settings for this repository, beside the accounts that `init` asks for': neededSettings(results),
+  };
+  const text = Object.entries(sections).map(([heading, body]) => `\n${heading}:\n${indent(body, 2)}`);
+  return { text: text.join('\n'), hasFailed: findings.some(({ verdict }) => verdict === 'failed') };
+}
+
+function indent(text: string, spaces: number): string {
+  return text.replace(/^(?=.)/gm, ' '.repeat(spaces));
+}
+
+function finding(check: string, verdict: Finding['verdict'], text: string): Finding {
+  return { check, verdict, text };
+}
+
+function baseRun({ runs, source }: Results): CommitRun | undefined {
+  return runs.find(({ sha }) => sha === source.commit);
+}
+
+function repositoryFindings(results: Results): Finding[] {
+  const { source, survey } = results;
+  const changed = baseRun(results)?.changedBySetUp ?? [];
+  const warnings = [
+    changed.length > 0 &&
+      finding('Set-up', 'warning', `it changes ${oneLine(changed.join(', '))}, which every pull request would include`),
+    !survey.hasGuide &&
+      finding('Guide', 'warning', `${source.base} has no CLAUDE.md or AGENTS.md. /init in Claude Code writes one`),
+    survey.hasSubmodules && finding('Submodules', 'warning', 'they are not fetched, so their folders are empty'),
+    survey.hasLfs && finding('Git LFS', 'warning', 'its files are not fetched, so agents see only the pointers'),
+  ];
+  return [
+    finding('Repository', 'ok', `copied ${source.base} at ${shortSha(source.commit)}, with its history and tags`),
+    setUpFinding(results),
+    ciFinding(results),
+    ...warnings.filter((warning) => warning !== false),
+  ];
+}
+
+function setUpFinding(results: Results): Finding {
+  const command = results.survey.setUp;
+  const step = baseRun(results)?.setUp;
+  if (!command) return finding('Set-up', 'ok', 'there was nothing to run');
+  if (!step) return finding('Set-up', 'warning', `\`${command}\` did not finish`);
+  if (step.conclusion === 'success') return finding('Set-up', 'ok', `\`${command}\` passed`);
+  const advice =
+    step.exitCode === COMMAND_NOT_FOUND
+      ? 'Install the program that is missing, or set LO_SETUP_COMMAND'
+      : 'Set LO_SETUP_COMMAND, or name the variables and files that it needs in LO_AGENT_ENV and LO_COPY_FILES';
+  return finding('Set-up', 'failed', lines(`\`${command}\` ${failure(step)}. ${advice}`, logTail(step)));
+}
+
+function ciFinding(results: Results): Finding {
+  const { ciCommand, source } = results;
+  const step = baseRun(results)?.ci;
+  if (!ciCommand) return finding('CI', 'warning', 'it ran nothing, and passed. Give your tests as --ci COMMAND');
+  if (!step) return finding('CI', 'warning', `\`${ciCommand}\` has no result on ${source.base}`);
+  if (step.conclusion === 'success') return finding('CI', 'ok', `\`${ciCommand}\` passed on ${source.base}`);
+  const text = `\`${ciCommand}\` ${failure(step)} on ${source.base}, before any change. Fix that, or give another --ci`;
+  // A ticket may be about this very failure.
+  const isFixed = results.tickets.length > 0 && results.tickets.every(({ item }) => item.stage === 'ready');
+  return finding('CI', isFixed ? 'warning' : 'failed', lines(text, logTail(step)));
+}
+
+function ticketFinding({ item, jobs, head }: Results['tickets'][number], results: Results): Finding {
+  const verdict = VERDICTS[item.stage] ?? 'failed';
+  const state = `${item.pr === null ? 'no pull request' : `#${item.pr} is ${item.stage}`}: ${item.reason}`;
+  if (item.stage === 'ready') return finding(item.label, verdict, `#${item.pr} is ready for review`);
+  const run = results.runs.findLast(({ sha }) => sha === head);
+  const red = [run?.setUp, run?.ci].find((step) => step && step.conclusion !== 'success');
+  // The finding about the base shows its log already.
+  const isNews = red && baseRun(results)?.ci?.conclusion === 'success';
+  const error = jobs.at(-1)?.error;
+  return finding(item.label, verdict, lines(state, error && logTail({ log: error }), isNews && logTail(red)));
+}
+
+function failure({ conclusion, exitCode }: StepResult): string {
+  if (conclusion === 'timed_out') return 'ran past LO_JOB_MINUTES';
+  return exitCode === null ? 'was killed' : `failed with exit code ${exitCode}`;
+}
+
+function logTail({ log }: { log: string }): string | null {
+  const text = printable(log).trim();
+  const last = text.split('\n').slice(-LOG_LINES);
+  return text ? last.map((line) => `    | ${line.slice(0, 300)}`).join('\n') : null;
+}
+
+function timings(results: Results): string {
+  const { source, runs, tickets, copyMs, nightMs } = results;
+  const base = baseRun(results);
+  const jobRows = tickets.flatMap(({ item, jobs }) =>
+    jobs.map(({ job, startedAt, endedAt, outcome }): [string, number | null] => [
+      `${item.label} ${job.kind}${outcome === 'done' ? '' : ` (${outcome})`}`,
+      endedAt && endedAt - startedAt,
+    ]),
+  );
+  const pushed = runs.filter((run) => run !== base && (run.setUp ?? run.ci));
+  const pushedMs = pushed.reduce((sum, { setUp, ci }) => sum + (setUp?.ms ?? 0) + (ci?.ms ?? 0), 0);
+  const rows: [string, number | null | undefined][] = [
+    ['copying the repository', copyMs],
+    [`set-up on ${source.base}`, base?.setUp?.ms],
+    [`CI on ${source.base}`, base?.ci?.ms],
+    ...jobRows,
+    [`CI on ${count(pushed.length, 'pushed commit')}, with set-up`, pushed.length > 0 ? pushedMs : null],
+    ["the night, from the gate's start", nightMs],
+  ];
+  const shown = rows.filter((row): row is [string, number] => typeof row[1] === 'number');
+  return shown.map(([stage, ms]) => `${seconds(ms).padStart(7)}  ${stage}`).join('\n');
+}
+
+function seconds(ms: number): string {
+  return ms < 10_000 ? `${(ms / 1000).toFixed(1)} s` : duration(ms);
+}
+
+/** Lines for an .env. */
+function neededSettings({ source, own, survey, ciCommand }: Results): string {
+  const { LO_APP_COMMAND, LO_APP_COMPOSE, LO_SETUP_COMMAND } = own.settings;
+  const line = (name: string, value: string, why?: string): string =>
+    `${withValues('', { [name]: value }).trim()}${why ? `  # ${why}` : ''}`;
+  const origin = askGit(source.gitDir, 'config', 'remote.origin.url') ?? '';
+  const hasOrigin = source.checkout !== null && repositoryOf(origin) !== undefined;
+  const hasApp = Boolean(LO_APP_COMMAND ?? LO_APP_COMPOSE);
+  const [appSetting, app] = survey.app.command
+    ? ['LO_APP_COMMAND', survey.app.command]
+    : ['LO_APP_COMPOSE', survey.app.compose];
+  return lines(
+    source.checkout && line('LO_REPO', source.checkout),
+    !hasOrigin && `# ${line('LO_GITHUB_REPO', `owner/${source.name}`, 'fill in its name on GitHub')}`,
+    ...Object.entries(own.given).map(([name, value]) => line(name, value)),
+    !LO_SETUP_COMMAND && survey.setUp && `# ${line('LO_SETUP_COMMAND', survey.setUp, 'the default here')}`,
+    !survey.hasGuide && line('LO_REQUIRE_GUIDE', '0', 'until it has a CLAUDE.md'),
+    !survey.hasCiConfig &&
+      `${ciCommand ? '# ' : ''}${line('LO_CI', 'none', 'unless CI runs on GitHub: no configuration for one was found')}`,
+    !hasApp && app && `# ${line(appSetting, app, 'a guess, not tried. Visible changes stay drafts without an app')}`,
+  );
+}
