@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { askGit } from '../../lib/config/checkout.ts';
 import { setUpCommand } from '../../lib/workspace/set-up.ts';
 import { alwaysGreen, type CiJob, runStep, runsJob, type StepResult } from '../github/ci-hooks.ts';
-import type { GitHubStandIn } from '../github/index.ts';
+import type { CiHook, GitHubStandIn } from '../github/index.ts';
 import type { OwnSettings } from './settings.ts';
 import type { Source } from './source.ts';
 
@@ -44,7 +44,7 @@ export function installCi(
     }
     const setUp = setUpCommand(cwd, LO_SETUP_COMMAND);
     if (setUp) {
-      // Without CI=true, so that it fails here exactly if it would fail in an agent's worktree.
+      // Without CI=true, as in an agent's worktree.
       run.setUp = await bash(setUp, own.env);
       if (run.setUp.conclusion !== 'success') return { conclusion: run.setUp.conclusion, log: run.setUp.log };
       run.changedBySetUp = askGit(cwd, 'diff', '--name-only')?.split('\n').filter(Boolean);
@@ -53,6 +53,8 @@ export function installCi(
     return { conclusion: run.ci?.conclusion ?? 'success', log: run.ci?.log ?? '' };
   };
   const hook = runsJob(github, RUNNERS, job);
-  github.ci = ciCommand ? hook : alwaysGreen(github);
+  // Marking a pull request ready starts CI again on the same commit, which would only make the user wait.
+  const oncePerCommit: CiHook = (run) => (github.checks.some(({ sha }) => sha === run.sha) ? undefined : hook(run));
+  github.ci = ciCommand ? oncePerCommit : alwaysGreen(github);
   return { runs, runOnBase: async () => hook({ sha: source.commit, branch: source.base }) };
 }

@@ -5,7 +5,7 @@ import { askGit, repositoryOf } from '../../lib/config/checkout.ts';
 import { withValues } from '../../lib/config/env-edit.ts';
 import type { BoardItem } from '../../lib/plan/step.ts';
 import type { JobRow } from '../../lib/store/jobs.ts';
-import { count, duration, oneLine, printable, shortSha } from '../../lib/text/format.ts';
+import { count, oneLine, printable, shortSha } from '../../lib/text/format.ts';
 import type { StepResult } from '../github/ci-hooks.ts';
 import type { CommitRun } from './ci.ts';
 import type { OwnSettings } from './settings.ts';
@@ -80,7 +80,7 @@ function setUpFinding(results: Results): Finding {
   const command = results.survey.setUp;
   const step = baseRun(results)?.setUp;
   if (!command) return finding('Set-up', 'ok', 'there was nothing to run');
-  if (!step) return finding('Set-up', 'warning', `\`${command}\` did not finish`);
+  if (!step) return finding('Set-up', 'failed', `\`${command}\` did not finish`);
   if (step.conclusion === 'success') return finding('Set-up', 'ok', `\`${command}\` passed`);
   const advice =
     step.exitCode === COMMAND_NOT_FOUND
@@ -93,7 +93,7 @@ function ciFinding(results: Results): Finding {
   const { ciCommand, source } = results;
   const step = baseRun(results)?.ci;
   if (!ciCommand) return finding('CI', 'warning', 'it ran nothing, and passed. Give your tests as --ci COMMAND');
-  if (!step) return finding('CI', 'warning', `\`${ciCommand}\` has no result on ${source.base}`);
+  if (!step) return finding('CI', 'failed', `\`${ciCommand}\` has no result on ${source.base}`);
   if (step.conclusion === 'success') return finding('CI', 'ok', `\`${ciCommand}\` passed on ${source.base}`);
   const text = `\`${ciCommand}\` ${failure(step)} on ${source.base}, before any change. Fix that, or give another --ci`;
   // A ticket may be about this very failure.
@@ -103,8 +103,8 @@ function ciFinding(results: Results): Finding {
 
 function ticketFinding({ item, jobs, head }: Results['tickets'][number], results: Results): Finding {
   const verdict = VERDICTS[item.stage] ?? 'failed';
-  const state = `${item.pr === null ? 'no pull request' : `#${item.pr} is ${item.stage}`}: ${item.reason}`;
   if (item.stage === 'ready') return finding(item.label, verdict, `#${item.pr} is ready for review`);
+  const state = `${item.pr === null ? 'no pull request' : `#${item.pr} is ${item.stage}`}: ${item.reason}`;
   const run = results.runs.findLast(({ sha }) => sha === head);
   const red = [run?.setUp, run?.ci].find((step) => step && step.conclusion !== 'success');
   // The finding about the base shows its log already.
@@ -148,7 +148,7 @@ function timings(results: Results): string {
 }
 
 function seconds(ms: number): string {
-  return ms < 10_000 ? `${(ms / 1000).toFixed(1)} s` : duration(ms);
+  return `${(ms / 1000).toFixed(ms < 10_000 ? 1 : 0)} s`;
 }
 
 /** Lines for an .env. */
