@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { quote } from 'zx/core';
+import { supervise } from '../../lib/machine/supervise.ts';
 import { addCheck } from './ci.ts';
 import { runGit } from './git/run.ts';
 import type { Check, CiHook, CiRun } from './records.ts';
@@ -14,8 +14,6 @@ const TEST_RUNNERS = 2;
 const TEST_TIMEOUT_MS = 60_000;
 /** Only a log's tail is ever read. */
 const LONGEST_LOG = 1_000_000;
-/** How long to wait for the last output, in case a daemon that the command started keeps the pipes open. */
-const DRAIN_MS = 1_000;
 
 export type CiResult = Pick<Check, 'conclusion' | 'log'>;
 /** `closing` is aborted when the stand-in closes. */
@@ -28,7 +26,7 @@ export function alwaysGreen(site: Site): CiHook {
 /** Really runs `node --test` on each commit. */
 export function runsTests(site: Site): CiHook {
   // The default reporter depends on Node's version; this one ends with the failures.
-  const command = [process.execPath, '--test', '--test-reporter=spec'];
+  const command = `${quote(process.execPath)} --test --test-reporter=spec`;
   return runsJob(site, TEST_RUNNERS, (cwd, _sha, signal) => {
     const env = { PATH: process.env.PATH, HOME: dirname(cwd), CI: 'true' };
     return runStep(command, { cwd, env, signal, timeoutMs: TEST_TIMEOUT_MS });
@@ -89,39 +87,26 @@ export interface StepResult extends CiResult {
   ms: number;
 }
 
-/** Runs one command of a CI job, and then ends whatever it left running. */
-export async function runStep([file = '', ...args]: string[], options: StepOptions): Promise<StepResult> {
-  const { cwd, env, timeoutMs, signal } = options;
-  const startedAt = Date.now();
+/** Runs one bash command of a CI job, and then ends whatever it left running. */
+export async function runStep(script: string, { cwd, env, timeoutMs, signal }: StepOptions): Promise<StepResult> {
   if (signal.aborted) return { conclusion: 'cancelled', log: '', exitCode: null, ms: 0 };
-  // Its own process group, so that its children can be ended with it.
-  const child = spawn(file, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'], detached: true });
+  const startedAt = Date.now();
+  const step = supervise(['bash', '--norc', '-c', `exec 2>&1 </dev/null\n${script}`], { cwd, env, isServer: true });
   let log = '';
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.setEncoding('utf8').on('data', (text: string) => {
-      log = (log + text).slice(-LONGEST_LOG);
-    });
-    child.once('exit', () => setTimeout(() => stream.destroy(), DRAIN_MS).unref());
-  }
-  const end = (): void => killGroup(child.pid);
-  const timer = setTimeout(end, timeoutMs);
-  child.once('exit', end);
-  signal.addEventListener('abort', end);
-  try {
-    const [exitCode] = await once(child, 'close');
-    const ms = Date.now() - startedAt;
-    const failure = signal.aborted ? 'cancelled' : ms >= timeoutMs ? 'timed_out' : 'failure';
-    return { conclusion: exitCode === 0 ? 'success' : failure, log, exitCode, ms };
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', end);
-  }
-}
-
-function killGroup(pid: number | undefined): void {
-  try {
-    if (pid) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // No process of the group is left.
-  }
+  step.stdout.on('data', (text: string) => {
+    log = (log + text).slice(-LONGEST_LOG);
+  });
+  let isLate = false;
+  const timer = setTimeout(() => {
+    isLate = true;
+    void step.stop();
+  }, timeoutMs);
+  signal.addEventListener('abort', step.stop);
+  const { code = null } = await step.done;
+  clearTimeout(timer);
+  signal.removeEventListener('abort', step.stop);
+  await step.stop();
+  const ending = code === 0 ? 'success' : 'failure';
+  const conclusion = signal.aborted ? 'cancelled' : isLate ? 'timed_out' : ending;
+  return { conclusion, log, exitCode: code, ms: Date.now() - startedAt };
 }

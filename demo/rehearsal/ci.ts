@@ -38,7 +38,7 @@ export function installCi(
     const run: CommitRun = { sha };
     runs.push(run);
     const bash = (command: string, env: NodeJS.ProcessEnv): Promise<StepResult> =>
-      runStep(['bash', '--norc', '-c', command], { cwd, env, signal, timeoutMs: LO_JOB_MINUTES * 60_000 });
+      runStep(command, { cwd, env, signal, timeoutMs: LO_JOB_MINUTES * 60_000 });
     for (const path of LO_COPY_FILES) {
       cpSync(join(source.checkout ?? '', path), join(cwd, path), { recursive: true, dereference: true });
     }

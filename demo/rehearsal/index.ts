@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { quote } from 'zx/core';
 import { lines, print } from '../../lib/cli/terminal.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
-import type { BoardItem } from '../../lib/plan/step.ts';
+import type { BoardItem } from '../../lib/plan/decision.ts';
 import { jobsSince } from '../../lib/store/jobs.ts';
 import { Store } from '../../lib/store/store.ts';
 import { oneLine, shortSha } from '../../lib/text/format.ts';
@@ -139,7 +139,7 @@ async function readTickets(stage: Stage, hasPlayed: boolean): Promise<Results['t
   items.sort((a, b) => a.label.localeCompare(b.label, 'en', { numeric: true }));
   return items.map((item) => ({
     item,
-    jobs: jobs.filter(({ job }) => job.key === item.key),
+    jobs: jobs.filter(({ job }) => job.kind !== 'desk' && job.key === item.key),
     head: stage.github.pulls.find(({ number }) => number === item.pr)?.head,
   }));
 }

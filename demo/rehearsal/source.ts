@@ -1,10 +1,10 @@
 // Finds what to copy from the user's repository. Every git command here only reads.
-import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { askGit } from '../../lib/config/checkout.ts';
 import { expandHome } from '../../lib/config/env-file.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
+import { NOT_FOUND, runSync } from '../../lib/machine/run.ts';
 import { oneLine } from '../../lib/text/format.ts';
 
 export interface Source {
@@ -52,8 +52,8 @@ export function readSource(path: string, wantedBase: string | undefined): Source
 
 function whyUnreadable(dir: string): string {
   const env = { ...process.env, LC_ALL: 'C' };
-  const { stderr, error } = spawnSync('git', ['-C', dir, 'rev-parse'], { encoding: 'utf8', env });
-  if (error) return `but git did not start (${error.message}). Install git`;
+  const { stderr, exitCode } = runSync(['git', '-C', dir, 'rev-parse'], { env });
+  if (exitCode === NOT_FOUND) return 'but there is no git on PATH. Install it';
   return stderr.includes('not a git repository')
     ? 'which is not a git repository. Name a checkout, or run `git init` and commit there'
     : `which git refuses to read: ${oneLine(stderr, 400)}`;

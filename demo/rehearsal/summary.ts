@@ -3,7 +3,8 @@ import { type Finding, showFindings } from '../../lib/cli/checkup.ts';
 import { lines } from '../../lib/cli/terminal.ts';
 import { askGit, repositoryOf } from '../../lib/config/checkout.ts';
 import { withValues } from '../../lib/config/env-edit.ts';
-import type { BoardItem } from '../../lib/plan/step.ts';
+import { NOT_FOUND } from '../../lib/machine/run.ts';
+import type { BoardItem } from '../../lib/plan/decision.ts';
 import type { JobRow } from '../../lib/store/jobs.ts';
 import { count, oneLine, printable, shortSha } from '../../lib/text/format.ts';
 import type { StepResult } from '../github/ci-hooks.ts';
@@ -14,7 +15,6 @@ import type { Survey } from './survey.ts';
 
 /** A command says what went wrong last. */
 const LOG_LINES = 20;
-const COMMAND_NOT_FOUND = 127;
 const VERDICTS: Partial<Record<BoardItem['stage'], Finding['verdict']>> = {
   ready: 'ok',
   merged: 'ok',
@@ -83,7 +83,7 @@ function setUpFinding(results: Results): Finding {
   if (!step) return finding('Set-up', 'failed', `\`${command}\` did not finish`);
   if (step.conclusion === 'success') return finding('Set-up', 'ok', `\`${command}\` passed`);
   const advice =
-    step.exitCode === COMMAND_NOT_FOUND
+    step.exitCode === NOT_FOUND
       ? 'Install the program that is missing, or set LO_SETUP_COMMAND'
       : 'Set LO_SETUP_COMMAND, or name the variables and files that it needs in LO_AGENT_ENV and LO_COPY_FILES';
   return finding('Set-up', 'failed', lines(`\`${command}\` ${failure(step)}. ${advice}`, logTail(step)));

@@ -3,14 +3,13 @@ import { checkLogin } from '../bridge/login.ts';
 import { sandboxProblem } from '../bridge/sandbox.ts';
 import type { Config } from '../config/config.ts';
 import { messageOf, ServiceError, UsageError } from '../domain/errors.ts';
-import { connect, type Services } from '../jobs/services.ts';
-import { cloneOf } from '../jobs/workplace.ts';
+import { connect, type Services } from '../loop/services.ts';
 import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
 import { type Board, showTeam } from '../trackers/linear/board.ts';
 import { type GitHubIdentity, identifyOnGitHub, identifyOnLinear, identityOf } from './identify.ts';
 
-const MENDS: Record<ServiceError['kind'], Record<ServiceError['service'], string>> = {
+const FIXES: Record<ServiceError['kind'], Record<ServiceError['service'], string>> = {
   unauthorised: {
     GitHub: 'Make a new one with the repo scope, or run `gh auth login` and leave GITHUB_TOKEN out',
     Linear: 'Make a new one in Linear, under Settings, Security & access',
@@ -27,7 +26,7 @@ export interface Finding {
   isSetting?: boolean;
 }
 
-/** Gives the finding of one check, and with it the check's value if it passed. */
+/** Returns the finding of one check, and with it the check's value if it passed. */
 export async function check<T>(
   name: string,
   work: () => Promise<T>,
@@ -37,8 +36,8 @@ export async function check<T>(
     const value = await work();
     return { check: name, verdict: 'ok', text: describe(value), value };
   } catch (error) {
-    const mend = error instanceof ServiceError ? `. ${MENDS[error.kind][error.service]}` : '';
-    return { check: name, verdict: 'failed', text: messageOf(error) + mend, isSetting: error instanceof UsageError };
+    const fix = error instanceof ServiceError ? `. ${FIXES[error.kind][error.service]}` : '';
+    return { check: name, verdict: 'failed', text: messageOf(error) + fix, isSetting: error instanceof UsageError };
   }
 }
 
@@ -93,7 +92,7 @@ async function claudeLogin({ settings, agentEnv }: Config): Promise<string> {
     );
   }
   const login = await checkLogin(settings.LO_CLAUDE_BIN, agentEnv);
-  if (!login.ok) throw new Error(`${login.problem} ${login.mend}`);
+  if (!login.ok) throw new Error(`${login.problem} ${login.fix}`);
   const isIgnored = process.env.ANTHROPIC_API_KEY && process.env.ANTHROPIC_API_KEY !== agentEnv.ANTHROPIC_API_KEY;
   const ignored = isIgnored ? " Your shell's ANTHROPIC_API_KEY does not reach agents." : '';
   return `Claude Code ${login.version}. ${login.pays}${ignored}`;
@@ -106,7 +105,7 @@ async function sandbox({ agentEnv }: Config): Promise<string> {
 }
 
 async function checkGuide(services: Services): Promise<Finding> {
-  const clone = cloneOf(services);
+  const clone = services.workspace.clone;
   const { base } = services.identity.repository;
   const { value: guide, ...finding } = await check(
     'Guide',

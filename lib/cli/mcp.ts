@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { UsageError } from '../domain/errors.ts';
-import { liveHolder } from '../jobs/exclusively.ts';
-import { liveView } from '../loop/last-probe.ts';
 import { plannerFor } from '../roadmap/planner-for.ts';
+import { liveView } from '../store/facts.ts';
+import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { listen } from '../web/listen.ts';
 import { mcpApp } from '../web/mcp.ts';
@@ -25,7 +25,7 @@ export async function mcp(options: Common): Promise<void> {
 
   const { linear, redact } = await servicesFor(config, store);
   const app = mcpApp(host, store, linear && plannerFor(linear, config.settings), redact);
-  const { url, close } = await listen({ host, port, setting: 'LO_WEB_PORT' }, async () => app);
+  const { url, close } = await listen({ host, port, setting: 'LO_WEB_PORT' }, app);
   const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   report(options, { url: `${url}/mcp` }, `The MCP server is at ${url}/mcp. Ctrl-C ends it.`);
   await signalled;

@@ -1,18 +1,19 @@
 import { withoutCredentials } from '../config/inheritance.ts';
 import { layoutOf } from '../config/layout.ts';
-import { liveHolder } from '../jobs/exclusively.ts';
-import type { Services } from '../jobs/services.ts';
-import { detach } from '../loop/detach.ts';
-import { lastProbe } from '../loop/last-probe.ts';
 import { stamped } from '../loop/log.ts';
+import type { Services } from '../loop/services.ts';
 import { isAlive } from '../machine/identity.ts';
 import { JOB_TAG } from '../machine/tagged.ts';
+import { detach } from '../runners/local/detach.ts';
+import { lastProbe } from '../store/facts.ts';
 import { jobsSince } from '../store/jobs.ts';
+import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import type { Common } from './action.ts';
 import { checkedServices } from './checkup.ts';
 import { configure } from './configure.ts';
-import { currentStatus } from './look.ts';
+import { currentStatus } from './current-world.ts';
+import { runGate } from './run-gate.ts';
 import { publicAction, section, showAction } from './show.ts';
 import { lines, print, report } from './terminal.ts';
 import { until } from './until.ts';
@@ -31,7 +32,6 @@ export async function start(options: Common & { foreground?: boolean }): Promise
   const services = await checkedServices(config);
   if (!options.foreground) return startDetached(options, services);
   services.store.close();
-  const { runGate } = await import('./run-gate.ts');
   await runGate({ config, identity: services.identity }, (text) => print(stamped(text)));
 }
 

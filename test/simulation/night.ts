@@ -1,51 +1,37 @@
-import type { UnansweredComment } from '../../lib/domain/comment.ts';
-import type { Marker, Pull } from '../../lib/domain/pull.ts';
-import { FRESH_RECORD, type RunningJob, type TicketRecord, type World } from '../../lib/domain/world.ts';
-import type { Job } from '../../lib/plan/actions.ts';
-import { world } from '../plan/worlds.ts';
+// What is true in one simulated night. It is kept without any code of the product's, so that it can judge the product.
+import { NOW } from '../plan/worlds.ts';
 
-/** What really happened to a pull request, kept without the marks or any code of the plan's. */
-export interface Truth {
-  /** Commits that a review saw, and our own fixes and repairs on top of them. */
-  vouched: Set<string>;
-  unfixed: boolean;
-  /** How often visible files have changed, and how often they had when the pictures were taken. */
-  looks: number;
-  pictured: number;
-  conflicts: boolean;
-  green: boolean;
-  owed: boolean;
-  halted: boolean;
-  /** A person flipped it, and nobody has been answered since. */
-  overruled: boolean;
-  /** We announced a flip and died. Nothing can tell the next flip from ours. */
-  announced: boolean;
-  ciRepairs: number;
+export interface Commit {
+  id: string;
+  /** The changes in it that only a review can vouch for. Our own fixes and repairs add none. */
+  changes: string[];
+  /** Identifies what users see. Null if nothing visible has changed. */
+  ui: string | null;
+  /** How often the base had moved when it was last merged in. */
+  base: number;
 }
-
-export type SimPull = Pull & { truth: Truth };
-
-export interface Worker extends RunningJob {
-  /** It can die between any two steps. */
-  steps: Iterator<void, 'done' | 'failed' | 'cut'>;
-}
-
-/** The writes that follow a model turn, with those already made taken off the front. */
-export type Writes = (() => void)[];
 
 export class Night {
-  readonly world: World;
-  readonly pulls: SimPull[] = [];
-  readonly workers: Worker[] = [];
-  readonly results = new Map<string, Writes>();
-  readonly answers = new Map<string, number>();
-  /** The comments that must have their answer by morning, each with a way to tell that it no longer must. */
-  readonly asked = new Map<string, () => boolean>();
+  readonly pulls = [];
+  readonly tickets = [];
+  /** People's comments on tickets, each with its number of answers. */
+  readonly ticketComments = [];
+  readonly commits = new Map<string, Commit>();
+  readonly branches = new Map<string, { tip: string; message: string }>();
+  readonly worktrees = new Map();
+  /** The comments that must be answered by morning, each with a way to tell that it no longer must. */
+  readonly asked = new Map();
   readonly failedInARow = new Map<string, number>();
+  readonly paused = new Set<string>();
   /** Tickets whose agent always fails, and those whose CI always does. */
   readonly hopeless = new Set<string>();
   readonly alwaysRed = new Set<string>();
   readonly diary: string[] = [];
+  readonly brokenPromises: string[] = [];
+  policy;
+  now = NOW;
+  baseMoves = 0;
+  hasOutage = false;
   /** People are asleep and nothing breaks any more. */
   isCalm = false;
   #state: number;
@@ -53,8 +39,6 @@ export class Night {
 
   constructor(seed: number) {
     this.#state = seed;
-    const policy = { maxAgents: 1 + this.below(4), notifies: true, repliesPerHour: 3 };
-    this.world = world({ pulls: this.pulls, policy, local: { running: this.workers } });
   }
 
   /** Mulberry32. */
@@ -71,57 +55,48 @@ export class Night {
   pick = <T>(values: T[]): T | undefined => values[this.below(values.length)];
   id = (prefix: string) => `${prefix}${++this.#ids}`;
 
-  ticket = (key: string) => this.world.remote.tickets.find((one) => one.key === key)!;
+  ticket = (key: string) => this.tickets.find((one) => one.key === key);
   pull = (number: number | null) => this.pulls.find((one) => one.number === number);
   openPull = (key: string) => this.pulls.find((one) => one.origin.key === key && one.state === 'open');
-  isWithdrawn = (key: string) => this.ticket(key).columnKind === 'cancelled';
+  headOf = (pull) => this.commits.get(pull.head)!;
+  conflicts = (pull) => this.headOf(pull).base < pull.truth.conflictsSince;
 
-  record(key: string): TicketRecord {
-    this.world.local.records[key] ??= { ...FRESH_RECORD };
-    return this.world.local.records[key];
+  /** A person has cancelled the ticket, or given it to someone outside the tiers. */
+  isTakenAway(key: string): boolean {
+    const { columnKind, assignee, grantedTo } = this.ticket(key);
+    return columnKind === 'cancelled' || columnKind === 'done' || ![grantedTo, 'ada'].includes(assignee.id);
   }
 
-  forgive(key: string): void {
-    Object.assign(this.record(key), { failures: 0, interruptions: 0 });
-    this.failedInARow.delete(key);
+  /** The product catches errors, so a broken promise is recorded and not thrown. */
+  promise(holds: unknown, broken: string): void {
+    if (holds) return;
+    this.brokenPromises.push(broken);
+    this.diary.push(`BROKEN: ${broken}`);
   }
 
-  saveResult(job: Job, writes: Writes): void {
-    this.record(job.key).unfinished = job;
-    this.results.set(job.key, writes);
+  commit(parents: string[], { needsReview = false, base = 0 } = {}): string {
+    const id = this.id('commit');
+    const from = parents.map((parent) => this.commits.get(parent)!);
+    const changes = [...new Set(from.flatMap((one) => one.changes)), ...(needsReview ? [id] : [])];
+    const [ui = null, otherUi] = new Set(from.flatMap((one) => one.ui ?? []));
+    const changesUi = otherUi || (parents.length === 1 && this.mishap(0.2));
+    this.commits.set(id, {
+      id,
+      changes,
+      ui: changesUi ? id : ui,
+      base: Math.max(base, ...from.map((one) => one.base)),
+    });
+    return id;
   }
 
-  dropResult(key: string): void {
-    this.record(key).unfinished = null;
-    this.results.delete(key);
-  }
-
-  post(pull: SimPull, facts: Marker): void {
-    pull.markers.push({ ...facts, id: this.id('mark'), createdAt: this.world.now, text: facts.kind });
-    for (const id of facts.acks ?? []) this.answers.set(id, (this.answers.get(id) ?? 0) + 1);
-    pull.unanswered = pull.unanswered.filter(({ id }) => !facts.acks?.includes(id));
-    if (facts.kind === 'blocked' || facts.kind === 'parked') pull.truth.halted = true;
-    if (facts.kind === 'answer' || facts.kind === 'resumed') {
-      Object.assign(pull.truth, { halted: false, ciRepairs: 0 });
-      if (facts.owes) pull.truth.owed = true;
-      if (facts.draftToggles === pull.draftToggles) pull.truth.overruled = false;
-    }
-  }
-
-  /** An answer on Linear has an id that derives from the comment, so a second one cannot be posted. */
-  answerOnTicket({ id }: UnansweredComment): void {
-    this.answers.set(id, 1);
-    this.world.remote.unanswered = this.world.remote.unanswered.filter((note) => note.id !== id);
-  }
-
-  push(pull: SimPull): string {
-    Object.assign(pull, { head: this.id('commit'), headSeenAt: this.world.now, checks: [], mergeable: 'unknown' });
+  push(pull, head: string): void {
+    if (head === pull.head) return;
+    Object.assign(pull, { head, headSeenAt: this.now, checks: [], mergeable: 'unknown' });
+    this.branches.get(pull.branch)!.tip = head;
     pull.truth.green = false;
-    if (this.mishap(0.2)) pull.truth.looks++;
-    return pull.head;
   }
 
-  flip(pull: SimPull): void {
+  toggleDraft(pull): void {
     Object.assign(pull, { isDraft: !pull.isDraft, draftToggles: pull.draftToggles + 1 });
     pull.truth.announced = false;
   }
