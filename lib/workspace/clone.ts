@@ -25,7 +25,7 @@ export class Clone {
     this.origin = origin;
   }
 
-  /** Fetches the base, and every branch whose name starts with one of the prefixes. Returns the base's commit. */
+  /** Fetches the base and every branch that starts with one of the prefixes, with their tags. Returns the base's commit. */
   fetch(...prefixes: string[]): Promise<string> {
     const { base, url } = this.origin;
     const names = [base, ...prefixes.map((prefix) => `${prefix}*`)];
@@ -33,7 +33,7 @@ export class Clone {
     return this.origin.exclusively(async () => {
       await this.git.init();
       this.git.removeStaleLocks();
-      const args = ['fetch', '--quiet', '--prune', '--no-tags', url, ...refspecs];
+      const args = ['fetch', '--quiet', '--prune', url, ...refspecs];
       await withRetries(async () => {
         const { ok, stderr } = await this.git.attempt(args, this.#access());
         if (!ok) throw failure('fetch', stderr);

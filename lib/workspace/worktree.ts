@@ -39,6 +39,7 @@ export class Worktree {
     await this.#returnTo(branch);
     const hasOwnWork = await this.hasUnpushedWork();
     await this.git.run(['update-ref', this.base, base]);
+    await this.#copyTags(base);
     if (hasOwnWork) await this.merge(tip);
     else await this.git.run(['checkout', '--quiet', '--force', '-B', branch, tip]);
     await this.#recordPush(branch, tip);
@@ -174,6 +175,14 @@ export class Worktree {
   async hasUnpushedWork(from = ['HEAD']): Promise<boolean> {
     if (!(await this.git.resolve('HEAD'))) return false;
     return (await this.wouldPush(['.'], from)) || isDirty(this.git);
+  }
+
+  /** For builds that take their version from `git describe`. Only the base's: any other would look like unpushed work. */
+  async #copyTags(base: string): Promise<void> {
+    const format = '--format=update %(refname) %(objectname)';
+    const updates = await this.clone.git.run(['for-each-ref', format, `--merged=${base}`, 'refs/tags']);
+    // It fails only if an agent made a tag whose name is in the way, and that must not stop the job.
+    if (updates) await this.git.attempt(['update-ref', '--stdin'], { input: `${updates}\n` });
   }
 
   async #recordPush(branch: string, commit: string): Promise<void> {

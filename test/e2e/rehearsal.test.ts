@@ -61,18 +61,18 @@ test('an awkward repository gets a ready pull request for each ticket, and is no
   const ci = 'test -f installed && grep -q two src/a.txt && git describe | grep ^v1.0-';
   const { child, demoFolders } = start(
     ['demo', '--repo', join(dir, 'src'), '--ci', ci, '--ticket', 'Add a cache', '--ticket', 'Drop it\nIt is stale.'],
-    { LO_SETUP_COMMAND: 'touch installed' },
+    { LO_SETUP_COMMAND: 'git describe > installed' },
   );
   const { stdout, stderr, exitCode } = await child;
   expect(exitCode, stdout + stderr).toBe(0);
   expect(stdout).toContain('In Todo:\n  ENG-1  Add a cache\n  ENG-2  Drop it\n\n');
-  expect(stdout).toMatch(/✓ Set-up +`touch installed` passed\n +✓ CI .* passed on release\/2\.x/);
+  expect(stdout).toMatch(/✓ Set-up +`git describe > installed` passed\n +✓ CI .* passed on release\/2\.x/);
   expect(stdout).toMatch(/! Submodules/);
   expect(stdout).toMatch(/✓ ENG-1 +#\d is ready.*\n +✓ ENG-2 +#\d is ready/);
   expect(stdout).toMatch(/s {2}set-up on .*s {2}ENG-1 author.*s {2}ENG-2 review.*s {2}CI on 4 pushed commits/s);
   expect(parse(stdout.slice(stdout.indexOf('Settings for this repository')))).toEqual({
     LO_REPO: dir,
-    LO_SETUP_COMMAND: 'touch installed',
+    LO_SETUP_COMMAND: 'git describe > installed',
     LO_REQUIRE_GUIDE: '0',
   });
   expect(gateway.turns).toEqual([]);

@@ -81,3 +81,15 @@ test('a worktree that was deleted by hand is made anew from what was pushed', as
   rmSync(join(worktree.dir), { recursive: true });
   expect(read(await open(), 'b.txt')).toBe('pushed');
 });
+
+test("a worktree has the base's tags, and they do not count as unpushed work", async () => {
+  const { github, open, personPushes } = await bench();
+  const tag = (name: string, commit: string) =>
+    github.repository.git(['-c', 'user.name=Kim', '-c', 'user.email=kim@example.com', 'tag', '-m', name, name, commit]);
+  await open();
+  tag('v1', github.tip('main')!);
+  tag('preview', personPushes('fix-other', { 'other.txt': 'elsewhere' }));
+  const worktree = await open();
+  expect([git(worktree, 'describe'), git(worktree, 'tag')]).toEqual(['v1', 'v1']);
+  expect(await worktree.remove()).toBe(true);
+});
