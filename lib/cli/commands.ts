@@ -67,12 +67,19 @@ function addLoopCommands(program: Command): void {
   program
     .command('demo')
     .description('play a night against stand-ins, with no account')
+    .option('--repo <path>', 'play it on a copy of your own git repository, in place of the sample shop')
+    .option('--ci <command>', 'with --repo: what CI runs on each pushed commit')
+    .option('--ticket <text>', 'with --repo: a ticket for the board; may be repeated', appendTo)
     .option('--watch', 'play at a human pace, and keep serving the live view')
     .option('--loop', 'as --watch, over and over')
     .option('--live', 'use your own Claude login in place of the script')
     .option('--serve <dir>', 'only serve the stand-ins, and write an .env for them there')
     // Imported here, so that a real gate does not hold the stand-ins and their GraphQL server in memory.
     .action(action(async (options) => (await import('../../demo/index.ts')).demo(options)));
+}
+
+function appendTo(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }
 
 const CONTROLS: [Control, string, string][] = [

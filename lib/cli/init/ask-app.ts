@@ -6,6 +6,8 @@ import type { Interview } from './interview.ts';
 
 /** Dev servers that do not read the variable PORT. */
 const NEEDS_PORT_FLAG = /^(vite|astro|ng|webpack)\b/;
+/** A library's `dev` script runs its tests or its compiler in watch mode, and serves nothing. */
+const SERVES_NOTHING = /^(vitest|jest|ava|mocha|tsc|tsup|tsdown|unbuild|rollup)\b[^&|;]*$/;
 const COMPOSE_FILES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
 
 /** Asks how to install a worktree, and how to start its app. */
@@ -30,8 +32,8 @@ export async function askApp(interview: Interview): Promise<void> {
 export function commandsIn(checkout: string): { setUp?: string; app?: string; compose?: string } {
   const read = (name: string): string =>
     existsSync(join(checkout, name)) ? readFileSync(join(checkout, name), 'utf8') : '';
-  const { scripts = {}, dependencies, devDependencies } = manifestOf(read('package.json'));
-  const setUp = impliedCommand(checkout) ?? ((dependencies || devDependencies) && 'npm install --no-package-lock');
+  const { scripts = {} } = manifestOf(read('package.json'));
+  const setUp = impliedCommand(checkout);
   const [installer = ''] = setUp?.split(' ') ?? [];
   const python = ['uv', 'poetry'].includes(installer) ? `${installer} run python` : 'python3';
   const servers = {
@@ -48,7 +50,7 @@ export function commandsIn(checkout: string): { setUp?: string; app?: string; co
 }
 
 function scriptCommand(scripts: Record<string, string>, installer: string): string | undefined {
-  const name = ['dev', 'start'].find((name) => scripts[name]);
+  const name = ['dev', 'start'].find((name) => scripts[name] && !SERVES_NOTHING.test(scripts[name]));
   if (!name) return undefined;
   const manager = ['pnpm', 'yarn', 'bun'].includes(installer) ? installer : 'npm';
   const portFlag = manager === 'npm' ? ' -- --port $PORT' : ' --port $PORT';
