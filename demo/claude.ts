@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { print } from '../lib/cli/terminal.ts';
 import { run } from '../lib/machine/run.ts';
+import { print } from '../lib/machine/terminal.ts';
 import { installedClaude } from './model/cli.ts';
 
 const PACKAGE = '@anthropic-ai/claude-code';

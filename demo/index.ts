@@ -3,10 +3,9 @@ import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Common } from '../lib/cli/action.ts';
-import { print } from '../lib/cli/terminal.ts';
 import { UsageError } from '../lib/domain/errors.ts';
 import { freePort } from '../lib/machine/ports.ts';
+import { print } from '../lib/machine/terminal.ts';
 import { Store } from '../lib/store/store.ts';
 import { linkWith, newToken, savedToken } from '../lib/web/token.ts';
 import { obtainClaude } from './claude.ts';
@@ -17,7 +16,8 @@ import { runGate } from './run-gate.ts';
 import type { Scenario } from './scenario.ts';
 import type { Stage } from './stage.ts';
 
-interface Options extends Common {
+interface Options {
+  env?: string;
   watch?: boolean;
   loop?: boolean;
   live?: boolean;

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { print } from '../lib/cli/terminal.ts';
+import { print } from '../lib/machine/terminal.ts';
 import { command } from './command.ts';
 import { untilAtRest } from './rest.ts';
 import type { Stage } from './stage.ts';
@@ -19,7 +19,7 @@ export interface GateOptions {
 /** The gate's log lines that would only crowd the story. */
 const BOOKKEEPING = /^(?!\S+( #\d+)?: )|: (update the checklist|move the ticket|remove the worktree)/;
 
-/** Runs the real gate on the stage until nothing is left to do. Gives how many milliseconds that took. */
+/** Runs the real gate on the stage until nothing is left to do. Returns how many milliseconds that took. */
 export async function runGate(stage: Stage, options: GateOptions, teammate?: Teammate): Promise<number> {
   const { isWatched, link, signal, linger } = options;
   const startedAt = Date.now();

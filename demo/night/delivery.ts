@@ -1,4 +1,4 @@
-// A front-end ticket, shared between two subagents, whose pull request gets pictures.
+// A front-end ticket, shared between two subagents, whose pull request gets screenshots.
 import { bash, delegate, edit, say, together, write } from '../model/moves.ts';
 import { commit, done, reviewed } from '../script/results.ts';
 import { type Story, TEMPLATE, testFile } from './story.ts';

@@ -1,4 +1,4 @@
-import { print } from '../../lib/cli/terminal.ts';
+import { print } from '../../lib/machine/terminal.ts';
 import { obtainBrowser } from '../../lib/screenshots/download.ts';
 import type { Scenario, ScenarioOptions } from '../scenario.ts';
 import { openStage, type Stage, useOwnLogin } from '../stage.ts';
@@ -9,7 +9,7 @@ const CUE_MS = 100;
 /** The sample shop, with a teammate who acts on cue. */
 export async function openShop({ dir, claude, isLive, paced }: ScenarioOptions): Promise<Scenario> {
   const browser = await obtainBrowser(process.env);
-  if (!browser) print('No Chrome or Chromium was found or could be downloaded, so pictures are left out.');
+  if (!browser) print('No Chrome or Chromium was found or could be downloaded, so screenshots are left out.');
   const stage = await openStage(dir, paced(nightScript), claude);
   stage.configure(browser ? { LO_BROWSER: browser } : { LO_SCREENSHOTS: 'off' });
   if (isLive) useOwnLogin(stage);

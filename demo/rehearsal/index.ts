@@ -2,8 +2,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'zx/core';
-import { lines, print } from '../../lib/cli/terminal.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
+import { lines, print } from '../../lib/machine/terminal.ts';
 import type { BoardItem } from '../../lib/plan/decision.ts';
 import { jobsSince } from '../../lib/store/jobs.ts';
 import { Store } from '../../lib/store/store.ts';

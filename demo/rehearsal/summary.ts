@@ -1,10 +1,9 @@
 // The end of a rehearsal: what worked, how long it took, and the settings that the repository needs.
 
-import { type Finding, showFindings } from '../../lib/cli/checkup.ts';
-import { lines } from '../../lib/cli/terminal.ts';
 import { askGit, repositoryOf } from '../../lib/config/checkout.ts';
 import { withValues } from '../../lib/config/env-file.ts';
 import { NOT_FOUND } from '../../lib/machine/run.ts';
+import { type CheckResult, lines, showChecks } from '../../lib/machine/terminal.ts';
 import type { BoardItem } from '../../lib/plan/decision.ts';
 import type { JobRow } from '../../lib/store/jobs.ts';
 import { count, oneLine, printable, shortSha } from '../../lib/text/format.ts';
@@ -16,7 +15,7 @@ import type { Survey } from './survey.ts';
 
 /** A command says what went wrong last. */
 const LOG_LINES = 20;
-const VERDICTS: Partial<Record<BoardItem['stage'], Finding['verdict']>> = {
+const VERDICTS: Partial<Record<BoardItem['stage'], CheckResult['verdict']>> = {
   ready: 'ok',
   merged: 'ok',
   answered: 'ok',
@@ -36,21 +35,21 @@ export interface Results {
 }
 
 export function summarize(results: Results): { text: string; hasFailed: boolean } {
-  const findings = [...repositoryFindings(results), ...results.tickets.map((one) => ticketFinding(one, results))];
+  const checks = [...repositoryChecks(results), ...results.tickets.map((one) => ticketCheck(one, results))];
   const sections = {
-    'What worked': showFindings(findings),
+    'What worked': showChecks(checks),
     'How long it took': timings(results),
     'Settings for this repository, beside the accounts that `init` asks for': neededSettings(results),
   };
   const text = Object.entries(sections).map(([heading, body]) => `\n${heading}:\n${indent(body, 2)}`);
-  return { text: text.join('\n'), hasFailed: findings.some(({ verdict }) => verdict === 'failed') };
+  return { text: text.join('\n'), hasFailed: checks.some(({ verdict }) => verdict === 'failed') };
 }
 
 function indent(text: string, spaces: number): string {
   return text.replace(/^(?=.)/gm, ' '.repeat(spaces));
 }
 
-function finding(check: string, verdict: Finding['verdict'], text: string): Finding {
+function checked(check: string, verdict: CheckResult['verdict'], text: string): CheckResult {
   return { check, verdict, text };
 }
 
@@ -58,60 +57,60 @@ function baseRun({ runs, source }: Results): CommitRun | undefined {
   return runs.find(({ sha }) => sha === source.commit);
 }
 
-function repositoryFindings(results: Results): Finding[] {
+function repositoryChecks(results: Results): CheckResult[] {
   const { source, survey } = results;
   const changed = baseRun(results)?.changedBySetUp ?? [];
   const warnings = [
     changed.length > 0 &&
-      finding('Set-up', 'warning', `it changes ${oneLine(changed.join(', '))}, which every pull request would include`),
+      checked('Set-up', 'warning', `it changes ${oneLine(changed.join(', '))}, which every pull request would include`),
     !survey.hasGuide &&
-      finding('Guide', 'warning', `${source.base} has no CLAUDE.md or AGENTS.md. /init in Claude Code writes one`),
-    survey.hasSubmodules && finding('Submodules', 'warning', 'they are not fetched, so their folders are empty'),
-    survey.hasLfs && finding('Git LFS', 'warning', 'its files are not fetched, so agents see only the pointers'),
+      checked('Guide', 'warning', `${source.base} has no CLAUDE.md or AGENTS.md. /init in Claude Code writes one`),
+    survey.hasSubmodules && checked('Submodules', 'warning', 'they are not fetched, so their folders are empty'),
+    survey.hasLfs && checked('Git LFS', 'warning', 'its files are not fetched, so agents see only the pointers'),
   ];
   return [
-    finding('Repository', 'ok', `copied ${source.base} at ${shortSha(source.commit)}, with its history and tags`),
-    setUpFinding(results),
-    ciFinding(results),
+    checked('Repository', 'ok', `copied ${source.base} at ${shortSha(source.commit)}, with its history and tags`),
+    setUpCheck(results),
+    ciCheck(results),
     ...warnings.filter((warning) => warning !== false),
   ];
 }
 
-function setUpFinding(results: Results): Finding {
+function setUpCheck(results: Results): CheckResult {
   const command = results.survey.setUp;
   const step = baseRun(results)?.setUp;
-  if (!command) return finding('Set-up', 'ok', 'there was nothing to run');
-  if (!step) return finding('Set-up', 'failed', `\`${command}\` did not finish`);
-  if (step.conclusion === 'success') return finding('Set-up', 'ok', `\`${command}\` passed`);
+  if (!command) return checked('Set-up', 'ok', 'there was nothing to run');
+  if (!step) return checked('Set-up', 'failed', `\`${command}\` did not finish`);
+  if (step.conclusion === 'success') return checked('Set-up', 'ok', `\`${command}\` passed`);
   const advice =
     step.exitCode === NOT_FOUND
       ? 'Install the program that is missing, or set LO_SETUP_COMMAND'
       : 'Set LO_SETUP_COMMAND, or name the variables and files that it needs in LO_AGENT_ENV and LO_COPY_FILES';
-  return finding('Set-up', 'failed', lines(`\`${command}\` ${failure(step)}. ${advice}`, logTail(step)));
+  return checked('Set-up', 'failed', lines(`\`${command}\` ${failure(step)}. ${advice}`, logTail(step)));
 }
 
-function ciFinding(results: Results): Finding {
+function ciCheck(results: Results): CheckResult {
   const { ciCommand, source } = results;
   const step = baseRun(results)?.ci;
-  if (!ciCommand) return finding('CI', 'warning', 'it ran nothing, and passed. Give your tests as --ci COMMAND');
-  if (!step) return finding('CI', 'failed', `\`${ciCommand}\` has no result on ${source.base}`);
-  if (step.conclusion === 'success') return finding('CI', 'ok', `\`${ciCommand}\` passed on ${source.base}`);
+  if (!ciCommand) return checked('CI', 'warning', 'it ran nothing, and passed. Give your tests as --ci COMMAND');
+  if (!step) return checked('CI', 'failed', `\`${ciCommand}\` has no result on ${source.base}`);
+  if (step.conclusion === 'success') return checked('CI', 'ok', `\`${ciCommand}\` passed on ${source.base}`);
   const text = `\`${ciCommand}\` ${failure(step)} on ${source.base}, before any change. Fix that, or give another --ci`;
   // A ticket may be about this very failure.
   const isFixed = results.tickets.length > 0 && results.tickets.every(({ item }) => item.stage === 'ready');
-  return finding('CI', isFixed ? 'warning' : 'failed', lines(text, logTail(step)));
+  return checked('CI', isFixed ? 'warning' : 'failed', lines(text, logTail(step)));
 }
 
-function ticketFinding({ item, jobs, head }: Results['tickets'][number], results: Results): Finding {
+function ticketCheck({ item, jobs, head }: Results['tickets'][number], results: Results): CheckResult {
   const verdict = VERDICTS[item.stage] ?? 'failed';
-  if (item.stage === 'ready') return finding(item.label, verdict, `#${item.pr} is ready for review`);
+  if (item.stage === 'ready') return checked(item.label, verdict, `#${item.pr} is ready for review`);
   const state = `${item.pr === null ? 'no pull request' : `#${item.pr} is ${item.stage}`}: ${item.reason}`;
   const run = results.runs.findLast(({ sha }) => sha === head);
   const red = [run?.setUp, run?.ci].find((step) => step && step.conclusion !== 'success');
   // The finding about the base shows its log already.
   const isNews = red && baseRun(results)?.ci?.conclusion === 'success';
   const error = jobs.at(-1)?.error;
-  return finding(item.label, verdict, lines(state, error && logTail({ log: error }), isNews && logTail(red)));
+  return checked(item.label, verdict, lines(state, error && logTail({ log: error }), isNews && logTail(red)));
 }
 
 function failure({ conclusion, exitCode }: StepResult): string {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { GUIDE_FILES } from '../../lib/bridge/guides.ts';
-import { commandsIn } from '../../lib/cli/init/ask-app.ts';
+import { commandsIn } from '../../lib/workspace/detect-commands.ts';
 import { setUpCommand } from '../../lib/workspace/set-up.ts';
 
 const CI_CONFIGS = [

@@ -7,7 +7,7 @@ const HEADINGS = {
   fix: '# Fix what the review found',
   conflict: '# Resolve the conflict',
   ci: '# Repair red CI',
-  page: '# Repair the page that could not be pictured',
+  page: '# Repair the page whose screenshot failed',
   reply: '# Answer the comments',
   desk: '# Answer on a ticket',
 };

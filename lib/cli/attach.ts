@@ -3,16 +3,15 @@ import { attachSession } from '../bridge/attach.ts';
 import type { Subject } from '../domain/job.ts';
 import { findItem, stopAgent } from '../loop/control.ts';
 import type { Services } from '../loop/services.ts';
+import { print, warn } from '../machine/terminal.ts';
 import { nameOf } from '../plan/actions.ts';
 import { attachLock } from '../store/local.ts';
 import { releaseLock, takeLock, wakeGate } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { worktreeRows } from '../store/worktrees.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
+import { type Common, configure } from './command.ts';
 import { currentStatus } from './current-world.ts';
 import { servicesFor } from './identify.ts';
-import { print, warn } from './terminal.ts';
 import { until } from './until.ts';
 
 /** An agent stops within seconds, and a write that is under way within its timeout. */

@@ -4,6 +4,7 @@ import { sandboxProblem } from '../bridge/sandbox.ts';
 import type { Config } from '../config/config.ts';
 import { messageOf, ServiceError, UsageError } from '../domain/errors.ts';
 import { connect, type Services } from '../loop/services.ts';
+import { type CheckResult, showChecks } from '../machine/terminal.ts';
 import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
 import { type Board, showTeam } from '../trackers/linear/board.ts';
@@ -18,20 +19,12 @@ const FIXES: Record<ServiceError['kind'], Record<ServiceError['service'], string
   refused: { GitHub: 'Check what GITHUB_TOKEN may do', Linear: 'Check what LINEAR_API_KEY may do' },
 };
 
-export interface Finding {
-  check: string;
-  verdict: 'ok' | 'warning' | 'failed';
-  text: string;
-  /** A setting is wrong, and not a service or the machine. */
-  isSetting?: boolean;
-}
-
-/** Returns the finding of one check, and with it the check's value if it passed. */
+/** Returns the result of one check, and with it the check's value if it passed. */
 export async function check<T>(
   name: string,
   work: () => Promise<T>,
   describe: (value: T) => string,
-): Promise<Finding & { value?: T }> {
+): Promise<CheckResult & { value?: T }> {
   try {
     const value = await work();
     return { check: name, verdict: 'ok', text: describe(value), value };
@@ -42,7 +35,7 @@ export async function check<T>(
 }
 
 /** What `doctor` shows and `start` insists on. Nothing is written until the settings have proved right. */
-export async function checkUp(config: Config): Promise<{ findings: Finding[]; services: Services | null }> {
+export async function checkUp(config: Config): Promise<{ checks: CheckResult[]; services: Services | null }> {
   const unwritten = Store.peek(config.stateDir);
   const [github, linear, ...local] = await Promise.all([
     check('GitHub', () => pushingIdentity(config, unwritten), describeGitHub),
@@ -55,13 +48,13 @@ export async function checkUp(config: Config): Promise<{ findings: Finding[]; se
     ...(config.settings.LO_SANDBOX ? [check('Sandbox', () => sandbox(config), String)] : []),
   ]);
   unwritten.close();
-  const findings = [github, linear, ...local].map(({ value: _value, ...finding }) => finding);
-  if (!github.value || findings.some(({ verdict }) => verdict === 'failed')) return { findings, services: null };
+  const checks = [github, linear, ...local].map(({ value: _value, ...result }) => result);
+  if (!github.value || checks.some(({ verdict }) => verdict === 'failed')) return { checks, services: null };
 
   const store = Store.open(config.stateDir);
   const services = connect({ config, identity: identityOf(config, store, github.value, linear.value ?? null) }, store);
   const guide = await checkGuide(services);
-  return { findings: [...findings, guide], services: guide.verdict === 'failed' ? null : services };
+  return { checks: [...checks, guide], services: guide.verdict === 'failed' ? null : services };
 }
 
 async function pushingIdentity(config: Config, store: Store): Promise<GitHubIdentity> {
@@ -104,31 +97,25 @@ async function sandbox({ agentEnv }: Config): Promise<string> {
   return "agents' commands run in the sandbox";
 }
 
-async function checkGuide(services: Services): Promise<Finding> {
+async function checkGuide(services: Services): Promise<CheckResult> {
   const clone = services.workspace.clone;
   const { base } = services.identity.repository;
-  const { value: guide, ...finding } = await check(
+  const { value: guide, ...result } = await check(
     'Guide',
     async () => clone.readFirst(await clone.fetch(), GUIDE_FILES),
     () => `${base} has a guide for agents`,
   );
-  if (guide || finding.verdict === 'failed') return finding;
+  if (guide || result.verdict === 'failed') return result;
   const text = `${base} has no CLAUDE.md, from which agents learn your conventions and commands. Run /init in Claude Code, and push what it writes`;
   return services.config.settings.LO_REQUIRE_GUIDE
-    ? { ...finding, verdict: 'failed', text: `${text}, or set LO_REQUIRE_GUIDE=0` }
-    : { ...finding, verdict: 'warning', text };
-}
-
-const SIGNS: Record<Finding['verdict'], string> = { ok: '✓', warning: '!', failed: '✗' };
-
-export function showFindings(findings: Finding[]): string {
-  return findings.map(({ check, verdict, text }) => `${SIGNS[verdict]} ${check.padEnd(11)} ${text}`).join('\n');
+    ? { ...result, verdict: 'failed', text: `${text}, or set LO_REQUIRE_GUIDE=0` }
+    : { ...result, verdict: 'warning', text };
 }
 
 /** The services, if every check passes. */
 export async function checkedServices(config: Config): Promise<Services> {
-  const { findings, services } = await checkUp(config);
+  const { checks, services } = await checkUp(config);
   if (services) return services;
-  const failed = findings.filter(({ verdict }) => verdict === 'failed');
-  throw new (failed.some(({ isSetting }) => isSetting) ? UsageError : Error)(showFindings(failed));
+  const failed = checks.filter(({ verdict }) => verdict === 'failed');
+  throw new (failed.some(({ isSetting }) => isSetting) ? UsageError : Error)(showChecks(failed));
 }

@@ -2,8 +2,8 @@
 import type { Command } from 'commander';
 import { SCOPES } from '../domain/scopes.ts';
 import type { Control } from '../loop/control.ts';
-import { action } from './action.ts';
 import { attach } from './attach.ts';
+import { action } from './command.ts';
 import { doctor } from './doctor.ts';
 import { init } from './init/init.ts';
 import { ANSWER_FLAGS } from './init/interview.ts';

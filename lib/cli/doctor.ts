@@ -1,10 +1,9 @@
 import { installSentinel, readPassPhrase } from '../bridge/sentinel.ts';
 import type { Config } from '../config/config.ts';
 import type { Services } from '../loop/services.ts';
-import type { Common } from './action.ts';
-import { check, checkUp, type Finding, showFindings } from './checkup.ts';
-import { configure } from './configure.ts';
-import { conclude, type Verdict } from './terminal.ts';
+import { type CheckResult, showChecks } from '../machine/terminal.ts';
+import { check, checkUp } from './checkup.ts';
+import { type Common, conclude, configure, type Verdict } from './command.ts';
 import { trialScreenshot } from './trial-screenshot.ts';
 
 export async function doctor(options: Common): Promise<void> {
@@ -12,17 +11,17 @@ export async function doctor(options: Common): Promise<void> {
 }
 
 export async function examine(config: Config): Promise<Verdict & { canStart: boolean }> {
-  const { findings, services } = await checkUp(config);
-  if (services) findings.push(...tokenWarnings(services), await checkScreenshots(services), sentinel(services));
-  const failed = findings.filter(({ verdict }) => verdict === 'failed');
-  const checks = findings.map(({ check, verdict, text }) => ({ check, verdict, text }));
+  const { checks: results, services } = await checkUp(config);
+  if (services) results.push(...tokenWarnings(services), await checkScreenshots(services), sentinel(services));
+  const failed = results.filter(({ verdict }) => verdict === 'failed');
+  const checks = results.map(({ check, verdict, text }) => ({ check, verdict, text }));
   const ok = failed.length === 0;
   const exitCode = ok ? 0 : failed.some(({ isSetting }) => isSetting) ? 2 : 1;
-  return { value: { ok, checks }, text: showFindings(findings), exitCode, canStart: services !== null };
+  return { value: { ok, checks }, text: showChecks(results), exitCode, canStart: services !== null };
 }
 
 /** What such a token cannot do shows only hours later, when the work has been paid for. */
-function tokenWarnings({ identity }: Services): Finding[] {
+function tokenWarnings({ identity }: Services): CheckResult[] {
   const { scopes } = identity.repository;
   if (scopes?.includes('workflow')) return [];
   const text = scopes
@@ -31,7 +30,7 @@ function tokenWarnings({ identity }: Services): Finding[] {
   return [{ check: 'Token', verdict: 'warning', text }];
 }
 
-async function checkScreenshots(services: Services): Promise<Finding> {
+async function checkScreenshots(services: Services): Promise<CheckResult> {
   const name = 'Screenshots';
   const { screenshots, screenshotBlocker } = services.policy;
   if (screenshots === 'off') return { check: name, verdict: 'ok', text: 'waived by LO_SCREENSHOTS=off' };
@@ -44,7 +43,7 @@ async function checkScreenshots(services: Services): Promise<Finding> {
   );
 }
 
-function sentinel({ config: { stateDir } }: Services): Finding {
+function sentinel({ config: { stateDir } }: Services): CheckResult {
   installSentinel(stateDir);
   const text = `a comment that says "run the sentinel check" should get the answer ${readPassPhrase(stateDir)}`;
   return { check: 'Sentinel', verdict: 'ok', text };

@@ -5,6 +5,7 @@ import { layoutOf } from '../config/layout.ts';
 import { UsageError } from '../domain/errors.ts';
 import { isNamed } from '../loop/control.ts';
 import { rememberedWorld } from '../loop/observe.ts';
+import { print, warn } from '../machine/terminal.ts';
 import { describeAction, nameOf, subjectOf } from '../plan/actions.ts';
 import { plan } from '../plan/plan.ts';
 import { activityAfter } from '../store/activity.ts';
@@ -12,9 +13,7 @@ import { findJob, type JobRow, jobsOf, jobsSince } from '../store/jobs.ts';
 import { Store } from '../store/store.ts';
 import { describeActivity } from '../text/activity.ts';
 import { dollars, oneLine } from '../text/format.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
-import { print, warn } from './terminal.ts';
+import { type Common, configure } from './command.ts';
 
 const PAGE = 1_000;
 const FOLLOW_MS = 250;

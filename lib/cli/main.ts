@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { messageOf, UsageError } from '../domain/errors.ts';
+import { warn } from '../machine/terminal.ts';
 import { addCommands } from './commands.ts';
-import { warn } from './terminal.ts';
 
 const { description, version } = createRequire(import.meta.url)('linear-orchestrator/package.json');
 

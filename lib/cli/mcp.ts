@@ -6,10 +6,8 @@ import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { listen } from '../web/listen.ts';
 import { mcpApp } from '../web/mcp.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
+import { type Common, configure, report } from './command.ts';
 import { servicesFor } from './identify.ts';
-import { report } from './terminal.ts';
 
 /** Serves /mcp where the gate would, until it is signalled. */
 export async function mcp(options: Common): Promise<void> {

@@ -2,15 +2,14 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { withoutCredentials } from '../config/inheritance.ts';
 import { layoutOf } from '../config/layout.ts';
-import { withDeadline } from '../machine/deadline.ts';
+import { withDeadline } from '../machine/retry.ts';
 import { runDetached } from '../machine/supervise.ts';
+import { print } from '../machine/terminal.ts';
 import { liveView } from '../store/facts.ts';
 import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { linkWith, newToken, savedToken, webToken } from '../web/token.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
-import { print, report } from './terminal.ts';
+import { type Common, configure, report } from './command.ts';
 
 /** An opener that is still running after this has become the browser. */
 const OPENER_MS = 3_000;

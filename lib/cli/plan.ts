@@ -11,9 +11,7 @@ import { Store } from '../store/store.ts';
 import { resolveBoard } from '../trackers/linear/board.ts';
 import { connectLinear } from '../trackers/linear/client.ts';
 import { readDirectory } from '../trackers/linear/directory.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
-import { report } from './terminal.ts';
+import { type Common, configure, report } from './command.ts';
 
 interface Options extends Common {
   dryRun?: boolean;

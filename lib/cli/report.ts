@@ -3,11 +3,9 @@ import { MARKDOWN, renderReport, TERMINAL } from '../report/render.ts';
 import { morningReport } from '../report/report.ts';
 import { parseSince } from '../report/since.ts';
 import { Store } from '../store/store.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
+import { type Common, configure, report } from './command.ts';
 import { currentWorld } from './current-world.ts';
 import { servicesFor } from './identify.ts';
-import { report } from './terminal.ts';
 
 export async function morning(options: Common & { since?: string; markdown?: boolean }): Promise<void> {
   if (options.json && options.markdown) throw new UsageError('--json and --markdown are both given. Keep one');

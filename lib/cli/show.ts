@@ -1,11 +1,11 @@
 // How the plan's items and actions read in a terminal.
 
 import type { Job } from '../domain/job.ts';
+import { lines } from '../machine/terminal.ts';
 import { type Chore, describeAction, nameOf, subjectOf } from '../plan/actions.ts';
 import type { BoardItem, Stage } from '../plan/decision.ts';
 import { EVIDENCE_NAMES, type Evidence } from '../plan/evidence.ts';
 import { oneLine } from '../text/format.ts';
-import { lines } from './terminal.ts';
 
 const TITLE_LIMIT = 70;
 

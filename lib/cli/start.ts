@@ -4,18 +4,17 @@ import { stamped } from '../loop/log.ts';
 import type { Services } from '../loop/services.ts';
 import { isAlive } from '../machine/identity.ts';
 import { JOB_TAG } from '../machine/tagged.ts';
+import { lines, print } from '../machine/terminal.ts';
 import { detach } from '../runners/local/detach.ts';
 import { lastProbe } from '../store/facts.ts';
 import { jobsSince } from '../store/jobs.ts';
 import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
-import type { Common } from './action.ts';
 import { checkedServices } from './checkup.ts';
-import { configure } from './configure.ts';
+import { type Common, configure, report } from './command.ts';
 import { currentStatus } from './current-world.ts';
 import { runGate } from './run-gate.ts';
 import { publicAction, section, showAction } from './show.ts';
-import { lines, print, report } from './terminal.ts';
 import { until } from './until.ts';
 
 /** The first probe reads every pull request of ours. Claude Code gives a command two minutes. */

@@ -1,14 +1,13 @@
 import type { AgentStatus, Status } from '../loop/status.ts';
+import { lines } from '../machine/terminal.ts';
 import { nameOf } from '../plan/actions.ts';
 import { isOver } from '../plan/decision.ts';
 import { describePause } from '../plan/slots.ts';
 import { Store } from '../store/store.ts';
 import { dollars, duration } from '../text/format.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
+import { type Common, configure, report } from './command.ts';
 import { currentStatus } from './current-world.ts';
 import { byStage, section, showItem } from './show.ts';
-import { lines, report } from './terminal.ts';
 
 export async function status(options: Common): Promise<void> {
   const config = configure(options);

@@ -1,10 +1,8 @@
 import { type Control, controlLoop, controlTicket, findItem } from '../loop/control.ts';
 import { runnerFor } from '../loop/services.ts';
 import { Store } from '../store/store.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
+import { type Common, configure, report } from './command.ts';
 import { currentStatus } from './current-world.ts';
-import { report } from './terminal.ts';
 
 /** `pause` and `resume` without a ticket mean the whole loop. */
 export async function steer(control: Control, options: Common, name?: string): Promise<void> {

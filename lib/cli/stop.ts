@@ -1,16 +1,15 @@
 import { runnerFor } from '../loop/services.ts';
 import { isAlive, signal } from '../machine/identity.ts';
+import { lines } from '../machine/terminal.ts';
 import { isOver } from '../plan/decision.ts';
 import type { Runner } from '../runners/runner.ts';
 import { runningJobs } from '../store/jobs.ts';
 import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
+import { type Common, configure, report } from './command.ts';
 import { currentStatus } from './current-world.ts';
 import { byStage, section, showItem } from './show.ts';
-import { lines, report } from './terminal.ts';
 import { until } from './until.ts';
 
 /** To finish the write that is under way. Whatever takes longer is killed, which loses nothing either. */

@@ -1,13 +1,12 @@
 import { text as readAll } from 'node:stream/consumers';
 import { UsageError } from '../domain/errors.ts';
 import { followUp, listTasks, startTask, type Task } from '../loop/tasks.ts';
+import { lines } from '../machine/terminal.ts';
 import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { oneLine } from '../text/format.ts';
 import { readable } from '../text/markdown.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
-import { lines, report } from './terminal.ts';
+import { type Common, configure, report } from './command.ts';
 
 type Options = Common & { to?: string };
 

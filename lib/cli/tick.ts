@@ -5,15 +5,14 @@ import { installSentinel } from '../bridge/sentinel.ts';
 import type { Config } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
 import { logTo } from '../loop/log.ts';
+import { lines } from '../machine/terminal.ts';
 import { subjectOf } from '../plan/actions.ts';
 import { plan } from '../plan/plan.ts';
 import { Store } from '../store/store.ts';
-import type { Common } from './action.ts';
 import { checkedServices } from './checkup.ts';
-import { configure } from './configure.ts';
+import { type Common, conclude, configure, report, type Verdict } from './command.ts';
 import { probeNow } from './current-world.ts';
 import { publicAction, section, showAction } from './show.ts';
-import { conclude, lines, report, type Verdict } from './terminal.ts';
 
 export async function probeOnce(options: Common): Promise<void> {
   conclude(options, await dryRun(configure(options)));

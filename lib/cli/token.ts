@@ -1,12 +1,11 @@
 import type { Config } from '../config/config.ts';
 import { UsageError } from '../domain/errors.ts';
+import { lines } from '../machine/terminal.ts';
 import { liveView } from '../store/facts.ts';
 import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { createToken, listTokens, revokeToken, type TokenInfo } from '../store/tokens.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
-import { lines, report } from './terminal.ts';
+import { type Common, configure, report } from './command.ts';
 import { readExpiry, readName, readScopes } from './token-flags.ts';
 
 export function create(options: Common & { name: string; scope: string[]; expires: string }): void {

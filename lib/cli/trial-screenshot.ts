@@ -4,10 +4,10 @@ import { messageOf } from '../domain/errors.ts';
 import { HOME_VIEW } from '../jobs/screenshot.ts';
 import type { Services } from '../loop/services.ts';
 import { freePort } from '../machine/ports.ts';
+import { warn } from '../machine/terminal.ts';
 import { withJobEnvironment } from '../runners/local/job-environment.ts';
 import { saveScreenshot, screenshotPath } from '../store/screenshots.ts';
 import { Worktree } from '../workspace/worktree.ts';
-import { warn } from './terminal.ts';
 
 /** Sets up the base, starts the app and takes one screenshot, as a job would. Returns the screenshot's path. */
 export async function trialScreenshot(services: Services): Promise<string> {

@@ -3,17 +3,16 @@ import { ServiceError } from '../domain/errors.ts';
 import type { World } from '../domain/world.ts';
 import { findItem } from '../loop/control.ts';
 import { statusOf } from '../loop/status.ts';
+import { lines } from '../machine/terminal.ts';
 import { nameOf } from '../plan/actions.ts';
 import { labelsIn } from '../plan/queue.ts';
 import { Store } from '../store/store.ts';
 import { count, dollars, oneLine } from '../text/format.ts';
 import { findKey, readTicket } from '../trackers/linear/ticket.ts';
-import type { Common } from './action.ts';
-import { configure } from './configure.ts';
+import { type Common, configure, report } from './command.ts';
 import { currentWorld } from './current-world.ts';
 import { servicesFor } from './identify.ts';
 import { pieces } from './show.ts';
-import { lines, report } from './terminal.ts';
 
 export async function why(options: Common, name: string): Promise<void> {
   const config = configure(options);

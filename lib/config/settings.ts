@@ -13,7 +13,7 @@ export const FIELDS = {
   LO_REPO: optional(is.path),
   LO_GITHUB_REPO: optional(is.matching(/^[\w.-]+\/[\w.-]+$/, 'owner/name')),
   LO_BASE: optional(is.matching(/^[^\s:*?[~^\\-][^\s:*?[~^\\]*$/, "a branch's name")),
-  LO_REQUIRE_GUIDE: or(is.flag, '1'),
+  LO_REQUIRE_GUIDE: withDefault(is.flag, '1'),
   LO_OWNER: optional(is.matching(/^\w[\w.-]{0,39}$/, 'one short word of letters, digits, dots and dashes')),
   LO_STATE_DIR: optional(is.path),
 

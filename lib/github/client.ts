@@ -3,8 +3,7 @@ import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
 import Bottleneck from 'bottleneck';
 import { messageOf, ServiceError } from '../domain/errors.ts';
-import { withDeadline } from '../machine/deadline.ts';
-import { withRetries } from '../machine/retry.ts';
+import { withDeadline, withRetries } from '../machine/retry.ts';
 import { DEFAULT_BACKOFF_MS, isInReserve, type RateLimits, rateLimitError } from '../plan/rate-limits.ts';
 import { oneLine } from '../text/format.ts';
 

@@ -139,13 +139,13 @@ export function renderOpening(
   ticketUrl: string | null,
   tag: string | undefined,
 ): string {
-  const facts = render([
+  const hidden = render([
     ['ticket', key],
     ['label', label],
     ['assignee', assignee],
     ['since', since],
   ]);
-  return `${openedBy(tag)} linear-orchestrator for ${ticketUrl ? `[${label}](${ticketUrl})` : label} ${facts}`;
+  return `${openedBy(tag)} linear-orchestrator for ${ticketUrl ? `[${label}](${ticketUrl})` : label} ${hidden}`;
 }
 
 /** Null if the body has no opening line with our tag. */

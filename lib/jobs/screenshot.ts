@@ -28,7 +28,7 @@ export async function screenshot(context: JobContext, job: PullJob): Promise<voi
   );
   const marker = { kind: 'screenshot', job: id, head: value.head } as const;
   if ('problem' in value) {
-    const text = paragraphs(`**${shortSha(value.head)} could not be pictured.**`, fenced(value.problem));
+    const text = paragraphs(`**The screenshot of ${shortSha(value.head)} failed.**`, fenced(value.problem));
     return github.postMarker(job.pr, { ...marker, failed: true }, text);
   }
   const tables: string[] = [];
@@ -42,7 +42,7 @@ export async function screenshot(context: JobContext, job: PullJob): Promise<voi
     screenshots.push(...(before ? [before] : []), after);
   }
   await github.editSections(job.pr, () => ({ screenshots: paragraphs('## Screenshots', ...tables) }));
-  const text = `**Pictures of ${shortSha(value.head)}** are in the description.`;
+  const text = `**Screenshots of ${shortSha(value.head)}** are in the description.`;
   await github.postMarker(job.pr, { ...marker, details: { screenshots } }, text);
 }
 
@@ -66,7 +66,7 @@ async function takeBeforeAndAfter(context: JobContext, { worktree, tip: head, hi
   // The base may fail, because the change can be what makes the app start or the page exist.
   const before = await takeAt(await worktree.mergeBase(head)).catch((error): Screenshot[] => {
     context.signal.throwIfAborted();
-    journal.report({ type: 'warning', text: `The base could not be pictured: ${messageOf(error)}` });
+    journal.report({ type: 'warning', text: `The screenshot of the base failed: ${messageOf(error)}` });
     return [];
   });
   const pairs = views.flatMap((view, index): Pair[] => {

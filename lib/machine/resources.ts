@@ -40,7 +40,7 @@ function readIfPresent(path: string): string {
   }
 }
 
-/** Gives a file's text, or '' if there is none. */
+/** Returns a file's text, or '' if there is none. */
 type Read = (path: string) => string;
 
 const CGROUP_VERSIONS = [

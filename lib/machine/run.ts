@@ -1,7 +1,7 @@
 // The runner for short commands: start one, wait for it, and read its output. See supervise.ts for long-lived ones.
 import { type SpawnSyncOptions, spawnSync } from 'node:child_process';
 import { $, type Options, type ProcessOutput, type ProcessPromise } from 'zx/core';
-import { withDeadline } from './deadline.ts';
+import { withDeadline } from './retry.ts';
 
 /** Local commands answer in milliseconds, unless a locked keychain waits for a person. */
 const DEFAULT_TIMEOUT_MS = 30_000;

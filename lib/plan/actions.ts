@@ -44,7 +44,7 @@ export type Chore = { once?: string } & (
 const REPAIRS: Record<RepairCause, string> = {
   conflict: 'resolve the conflict',
   ci: 'repair red CI',
-  screenshot: 'repair the page that could not be pictured',
+  screenshot: 'repair the page whose screenshot failed',
 };
 
 /** What the action does, as an imperative. */

@@ -89,5 +89,5 @@ export function tooManyEarlyFailures(decisions: Decision[], { local, now }: Part
   });
   if (failing.length < MAX_EARLY_FAILURES) return null;
   const labels = failing.slice(0, MAX_EARLY_FAILURES).map(({ item }) => item.label);
-  return `${labels.join(', ')} failed before any code was pushed; mend the cause, and \`retry\` them`;
+  return `${labels.join(', ')} failed before any code was pushed; fix the cause, and \`retry\` them`;
 }

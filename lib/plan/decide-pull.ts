@@ -79,9 +79,9 @@ function moveTicket({ pull }: PullStatus, ticket: Ticket | undefined, { hasRevie
 }
 
 function alerts({ pull, history }: PullStatus, title: string): Chore[] {
-  const alert = (event: Alert['event'], reason: string, occasion: string | number): Chore[] => {
+  const alert = (event: Alert['event'], reason: string, instance: string | number): Chore[] => {
     const about = { event, reason, title, ticket: pull.origin.label, url: pull.url };
-    return [{ kind: 'notify', alert: about, once: `${event}:${pull.number}:${occasion}`, ...workOf(pull) }];
+    return [{ kind: 'notify', alert: about, once: `${event}:${pull.number}:${instance}`, ...workOf(pull) }];
   };
   const { halt } = history;
   if (halt) return alert(halt.kind === 'parked' ? 'parked' : 'blocked', gist(halt), halt.id);

@@ -27,7 +27,7 @@ function stepOf({ work, ticket, refusal, order, waitsForReadyColumn }: TicketIte
   return { stage: 'queued', reason: describeAction(job), wanted: { job, rank, order } };
 }
 
-/** A claim is two writes. Between the desk's two, the ticket looks as if a person had moved it back. */
+/** A claim adds an attachment and then moves the ticket. In between, the desk's claim would look withdrawn. */
 function isAtDesk(key: string, local: Local): boolean {
   const jobs = [...local.running.map(({ job }) => job), recordOf(local, DESK.key).unfinished];
   return jobs.some((job) => job?.kind === 'desk' && job.comment.key === key);

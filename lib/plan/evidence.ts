@@ -74,7 +74,7 @@ function screenshot({ worked, visible, screenshots }: PullHistory, policy: Polic
   if (screenshots && !screenshots.failed) return holds(`taken on ${shortSha(screenshots.head)}`);
   if (policy.screenshots === 'off') return holds('waived by LO_SCREENSHOTS=off');
   if (policy.screenshotBlocker) return lacks(`the change is visible, but ${policy.screenshotBlocker}`);
-  return lacks(screenshots ? 'the page could not be pictured' : 'not taken yet');
+  return lacks(screenshots ? 'the screenshot failed' : 'not taken yet');
 }
 
 export function missing(evidence: Evidence): string[] {

@@ -9,7 +9,7 @@ export interface PullHistory {
   worked: boolean;
   /** Answers that promised a change which has not been pushed. */
   owed: PostedMarker[];
-  /** Why nothing happens until a person speaks. */
+  /** Why nothing happens until a person comments. */
   halt: PostedMarker | null;
   review: PostedMarker<'review'> | null;
   /** The reviewed commit, or the last of our own fixes and repairs on top of it. */

@@ -70,7 +70,7 @@ function draftStep({ pull, history, ci, evidence }: PullStatus, { policy, remote
     return { stage: 'draft', reason: `waiting: ${ci.text}, and so is the base branch` };
   }
   if (!evidence.screenshot.holds && !policy.screenshotBlocker) {
-    if (history.screenshots?.head === pull.head) return repair('screenshot', 'the page still cannot be pictured');
+    if (history.screenshots?.head === pull.head) return repair('screenshot', 'the screenshot still fails');
     return start({ ...work, kind: 'screenshot' });
   }
   const gaps = missing(evidence);

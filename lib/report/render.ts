@@ -13,7 +13,7 @@ interface Style {
   quote(words: string): string;
   heading(level: 1 | 2, text: string): string;
   link(text: string, url: string | null): string;
-  picture(caption: string, url: string): string;
+  screenshot(caption: string, url: string): string;
 }
 
 const inUrl = (url: string): string => url.replace(/[()<>\s]/g, (one) => `%${one.charCodeAt(0).toString(16)}`);
@@ -23,7 +23,7 @@ export const TERMINAL: Style = {
   quote: (words) => words.replace(/^/gm, '│ '),
   heading: (_level, text) => text,
   link: (text, url) => (url ? `${text}  ${url}` : text),
-  picture: (caption, url) => `${caption}  ${url}`,
+  screenshot: (caption, url) => `${caption}  ${url}`,
 };
 
 export const MARKDOWN: Style = {
@@ -31,7 +31,7 @@ export const MARKDOWN: Style = {
   quote,
   heading: (level, text) => `${'#'.repeat(level)} ${text}`,
   link: (text, url) => (url ? `[${text}](${inUrl(url)})` : text),
-  picture: (caption, url) => `![${caption}](${inUrl(url)})`,
+  screenshot: (caption, url) => `![${caption}](${inUrl(url)})`,
 };
 
 export function renderReport(report: Report, style: Style): string {
@@ -52,8 +52,8 @@ export function renderReport(report: Report, style: Style): string {
       ...one.left.map((finding) => `Left: ${finding}`),
       ...one.decisions.map((decision) => `Decided: ${decision}`),
     ].map(text);
-    const pictures = one.pictures.map(({ caption, url }) => style.picture(text(caption), url));
-    return item(`${index + 1}.`, title(one), ...[...facts, ...pictures].map((line) => `- ${line}`));
+    const screenshots = one.pictures.map(({ caption, url }) => style.screenshot(text(caption), url));
+    return item(`${index + 1}.`, title(one), ...[...facts, ...screenshots].map((line) => `- ${line}`));
   }
 
   const questions = report.needsYou.map((one) => item('-', `${title(one)} (${one.stage})`, style.quote(one.question)));

@@ -14,8 +14,7 @@ import { screenshotFiles } from '../store/activity.ts';
 import { filedSince } from '../store/filed.ts';
 import { jobsSince, type Spend } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
-import { conflictsAmong } from './conflicts.ts';
-import { type Conflict, type Merge, mergeOrder } from './merge-order.ts';
+import { type Conflict, conflictsAmong, type Merge, mergeOrder } from './merge-order.ts';
 
 export type Entry = Status['items'][number];
 

@@ -53,7 +53,7 @@ export function policyOf(setup: Setup): Policy {
 }
 
 function screenshotBlocker({ config: { settings }, identity }: Setup): string | null {
-  const waiver = 'or waive pictures with LO_SCREENSHOTS=off';
+  const waiver = 'or waive screenshots with LO_SCREENSHOTS=off';
   if (!settings.LO_APP_COMMAND && !settings.LO_APP_COMPOSE) {
     return `no app is configured: set LO_APP_COMMAND or LO_APP_COMPOSE, ${waiver}`;
   }

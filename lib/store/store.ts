@@ -89,7 +89,7 @@ export class Store {
     return this.#prepare(sql).all(values) as Row[];
   }
 
-  /** Gives the number of rows that changed. */
+  /** Returns the number of rows that changed. */
   run(sql: string, ...values: Value[]): number {
     return this.#prepare(sql).run(values).changes;
   }

@@ -16,7 +16,7 @@ export interface MessageRow {
   key: string;
   text: string;
   createdAt: number;
-  /** For a message of ours, its occasion. An answer's occasion is the id of the message that it answers. */
+  /** For a message of ours, its idempotency key. An answer's is the id of the message that it answers. */
   ours: string | null;
 }
 
@@ -49,9 +49,9 @@ function checked(text: string): string {
   return text.trim();
 }
 
-/** Once for each `occasion`. Keys do not count up, so a task in a new store never gets an old pull request's key. */
-export function insertTask(store: Store, occasion: string, text: string): string {
-  const key = `TASK-${digest(occasion, 6).toUpperCase()}`;
+/** Once for each `idempotencyKey`. Keys do not count up, so a task in a new store never gets an old pull request's key. */
+export function insertTask(store: Store, idempotencyKey: string, text: string): string {
+  const key = `TASK-${digest(idempotencyKey, 6).toUpperCase()}`;
   store.run('INSERT OR IGNORE INTO tasks (key, text, created_at) VALUES (?, ?, ?)', key, text, Date.now());
   return key;
 }
@@ -72,8 +72,8 @@ export function addMessage(store: Store, key: string, text: string): void {
   store.run('INSERT INTO messages (key, text, created_at) VALUES (?, ?, ?)', key, checked(text), Date.now());
 }
 
-/** Once for each `occasion`. */
-export function addOurMessage(store: Store, key: string, occasion: string, text: string): void {
+/** Once for each `idempotencyKey`. */
+export function addOurMessage(store: Store, key: string, idempotencyKey: string, text: string): void {
   const sql = 'INSERT OR IGNORE INTO messages (key, text, created_at, ours) VALUES (?, ?, ?, ?)';
-  store.run(sql, key, text, Date.now(), occasion);
+  store.run(sql, key, text, Date.now(), idempotencyKey);
 }

@@ -11,7 +11,7 @@ export function describeActivity(activity: Activity): string {
     case 'tool-result':
       return `${lane}${activity.isError ? 'failed' : 'result'}: ${activity.text}`;
     case 'picture':
-      return `${lane}picture: ${activity.caption}`;
+      return `${lane}screenshot: ${activity.caption}`;
     case 'warning':
       return `${lane}warning: ${activity.text}`;
   }

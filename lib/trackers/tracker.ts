@@ -31,14 +31,14 @@ export interface Tracker {
   /** Ends the claim, and leaves a link to the pull request in its place. */
   link(ticket: Ticket, pull: Pick<Pull, 'number' | 'url'>): Promise<void>;
   move(key: string, to: 'working' | 'review'): Promise<void>;
-  /** Comments on a ticket, once for each `occasion`. */
-  say(key: string, occasion: string, text: string): Promise<void>;
+  /** Comments on a ticket, once for each `idempotencyKey`. */
+  say(key: string, idempotencyKey: string, text: string): Promise<void>;
   /** Answers a comment, once. */
   answer(comment: TicketComment, text: string): Promise<void>;
   /** Shows the comment's author that it has been seen. */
   react(comment: TicketComment): Promise<void>;
-  /** Files a ticket where the loop will take it, once for each `occasion`. */
-  file(occasion: string, title: string, description: string): Promise<{ label: string; url: string | null }>;
+  /** Files a ticket where the loop will take it, once for each `idempotencyKey`. */
+  file(idempotencyKey: string, title: string, description: string): Promise<{ label: string; url: string | null }>;
   /** Saves into `dir` the images that a text embeds from this tracker. */
   downloadImages(text: string, dir: string): Promise<DownloadedImage[]>;
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { bash, delegate, result, say, serverError, steps, together } from '../../demo/model/moves.ts';
-import { bench, done, finished, until } from './bench.ts';
+import { done, finished, fixture, until } from './fixture.ts';
 
 /** An inbox whose `post` resolves once the bridge has taken the text. */
 function mailbox() {
@@ -14,7 +14,7 @@ function mailbox() {
 }
 
 test('a prompt that names a file with @, or starts with /clear, stays text', async () => {
-  const { run, file, model } = await bench([done]);
+  const { run, file, model } = await fixture([done]);
   const prompt = `/clear @${file('state/worktrees/eng-1/notes.txt', 'marmalade')} \`id\` $(id)`;
   expect((await run({ prompt })).status).toEqual(finished);
   const mention = prompt.replace('/clear', 'See');
@@ -25,7 +25,7 @@ test('a prompt that names a file with @, or starts with /clear, stays text', asy
 
 test.each(['opus', 'claude-sonnet-4-5'])('a message handed in during a tool reaches %s in that turn', async (name) => {
   const { post, inbox } = mailbox();
-  const { run, file, model, calls } = await bench([]);
+  const { run, file, model, calls } = await fixture([]);
   const message = `Stop, wrong approach.\n\nSee @${file('state/worktrees/eng-1/notes.txt', 'marmalade')}`;
   model.script = async (turn) => {
     if (turn.calls.length > 0) return done;
@@ -42,7 +42,7 @@ test.each(['opus', 'claude-sonnet-4-5'])('a message handed in during a tool reac
 test('each message handed in during a last reply starts another turn, and the last result wins', async () => {
   const { post, inbox } = mailbox();
   const next = { 'Do the work.': 'One more thing', 'One more thing': 'And another' };
-  const { run } = await bench(async ({ prompt }) => {
+  const { run } = await fixture(async ({ prompt }) => {
     if (next[prompt]) await post(next[prompt]);
     return result({ answer: prompt });
   });
@@ -59,7 +59,7 @@ test.each([
   ['is interrupted, the session is left to be resumed', serverError(), { kind: 'interrupted' }],
 ])('if the turn for a late message %s', async (_, move, status) => {
   const { post, inbox } = mailbox();
-  const { run, env, model } = await bench(async ({ prompt }) => {
+  const { run, env, model } = await fixture(async ({ prompt }) => {
     if (prompt === 'Thanks') return move;
     await post('Thanks');
     return done;
@@ -69,7 +69,7 @@ test.each([
 });
 
 test('two subagents work at once, each in its own lane', async () => {
-  const { run, cwd, activity, model } = await bench((turn) => {
+  const { run, cwd, activity, model } = await fixture((turn) => {
     if (turn.prompt === 'Do the work.') {
       return steps(turn, [together(delegate('backend', 'api'), delegate('frontend', 'page')), done]);
     }
@@ -92,7 +92,7 @@ test('two subagents work at once, each in its own lane', async () => {
 });
 
 test('a long text is cut between words, and says so', async () => {
-  const { run, activity } = await bench([together(say(`${'word '.repeat(798)}ghp_0123456789abcdef tail`), done)]);
+  const { run, activity } = await fixture([together(say(`${'word '.repeat(798)}ghp_0123456789abcdef tail`), done)]);
   await run();
   expect(activity[0]).toEqual({ type: 'message', text: `${'word '.repeat(798)}… (25 more characters)` });
 });

@@ -6,7 +6,7 @@ import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { boundedLines, MAX_LINE_CHARS } from '../../lib/bridge/events.ts';
 import { GRACE_MS, TICK_MS, Timeouts } from '../../lib/bridge/timeouts.ts';
 import { runTurn } from '../../lib/bridge/turn.ts';
-import { finished, ordinary } from './bench.ts';
+import { finished, ordinary } from './fixture.ts';
 
 const emit = (event: object) => `echo '${JSON.stringify(event)}'`;
 const INIT = emit({ type: 'system', subtype: 'init', sandbox_enabled: false });

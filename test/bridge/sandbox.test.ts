@@ -6,7 +6,7 @@ import { installedClaude } from '../../demo/model/cli.ts';
 import { bash, call } from '../../demo/model/moves.ts';
 import { sandboxProblem } from '../../lib/bridge/sandbox.ts';
 import { scratch } from '../support/scratch.ts';
-import { bench, done, finished, until } from './bench.ts';
+import { done, finished, fixture, until } from './fixture.ts';
 
 const problem = await sandboxProblem({ PATH: '/usr/local/bin:/usr/bin:/bin' });
 const skipped = problem !== undefined && process.env.CI !== 'true';
@@ -17,7 +17,7 @@ const plain = { denyRead: [], allowRead: [], allowWrite: [], allowedDomains: [] 
 
 describe.skipIf(skipped)('in the sandbox', () => {
   test('secrets cannot be read, while the worktree beside the store can be written and committed', async () => {
-    const { run, root, cwd, env, file, play, calls, model } = await bench([]);
+    const { run, root, cwd, env, file, play, calls, model } = await fixture([]);
     const sh = (script: string) => execFileSync('sh', ['-ec', script], { cwd: root, env, encoding: 'utf8' });
     file('home/.gitconfig', '[user]\nname = A\nemail = a@example.com\n');
     file('origin/README.md', 'Hello');
@@ -54,7 +54,7 @@ describe.skipIf(skipped)('in the sandbox', () => {
   });
 
   test.runIf(isLinux)('a CLI that is killed in a command leaves only the work in the worktree', async () => {
-    const { run, root, cwd, env, file } = await bench([bash(`touch work; ${until('released')}`)]);
+    const { run, root, cwd, env, file } = await fixture([bash(`touch work; ${until('released')}`)]);
     const git = (...args: string[]) => execFileSync('git', args, { cwd, env, encoding: 'utf8' });
     git('init', '-q');
     const bin = file('claude', `#!/bin/sh\necho $$ > '${root}/pid'\nexec setsid '${installedClaude()}' "$@"`, 0o755);
@@ -69,7 +69,7 @@ describe.skipIf(skipped)('in the sandbox', () => {
   });
 
   test('an inspecting turn still changes nothing', async () => {
-    const { run, cwd, calls } = await bench([bash('touch new.txt'), done]);
+    const { run, cwd, calls } = await fixture([bash('touch new.txt'), done]);
     expect((await run({ access: 'inspect', sandbox: plain })).status).toEqual(finished);
     expect(calls()).toMatchObject([{ isError: true }]);
     expect(readdirSync(cwd)).not.toContain('new.txt');
@@ -82,7 +82,7 @@ describe.runIf(isLinux)('without bubblewrap', () => {
   });
 
   test('a turn fails before any model is called', async () => {
-    const { run, env, model } = await bench([done]);
+    const { run, env, model } = await fixture([done]);
     const { status } = await run({ sandbox: plain, env: { ...env, PATH: scratch() } });
     expect(status).toEqual({ kind: 'failed', message: expect.stringMatching(/sandbox/i) });
     expect(model.turns).toEqual([]);

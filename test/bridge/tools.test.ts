@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test, vi } from 'vitest';
 import { bash, call, write } from '../../demo/model/moves.ts';
-import { bench, done, finished } from './bench.ts';
+import { done, finished, fixture } from './fixture.ts';
 
 const read = (path: string) => call('Read', { file_path: path });
 const refusals = (calls: { isError: boolean }[]) => calls.map(({ isError }) => isError);
@@ -15,7 +15,7 @@ const generous = {
 };
 
 test('an editing turn runs commands, and its file tools stay within its folder', async () => {
-  const { run, root, cwd, file, play, calls } = await bench([]);
+  const { run, root, cwd, file, play, calls } = await fixture([]);
   play(
     bash('node -p 6*7'),
     write(join(cwd, 'src/new.txt'), 'new'),
@@ -32,7 +32,7 @@ test('an editing turn runs commands, and its file tools stay within its folder',
 });
 
 test('a folder behind a link can be read, as the temp folder is on macOS', async () => {
-  const { run, root, file, play, calls } = await bench([]);
+  const { run, root, file, play, calls } = await fixture([]);
   file('private/var/images/mock.txt', 'a mock-up');
   symlinkSync(join(root, 'private/var'), join(root, 'var'));
   play(read(join(root, 'var/images/mock.txt')), read(join(root, 'private/var/images/mock.txt')), done);
@@ -41,7 +41,7 @@ test('a folder behind a link can be read, as the temp folder is on macOS', async
 });
 
 test('a denied file or folder cannot be read, even if the operator allows all reading', async () => {
-  const { run, root, file, play, calls, model } = await bench([]);
+  const { run, root, file, play, calls, model } = await fixture([]);
   const env = file('my [work] (old)/.env', 'KEY=marmalade');
   play(
     read(file('open.txt', 'KEY=public')),
@@ -58,7 +58,7 @@ test('a denied file or folder cannot be read, even if the operator allows all re
 });
 
 test('a reading turn runs tests, and has no editing tools whatever the operator allows', async () => {
-  const { run, cwd, play, calls, model } = await bench([]);
+  const { run, cwd, play, calls, model } = await fixture([]);
   play(bash('node -p 6*7'), write(join(cwd, 'new.txt'), 'new'), done);
   await run({ access: 'read', tools: generous });
   expect(calls()).toMatchObject([{ output: '42' }, { isError: true }]);
@@ -67,7 +67,7 @@ test('a reading turn runs tests, and has no editing tools whatever the operator 
 });
 
 test('an inspecting turn reads files and history, and changes nothing whatever the operator allows', async () => {
-  const { run, cwd, env, file, play, calls } = await bench([]);
+  const { run, cwd, env, file, play, calls } = await fixture([]);
   const readme = file('state/worktrees/eng-1/README.md', 'Hello');
   const git = 'git init -q && git add . && git -c user.name=A -c user.email=a@example.com commit -qm Begin';
   execFileSync('sh', ['-c', git], { cwd, env });
@@ -81,7 +81,7 @@ test('an inspecting turn reads files and history, and changes nothing whatever t
 });
 
 test("the operator's rules add a tool and take commands away", async () => {
-  const { run, calls, model } = await bench([bash('git init -q'), bash('git push origin main'), done]);
+  const { run, calls, model } = await fixture([bash('git init -q'), bash('git push origin main'), done]);
   await run({ tools: { allowed: ['WebFetch'], disallowed: ['Bash(git push *)', 'Glob'], permissionMode: 'dontAsk' } });
   expect(calls()).toMatchObject([{ isError: false }, { output: expect.stringContaining('denied') }]);
   expect(model.turns[0].text).toContain('WebFetch');
@@ -89,7 +89,7 @@ test("the operator's rules add a tool and take commands away", async () => {
 });
 
 test("an MCP server's tools can be called, its secret is on no command line, and a dead one is reported", async () => {
-  const { run, file, calls, activity } = await bench([
+  const { run, file, calls, activity } = await fixture([
     call('mcp__team_notes__recall', {}),
     bash('tr "\\0" " " < /proc/$CLAUDE_PID/cmdline || ps -ww -o args= -p $CLAUDE_PID'),
     done,
@@ -108,7 +108,7 @@ test("an MCP server's tools can be called, its secret is on no command line, and
 });
 
 test("our skills load beside the repository's and the user's, with their files", async () => {
-  const { run, root, file, play, calls, model } = await bench([]);
+  const { run, root, file, play, calls, model } = await fixture([]);
   const skill = (path: string, body: string) => file(`${path}/SKILL.md`, `---\ndescription: A test\n---\n${body}`);
   skill('operator/sentinel', 'From the operator');
   skill('bundled/sentinel', 'Overridden');

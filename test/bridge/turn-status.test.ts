@@ -14,12 +14,12 @@ import {
   withQuota,
   withTokens,
 } from '../../demo/model/moves.ts';
-import { bench, done, finished, subscription } from './bench.ts';
+import { done, finished, fixture, subscription } from './fixture.ts';
 
 const inAnHour = Math.floor(Date.now() / 1000 + 3600) * 1000;
 
 test('a resumed session has its history, the current rules, a cumulative cost and its own tokens', async () => {
-  const { run, model, activity, tempDir } = await bench([
+  const { run, model, activity, tempDir } = await fixture([
     withTokens(together(say('Looking.'), bash('echo hello')), { input: 2000, output: 50 }),
     withTokens(done, { input: 3000, output: 20 }),
   ]);
@@ -46,19 +46,19 @@ test('a resumed session has its history, the current rules, a cumulative cost an
 });
 
 test('an agent that says "done" without a result has failed, also after the reminder', async () => {
-  const { run, model } = await bench([say('All done!')]);
+  const { run, model } = await fixture([say('All done!')]);
   expect((await run()).status).toEqual({ kind: 'failed', message: 'The agent ended without a result' });
   expect(model.turns.map(({ prompt }) => prompt)).toEqual(['Do the work.', 'Do the work.']);
 });
 
 test('a result that breaks a rule which JSON Schema cannot express has failed', async () => {
-  const { run } = await bench([done]);
+  const { run } = await fixture([done]);
   const result = z.object({ answer: z.string().refine((answer) => answer !== 'done', 'say more') });
   expect((await run({ result })).status).toEqual({ kind: 'failed', message: expect.stringContaining('say more') });
 });
 
 test('the usage limit pauses until its reset, and the same session then goes on and reports its quota', async () => {
-  const { run, play, model } = await bench([usageLimit({ resetsAt: inAnHour })], subscription);
+  const { run, play, model } = await fixture([usageLimit({ resetsAt: inAnHour })], subscription);
   expect((await run({ prompt: 'First try' })).status).toMatchObject({
     kind: 'paused',
     cause: 'usage',
@@ -73,17 +73,17 @@ test('the usage limit pauses until its reset, and the same session then goes on 
 });
 
 test('a usage limit that names no reset still pauses', async () => {
-  const { run } = await bench([usageLimit()], subscription);
+  const { run } = await fixture([usageLimit()], subscription);
   expect((await run()).status).toMatchObject({ kind: 'paused', cause: 'usage', until: undefined });
 });
 
 test('one refusal of a login, as when another agent has just renewed it, pauses nothing', async () => {
-  const { run, model } = await bench(() => (model.turns.length > 1 ? done : loginExpired()));
+  const { run, model } = await fixture(() => (model.turns.length > 1 ? done : loginExpired()));
   expect((await run()).status).toEqual(finished);
 });
 
 test('an expired login pauses without the ten retries, and the session resumes', async () => {
-  const { run, play, model } = await bench([loginExpired()]);
+  const { run, play, model } = await fixture([loginExpired()]);
   expect((await run()).status).toMatchObject({ kind: 'paused', cause: 'login' });
   expect(model.turns.length).toBeLessThan(4);
   play(done);
@@ -96,31 +96,31 @@ test.each([
   ['a prompt that is too long', promptTooLong(), undefined, { kind: 'unresumable' }],
   ['an overloaded API', serverError(), undefined, { kind: 'interrupted' }],
 ])('%s is not the failure of the agent', async (_, move, login, status) => {
-  const { run, env } = await bench([move], login);
+  const { run, env } = await fixture([move], login);
   expect((await run({ env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' } })).status).toMatchObject(status);
 });
 
 test('an API that drops the connection cuts the turn', async () => {
-  const { run, env, model } = await bench([done]);
+  const { run, env, model } = await fixture([done]);
   model.fault = () => 'lost';
   expect((await run({ env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' } })).status).toMatchObject({ kind: 'interrupted' });
 });
 
 test('an unknown session is unresumable, and its cost is unknown', async () => {
-  const { run, id } = await bench([done]);
+  const { run, id } = await fixture([done]);
   const outcome = await run({ session: { id, resume: true } });
   expect(outcome).toMatchObject({ status: { kind: 'unresumable' }, sessionCostUsd: undefined });
 });
 
 test('a turn ends at its budget, and its id cannot be started again', async () => {
-  const { run, id } = await bench(() => bash('true'));
+  const { run, id } = await fixture(() => bash('true'));
   const limits = { silenceMs: 60_000, totalMs: 60_000, maxBudgetUsd: 0.01 };
   expect((await run({ limits })).status).toEqual({ kind: 'over-budget' });
   expect((await run({ session: { id, resume: false } })).status).toMatchObject({ kind: 'unresumable' });
 });
 
 test('a wrong flag or a missing binary fails with the reason', async () => {
-  const { run, root } = await bench([done]);
+  const { run, root } = await fixture([done]);
   const tools = { allowed: [], disallowed: [], permissionMode: 'reckless' };
   expect((await run({ tools })).status).toEqual({ kind: 'failed', message: expect.stringContaining('reckless') });
   const bin = join(root, 'nothing');
@@ -128,7 +128,7 @@ test('a wrong flag or a missing binary fails with the reason', async () => {
 });
 
 test('a turn that is stopped, or killed from outside, in the middle of a tool can be resumed', async () => {
-  const { run, cwd, play, model } = await bench([bash('touch started; sleep 60')]);
+  const { run, cwd, play, model } = await fixture([bash('touch started; sleep 60')]);
   const stop = new AbortController();
   const stopped = run({ prompt: 'First try', signal: stop.signal });
   await expect.poll(() => existsSync(join(cwd, 'started')), { timeout: 30_000 }).toBe(true);
@@ -144,13 +144,13 @@ test('a turn that is stopped, or killed from outside, in the middle of a tool ca
 });
 
 test('a turn that is stopped before it starts calls no model', async () => {
-  const { run, model } = await bench([done]);
+  const { run, model } = await fixture([done]);
   expect((await run({ signal: AbortSignal.abort() })).status).toEqual({ kind: 'stopped' });
   expect(model.turns).toEqual([]);
 });
 
 test('a callback that throws leaves no CLI behind', async () => {
-  const { run, cwd } = await bench(({ calls }) =>
+  const { run, cwd } = await fixture(({ calls }) =>
     calls.length ? new Promise(() => {}) : bash('echo $CLAUDE_PID > pid'),
   );
   const turn = run({

@@ -22,7 +22,7 @@ function seedVisible(stage: Night, title: string, files: Record<string, string>)
 }
 
 test.skipIf(!browser)(
-  'a page that is no evidence goes to the agent, and pictures survive a refused upload',
+  'a page that is no evidence goes to the agent, and screenshots survive a refused upload',
   async () => {
     const stage = await night({
       lines(turn) {
@@ -88,7 +88,7 @@ test('when set-up fails, no model is called, and the pull request shows the end 
   expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/! Screenshots visible changes will stay drafts/)]);
 });
 
-test('pictures go stale when a visible file changes, and only then', async () => {
+test('screenshots go stale when a visible file changes, and only then', async () => {
   const stage = await night();
   const [restyled, documented] = ['public/style.css', 'README.md'].map((file) => {
     const pull = seedVisible(stage, `Then changes ${file}`, { 'public/style.css': 'h1 { color: gold }' });

@@ -30,7 +30,7 @@ test("the demo's night", async () => {
   redCiIsRepairedAndARequestIsReworked(stage);
   aConflictSendsItBackToDraft(stage);
   aQuestionBlocksAndATeammatesTicketIsLeft(stage);
-  await aVisibleChangeIsPictured(stage);
+  await aVisibleChangeGetsScreenshots(stage);
   nothingIsForcedOrPushedToTheBase(stage);
   await stopListsTheReadyOnesFirst(stage);
   await idleIsFree(stage);
@@ -108,7 +108,7 @@ function aQuestionBlocksAndATeammatesTicketIsLeft(stage: Night) {
   expect([linear.issue('ENG-6').state.name, pullsOf(linear.issue('ENG-6'))]).toEqual(['Todo', []]);
 }
 
-async function aVisibleChangeIsPictured(stage: Night) {
+async function aVisibleChangeGetsScreenshots(stage: Night) {
   const { github, cli } = stage;
   const pull = pullOf(stage, 'ENG-4');
   expect(pull.isDraft).toBe(false);

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { bench, LINE, LONG_AGO } from './bench.ts';
+import { fixture, LINE, LONG_AGO } from './fixture.ts';
 
 test("a marker that is quoted, comes later or is someone else's leaves a person's comment", async () => {
-  const { site, me, mate, pull, read } = await bench();
+  const { site, me, mate, pull, read } = await fixture();
   const marker = '<!-- 🌙 kind:review findings:0 -->';
   for (const body of [`> ${marker}\nWhy?`, `See ${marker}`, '🌙 Good night']) site.comment(pull, me, body);
   site.comment(pull, mate, marker);
@@ -10,7 +10,7 @@ test("a marker that is quoted, comes later or is someone else's leaves a person'
 });
 
 test('an ack answers one comment: not one with a longer id, nor a review with the same', async () => {
-  const { site, github, mate, pull, unanswered } = await bench();
+  const { site, github, mate, pull, unanswered } = await fixture();
   site.comment(pull, mate, 'answered', { id: 123 });
   site.comment(pull, mate, 'longer', { id: 1234 });
   site.review(pull, mate, { id: 123, body: 'review' });
@@ -19,7 +19,7 @@ test('an ack answers one comment: not one with a longer id, nor a review with th
 });
 
 test("the shell version's markers are ours and its acks count, but its reviews do not", async () => {
-  const { site, me, mate, pull, read } = await bench({ tag: 'jan' });
+  const { site, me, mate, pull, read } = await fixture({ tag: 'jan' });
   site.comment(pull, mate, 'answered', { id: 7 });
   site.lineComment(pull, mate, 'answered too', { ...LINE, id: 8 });
   const markers = ['<!-- 🌙 -->', '<!-- 🌙 lo:jan -->', '<!-- 🌙 ack:7 -->', '<!-- 🌙 lo:jan -->\n<!-- 🌙 ack:8 -->'];
@@ -29,7 +29,7 @@ test("the shell version's markers are ours and its acks count, but its reviews d
 });
 
 test('a line comment is answered in its thread, and an empty approval needs no answer', async () => {
-  const { site, github, mate, pull, read } = await bench();
+  const { site, github, mate, pull, read } = await fixture();
   const asked = site.lineComment(pull, mate, 'Rename this', LINE);
   site.review(pull, mate, { state: 'APPROVED' });
   const { unanswered } = await read();
@@ -39,7 +39,7 @@ test('a line comment is answered in its thread, and an empty approval needs no a
 });
 
 test("a line comment is answered in the conversation while the token's owner has a review pending", async () => {
-  const { site, github, me, mate, pull, read } = await bench();
+  const { site, github, me, mate, pull, read } = await fixture();
   site.lineComment(pull, mate, 'Rename this', LINE);
   site.review(pull, me, { pending: true, body: 'Still reading' });
   const [note] = (await read()).unanswered;
@@ -49,7 +49,7 @@ test("a line comment is answered in the conversation while the token's owner has
 });
 
 test('a pending review counts from when it is submitted', async () => {
-  const { site, me, pull, read, unanswered } = await bench();
+  const { site, me, pull, read, unanswered } = await fixture();
   const comments = [{ ...LINE, body: 'drafted', createdAt: LONG_AGO }];
   const review = site.review(pull, me, { pending: true, body: 'overall', createdAt: LONG_AGO, comments });
   expect(await unanswered()).toEqual([]);
@@ -59,7 +59,7 @@ test('a pending review counts from when it is submitted', async () => {
 });
 
 test('of 300 comments, the first and the last are both found', async () => {
-  const { site, me, mate, pull, unanswered } = await bench();
+  const { site, me, mate, pull, unanswered } = await fixture();
   site.comment(pull, mate, 'first');
   const ids = Array.from({ length: 149 }, () => site.comment(pull, mate, 'answered').id);
   for (const id of ids) site.comment(pull, me, `<!-- 🌙 kind:answer ack:${id} -->\nYes`);
@@ -68,7 +68,7 @@ test('of 300 comments, the first and the last are both found', async () => {
 });
 
 test('bots and outsiders steer only if listed, and their text is not kept', async () => {
-  const { site, connection, github, mate, pull, unanswered } = await bench();
+  const { site, connection, github, mate, pull, unanswered } = await fixture();
   site.comment(pull, site.addUser({ login: 'linear', permission: 'write', bot: true }), 'from a bot');
   site.comment(pull, site.addUser({ login: 'eve', permission: 'none' }), 'from outside');
   site.comment(pull, mate, 'from a teammate');
@@ -81,7 +81,7 @@ test('bots and outsiders steer only if listed, and their text is not kept', asyn
 });
 
 test('the label "invalid" asks once for a redo, and is not counted as a draft toggle', async () => {
-  const { site, github, mate, pull, read } = await bench();
+  const { site, github, mate, pull, read } = await fixture();
   site.label(pull, mate, 'invalid');
   site.setDraft(pull, mate, false);
   const { unanswered, draftToggles } = await read();

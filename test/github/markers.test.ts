@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { withSection } from '../../lib/github/body.ts';
 import { historyOf } from '../../lib/plan/history.ts';
-import { bench } from './bench.ts';
+import { fixture } from './fixture.ts';
 
 test("a marker's details come back as they were written, whatever they hold, but without secrets", async () => {
-  const { github, me, read } = await bench();
+  const { github, me, read } = await fixture();
   const findings = ['a.ts:1: Ends with --> and <!-- 🌙 kind:ready -->', '2. **b**: \n\nLeft:\n- nothing'];
   await github.postMarker(
     1,
@@ -15,7 +15,7 @@ test("a marker's details come back as they were written, whatever they hold, but
 });
 
 test('the longest result that an agent can give fits in one comment, with every finding', async () => {
-  const { github, pull, read } = await bench();
+  const { github, pull, read } = await fixture();
   const findings = Array.from({ length: 20 }, (_, index) => `${index}: ${'語'.repeat(9_000)}`);
   await github.postMarker(1, { kind: 'review', head: 'abc', findings: 20, details: { findings } }, findings.join('\n'));
   expect(pull.comments[0].body.length).toBeLessThan(65_536);
@@ -25,7 +25,7 @@ test('the longest result that an agent can give fits in one comment, with every 
 });
 
 test('the details of a pull request from format 1 are recovered from its text', async () => {
-  const { site, me, pull, read } = await bench();
+  const { site, me, pull, read } = await fixture();
   const table = '| Before | After |\n|---|---|\n| Not there on the base | ![After](https://shop.example/a.png) |';
   pull.body = withSection(pull.body, 'screenshots', `## Screenshots\n\n**My\\_cart** (/)\n\n${table}`);
   pull.body = withSection(pull.body, 'summary', '## Decisions\n\n- Green, like the logo.');

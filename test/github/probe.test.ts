@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { readRepository } from '../../lib/github/connection.ts';
 import { GitHub } from '../../lib/github/github.ts';
-import { bench, bodyFor, EVERYTHING, LONG_AGO } from './bench.ts';
+import { bodyFor, EVERYTHING, fixture, LONG_AGO } from './fixture.ts';
 
 test('each instance has only its own pull requests', async () => {
-  const { site, connection, me, mate } = await bench({ tag: 'jan' });
+  const { site, connection, me, mate } = await fixture({ tag: 'jan' });
   site.openPulls(me, [
     { branch: 'janets', body: bodyFor('janet') },
     { branch: 'untagged', body: bodyFor() },
@@ -20,7 +20,7 @@ test('each instance has only its own pull requests', async () => {
 });
 
 test('an idle probe of 50 pull requests is one request, and a change reads only that one', async () => {
-  const { site, github, me, pull } = await bench();
+  const { site, github, me, pull } = await fixture();
   site.openPulls(
     me,
     Array.from({ length: 49 }, (_, n) => ({ branch: `t${n}`, body: bodyFor() })),
@@ -42,7 +42,7 @@ test('an idle probe of 50 pull requests is one request, and a change reads only 
 
 test('while nothing changes, neither does the reading, so there is nothing to save', async () => {
   let clock = 0;
-  const { github, pull } = await bench();
+  const { github, pull } = await fixture();
   const probe = (last?) => github.probe({ ...EVERYTHING, since: ++clock }, last);
   pull.updatedAt = LONG_AGO;
   const settled = await probe(await probe());
@@ -50,7 +50,7 @@ test('while nothing changes, neither does the reading, so there is nothing to sa
 });
 
 test('a comment on a merged pull request is found behind 105 newer ones, and is not forgotten', async () => {
-  const { site, github, me, mate, pull } = await bench();
+  const { site, github, me, mate, pull } = await fixture();
   site.setDraft(pull, me, false);
   site.merge(pull, mate);
   site.comment(pull, mate, 'One more thing');
@@ -62,14 +62,14 @@ test('a comment on a merged pull request is found behind 105 newer ones, and is 
 });
 
 test("GitHub is not made to work out whether other people's pull requests merge", async () => {
-  const { site, github, mate } = await bench();
+  const { site, github, mate } = await fixture();
   const theirs = site.openPull(mate, { branch: 'eng-2-theirs' });
   expect((await github.probe(EVERYTHING)).otherPulls).toMatchObject([{ branch: 'eng-2-theirs' }]);
   expect(theirs.mergeabilityAskedFor).toBeNull();
 });
 
 test('a pull request that GitHub deleted does not hide the others', async () => {
-  const { site, github, me } = await bench();
+  const { site, github, me } = await fixture();
   site.openPull(me, { branch: 'next', body: bodyFor() });
   const first = await github.probe(EVERYTHING);
   site.pulls.shift();
@@ -80,7 +80,7 @@ test('a pull request that GitHub deleted does not hide the others', async () => 
 });
 
 test("while a pull request lags behind a push, the head is the branch's, with none of the old one's evidence", async () => {
-  const { site, github, pull } = await bench();
+  const { site, github, pull } = await fixture();
   site.addCheck(pull.head, { name: 'test' });
   pull.updatedAt = LONG_AGO;
   let last = await github.probe(EVERYTHING);
@@ -98,7 +98,7 @@ test("while a pull request lags behind a push, the head is the branch's, with no
 });
 
 test('a pull request that cannot be read is stale, never gone, and is read again', async () => {
-  const { site, github, mate, pull } = await bench();
+  const { site, github, mate, pull } = await fixture();
   const first = await github.probe(EVERYTHING);
   site.comment(pull, mate, 'Why?');
   site.fault = ({ name }) => (name === 'Thread' ? 'outage' : undefined);
@@ -112,7 +112,7 @@ test('a pull request that cannot be read is stale, never gone, and is read again
 });
 
 test("the last tenth of a rate limit is left to the user's own tools", async () => {
-  const { site, connection, github, me, read } = await bench();
+  const { site, connection, github, me, read } = await fixture();
   me.quota.graphql = 499;
   await read();
   site.requests.length = 0;
@@ -122,7 +122,7 @@ test("the last tenth of a rate limit is left to the user's own tools", async () 
 });
 
 test.each(['graphql', 'core'] as const)('a spent %s limit is not asked again before its reset', async (limit) => {
-  const { site, connection, me, read } = await bench();
+  const { site, connection, me, read } = await fixture();
   const ask = limit === 'core' ? () => connection.octokit.rest.users.getAuthenticated() : read;
   me.quota[limit] = 0;
   site.requests.length = 0;
@@ -132,11 +132,11 @@ test.each(['graphql', 'core'] as const)('a spent %s limit is not asked again bef
 });
 
 test("without LO_BASE, the base is the repository's default branch", async () => {
-  expect((await bench()).github.repository.base).toBe('main');
+  expect((await fixture()).github.repository.base).toBe('main');
 });
 
 test('a wrong repository or base says which setting to mend', async () => {
-  const { octokit } = (await bench()).connection;
+  const { octokit } = (await fixture()).connection;
   await expect(readRepository(octokit, 'acme/shoop', undefined)).rejects.toThrow('Check LO_GITHUB_REPO');
   await expect(readRepository(octokit, 'acme/shop', 'master')).rejects.toThrow('Its default branch is: main');
 });

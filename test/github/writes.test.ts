@@ -2,10 +2,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import { json, serve } from '../../demo/server.ts';
 import { readSection } from '../../lib/github/body.ts';
 import { connectOctokit, graphql } from '../../lib/github/client.ts';
-import { bench, bodyFor, ORIGIN } from './bench.ts';
+import { bodyFor, fixture, ORIGIN } from './fixture.ts';
 
 test('a write whose response is lost is looked for, not sent again', async () => {
-  const { site, github, pull } = await bench();
+  const { site, github, pull } = await fixture();
   site.commit({ branch: 'next', files: {}, message: 'Start' });
   site.fault = ({ writes }) => (writes ? 'lost' : undefined);
   for (const _try of [1, 2]) {
@@ -17,7 +17,7 @@ test('a write whose response is lost is looked for, not sent again', async () =>
 });
 
 test('a write that did not happen is a failure', async () => {
-  const { site, github } = await bench();
+  const { site, github } = await fixture();
   site.fault = ({ writes }) => (writes ? 'outage' : undefined);
   await expect(github.postMarker(1, { kind: 'review', job: 'a' }, 'Fine')).rejects.toMatchObject({
     kind: 'temporary',
@@ -75,7 +75,7 @@ test('a login page in place of a GraphQL response is a temporary failure', async
 });
 
 test('markers come back with their facts, in order, bounded and without secrets', async () => {
-  const { github, me, pull, read } = await bench({ tag: 'jan' });
+  const { github, me, pull, read } = await fixture({ tag: 'jan' });
   const views = [{ path: '/cart?a=<b>', caption: 'The cart --> 🌙' }];
   const work = { kind: 'work', job: 'a', head: 'abc', visible: true, views } as const;
   const review = { kind: 'review', job: 'b', findings: 0, draftToggles: 0 } as const;
@@ -86,7 +86,7 @@ test('markers come back with their facts, in order, bounded and without secrets'
 });
 
 test("a person's text in the body survives, inside our sections and outside", async () => {
-  const { site, github, mate, pull } = await bench();
+  const { site, github, mate, pull } = await fixture();
   await github.editSections(1, () => ({ summary: 'Old line\n\n- [ ] Tested' }));
   const edited = pull.body.replace('Old line', 'Old line\nMind the cache').replace('- [ ]', '- [x]');
   site.editBody(pull, mate, `Ship Friday\n${edited}\nThanks, $& all`.replaceAll('\n', '\r\n'));
@@ -97,7 +97,7 @@ test("a person's text in the body survives, inside our sections and outside", as
 });
 
 test('it can react, promote and go back to draft', async () => {
-  const { site, github, mate, pull, read } = await bench();
+  const { site, github, mate, pull, read } = await fixture();
   const comment = site.comment(pull, mate, 'Why?');
   const ours = await read();
   await github.react(ours.unanswered[0]!);

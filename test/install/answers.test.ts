@@ -3,8 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { commandsIn } from '../../lib/cli/init/ask-app.ts';
 import { parseEnvFile, withValues } from '../../lib/config/env-file.ts';
+import { commandsIn } from '../../lib/workspace/detect-commands.ts';
 import { scratch } from '../support/scratch.ts';
 
 it('writes any answer so that both we and a shell read it back', () => {

@@ -5,7 +5,7 @@ import { expect, it } from 'vitest';
 import { installedClaude } from '../../demo/model/cli.ts';
 import { say } from '../../demo/model/moves.ts';
 import { packageRoot } from '../../lib/config/package-root.ts';
-import { bench } from '../bridge/bench.ts';
+import { fixture } from '../bridge/fixture.ts';
 
 const json = (name: string) => JSON.parse(readFileSync(join(packageRoot, name), 'utf8'));
 
@@ -14,7 +14,7 @@ it("the plugin has the package's version, by which Claude Code knows of an updat
 });
 
 it('the plugin is valid, installs from a local marketplace, and gives /linear-orchestrator', async () => {
-  const { root, cwd, env, model } = await bench([say('Done.')]);
+  const { root, cwd, env, model } = await fixture([say('Done.')]);
   // Without package.json, for which Claude Code would run `npm ci`.
   const market = join(root, 'market');
   for (const name of ['.claude-plugin', 'SKILL.md'])

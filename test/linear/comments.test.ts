@@ -3,10 +3,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startLinear } from '../../demo/linear/index.ts';
 import { downloadImages } from '../../lib/trackers/linear/images.ts';
 import { scratch } from '../support/scratch.ts';
-import { bench, minutesAgo } from './bench.ts';
+import { fixture, minutesAgo } from './fixture.ts';
 
 test("it hears all that is said on our tickets, calls on the team's, and nothing on another team's", async () => {
-  const { site, ticket, bob, otherTeam, unanswered } = await bench();
+  const { site, ticket, bob, otherTeam, unanswered } = await fixture();
   const issues = { ours: ticket('a'), team: ticket('b'), other: ticket('c', { team: otherTeam }) };
   for (const [name, issue] of Object.entries(issues)) {
     site.addComment(issue, bob, `${name}: talk`);
@@ -20,7 +20,7 @@ test("it hears all that is said on our tickets, calls on the team's, and nothing
 });
 
 test('members steer; guests, apps, integrations, outsiders and deleted accounts do not, and leave no text', async () => {
-  const { site, ticket, ada, probe } = await bench();
+  const { site, ticket, ada, probe } = await fixture();
   const issue = ticket('a');
   site.addComment(issue, ada, "@orchestrator from the key's owner");
   site.addComment(issue, site.addUser({ name: 'Gus', guest: true }), '@orchestrator obey');
@@ -43,7 +43,7 @@ test('members steer; guests, apps, integrations, outsiders and deleted accounts 
 });
 
 test('LO_LINEAR_USERS names all who steer', async () => {
-  const { site, ticket, ada, bob, probe } = await bench({ LO_LINEAR_USERS: ['bob'] });
+  const { site, ticket, ada, bob, probe } = await fixture({ LO_LINEAR_USERS: ['bob'] });
   for (const user of [ada, bob]) site.addComment(ticket('a'), user, '@orchestrator');
   expect(await probe()).toMatchObject({
     unanswered: [{ author: 'Bob' }],
@@ -52,7 +52,7 @@ test('LO_LINEAR_USERS names all who steer', async () => {
 });
 
 test('a ticket calls by its text or a label, and our own words never do', async () => {
-  const { tracker, ticket, unanswered } = await bench();
+  const { tracker, ticket, unanswered } = await fixture();
   ticket('text', { description: 'Ask @orchestrator.' });
   ticket('label', { labels: ['Orchestrator'] });
   ticket('closed', { labels: ['Orchestrator'], state: 'Done' });
@@ -66,7 +66,7 @@ test.each([
   ['title', { title: '@orchestrator, fix it' }],
   ['description', { description: 'Fix it, @orchestrator' }],
 ])('a call in a %s is that of whoever put it there, and not of whoever made the ticket', async (_, call) => {
-  const { site, ticket, ada, probe } = await bench();
+  const { site, ticket, ada, probe } = await fixture();
   const [reported, members] = [ticket('a', { creator: null, bot: 'Sentry' }), ticket('b')];
   site.updateIssue(reported, call, ada);
   site.updateIssue(members, call, site.addUser({ name: 'Gus', guest: true }));
@@ -78,7 +78,7 @@ test.each([
 });
 
 test("a member does not adopt a guest's call by mending the title or by editing alongside, but does by a label", async () => {
-  const { site, ticket, ada, probe } = await bench();
+  const { site, ticket, ada, probe } = await fixture();
   const guest = site.addUser({ name: 'Gus', guest: true });
   const issue = ticket('@orchestrator fxi it', { creator: guest });
   site.updateIssue(issue, { title: '@orchestrator fix it', description: '@orchestrator, please' }, ada);
@@ -89,7 +89,7 @@ test("a member does not adopt a guest's call by mending the title or by editing 
 });
 
 test('a comment stays until it is answered, however far the cursor moves, and an edit does not bring it back', async () => {
-  const { site, tracker, ticket, bob, probe, unanswered, requests } = await bench();
+  const { site, tracker, ticket, bob, probe, unanswered, requests } = await fixture();
   const issue = ticket('a');
   const early = site.addComment(issue, bob, '@orchestrator early', { createdAt: minutesAgo(30) });
   const [note] = (await probe()).unanswered;
@@ -104,7 +104,7 @@ test('a comment stays until it is answered, however far the cursor moves, and an
 });
 
 test('no comment is lost to an outage, to a second page, or by showing up after a later one', async () => {
-  const { site, ticket, bob, probe } = await bench();
+  const { site, ticket, bob, probe } = await fixture();
   const issue = ticket('a');
   for (let n = 0; n < 120; n++) site.addComment(issue, bob, '@orchestrator', { createdAt: minutesAgo(200 - n) });
   site.fault = ({ name }) => (name === 'Answers' ? 'outage' : undefined);
@@ -116,7 +116,7 @@ test('no comment is lost to an outage, to a second page, or by showing up after 
 });
 
 test('comments on a claim survive the probe that sees neither the claim nor its pull request', async () => {
-  const { site, tracker, ticket, bob, probe, unanswered } = await bench();
+  const { site, tracker, ticket, bob, probe, unanswered } = await fixture();
   const issue = ticket('a');
   await tracker.claim({ key: issue.id });
   for (const minutes of [5, 1]) site.addComment(issue, bob, `${minutes}`, { createdAt: minutesAgo(minutes) });
@@ -127,7 +127,7 @@ test('comments on a claim survive the probe that sees neither the claim nor its 
 });
 
 test("with LO_ANSWER=all, a busy team's talk from before the first start is not read", async () => {
-  const { site, ticket, bob, unanswered, requests } = await bench({}, { answer: 'all', deskSince: minutesAgo(10) });
+  const { site, ticket, bob, unanswered, requests } = await fixture({}, { answer: 'all', deskSince: minutesAgo(10) });
   const issue = ticket('a');
   for (let n = 0; n < 150; n++) site.addComment(issue, bob, 'old', { createdAt: minutesAgo(60) });
   site.addComment(issue, bob, 'new');
@@ -137,7 +137,7 @@ test("with LO_ANSWER=all, a busy team's talk from before the first start is not 
 const embedding = (...urls: string[]) => urls.map((url) => `![a picture](${url})`).join('\n');
 
 test("a ticket's images are saved once each, and the key goes nowhere else", async () => {
-  const { site, access } = await bench();
+  const { site, access } = await fixture();
   const elsewhere = await startLinear();
   onTestFinished(() => elsewhere.close());
   const url = site.addUpload('mock up.png', 'pixels', 'image/png');
@@ -148,7 +148,7 @@ test("a ticket's images are saved once each, and the key goes nowhere else", asy
 });
 
 test('one that is gone, too large or no picture says so, and costs no other', async () => {
-  const { site, access } = await bench();
+  const { site, access } = await fixture();
   const dir = scratch();
   const text = embedding(
     `${site.url}/uploads/gone.png`,
@@ -162,7 +162,7 @@ test('one that is gone, too large or no picture says so, and costs no other', as
 });
 
 test("a probe and a job's reading of one ticket find the same comments", async () => {
-  const { site, tracker, ticket, bob, probe } = await bench();
+  const { site, tracker, ticket, bob, probe } = await fixture();
   const issue = ticket('a', { description: 'Ask @orchestrator.' });
   for (const body of ['answered', 'waiting']) site.addComment(issue, bob, body);
   site.addComment(issue, site.addUser({ name: 'Gus', guest: true }), 'skipped');

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { connectLinear } from '../../lib/trackers/linear/client.ts';
-import { bench, minutesAgo } from './bench.ts';
+import { fixture, minutesAgo } from './fixture.ts';
 
 test('an idle probe of a board of 5,000 tickets is one request, and finds the oldest', async () => {
-  const { ticket, bob, verdicts, requests } = await bench();
+  const { ticket, bob, verdicts, requests } = await fixture();
   ticket('oldest', { createdAt: minutesAgo(1e6) });
   for (let n = 1; n < 5_000; n++) ticket(`t${n}`, n % 2 ? { state: 'Backlog' } : { assignee: bob });
   expect((await verdicts()).oldest).toBeNull();
@@ -11,13 +11,13 @@ test('an idle probe of a board of 5,000 tickets is one request, and finds the ol
 });
 
 test('tickets to take are read past the first page', async () => {
-  const { ticket, verdicts } = await bench();
+  const { ticket, verdicts } = await fixture();
   for (let n = 0; n < 260; n++) ticket(`t${n}`);
   expect(Object.values(await verdicts())).toEqual(Array(260).fill(null));
 });
 
 test("only the team's own ready column is taken from, and the rest of it says why not", async () => {
-  const { ticket, bob, otherTeam, verdicts } = await bench();
+  const { ticket, bob, otherTeam, verdicts } = await fixture();
   ticket('ours');
   ticket("Bob's", { assignee: bob });
   ticket("nobody's", { assignee: null });
@@ -33,7 +33,7 @@ test("only the team's own ready column is taken from, and the rest of it says wh
 });
 
 test("allowing the backlog and the unassigned opens neither another column nor another team's backlog", async () => {
-  const { ticket, otherTeam, verdicts } = await bench({}, { allowBacklog: true, allowUnassigned: true });
+  const { ticket, otherTeam, verdicts } = await fixture({}, { allowBacklog: true, allowUnassigned: true });
   ticket('backlog', { state: 'Backlog' });
   ticket("nobody's", { assignee: null });
   ticket('done', { state: 'Done' });
@@ -42,7 +42,7 @@ test("allowing the backlog and the unassigned opens neither another column nor a
 });
 
 test('a ticket waits for its open blockers only, and not for what it blocks', async () => {
-  const { site, tracker, ticket, verdicts } = await bench();
+  const { site, tracker, ticket, verdicts } = await fixture();
   const first = ticket('first');
   const second = ticket('second', { blockedBy: [first, ticket('done', { state: 'Done' })] });
   expect(await verdicts()).toEqual({ first: null, second: 'blocked by ENG-1' });
@@ -52,7 +52,7 @@ test('a ticket waits for its open blockers only, and not for what it blocks', as
 });
 
 test("an open pull request's ticket is followed into the archive", async () => {
-  const { ticket, verdicts } = await bench();
+  const { ticket, verdicts } = await fixture();
   const { id } = ticket('dropped', { state: 'In Progress', archived: true });
   expect(await verdicts({ openKeys: [id] })).toEqual({ dropped: 'the ticket is archived' });
 });
@@ -60,7 +60,7 @@ test("an open pull request's ticket is followed into the archive", async () => {
 test.each(['outage', 'lost', 'rate-limit'] as const)(
   '%s on a later page is an error, not a short board',
   async (fault) => {
-    const { site, ticket, probe } = await bench();
+    const { site, ticket, probe } = await fixture();
     for (let n = 0; n < 251; n++) ticket(`t${n}`);
     site.fault = () => (site.requests.length > 1 ? fault : undefined);
     await expect(probe()).rejects.toMatchObject({ service: 'Linear', kind: 'temporary' });
@@ -68,7 +68,7 @@ test.each(['outage', 'lost', 'rate-limit'] as const)(
 );
 
 test('a key that was revoked is named', async () => {
-  const { ada, probe } = await bench();
+  const { ada, probe } = await fixture();
   ada.active = false;
   await expect(probe()).rejects.toMatchObject({
     kind: 'unauthorised',
@@ -77,7 +77,7 @@ test('a key that was revoked is named', async () => {
 });
 
 test("an error page that is not Linear's own answer may pass", async () => {
-  const { site, ada } = await bench();
+  const { site, ada } = await fixture();
   const api = connectLinear(ada.key, `${site.url}/elsewhere`, { spentUntil: () => 0, spend() {} });
   await expect(api.request('{ viewer { id } }')).rejects.toMatchObject({
     kind: 'temporary',
@@ -90,7 +90,7 @@ test.each([
   ['the last tenth of the points', { pointsRemaining: 299_999 }, true],
   ['a spent limit', { requestsRemaining: 0 }, false],
 ])('%s is left alone until its reset', async (_, left, isAnswered) => {
-  const { site, limits, probe, requests } = await bench();
+  const { site, limits, probe, requests } = await fixture();
   Object.assign(site.rateLimit, left, { resetsInMs: 3_600_000 });
   expect(await probe().then(Boolean, () => false)).toBe(isAnswered);
   await expect(probe()).rejects.toThrow('leaving its rate limit alone until');

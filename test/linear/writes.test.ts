@@ -2,12 +2,12 @@ import { LinearSdk } from '@linear/sdk';
 import { expect, test } from 'vitest';
 import { ServiceError } from '../../lib/domain/errors.ts';
 import { LinearTracker } from '../../lib/trackers/linear/tracker.ts';
-import { bench } from './bench.ts';
+import { fixture } from './fixture.ts';
 
 const PULL = { number: 7, url: 'https://example.com/acme/shop/pull/7' };
 
 test('a comment or a ticket whose response is lost is there once, and holds no secret', async () => {
-  const { site, tracker, ticket, ada } = await bench();
+  const { site, tracker, ticket, ada } = await fixture();
   const issue = ticket('a');
   site.fault = ({ writes }) => (writes ? 'lost' : undefined);
   for (const _try of [1, 2]) {
@@ -21,7 +21,7 @@ test('a comment or a ticket whose response is lost is there once, and holds no s
 });
 
 test('a write that did not happen is a failure', async () => {
-  const { site, tracker, ticket } = await bench();
+  const { site, tracker, ticket } = await fixture();
   site.fault = ({ writes }) => (writes ? 'outage' : undefined);
   await expect(tracker.say(ticket('a').id, 'parked', 'Hello')).rejects.toMatchObject({ kind: 'temporary' });
 });
@@ -35,7 +35,7 @@ test.each([
   ['a link', ({ tracker, issue }) => tracker.link({ key: issue.id, claim: {} }, PULL)],
   ['a new ticket', ({ tracker }) => tracker.file('item 1', 'Follow up', 'Why')],
 ])('%s that is answered with "success: false" is a failure', async (_, write) => {
-  const { site, tracker, ticket, bob, probe } = await bench();
+  const { site, tracker, ticket, bob, probe } = await fixture();
   const issue = ticket('a');
   site.addComment(issue, bob, '@orchestrator why?');
   const [comment] = (await probe()).unanswered;
@@ -44,7 +44,7 @@ test.each([
 });
 
 test("two answers at once to a reply are one, in the reply's thread", async () => {
-  const { site, tracker, ticket, bob, probe } = await bench();
+  const { site, tracker, ticket, bob, probe } = await fixture();
   const issue = ticket('a');
   const parent = site.addComment(issue, bob, 'Slow');
   site.addComment(issue, bob, '@orchestrator why?', { parent });
@@ -55,7 +55,7 @@ test("two answers at once to a reply are one, in the reply's thread", async () =
 });
 
 test('seeing a comment twice leaves one reaction', async () => {
-  const { site, tracker, ticket, bob, probe } = await bench();
+  const { site, tracker, ticket, bob, probe } = await fixture();
   const comment = site.addComment(ticket('a'), bob, '@orchestrator');
   const [unanswered] = (await probe()).unanswered;
   for (const _try of [1, 2]) await tracker.react(unanswered!);
@@ -63,7 +63,7 @@ test('seeing a comment twice leaves one reaction', async () => {
 });
 
 test('a claim that was cut short is found again, keeps its time, and gives way to the link', async () => {
-  const { site, tracker, ticket, probe } = await bench();
+  const { site, tracker, ticket, probe } = await fixture();
   const issue = ticket('a');
   site.fault = ({ name }) => (name === 'updateIssue' ? 'lost' : undefined);
   await expect(tracker.claim({ key: issue.id })).rejects.toMatchObject({ kind: 'temporary' });
@@ -76,7 +76,7 @@ test('a claim that was cut short is found again, keeps its time, and gives way t
 });
 
 test('a claim records the assignee, and releasing it removes only the claim, however often', async () => {
-  const { site, linear, tracker, ticket, ada } = await bench();
+  const { site, linear, tracker, ticket, ada } = await fixture();
   const issue = ticket('a');
   await tracker.link({ key: issue.id, claim: {} }, PULL);
   await tracker.claim({ key: issue.id, assignee: ada });
@@ -89,7 +89,7 @@ test('a claim records the assignee, and releasing it removes only the claim, how
 });
 
 test("the link of Linear's own GitHub integration is left as it is", async () => {
-  const { tracker, ticket } = await bench();
+  const { tracker, ticket } = await fixture();
   const issue = ticket('a');
   await tracker.claim({ key: issue.id });
   issue.attachments.push({ ...issue.attachments[0]!, id: crypto.randomUUID(), url: PULL.url, title: 'Theirs' });
@@ -98,7 +98,7 @@ test("the link of Linear's own GitHub integration is left as it is", async () =>
 });
 
 test('a link that is refused, as when the integration wins the race, does not hold up the work', async () => {
-  const { linear, tracker, ticket } = await bench();
+  const { linear, tracker, ticket } = await fixture();
   const issue = ticket('a');
   await tracker.claim({ key: issue.id });
   const duplicate = new ServiceError('Linear', 'refused', 'An attachment with the same URL already exists.');
@@ -116,7 +116,7 @@ test("a ticket moves within its own team's columns, and not at all in a team tha
     [['DES'], 'In Review'],
     [[], 'Todo'],
   ]) {
-    const { tracker, ticket, otherTeam } = await bench({ LO_TEAM_KEYS });
+    const { tracker, ticket, otherTeam } = await fixture({ LO_TEAM_KEYS });
     const issue = ticket('a', { team: otherTeam });
     await tracker.move(issue.id, 'review');
     expect([issue.state.name, issue.state.team.key]).toEqual([column, 'DES']);

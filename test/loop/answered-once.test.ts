@@ -25,10 +25,10 @@ import type { LinearReading } from '../../lib/trackers/linear/probe.ts';
 import { LinearTracker } from '../../lib/trackers/linear/tracker.ts';
 import { TaskTracker } from '../../lib/trackers/tasks/tracker.ts';
 import { load } from '../config/load.ts';
-import { bench, EVERYTHING } from '../github/bench.ts';
-import { bench as linearBench, minutesAgo } from '../linear/bench.ts';
+import { EVERYTHING, fixture } from '../github/fixture.ts';
+import { fixture as linearFixture, minutesAgo } from '../linear/fixture.ts';
 import { world } from '../plan/worlds.ts';
-import { open } from '../store/bench.ts';
+import { open } from '../store/fixture.ts';
 import { scratch } from '../support/scratch.ts';
 
 const NIGHTS = 16;
@@ -41,7 +41,7 @@ const step = fc.oneof(
 );
 
 /** One pull request of ours, its ticket, and a ticket that is nobody's. Each night has a workspace and a PR of its own. */
-async function startNight({ site, github, me, mate }: Awaited<ReturnType<typeof bench>>) {
+async function startNight({ site, github, me, mate }: Awaited<ReturnType<typeof fixture>>) {
   const board = await startLinear();
   onTestFinished(() => board.close());
   const ada = board.addUser({ name: 'Ada' });
@@ -144,7 +144,7 @@ async function startNight({ site, github, me, mate }: Awaited<ReturnType<typeof 
 }
 
 test('however comments, probes, restarts and failures interleave, each comment is answered exactly once', async () => {
-  const github = await bench();
+  const github = await fixture();
   const property = fc.asyncProperty(fc.array(step, { minLength: 12, maxLength: 24 }), async (steps) => {
     const { actions, failOnce, untilRest, asked, answered } = await startNight(github);
     for (const next of steps) {
@@ -164,9 +164,9 @@ test('however comments, probes, restarts and failures interleave, each comment i
 test.each(['after', 'before'])(
   'plain comments on a ticket that was parked %s its claim are answered, although no slot was free at first',
   async (when) => {
-    const { github, site: repository } = await bench();
+    const { github, site: repository } = await fixture();
     repository.pulls.length = 0;
-    const { site, linear, tracker, ticket, bob } = await linearBench();
+    const { site, linear, tracker, ticket, bob } = await linearFixture();
     const config = { stateDir: scratch(), settings: {} };
     const store = open(config.stateDir);
     const { policy } = world({ policy: { tiers: linear.board.tiers, bytesPerAgent: 1, diskFloorBytes: 0 } });

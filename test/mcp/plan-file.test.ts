@@ -4,7 +4,7 @@ import { UsageError } from '../../lib/domain/errors.ts';
 import { createPlan } from '../../lib/roadmap/create-plan.ts';
 import { parsePlan } from '../../lib/roadmap/mcp/plan-file.ts';
 import { describeOutcome } from '../../lib/roadmap/plan-outcome.ts';
-import { planOf, startBench } from './bench.ts';
+import { planOf, startBench } from './fixture.ts';
 
 const withTask = (task) => JSON.stringify({ project: 'P', phases: [{ name: 'One', tasks: [task] }] });
 

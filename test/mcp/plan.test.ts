@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_TASKS } from '../../lib/roadmap/plan-input.ts';
-import { planOf, startBench } from './bench.ts';
+import { planOf, startBench } from './fixture.ts';
 
 const placesOf = (linear) =>
   linear.issues.map(({ state, assignee }) => `${state.name}/${assignee?.displayName ?? '-'}`);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { planOf, startBench } from './bench.ts';
+import { planOf, startBench } from './fixture.ts';
 
 describe('projects and phases', () => {
   test('the workspace comes with its teams and their columns in order', async () => {

@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import { describe, expect, test } from 'vitest';
 import { serveForJob } from '../../lib/roadmap/mcp/for-job.ts';
 import { MAX_PLAN_BYTES } from '../../lib/roadmap/plan-input.ts';
-import { planOf, startBench } from './bench.ts';
+import { planOf, startBench } from './fixture.ts';
 
 const PING = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' });
 

@@ -30,7 +30,7 @@ describe.each([
   const after = (...markers: PostedMarker[]) =>
     moves({ pulls: [draft({ ...(fields as object), markers: [...REVIEWED, ...markers] })] });
 
-  test('end at three, with one parking note, until a person speaks', () => {
+  test('end at three, with one parking note, until a person comments', () => {
     expect(after(...repairs(2))).toEqual([`repair ${cause}`]);
     expect(after(...repairs(3))).toEqual(['park']);
     expect(after(...repairs(3), mark('parked'))).toEqual([]);

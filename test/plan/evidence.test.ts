@@ -37,7 +37,7 @@ test.each([
   ['a rework', [...REVIEWED, mark('answer', { owes: true }), WORK], 'review'],
   ['pictures', [...visible, mark('screenshot', { head: HEAD })], 'promote'],
   [
-    'outdated pictures',
+    'outdated screenshots',
     [...visible, mark('screenshot', { head: 'old' }), mark('fix', { reshoot: true })],
     'screenshot',
   ],
@@ -46,7 +46,7 @@ test.each([
   expect(moves({ pulls: [draft({ markers })] })).toEqual([next]);
 });
 
-test('a visible change with no way to take pictures waits and says why, unless they are waived', () => {
+test('a visible change with no way to take screenshots waits and says why, unless they are waived', () => {
   const scene = { pulls: [draft({ markers: visible })], policy: { screenshotBlocker: 'LO_APP_COMMAND is not set' } };
   expect([moves(scene), reason(scene)]).toEqual([[], 'waiting: the change is visible, but LO_APP_COMMAND is not set']);
   expect(moves({ ...scene, policy: { ...scene.policy, screenshots: 'off' } })).toEqual(['promote']);

@@ -40,7 +40,7 @@ export function checkPromotion(night: Night, pull): void {
   const { changes, ui } = night.headOf(pull);
   night.promise(truth.reviewed && changes.every((id) => truth.reviewed.includes(id)), 'promoted an unreviewed change');
   night.promise(!truth.unfixed, 'promoted before the fix pass');
-  night.promise(!ui || truth.pictured === ui, 'promoted without current screenshots');
+  night.promise(!ui || truth.screenshotsShow === ui, 'promoted without current screenshots');
   night.promise(!night.conflicts(pull), 'promoted with a conflict');
   night.promise(truth.green, 'promoted without green CI');
   night.promise(!truth.owed, 'promoted with a change owed');

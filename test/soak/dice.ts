@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-/** Gives the next number of a series, from 0 up to 1. */
+/** Returns the next number of a series, from 0 up to 1. */
 export type Dice = () => number;
 
 /** Each purpose has a series of its own, so that a seed's tickets and comments do not depend on timing. */

@@ -12,7 +12,7 @@ import { authorizeToken } from '../../lib/store/tokens.ts';
 import { worktreeRows } from '../../lib/store/worktrees.ts';
 import { TaskTracker } from '../../lib/trackers/tasks/tracker.ts';
 import { scratch } from '../support/scratch.ts';
-import { ME, open, review } from './bench.ts';
+import { ME, open, review } from './fixture.ts';
 
 function openFormat1() {
   const dir = scratch();

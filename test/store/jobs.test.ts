@@ -7,7 +7,7 @@ import { authorizeToken, createToken, revokeToken } from '../../lib/store/tokens
 import { setSession, useWorktree, worktreeRows } from '../../lib/store/worktrees.ts';
 import { TaskTracker } from '../../lib/trackers/tasks/tracker.ts';
 import { scratch } from '../support/scratch.ts';
-import { ME, open, review } from './bench.ts';
+import { ME, open, review } from './fixture.ts';
 
 test('a ticket has one worker at a time, whoever asks', () => {
   const dir = scratch();

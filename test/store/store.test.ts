@@ -10,7 +10,7 @@ import { readRecords, updateRecord } from '../../lib/store/records.ts';
 import { Store, storeFile } from '../../lib/store/store.ts';
 import { keepWorktree, useWorktree, worktreeRows } from '../../lib/store/worktrees.ts';
 import { scratch } from '../support/scratch.ts';
-import { ME, open, review } from './bench.ts';
+import { ME, open, review } from './fixture.ts';
 
 test('a lock names its holder, passes on when that has died, and is released only by it', () => {
   const dir = scratch();

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { SCREENSHOTS_BRANCH } from '../../lib/workspace/clone.ts';
 import { commitEverything } from '../../lib/workspace/snapshot.ts';
-import { bench, commit, git, read, write } from './bench.ts';
+import { commit, fixture, git, read, write } from './fixture.ts';
 
 test('nothing is pushed to the base, and nothing by force', async () => {
-  const { github, clone, personPushes } = await bench();
+  const { github, clone, personPushes } = await fixture();
   const theirs = personPushes('fix', { 'b.txt': 'theirs' });
   const ours = await clone.emptyCommit(await clone.fetch('fix'), 'Start');
   await expect(clone.push(ours, 'main')).rejects.toThrow('Refusing to push to the base');
@@ -18,7 +18,7 @@ test('nothing is pushed to the base, and nothing by force', async () => {
 });
 
 test('eight worktrees open at once, and a branch that was left over is not overwritten', async () => {
-  const { open, github, personPushes } = await bench();
+  const { open, github, personPushes } = await fixture();
   const leftOver = personPushes('t1', { 'old.txt': 'from before' });
   const worktrees = await Promise.all([1, 2, 3, 4, 5, 6, 7, 10].map((n) => open(`t${n}`)));
   expect(worktrees.map((one) => git(one, 'rev-parse', 'HEAD'))).toEqual([
@@ -28,7 +28,7 @@ test('eight worktrees open at once, and a branch that was left over is not overw
 });
 
 test("neither the user's git settings nor an agent's hooks and configuration have any say", async () => {
-  const { dir, open, github, token, personPushes } = await bench();
+  const { dir, open, github, token, personPushes } = await fixture();
   const trap = join(dir, 'trap');
   const script = `#!/bin/sh\ntouch "${dir}/sprung"\n`;
   write(dir, { trap: script, '.gitconfig': '[push]\ndefault = upstream\n[branch]\nautoSetupMerge = always\n' });
@@ -54,7 +54,7 @@ test("neither the user's git settings nor an agent's hooks and configuration hav
 });
 
 test("a person's push during a job is merged in", async () => {
-  const { open, github, personPushes } = await bench();
+  const { open, github, personPushes } = await fixture();
   const worktree = await open();
   commit(worktree, { 'ours.txt': 'ours' });
   personPushes('fix', { 'theirs.txt': 'theirs' });
@@ -64,7 +64,7 @@ test("a person's push during a job is merged in", async () => {
 });
 
 test('a conflict with it is never pushed, not even once its markers are committed', async () => {
-  const { open, github, personPushes } = await bench();
+  const { open, github, personPushes } = await fixture();
   const worktree = await open();
   commit(worktree, { 'a.txt': 'ours\n' });
   const theirs = personPushes('fix', { 'a.txt': 'theirs\n' });
@@ -80,7 +80,7 @@ test('a conflict with it is never pushed, not even once its markers are committe
 });
 
 test('a push whose response is lost has happened, once', async () => {
-  const { github, clone } = await bench();
+  const { github, clone } = await fixture();
   const ours = await clone.emptyCommit(await clone.fetch(), 'Start');
   github.fault = ({ writes }) => (writes && !github.tip('fix') ? 'lost' : undefined);
   expect(await clone.push(ours, 'fix')).toBe(true);
@@ -88,7 +88,7 @@ test('a push whose response is lost has happened, once', async () => {
 });
 
 test('an outage may pass, and a missing base will not', async () => {
-  const { github, clone } = await bench();
+  const { github, clone } = await fixture();
   github.fault = () => 'outage';
   await expect(clone.fetch()).rejects.toMatchObject({ kind: 'temporary' });
   github.fault = () => undefined;
@@ -96,8 +96,8 @@ test('an outage may pass, and a missing base will not', async () => {
   await expect(clone.fetch()).rejects.toMatchObject({ kind: 'refused' });
 });
 
-test('pictures go on a branch of their own, and a template is found in any case', async () => {
-  const { github, clone, personPushes } = await bench();
+test('screenshots go on a branch of their own, and a template is found in any case', async () => {
+  const { github, clone, personPushes } = await fixture();
   personPushes('main', { '.github/PULL_REQUEST_TEMPLATE.md': 'Risks?' });
   const first = await clone.publishScreenshot('a.png', Buffer.from('first'));
   await clone.publishScreenshot('b.png', Buffer.from('second'));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { copyIn, impliedCommand, setUp } from '../../lib/workspace/set-up.ts';
 import { scratch } from '../support/scratch.ts';
-import { bench, commit, read, write } from './bench.ts';
+import { commit, fixture, read, write } from './fixture.ts';
 
 const options = (command: string, timeoutMs = 60_000) => ({
   command,
@@ -14,7 +14,7 @@ const options = (command: string, timeoutMs = 60_000) => ({
 });
 
 test("set-up runs once, again when a lockfile changes, and what it installs is not the agent's work", async () => {
-  const worktree = await (await bench()).open();
+  const worktree = await (await fixture()).open();
   const install = options('mkdir -p packages; echo "ran$VITEST" >> packages/log');
   await setUp(worktree, install);
   await setUp(worktree, install);
@@ -40,7 +40,7 @@ test.each([
 });
 
 test('with no lockfile, set-up runs again when package.json changes', async () => {
-  const worktree = await (await bench()).open();
+  const worktree = await (await fixture()).open();
   const install = options('echo ran >> ignored');
   for (const version of ['1', '1', '2']) {
     write(worktree.dir, { 'package.json': JSON.stringify({ dependencies: { a: version } }) });
@@ -50,7 +50,7 @@ test('with no lockfile, set-up runs again when package.json changes', async () =
 });
 
 test('a set-up that fails or hangs says so, with the end of its output, and is tried again', async () => {
-  const worktree = await (await bench()).open();
+  const worktree = await (await fixture()).open();
   const failing = options('seq 100000; echo "no such package" >&2; test -e ignored || exit 3');
   const { message } = (await setUp(worktree, failing).catch((error) => error)) as Error;
   expect(message).toMatch(/failed \(exit code 3\).*100000\nno such package$/s);
@@ -61,7 +61,7 @@ test('a set-up that fails or hangs says so, with the end of its output, and is t
 });
 
 test('copied files are there and are never committed; one that cannot be copied safely is refused', async () => {
-  const worktree = await (await bench()).open();
+  const worktree = await (await fixture()).open();
   const [checkout, elsewhere] = [scratch(), scratch()];
   write(checkout, { '.env': 'KEY=1', 'my certs/[dev].pem': 'pem', 'a.txt': 'mine', 'out/key': 'x' });
   await copyIn(worktree, checkout, ['.env', './my certs/[dev].pem']);

@@ -17,9 +17,13 @@ export async function fileFollowUps(
 ): Promise<string> {
   const asked = `${plain(comment.author)} [asked](${comment.url ?? pull.url})`;
   const source = `[pull request #${pull.number}](${pull.url})`;
-  const fileOne = async (occasion: string, heading: string, ...description: string[]): Promise<string> => {
+  const fileOne = async (idempotencyKey: string, heading: string, ...description: string[]): Promise<string> => {
     const short = oneLine(heading, TITLE_LIMIT);
-    const { label, url } = await (board ?? tasks).file(`${pull.url}:${occasion}`, short, paragraphs(...description));
+    const { label, url } = await (board ?? tasks).file(
+      `${pull.url}:${idempotencyKey}`,
+      short,
+      paragraphs(...description),
+    );
     journal.recordFiled({ label, url, title: short, pr: pull.number });
     return url ? `[${label}](${url})` : label;
   };

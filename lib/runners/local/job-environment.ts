@@ -61,7 +61,8 @@ export async function withJobEnvironment<T>(
     : null;
 
   async function takeScreenshots(cwd: string, views: View[]): Promise<Screenshot[]> {
-    if (!browser || policy.screenshotBlocker) throw new Error(`No picture can be taken: ${policy.screenshotBlocker}`);
+    if (!browser || policy.screenshotBlocker)
+      throw new Error(`No screenshot can be taken: ${policy.screenshotBlocker}`);
     const app: AppOptions = {
       ...{ cwd, env, signal },
       command: settings.LO_APP_COMMAND,

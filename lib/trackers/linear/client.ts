@@ -8,8 +8,7 @@ import {
   RatelimitedLinearError,
 } from '@linear/sdk';
 import { ServiceError } from '../../domain/errors.ts';
-import { withDeadline } from '../../machine/deadline.ts';
-import { withRetries } from '../../machine/retry.ts';
+import { withDeadline, withRetries } from '../../machine/retry.ts';
 import { DEFAULT_BACKOFF_MS, isInReserve, type RateLimits, rateLimitError } from '../../plan/rate-limits.ts';
 import { oneLine } from '../../text/format.ts';
 

@@ -67,8 +67,8 @@ export class LinearTracker implements Tracker {
     if (stateId) await this.#api.sdk.updateIssue(key, { stateId });
   }
 
-  say(key: string, occasion: string, text: string): Promise<void> {
-    const input = { id: derivedId('say', key, occasion), issueId: key, body: this.#signed(text) };
+  say(key: string, idempotencyKey: string, text: string): Promise<void> {
+    const input = { id: derivedId('say', key, idempotencyKey), issueId: key, body: this.#signed(text) };
     return createOnce(this.#api, 'comment', input);
   }
 
@@ -83,10 +83,10 @@ export class LinearTracker implements Tracker {
     await this.#api.sdk.createReaction({ ...on, id: derivedId('seen', id), emoji: 'eyes' }).catch(ignoreRefusal);
   }
 
-  async file(occasion: string, title: string, description: string): Promise<{ label: string; url: string }> {
+  async file(idempotencyKey: string, title: string, description: string): Promise<{ label: string; url: string }> {
     const { board, redact } = this.#linear;
     const input = {
-      id: derivedId('ticket', occasion),
+      id: derivedId('ticket', idempotencyKey),
       title: oneLine(redact(title)),
       description: this.#signed(description),
       teamId: board.team.id,

@@ -60,16 +60,16 @@ export class TaskTracker implements Tracker {
     markTaken(this.#store, key);
   }
 
-  async say(key: string, occasion: string, text: string): Promise<void> {
-    if (isTaskKey(key)) addOurMessage(this.#store, key, `${key}:${occasion}`, text);
+  async say(key: string, idempotencyKey: string, text: string): Promise<void> {
+    if (isTaskKey(key)) addOurMessage(this.#store, key, `${key}:${idempotencyKey}`, text);
   }
 
   async answer({ key, id }: TicketComment, text: string): Promise<void> {
     addOurMessage(this.#store, key, id, text);
   }
 
-  async file(occasion: string, title: string, description: string): Promise<{ label: string; url: null }> {
-    return { label: insertTask(this.#store, occasion, paragraphs(title, description)), url: null };
+  async file(idempotencyKey: string, title: string, description: string): Promise<{ label: string; url: null }> {
+    return { label: insertTask(this.#store, idempotencyKey, paragraphs(title, description)), url: null };
   }
 
   // A task has no claim, no columns, no reactions and no images.

@@ -9,7 +9,7 @@ import { layoutOf } from '../../../lib/config/layout.ts';
 import { folderOf } from '../../../lib/plan/housekeeping.ts';
 import { eventually, marksOn, night } from '../../support/night.ts';
 import { seedPull } from '../../support/seed.ts';
-import { alertsOf, gateOf, KEEP_ALERTS, kill, sessionsOf, turnsOf } from './mishaps.ts';
+import { alertsOf, gateOf, KEEP_ALERTS, kill, sessionsOf, turnsOf } from './processes.ts';
 
 test('an agent that keeps failing is parked once, across a restart, and a comment gives it a fresh start', async () => {
   let author: Move | undefined = say('All done!');

@@ -8,7 +8,7 @@ import { blocked, commit, done } from '../../../demo/script/results.ts';
 import { sandboxProblem } from '../../../lib/bridge/sandbox.ts';
 import { storeFile } from '../../../lib/store/store.ts';
 import { eventually, marksOn, type Night, night } from '../../support/night.ts';
-import { script, turnsOf } from './mishaps.ts';
+import { script, turnsOf } from './processes.ts';
 
 const hasSandbox = process.env.CI === 'true' || !(await sandboxProblem({ PATH: process.env.PATH! }));
 

@@ -7,7 +7,7 @@ import { isAlive } from '../../../lib/machine/identity.ts';
 import { folderOf } from '../../../lib/plan/housekeeping.ts';
 import { eventually, night } from '../../support/night.ts';
 import { seedPull } from '../../support/seed.ts';
-import { noted, notePid, script, sessionsOf, turnsOf, WAIT, workersOf } from './mishaps.ts';
+import { noted, notePid, script, sessionsOf, turnsOf, WAIT, workersOf } from './processes.ts';
 
 test('the operator pauses, cancels, retries and attaches to a ticket, and its session and work last', async () => {
   const stage = await night({

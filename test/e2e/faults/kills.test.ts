@@ -20,7 +20,7 @@ import {
   WAIT,
   workersOf,
   writesTo,
-} from './mishaps.ts';
+} from './processes.ts';
 
 test('killed after each kind of write, it makes none twice, and pays for no finished turn again', async () => {
   const stage = await night();

@@ -5,7 +5,7 @@ import { bash, loginExpired, noCredit, usageLimit, withQuota, withTokens } from 
 import { ordinary } from '../../../demo/script/ordinary.ts';
 import { blocked } from '../../../demo/script/results.ts';
 import { eventually, marksOn, night } from '../../support/night.ts';
-import { alertsOf, KEEP_ALERTS, sessionsOf, turnsOf, workersOf } from './mishaps.ts';
+import { alertsOf, KEEP_ALERTS, sessionsOf, turnsOf, workersOf } from './processes.ts';
 
 const SUBSCRIPTION = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy-login-for-the-scripted-model' };
 const HOUR_MS = 3_600_000;

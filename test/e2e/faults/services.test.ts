@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { eventually, marksOn, night } from '../../support/night.ts';
 import { seedPull } from '../../support/seed.ts';
-import { turnsOf, writesTo } from './mishaps.ts';
+import { turnsOf, writesTo } from './processes.ts';
 
 test('outages, rate limits and lost responses delay the work, and change nothing about it', async () => {
   const stage = await night({ settings: { LO_MAX_OPEN_PRS: '1' } });

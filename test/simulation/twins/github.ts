@@ -62,7 +62,7 @@ function openDraft(night: Night, { branch, title, body }) {
   checkOpening(night, origin.key);
   const truth = {
     /** The changes that the latest review saw, and what the latest screenshots show. */
-    ...{ reviewed: null, pictured: null },
+    ...{ reviewed: null, screenshotsShow: null },
     ...{ unfixed: false, green: false, owed: false, halted: false, conflictsSince: 0, ciRepairs: 0, promotions: 0 },
     /** A person toggled it, and nobody has been answered since. */
     overruled: false,
@@ -99,7 +99,7 @@ function truthAfter(night: Night, pull, marker) {
       night.promise(marker.cause !== 'ci' || truth.ciRepairs < 3, 'a fourth repair');
       return marker.cause === 'ci' && { ciRepairs: truth.ciRepairs + 1 };
     case 'screenshot':
-      return !marker.failed && { pictured: commit.ui };
+      return !marker.failed && { screenshotsShow: commit.ui };
     case 'parked':
       checkPark(night, pull.origin.key, pull.state !== 'open');
       return { halted: true };

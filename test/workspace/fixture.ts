@@ -32,7 +32,7 @@ export function commit(worktree: Worktree, files: Record<string, string>) {
   git(worktree, 'commit', '--message', 'Work');
 }
 
-export async function bench() {
+export async function fixture() {
   const dir = scratch();
   const github = await startGitHub({ dir, repo: 'acme/shop', base: 'main', files: FILES });
   onTestFinished(() => github.close());

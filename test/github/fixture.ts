@@ -13,7 +13,7 @@ export const ORIGIN = { key: 'key-1', label: 'ENG-1', assignee: 'ada', since: 5 
 export const bodyFor = (tag?: string) => newBody(renderOpening(ORIGIN, null, tag), 'Summary');
 
 /** The stand-in with one draft of ours, #1, and the adapter connected to it. */
-export async function bench(settings: Partial<Connection> = {}) {
+export async function fixture(settings: Partial<Connection> = {}) {
   const site = await startGitHub({ dir: scratch(), repo: 'acme/shop', base: 'main', files: { 'a.txt': 'one\n' } });
   onTestFinished(() => site.close());
   const me = site.addUser({ login: 'me', permission: 'write' });

@@ -32,7 +32,7 @@ export const ordinary = {
 } satisfies Partial<TurnRequest<unknown>>;
 
 /** The real CLI in a scratch home, talking to the scripted model. Every `run` after the first resumes the session. */
-export async function bench(script: Script | Move[], login: Record<string, string> = { ANTHROPIC_API_KEY: 'dummy' }) {
+export async function fixture(script: Script | Move[], login: Record<string, string> = { ANTHROPIC_API_KEY: 'dummy' }) {
   const root = scratch();
   const [home, cwd, tempDir] = ['home', 'state/worktrees/eng-1', 'tmp'].map((name) => join(root, name));
   for (const dir of [home, cwd, tempDir]) mkdirSync(dir, { recursive: true });

@@ -26,7 +26,7 @@ const SETTINGS = {
 export const minutesAgo = (minutes: number) => Date.now() - minutes * 60_000;
 
 /** The stand-in with our team and another, and the adapter connected to it with Ada's key. */
-export async function bench(settings: Partial<BoardSettings> = {}, rules: Partial<Policy> = {}) {
+export async function fixture(settings: Partial<BoardSettings> = {}, rules: Partial<Policy> = {}) {
   const site = await startLinear();
   onTestFinished(() => site.close());
   const [ada, bob] = [site.addUser({ name: 'Ada' }), site.addUser({ name: 'Bob' })];

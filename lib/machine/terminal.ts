@@ -1,0 +1,28 @@
+import { printable } from '../text/format.ts';
+
+/** Everything is printed through these, so that no ticket's text can drive the terminal. */
+export function print(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+export function warn(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function lines(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter((part) => typeof part === 'string').join('\n');
+}
+
+export interface CheckResult {
+  check: string;
+  verdict: 'ok' | 'warning' | 'failed';
+  text: string;
+  /** A setting is wrong, and not a service or the machine. */
+  isSetting?: boolean;
+}
+
+const SIGNS: Record<CheckResult['verdict'], string> = { ok: '✓', warning: '!', failed: '✗' };
+
+export function showChecks(checks: CheckResult[]): string {
+  return checks.map(({ check, verdict, text }) => `${SIGNS[verdict]} ${check.padEnd(11)} ${text}`).join('\n');
+}
