@@ -109,7 +109,6 @@ const EVENTS = [
     },
   ],
   ['CI runs again', 0.03, onOpenPull((pull) => addRun(pull, 'running'))],
-  ['CI skips a run', 0.08, onOpenPull((pull) => addRun(pull, 'skipped'))],
   [
     'the operator steps in',
     0.06,
@@ -129,7 +128,7 @@ const EVENTS = [
 /** `share` scales the odds, for a moment that is shorter than the wait between two probes. */
 export function letThingsHappen(night: Night, services, share: number): void {
   for (const [name, odds, happen] of EVENTS) {
-    if (!night.mishap(odds * share)) continue;
+    if (!night.mishap(odds * share * night.weightOf(name))) continue;
     night.now++;
     night.diary.push(name);
     happen(night, services);
@@ -145,6 +144,8 @@ function catchUp(night: Night, pull): void {
   if (pull.checks.length === 0) pull.checks.push(check('passed', { name: 'lint' }));
   if (night.mishap(0.3)) addRun(pull, night.chance(0.7) ? 'running' : 'cancelled');
   else addRun(pull, night.alwaysRed.has(pull.origin.key) || night.mishap(0.2) ? 'failed' : 'passed');
+  // As when an edit of the body starts the workflow again.
+  if (night.mishap(0.3)) addRun(pull, 'skipped');
 }
 
 export function betweenProbes(night: Night, services): void {

@@ -36,6 +36,7 @@ export class Night {
   isCalm = false;
   #state: number;
   #ids = 0;
+  #weights = new Map<string, number>();
 
   constructor(seed: number) {
     this.#state = seed;
@@ -54,6 +55,12 @@ export class Night {
   mishap = (odds: number) => !this.isCalm && this.chance(odds);
   pick = <T>(values: T[]): T | undefined => values[this.below(values.length)];
   id = (prefix: string) => `${prefix}${++this.#ids}`;
+
+  /** Each night has much of a few kinds of event, and none of most. With all of them, little would get to be ready. */
+  weightOf(event: string): number {
+    if (!this.#weights.has(event)) this.#weights.set(event, this.pick([0, 0, 0, 1, 2])!);
+    return this.#weights.get(event)!;
+  }
 
   ticket = (key: string) => this.tickets.find((one) => one.key === key);
   pull = (number: number | null) => this.pulls.find((one) => one.number === number);

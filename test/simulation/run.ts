@@ -83,7 +83,9 @@ export async function runNight(seed: number, config, happened: Set<string>): Pro
     for (let probes = 0; probes < BUSY_PROBES && isSound(); probes++) await probeOnce(night, services, happened);
     night.isCalm = true;
     for (const key of night.paused) control(night, services, 'resume', key);
-    for (let probes = 0; isSound() && (await probeOnce(night, services, happened)); probes++) {
+    // One idle probe is not rest: it may be waiting to try a job again.
+    for (let probes = 0, idle = 0; idle < 2 && isSound(); probes++) {
+      idle = (await probeOnce(night, services, happened)) ? 0 : idle + 1;
       night.promise(probes < MAX_CALM_PROBES, 'it never came to rest');
     }
     if (isSound()) checkMorning(night, (key) => readRecord(services.store, key).hold !== null);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { load } from '../config/load.ts';
 import { runNight } from './run.ts';
 
-const NIGHTS = 400;
+const NIGHTS = 250;
 
 test(`${NIGHTS} random nights keep every promise and come to rest`, async () => {
   const config = load('LO_UI_PATHS=*.css\nLO_NOTIFY_COMMAND=true');

@@ -82,3 +82,20 @@ test('the log reports no promotion that was called off at the last moment', asyn
   expect(pull.isDraft).toBe(true);
   expect(log().match(PROMOTIONS)).toBeNull();
 });
+
+test('a comment that the probe missed stops the promotion, and the next probe has it answered', async () => {
+  const stage = await night();
+  const { linear, teammate, json } = stage;
+  const { issue, pull } = reviewedDraft(stage, { claimedAt: Date.now() - DAY_MS });
+  const lint = stage.github.addCheck(pull.head, { name: 'lint', status: 'in_progress' });
+  linear.addComment(issue, null, 'Deployed.', { bot: true });
+  await json('tick');
+  // It shows up long after a later one, so it is behind the probe's cursor.
+  linear.addComment(issue, teammate.linear, 'Why so?', { createdAt: Date.now() - DAY_MS / 2 });
+  Object.assign(lint, { status: 'completed', conclusion: 'success' });
+
+  expect((await json('tick')).actions).toContainEqual(
+    expect.objectContaining({ kind: 'promote', error: null, skipped: 'answer 1 comment' }),
+  );
+  expect([pull.isDraft, (await json('gate')).jobs]).toMatchObject([true, [{ kind: 'reply' }]]);
+});
