@@ -1,17 +1,15 @@
+import { GUIDE_FILES } from '../bridge/guides.ts';
 import { checkLogin } from '../bridge/login.ts';
 import { sandboxProblem } from '../bridge/sandbox.ts';
 import type { Config } from '../config/config.ts';
 import { messageOf, ServiceError, UsageError } from '../domain/errors.ts';
-import { connect, type Services } from '../jobs/services.ts';
-import { cloneOf } from '../jobs/workplace.ts';
+import { connect, type Services } from '../loop/services.ts';
 import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
 import { type Board, showTeam } from '../trackers/linear/board.ts';
 import { type GitHubIdentity, identifyOnGitHub, identifyOnLinear, identityOf } from './identify.ts';
 
-const GUIDES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
-
-const MENDS: Record<ServiceError['kind'], Record<ServiceError['service'], string>> = {
+const FIXES: Record<ServiceError['kind'], Record<ServiceError['service'], string>> = {
   unauthorised: {
     GitHub: 'Make a new one with the repo scope, or run `gh auth login` and leave GITHUB_TOKEN out',
     Linear: 'Make a new one in Linear, under Settings, Security & access',
@@ -28,7 +26,7 @@ export interface Finding {
   isSetting?: boolean;
 }
 
-/** Gives the finding of one check, and with it the check's value if it passed. */
+/** Returns the finding of one check, and with it the check's value if it passed. */
 export async function check<T>(
   name: string,
   work: () => Promise<T>,
@@ -38,8 +36,8 @@ export async function check<T>(
     const value = await work();
     return { check: name, verdict: 'ok', text: describe(value), value };
   } catch (error) {
-    const mend = error instanceof ServiceError ? `. ${MENDS[error.kind][error.service]}` : '';
-    return { check: name, verdict: 'failed', text: messageOf(error) + mend, isSetting: error instanceof UsageError };
+    const fix = error instanceof ServiceError ? `. ${FIXES[error.kind][error.service]}` : '';
+    return { check: name, verdict: 'failed', text: messageOf(error) + fix, isSetting: error instanceof UsageError };
   }
 }
 
@@ -62,8 +60,8 @@ export async function checkUp(config: Config): Promise<{ findings: Finding[]; se
 
   const store = Store.open(config.stateDir);
   const services = connect({ config, identity: identityOf(config, store, github.value, linear.value ?? null) }, store);
-  const { value, ...guide } = await check('Guide', () => findGuide(services), String);
-  return { findings: [...findings, guide], services: value ? services : null };
+  const guide = await checkGuide(services);
+  return { findings: [...findings, guide], services: guide.verdict === 'failed' ? null : services };
 }
 
 async function pushingIdentity(config: Config, store: Store): Promise<GitHubIdentity> {
@@ -106,13 +104,19 @@ async function sandbox({ agentEnv }: Config): Promise<string> {
   return "agents' commands run in the sandbox";
 }
 
-async function findGuide(services: Services): Promise<string> {
-  const clone = cloneOf(services);
+async function checkGuide(services: Services): Promise<Finding> {
+  const clone = services.workspace.clone;
   const { base } = services.identity.repository;
-  if (await clone.readFirst(await clone.fetch(), GUIDES)) return `${base} has a guide for agents`;
-  throw new Error(
-    `${base} has no CLAUDE.md, from which agents learn your conventions and commands. Run /init in Claude Code, and push what it writes`,
+  const { value: guide, ...finding } = await check(
+    'Guide',
+    async () => clone.readFirst(await clone.fetch(), GUIDE_FILES),
+    () => `${base} has a guide for agents`,
   );
+  if (guide || finding.verdict === 'failed') return finding;
+  const text = `${base} has no CLAUDE.md, from which agents learn your conventions and commands. Run /init in Claude Code, and push what it writes`;
+  return services.config.settings.LO_REQUIRE_GUIDE
+    ? { ...finding, verdict: 'failed', text: `${text}, or set LO_REQUIRE_GUIDE=0` }
+    : { ...finding, verdict: 'warning', text };
 }
 
 const SIGNS: Record<Finding['verdict'], string> = { ok: '✓', warning: '!', failed: '✗' };

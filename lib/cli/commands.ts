@@ -1,19 +1,17 @@
 // Every command, with its flags and its help text.
 import type { Command } from 'commander';
-import { demo } from '../../demo/index.ts';
 import { SCOPES } from '../domain/scopes.ts';
 import type { Control } from '../loop/control.ts';
 import { action } from './action.ts';
 import { attach } from './attach.ts';
-import { probeOnce, tickOnce } from './by-hand.ts';
 import { doctor } from './doctor.ts';
-import { ANSWER_FLAGS } from './init/flags.ts';
 import { init } from './init/init.ts';
+import { ANSWER_FLAGS } from './init/interview.ts';
 import { logs } from './logs.ts';
 import { mcp } from './mcp.ts';
-import { morning } from './morning.ts';
 import { open } from './open.ts';
 import { planFromFile } from './plan.ts';
+import { morning } from './report.ts';
 import { install, uninstall } from './service/service.ts';
 import { smoke } from './smoke.ts';
 import { start } from './start.ts';
@@ -21,6 +19,7 @@ import { status } from './status.ts';
 import { steer } from './steer.ts';
 import { stop } from './stop.ts';
 import { task } from './task.ts';
+import { probeOnce, tickOnce } from './tick.ts';
 import { create, list, revoke } from './token.ts';
 import { why } from './why.ts';
 
@@ -68,11 +67,19 @@ function addLoopCommands(program: Command): void {
   program
     .command('demo')
     .description('play a night against stand-ins, with no account')
+    .option('--repo <path>', 'play it on a copy of your own git repository, in place of the sample shop')
+    .option('--ci <command>', 'with --repo: what CI runs on each pushed commit')
+    .option('--ticket <text>', 'with --repo: a ticket for the board; may be repeated', appendTo)
     .option('--watch', 'play at a human pace, and keep serving the live view')
     .option('--loop', 'as --watch, over and over')
     .option('--live', 'use your own Claude login in place of the script')
     .option('--serve <dir>', 'only serve the stand-ins, and write an .env for them there')
-    .action(action(demo));
+    // Imported here, so that a real gate does not hold the stand-ins and their GraphQL server in memory.
+    .action(action(async (options) => (await import('../../demo/index.ts')).demo(options)));
+}
+
+function appendTo(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }
 
 const CONTROLS: [Control, string, string][] = [
