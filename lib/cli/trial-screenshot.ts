@@ -15,10 +15,10 @@ export async function trialScreenshot(services: Services): Promise<string> {
   const interrupted = new AbortController();
   process.once('SIGINT', () => interrupted.abort());
   const job = { id: randomBytes(6).toString('hex'), port: await freePort([]), signal: interrupted.signal, warn };
-  return withJobEnvironment(services, job, async ({ tempDir, env, signal, takeScreenshots }) => {
+  return withJobEnvironment(services, job, async ({ tempDir, env, signal, confine, takeScreenshots }) => {
     const worktree = new Worktree(join(tempDir, 'app'), workspace.clone);
     await worktree.open(github.repository.base);
-    await workspace.prepare(worktree, { env, signal, onStart() {} });
+    await workspace.prepare(worktree, { env, signal, confine, onStart() {} });
     const [first] = await takeScreenshots(worktree.dir, [HOME_VIEW]);
     if (first?.ok) return screenshotPath(config.stateDir, saveScreenshot(config.stateDir, first.png));
     throw new Error([`The first page is no evidence: ${first?.problem}`, ...(first?.consoleErrors ?? [])].join('\n'));

@@ -41,6 +41,7 @@ export const FIELDS = {
   LO_SCREENSHOTS: withDefault(is.oneOf('on', 'off'), 'on'),
   LO_UI_PATHS: withDefault(is.list, UI_PATHS),
 
+  LO_CHECK_COMMAND: optional(is.text),
   LO_SETUP_COMMAND: optional(is.text),
   LO_COPY_FILES: withDefault(is.list, ''),
   LO_APP_COMMAND: optional(is.text),

@@ -44,4 +44,5 @@ export const MIGRATIONS: string[] = [
   INSERT INTO facts SELECT 'has-alert-baseline', 'true' FROM facts WHERE name = 'last-probe';
   DELETE FROM facts WHERE name IN ('readings', 'readings-saved-by');
   `,
+  'CREATE TABLE checks (key TEXT PRIMARY KEY, result TEXT NOT NULL, at INTEGER NOT NULL)',
 ];

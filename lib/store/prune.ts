@@ -10,6 +10,7 @@ export function prune(store: Store): void {
   store.transaction(() => {
     store.run('DELETE FROM activity WHERE id <= (SELECT max(id) FROM activity) - ?', ACTIVITY_KEPT);
     store.run('DELETE FROM jobs WHERE ended_at < ?', before);
+    store.run('DELETE FROM checks WHERE at < ?', before);
     store.run('DELETE FROM filed WHERE at < ?', before);
     store.run(
       `DELETE FROM records WHERE record ->> 'hold' IS NULL AND record ->> 'lastEndedAt' BETWEEN 1 AND ?`,

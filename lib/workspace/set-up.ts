@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync } fro
 import { dirname, join, sep } from 'node:path';
 import { runScript } from '../machine/run.ts';
 import { digest, tail } from '../text/format.ts';
+import type { Confine } from './sandbox.ts';
 import type { Worktree } from './worktree.ts';
 
 /** An installer says what went wrong last. */
@@ -37,6 +38,7 @@ export interface SetUp {
   env: Record<string, string>;
   timeoutMs: number;
   signal: AbortSignal;
+  confine: Confine;
   onStart(command: string): void;
 }
 
@@ -84,7 +86,12 @@ export async function setUp(worktree: Worktree, options: SetUp): Promise<void> {
     worktree.git.paths(['ls-files', '-z', '--others', '--directory', '--exclude-standard']);
   const before = new Set(await untracked());
   const { env, timeoutMs, signal } = options;
-  const result = await runScript(`exec 2>&1\n${command}`, { cwd: dir, env, timeoutMs, signal });
+  const result = await runScript(`exec 2>&1\n${await options.confine(command, dir)}`, {
+    cwd: dir,
+    env,
+    timeoutMs,
+    signal,
+  });
   // What it installed is not the agent's work, even where the repository forgot to ignore it.
   const installed = (await untracked()).filter((path) => !before.has(path));
   exclude(worktree, installed);

@@ -24,7 +24,7 @@ export class Workspace {
   }
 
   /** Copies files in and installs dependencies, so that what is checked out can run. */
-  async prepare(worktree: Worktree, options: Pick<SetUp, 'env' | 'signal' | 'onStart'>): Promise<void> {
+  async prepare(worktree: Worktree, options: Pick<SetUp, 'env' | 'signal' | 'confine' | 'onStart'>): Promise<void> {
     const { settings, checkout } = this.#config;
     if (checkout) await copyIn(worktree, checkout, settings.LO_COPY_FILES);
     // A lockfile may hold conflict markers, and then only the agent can get it installed.

@@ -50,7 +50,10 @@ export async function openWorktree(
   return { worktree, ...(await worktree.open(branch)) };
 }
 
-export function prepareWorktree({ workspace, journal, env, signal }: JobContext, worktree: Worktree): Promise<void> {
+export function prepareWorktree(
+  { workspace, journal, env, signal, confine }: JobContext,
+  worktree: Worktree,
+): Promise<void> {
   const onStart = (command: string): void => journal.report({ type: 'step', text: `Setting up: ${command}` });
-  return workspace.prepare(worktree, { env, signal, onStart });
+  return workspace.prepare(worktree, { env, signal, confine, onStart });
 }

@@ -6,6 +6,7 @@ import { isSameJob } from '../../plan/actions.ts';
 import type { Planner } from '../../roadmap/planner.ts';
 import type { BrowserOptions } from '../../screenshots/browser.ts';
 import type { Screenshot } from '../../screenshots/capture.ts';
+import type { Confine } from '../../workspace/sandbox.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Journal } from './journal.ts';
 import type { Sources } from './reread.ts';
@@ -20,6 +21,7 @@ export interface JobEnvironment {
   signal: AbortSignal;
   /** What an agent may not read. */
   privatePaths: string[];
+  confine: Confine;
   browser: BrowserOptions | null;
   /** Starts the app in `cwd`, takes one screenshot for each view, and stops the app. */
   takeScreenshots(cwd: string, views: View[]): Promise<Screenshot[]>;

@@ -1,6 +1,7 @@
 import type { Quota } from '../../bridge/request.ts';
 import type { Activity } from '../../domain/activity.ts';
 import type { SavedResult } from '../../domain/job.ts';
+import type { TreeResult } from '../../domain/proof.ts';
 import type { FiledTicket } from '../../domain/ticket.ts';
 import type { Pause } from '../../domain/world.ts';
 
@@ -31,6 +32,10 @@ export interface Journal {
   /** What the desk's next session is told of the earlier ones. */
   deskSummary(): string | undefined;
   saveDeskSummary(summary: string): void;
+
+  /** The result of a check that has run before, by a digest of its tree and its command. */
+  checkResult(key: string): TreeResult | undefined;
+  saveCheckResult(key: string, result: TreeResult): void;
 
   savedResult(): SavedResult | undefined;
   saveResult(result: SavedResult): void;

@@ -12,6 +12,7 @@ import { type AppOptions, mustRunAlone, withApp } from '../../screenshots/app.ts
 import type { BrowserOptions } from '../../screenshots/browser.ts';
 import { capture, type Screenshot } from '../../screenshots/capture.ts';
 import { withLock } from '../../store/locks.ts';
+import { unconfined } from '../../workspace/sandbox.ts';
 import type { Connections } from '../connections.ts';
 import { privatePaths } from './private-paths.ts';
 
@@ -78,7 +79,16 @@ export async function withJobEnvironment<T>(
   const tempDir = tempDirOf(id);
   mkdirSync(tempDir, { mode: 0o700 });
   try {
-    return await work({ id, env, tempDir, signal, browser, takeScreenshots, privatePaths: privatePaths(config) });
+    return await work({
+      id,
+      env,
+      tempDir,
+      signal,
+      browser,
+      takeScreenshots,
+      confine: unconfined,
+      privatePaths: privatePaths(config),
+    });
   } finally {
     await cleanUpAfter(config, id, warn);
   }

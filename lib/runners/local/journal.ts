@@ -6,6 +6,7 @@ import type { Journal } from '../../jobs/shared/journal.ts';
 import { subjectOf } from '../../plan/actions.ts';
 import { pauseAfterAnswer, pauseAfterRefusal } from '../../plan/bounds.ts';
 import { recordActivity } from '../../store/activity.ts';
+import { checkResult, saveCheckResult } from '../../store/checks.ts';
 import { fact, failedServers, modelPause, quota } from '../../store/facts.ts';
 import { recordFiled } from '../../store/filed.ts';
 import { addSpend, takeInbox } from '../../store/jobs.ts';
@@ -62,6 +63,9 @@ export function storeJournal(
     endSession: (folder) => setSession(store, folder, null),
     deskSummary: () => deskSummary.read(store),
     saveDeskSummary: (summary) => deskSummary.write(store, summary),
+
+    checkResult: (treeKey) => checkResult(store, treeKey),
+    saveCheckResult: (treeKey, result) => saveCheckResult(store, treeKey, redactAll(result, redact)),
 
     savedResult: () => savedResult(store, key),
     saveResult: (result) => saveResult(store, result),
