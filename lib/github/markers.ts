@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { Details, Marker, PostedMarker, RedraftCause, RepairCause } from '../domain/marker.ts';
 import type { Origin } from '../domain/pull.ts';
 import type { View } from '../domain/view.ts';
@@ -11,6 +12,16 @@ const LEADING_MARKERS = /^<!-- 🌙[^>]* kind:[^>]*-->|^(?:<!-- 🌙[^>]*-->\s*)
 /** Encoded. GitHub allows a comment 65,536 characters, and most of them are for its text. */
 const DETAILS_LIMIT = 20_000;
 const DETAIL_TEXT_LIMIT = 6_000;
+
+const texts = z.array(z.string()).optional();
+const DETAILS: z.ZodType<Details> = z.object({
+  findings: texts,
+  left: texts,
+  decisions: texts,
+  screenshots: z.array(z.object({ caption: z.string(), url: z.string(), file: z.string().nullable() })).optional(),
+  question: z.string().optional(),
+});
+const VIEWS: z.ZodType<View[]> = z.array(z.looseObject({ path: z.string(), caption: z.string() }));
 
 type AnyMarker = Marker & { acks?: string[]; views?: View[]; draftToggles?: number };
 type Fields = Map<string, string[]>;
@@ -31,9 +42,9 @@ function render(fields: [string, string | number | boolean | null | undefined][]
 const encode = (value: object | undefined): string | undefined =>
   value && Buffer.from(JSON.stringify(value)).toString('base64url');
 
-function decode<T>(encoded: string | undefined): T | undefined {
+function decode<T>(schema: z.ZodType<T>, encoded = ''): T | undefined {
   try {
-    return encoded ? JSON.parse(Buffer.from(encoded, 'base64url').toString()) : undefined;
+    return encoded ? schema.parse(JSON.parse(Buffer.from(encoded, 'base64url').toString())) : undefined;
   } catch {
     // Anyone with write access can edit a comment. That should cost this field, not the whole pull request.
     return undefined;
@@ -87,14 +98,14 @@ export function readMarker(body: string, tag: string | undefined): Marked | null
 function toMarker(fields: Fields): Marker | null {
   const one = (name: string): string | undefined => fields.get(name)?.[0];
   const number = (name: string): number => Number(one(name) ?? 0);
-  const common = { job: one('job'), seq: number('seq'), details: decode<Details>(one('details')) };
+  const common = { job: one('job'), seq: number('seq'), details: decode(DETAILS, one('details')) };
   const head = one('head') ?? '';
   const acks = fields.get('ack') ?? [];
   const draftToggles = number('flips');
   const change = {
     visible: fields.has('visible'),
     reshoot: fields.has('reshoot'),
-    views: decode<View[]>(one('views')),
+    views: decode(VIEWS, one('views')),
   };
   const kind = one('kind');
   switch (kind) {

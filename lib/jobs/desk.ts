@@ -1,9 +1,8 @@
 import type { TicketComment } from '../domain/comment.ts';
 import type { DeskJob } from '../domain/job.ts';
 import type { TicketDetails } from '../domain/ticket.ts';
-import { whyNotClaim } from '../plan/desk.ts';
+import { decideClaim } from '../plan/desk.ts';
 import { DESK_FOLDER } from '../plan/housekeeping.ts';
-import { whyNotTake } from '../plan/queue.ts';
 import { paragraphs, plain } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
 import { askAgent } from './shared/agent-turn.ts';
@@ -42,16 +41,19 @@ async function claimIfAllowed(
   comment: TicketComment,
   { world, ticket }: Waiting,
 ): Promise<string | null> {
-  const refusal = whyNotClaim(ticket, world);
-  if (refusal) return `_There is nothing to take: ${plain(refusal)}._`;
-  if (comment.hasTrigger) {
-    context.signal.throwIfAborted();
-    await trackerOf(context.trackers, ticket.key).claim(ticket);
-    return '_Taken. A draft pull request follows._';
+  const decision = decideClaim(comment, ticket, world);
+  switch (decision.kind) {
+    case 'refuse':
+      return `_There is nothing to take: ${plain(decision.reason)}._`;
+    case 'needs-trigger':
+      return `_I have not taken it. To have it worked, ask with \`${context.config.settings.LO_TRIGGER}\`._`;
+    case 'queued-anyway':
+      return null;
+    case 'claim':
+      context.signal.throwIfAborted();
+      await trackerOf(context.trackers, ticket.key).claim(ticket);
+      return '_Taken. A draft pull request follows._';
   }
-  // With LO_ANSWER=all the desk also reads comments between people, which ask nothing of it.
-  const way = `_I have not taken it. To have it worked, ask with \`${context.config.settings.LO_TRIGGER}\`._`;
-  return whyNotTake(ticket, world.policy) && way;
 }
 
 async function writeAnswer(

@@ -1,7 +1,7 @@
 import type { UnansweredComment } from '../domain/comment.ts';
 import type { Details } from '../domain/marker.ts';
 import { readSection } from '../github/body.ts';
-import { isOnTicket } from '../plan/comments.ts';
+import { effectOfAnswer, isOnTicket } from '../plan/comments.ts';
 import { waitsForComment } from '../plan/history.ts';
 import { paragraphs } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
@@ -72,11 +72,9 @@ async function post(context: JobContext, assignment: Assignment, answer: Reply, 
   const { github, trackers } = context;
   const { job, pull, history, decision } = assignment;
   const { comment } = answer;
-  const action = comment.place === 'label' ? 'change' : answer.action;
-  const owes = (action === 'change' || action === 'both') && pull.state === 'open';
-  const needsTicket = action === 'change' ? !owes : action !== 'none';
+  const { owes, needsTicket } = effectOfAnswer(answer.action, comment, pull);
   const filed = needsTicket && (await fileFollowUps(context, assignment, comment, answer));
-  const waits = owes && decision.calledOff && `_This waits, because ${decision.calledOff}._`;
+  const waits = owes && decision.whyUnwanted && `_This waits, because ${decision.whyUnwanted}._`;
   const text = paragraphs(addressed(comment, answer.answer), filed, waits);
   const marker = { owes, details, draftToggles: pull.draftToggles };
 

@@ -76,7 +76,7 @@ export async function release(services: Services, planned: ChoreOf<'release'>): 
   await trackerOf(services.trackers, key).release(key);
 }
 
-/** Returns up, visibly and once, until a person comments. */
+/** Gives up, visibly and once, until a person comments. */
 export async function park(services: Services, planned: ChoreOf<'park'>): Promise<void> {
   const { store, github, trackers } = services;
   const { key, pr } = planned;

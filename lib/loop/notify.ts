@@ -8,7 +8,7 @@ import type { Services } from './services.ts';
 /** The gate waits for it. */
 const TIMEOUT_MS = 30_000;
 
-/** Returns the operator's command one JSON event, on its standard input. */
+/** Sends one JSON event to the operator's command, on its standard input. */
 export async function notify({ config, redact }: Services, alert: Alert): Promise<void> {
   const event = { ...redactAll(alert, redact), repo: config.repo, at: new Date().toISOString() };
   const { DBUS_SESSION_BUS_ADDRESS, XDG_RUNTIME_DIR } = process.env;

@@ -8,43 +8,43 @@ import { lastProbe } from '../store/facts.ts';
 import { readLocal } from '../store/local.ts';
 import type { Store } from '../store/store.ts';
 import { TaskTracker } from '../trackers/tasks/tracker.ts';
-import type { Interest, Tracker } from '../trackers/tracker.ts';
+import type { ProbeScope, Tracker } from '../trackers/tracker.ts';
 import { runnerFor, type Services } from './services.ts';
 
 /** The half of the world that takes no request to read. */
-type Here = Pick<World, 'machine' | 'local' | 'policy'>;
+type LocalState = Pick<World, 'machine' | 'local' | 'policy'>;
 
 /** One look at the machine, the store, GitHub and the trackers. It writes nothing. */
 export async function observe(services: Services): Promise<{ world: World; readings: Readings }> {
   const { store, runner, github, trackers, policy } = services;
   // The store first: a job that it shows as ended has made all its writes, so the services show those too.
-  const here = await readHere(store, runner, policy);
+  const state = await readLocalState(store, runner, policy);
   const readings = lastReadings(services, store);
   let unreadable: string | null = null;
   try {
-    readings.github = await github.probe(retentionOf({ ...here, now: Date.now() }), readings.github);
-    readings.board = await trackers.board?.probe(interestOf(here, readings), readings.board);
+    readings.github = await github.probe(retentionOf({ ...state, now: Date.now() }), readings.github);
+    readings.board = await trackers.board?.probe(scopeOf(state, readings), readings.board);
   } catch (error) {
     unreadable = services.redact(messageOf(error));
   }
-  return { world: await worldOf(here, readings, trackers.tasks, unreadable), readings };
+  return { world: await worldOf(state, readings, trackers.tasks, unreadable), readings };
 }
 
 /** The world of the last probe, with this machine's part read afresh. It makes no request. */
 export async function rememberedWorld(config: Config, store: Store): Promise<World | null> {
   const probe = lastProbe.read(store);
   if (!probe) return null;
-  const here = await readHere(store, runnerFor(config, store), probe.policy);
+  const state = await readLocalState(store, runnerFor(config, store), probe.policy);
   const readings = savedReadings.read(store);
-  return readings ? worldOf(here, readings, new TaskTracker(store), probe.unreadable) : null;
+  return readings ? worldOf(state, readings, new TaskTracker(store), probe.unreadable) : null;
 }
 
-async function readHere(store: Store, runner: Runner, policy: Policy): Promise<Here> {
+async function readLocalState(store: Store, runner: Runner, policy: Policy): Promise<LocalState> {
   const { machine, running, folders } = await runner.observe();
   return { machine, policy, local: readLocal(store, running, folders) };
 }
 
-function interestOf({ policy, local }: Here, { github }: Readings): Interest {
+function scopeOf({ policy, local }: LocalState, { github }: Readings): ProbeScope {
   const pulls = github?.pulls ?? [];
   // A ticket that is being taken may have a pull request that no probe has seen yet.
   const taking = local.running.flatMap(({ job }) => (job.kind === 'author' ? [job.key] : []));
@@ -59,9 +59,14 @@ function interestOf({ policy, local }: Here, { github }: Readings): Interest {
   };
 }
 
-async function worldOf(here: Here, readings: Readings, tasks: Tracker, unreadable: string | null): Promise<World> {
+async function worldOf(
+  state: LocalState,
+  readings: Readings,
+  tasks: Tracker,
+  unreadable: string | null,
+): Promise<World> {
   const { github, board } = readings;
-  const tracked = [...(board ? [board] : []), await tasks.probe(interestOf(here, readings))];
+  const tracked = [...(board ? [board] : []), await tasks.probe(scopeOf(state, readings))];
   const remote: Remote = {
     pulls: github?.pulls ?? [],
     otherPulls: github?.otherPulls ?? [],
@@ -71,5 +76,5 @@ async function worldOf(here: Here, readings: Readings, tasks: Tracker, unreadabl
     skipped: tracked.flatMap(({ skipped }) => skipped),
     warnings: tracked.flatMap(({ warnings }) => warnings),
   };
-  return { ...here, now: Date.now(), remote, unreadable };
+  return { ...state, now: Date.now(), remote, unreadable };
 }

@@ -87,7 +87,7 @@ export function supervise(
   };
 }
 
-/** Returns the user's terminal to a program until it exits. */
+/** Hands the user's terminal to a program until it exits. */
 export async function runInTerminal([program, ...args]: Argv, options: ProcessOptions): Promise<Exit> {
   return exitOf(await execa(program, args, { ...options, extendEnv: false, reject: false, stdio: 'inherit' }));
 }

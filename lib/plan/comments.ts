@@ -23,6 +23,15 @@ export function seenKey(comment: UnansweredComment): string {
   return `see:${comment.id}`;
 }
 
+export function handInKey(jobId: string, commentId: string): string {
+  return `hand-in:${jobId}:${commentId}`;
+}
+
+/** It holds even if the comment has since been deleted. */
+export function wasHandedComment(jobId: string, { done }: Local): boolean {
+  return done.some((key) => key.startsWith(handInKey(jobId, '')));
+}
+
 export function wasSeen(comment: UnansweredComment, { done }: Local): boolean {
   return done.includes(seenKey(comment));
 }
@@ -65,6 +74,17 @@ export function replyCap(comment: UnansweredComment, pull: Pull | null, world: P
       : [answers.length, 'this pull request'];
   if (replies < policy.repliesPerHour) return null;
   return `waiting: LO_REPLIES_PER_HOUR (${policy.repliesPerHour}) is used up on ${where}`;
+}
+
+/** What follows from an answer. A change that is asked for on a closed pull request becomes a ticket. */
+export function effectOfAnswer(
+  proposed: 'none' | 'change' | 'ticket' | 'both',
+  { place }: UnansweredComment,
+  { state }: Pull,
+): { owes: boolean; needsTicket: boolean } {
+  const action = place === 'label' ? 'change' : proposed;
+  const owes = (action === 'change' || action === 'both') && state === 'open';
+  return { owes, needsTicket: action === 'change' ? !owes : action !== 'none' };
 }
 
 export function oldestFirst(a: { createdAt: number }, b: { createdAt: number }): number {

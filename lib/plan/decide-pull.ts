@@ -5,7 +5,7 @@ import type { Alert, Chore } from './actions.ts';
 import { replyCap } from './comments.ts';
 import { type Decision, RANK, type Step } from './decision.ts';
 import { assess, checklistDigest } from './evidence.ts';
-import { gist, nextStep, type PullStatus } from './next-step.ts';
+import { nextStep, type PullStatus, questionLine } from './next-step.ts';
 import { recordOf } from './records.ts';
 import { type PullItem, withdrawn, workOf } from './work-items.ts';
 
@@ -26,13 +26,20 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   };
   if (pull.unreadable) {
     const step: Step = { stage: pull.isDraft ? 'draft' : 'ready', reason: `waiting: ${pull.unreadable}` };
-    return { item, step, comments: [], upkeep: [], calledOff: null, isUnwritten: false };
+    return { item, step, comments: [], routineChores: [], whyUnwanted: null, isUnwritten: false };
   }
 
-  const calledOff = pull.state === 'open' ? withdrawn(pull, ticket, policy) : `the pull request was ${pull.state}`;
-  if (calledOff) {
-    const over: Step = { stage: pull.state === 'open' ? 'stopped' : pull.state, reason: calledOff };
-    return { item, step: reply(workItem, over, world) ?? over, comments, upkeep: [], calledOff, isUnwritten: false };
+  const whyUnwanted = pull.state === 'open' ? withdrawn(pull, ticket, policy) : `the pull request was ${pull.state}`;
+  if (whyUnwanted) {
+    const over: Step = { stage: pull.state === 'open' ? 'stopped' : pull.state, reason: whyUnwanted };
+    return {
+      item,
+      step: reply(workItem, over, world) ?? over,
+      comments,
+      routineChores: [],
+      whyUnwanted,
+      isUnwritten: false,
+    };
   }
 
   const next = nextStep(status, world);
@@ -40,8 +47,12 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
     ? { stage: next.stage, reason: 'you asked for a retry', chores: [{ ...workOf(pull), kind: 'resume' }] }
     : null;
   const step = reply(workItem, next, world) ?? resume ?? next;
-  const upkeep = [...updateChecklist(status), ...moveTicket(status, ticket, policy), ...alerts(status, item.title)];
-  return { item, step, comments, upkeep, calledOff, isUnwritten: !status.history.worked };
+  const routineChores = [
+    ...updateChecklist(status),
+    ...moveTicket(status, ticket, policy),
+    ...alerts(status, item.title),
+  ];
+  return { item, step, comments, routineChores, whyUnwanted, isUnwritten: !status.history.worked };
 }
 
 function reply({ pull, comments }: PullItem, { stage }: Step, world: PartialWorld): Step | null {
@@ -84,7 +95,7 @@ function alerts({ pull, history }: PullStatus, title: string): Chore[] {
     return [{ kind: 'notify', alert: about, once: `${event}:${pull.number}:${instance}`, ...workOf(pull) }];
   };
   const { halt } = history;
-  if (halt) return alert(halt.kind === 'parked' ? 'parked' : 'blocked', gist(halt), halt.id);
+  if (halt) return alert(halt.kind === 'parked' ? 'parked' : 'blocked', questionLine(halt), halt.id);
   return !pull.isDraft && pull.draftToggles === history.knownToggles
     ? alert('ready', 'ready for your review', pull.draftToggles)
     : [];

@@ -12,8 +12,8 @@ export function decideTicket(workItem: TicketItem, { local }: PartialWorld): Dec
   const { work, ticket, comments, skipped } = workItem;
   const item = { title: ticket.title, ticketUrl: ticket.url, skipped, ...work, ...NO_PULL };
   const step = stepOf(workItem, local);
-  const upkeep = parkedAlert(workItem, local);
-  return { item, step, comments, upkeep, calledOff: null, isUnwritten: step.stage === 'queued' };
+  const routineChores = parkedAlert(workItem, local);
+  return { item, step, comments, routineChores, whyUnwanted: null, isUnwritten: step.stage === 'queued' };
 }
 
 function stepOf({ work, ticket, refusal, order, waitsForReadyColumn }: TicketItem, local: Local): Step {

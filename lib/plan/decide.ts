@@ -2,6 +2,7 @@ import type { Job, Subject, WorkJob } from '../domain/job.ts';
 import type { Hold, PartialWorld, RunningJob } from '../domain/world.ts';
 import { type Chore, describeAction, subjectOf } from './actions.ts';
 import { withinBounds } from './bounds.ts';
+import { handInKey } from './comments.ts';
 import { decidePull } from './decide-pull.ts';
 import { decideTicket } from './decide-ticket.ts';
 import { type Decision, isOver, RANK, type Step } from './decision.ts';
@@ -28,8 +29,8 @@ export function decide(item: WorkItem, world: PartialWorld): Decision {
   const running = world.local.running.find(({ job }) => job.kind !== 'desk' && job.key === item.work.key);
   if (!running) return { ...decision, step: whileIdle(item, decision, world) };
   // A worker edits the body too, and GitHub has no way to merge two edits.
-  const upkeep = decision.upkeep.filter(({ kind }) => kind !== 'describe');
-  return { ...decision, step: whileRunning(item, decision, running, world), upkeep };
+  const routineChores = decision.routineChores.filter(({ kind }) => kind !== 'describe');
+  return { ...decision, step: whileRunning(item, decision, running, world), routineChores };
 }
 
 export function heldStep({ kind }: Hold): Step {
@@ -54,16 +55,16 @@ function isJobOf({ work, pull }: WorkItem, job: Job, startedAt = Infinity): job 
 }
 
 function whileRunning(item: WorkItem, decision: Decision, running: RunningJob, world: PartialWorld): Step {
-  const { step, comments, calledOff } = decision;
+  const { step, comments, whyUnwanted } = decision;
   const { id: jobId, job, startedAt } = running;
   if (!isJobOf(item, job, startedAt)) {
     return { stage: step.stage, reason: step.wanted ? "waiting: its ticket's agent is busy" : step.reason };
   }
-  if (calledOff && job.kind !== 'reply') return stopStep(item.work, running, calledOff);
+  if (whyUnwanted && job.kind !== 'reply') return stopStep(item.work, running, whyUnwanted);
   const hold = holdOn(decision, world);
   if (hold) return stopStep(item.work, running, HOLDS[hold.kind]);
   const handIns = comments.map((comment): Chore => {
-    return { ...item.work, kind: 'hand-in', jobId, comment, once: `hand-in:${jobId}:${comment.id}` };
+    return { ...item.work, kind: 'hand-in', jobId, comment, once: handInKey(jobId, comment.id) };
   });
   const reason = describeAction({ ...job, pr: item.work.pr } as WorkJob);
   return { stage: 'working', reason, chores: AUTHORING.includes(job.kind) ? handIns : [] };
@@ -74,15 +75,15 @@ function whileIdle(item: WorkItem, decision: Decision, world: PartialWorld): Ste
   if (hold) return heldStep(hold);
   const { comments } = decision;
   const step = unfinishedStep(item, decision, world) ?? decision.step;
-  // The comment that parks it also answers those that the agent could not, so that each still gets its one answer.
+  // The parking comment also answers any waiting comments, so that each gets one answer.
   return withinBounds(step, comments, world, (bound) => ({ ...item.work, ...bound, kind: 'park', comments }));
 }
 
 /** A result that was paid for is posted before anything else is done. */
-function unfinishedStep(item: WorkItem, { step, calledOff }: Decision, { local }: PartialWorld): Step | null {
+function unfinishedStep(item: WorkItem, { step, whyUnwanted }: Decision, { local }: PartialWorld): Step | null {
   const { unfinished } = recordOf(local, item.work.key);
   if (!unfinished || !isJobOf(item, unfinished) || step.stage === 'skipped' || item.pull?.unreadable) return null;
-  if (calledOff && unfinished.kind !== 'reply') return null;
+  if (whyUnwanted && unfinished.kind !== 'reply') return null;
   const job = { ...unfinished, repo: item.work.repo };
   return { stage: step.stage, reason: 'finish posting its result', wanted: { job, rank: RANK.unfinished, order: 0 } };
 }

@@ -57,12 +57,15 @@ export interface Decision {
   /** The comments that it is to answer. */
   comments: UnansweredComment[];
   /** Chores that are due whatever the step is, such as keeping the description current. */
-  upkeep: Chore[];
+  routineChores: Chore[];
   /** Why nobody wants the change any more. Comments are still answered. */
-  calledOff: string | null;
+  whyUnwanted: string | null;
   /** It is wanted, and no code has been pushed for it yet. */
   isUnwritten: boolean;
 }
+
+/** Most urgent first. */
+export const NEEDS_PERSON: Stage[] = ['blocked', 'answered', 'parked'];
 
 export function isOver(stage: Stage): boolean {
   return stage === 'merged' || stage === 'closed';

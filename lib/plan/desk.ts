@@ -9,7 +9,7 @@ import { oldestFirst, replyCap, wasSeen } from './comments.ts';
 import { heldStep, stopStep } from './decide.ts';
 import { NO_PULL } from './decide-ticket.ts';
 import { type Decision, RANK, type Step } from './decision.ts';
-import { closedReason, namedByOpenPulls } from './queue.ts';
+import { closedReason, namedByOpenPulls, whyNotTake } from './queue.ts';
 import { recordOf } from './records.ts';
 import { alreadyOpen, type WorkItem } from './work-items.ts';
 
@@ -24,7 +24,14 @@ export function decideDesk(leftOver: TicketComment[], items: WorkItem[], world: 
   if (!job) return null;
   const about = { title: 'Questions on tickets', ticketUrl: job.comment.url, skipped: [], repo: world.policy.repo };
   const step = stepOf(job, job === paidFor, comments, world);
-  return { item: { ...about, ...DESK, ...NO_PULL }, step, comments, upkeep: [], calledOff: null, isUnwritten: false };
+  return {
+    item: { ...about, ...DESK, ...NO_PULL },
+    step,
+    comments,
+    routineChores: [],
+    whyUnwanted: null,
+    isUnwritten: false,
+  };
 }
 
 /** `taken` holds the tickets that are being worked, or about to be. */
@@ -55,9 +62,18 @@ function stepOf(job: DeskJob, isPaidFor: boolean, comments: TicketComment[], wor
   return withinBounds(step, comments, world, (bound) => ({ ...DESK, ...bound, kind: 'give-up', comment }));
 }
 
-/** A person can ask the desk to take any ticket, whatever its column and assignee, unless this refuses. */
-export function whyNotClaim(ticket: Ticket, { remote }: PartialWorld): string | null {
+export type ClaimDecision = { kind: 'claim' | 'needs-trigger' | 'queued-anyway' } | { kind: 'refuse'; reason: string };
+
+/** With the trigger word, a person can ask the desk to take a ticket whatever its column and assignee. */
+export function decideClaim({ hasTrigger }: TicketComment, ticket: Ticket, world: PartialWorld): ClaimDecision {
+  const { remote, local, policy } = world;
   const ours = remote.pulls.find(({ origin, state }) => origin.key === ticket.key && state === 'open');
   const pr = ours?.number ?? namedByOpenPulls(remote).get(ticket.label);
-  return closedReason(ticket) ?? (pr === undefined ? null : alreadyOpen(pr));
+  const { hold } = recordOf(local, ticket.key);
+  const held = hold && hold.kind !== 'parked' ? `the operator has it on hold (${hold.kind})` : null;
+  const reason = closedReason(ticket) ?? (pr === undefined ? held : alreadyOpen(pr));
+  if (reason) return { kind: 'refuse', reason };
+  if (hasTrigger) return { kind: 'claim' };
+  // With LO_ANSWER=all the desk also reads comments between people, which ask nothing of it.
+  return { kind: whyNotTake(ticket, policy) ? 'needs-trigger' : 'queued-anyway' };
 }

@@ -24,7 +24,7 @@ function pauseAlert({ local: { pause } }: World): Chore[] {
 }
 
 function unusedWorktrees(decisions: Decision[], { local, remote }: World): Chore[] {
-  const finished = decisions.filter(({ calledOff, step }) => calledOff && !step.wanted);
+  const finished = decisions.filter(({ whyUnwanted, step }) => whyUnwanted && !step.wanted);
   const finishedPulls = new Set(finished.map(({ item }) => item.pr));
   const neededFolders = new Set([
     DESK_FOLDER,

@@ -30,12 +30,12 @@ export function nextStep(status: PullStatus, world: PartialWorld): Step {
   }
   const backToDraft = pull.isDraft ? null : redraft(status);
   if (backToDraft) return backToDraft;
-  if (history.halt) return { stage: HALTS[history.halt.kind] ?? 'parked', reason: gist(history.halt) };
+  if (history.halt) return { stage: HALTS[history.halt.kind] ?? 'parked', reason: questionLine(history.halt) };
   return pull.isDraft ? draftStep(status, world) : { stage: 'ready', reason: 'ready for your review' };
 }
 
 /** The question of a marker that halted the work, in one line. */
-export function gist({ details }: PostedMarker): string {
+export function questionLine({ details }: PostedMarker): string {
   return oneLine(details?.question?.replaceAll('`', '') ?? '', 400);
 }
 

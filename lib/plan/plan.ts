@@ -6,7 +6,7 @@ import { type Chore, describeAction, subjectOf } from './actions.ts';
 import { tooManyEarlyFailures } from './bounds.ts';
 import { seenKey } from './comments.ts';
 import { decide } from './decide.ts';
-import { type BoardItem, type Decision, RANK, type Step, type WantedJob } from './decision.ts';
+import { type BoardItem, type Decision, NEEDS_PERSON, RANK, type Step, type WantedJob } from './decision.ts';
 import { decideDesk } from './desk.ts';
 import { housekeeping } from './housekeeping.ts';
 import { recordOf } from './records.ts';
@@ -81,14 +81,14 @@ function noSlot(slots: Slots): string {
 function boardItem({ item, step, comments }: Decision, refusal: string | undefined, { local }: World): BoardItem {
   const { stage } = step;
   const reason = refusal ? `waiting to ${step.reason}: ${refusal}` : step.reason;
-  const needsPerson = stage === 'blocked' || stage === 'answered' || stage === 'parked';
+  const needsPerson = NEEDS_PERSON.includes(stage);
   const question = needsPerson ? (item.question ?? paragraphs(reason, recordOf(local, item.key).lastError)) : null;
   return { stage, reason, unanswered: comments.length, ...item, question };
 }
 
-function choresOf({ item, step, comments, upkeep }: Decision): Chore[] {
+function choresOf({ item, step, comments, routineChores }: Decision): Chore[] {
   const see = comments.map((comment): Chore => ({ ...subjectOf(item), kind: 'see', comment, once: seenKey(comment) }));
-  return [...see, ...upkeep, ...(step.chores ?? [])];
+  return [...see, ...routineChores, ...(step.chores ?? [])];
 }
 
 function summary(jobs: Job[], chores: Chore[], refusals: string[], { local }: World): string {

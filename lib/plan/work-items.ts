@@ -1,4 +1,5 @@
 // Sorts a world into pieces of work, and gives each comment to the one that will answer it.
+
 import type { SkippedComment, TicketComment, UnansweredComment } from '../domain/comment.ts';
 import type { Work } from '../domain/job.ts';
 import type { Pull } from '../domain/pull.ts';
@@ -6,6 +7,7 @@ import type { Ticket } from '../domain/ticket.ts';
 import type { PartialWorld, Policy } from '../domain/world.ts';
 import { oneLine } from '../text/format.ts';
 import { describeCutOff, isOwed, oldestFirst } from './comments.ts';
+import { historyOf, type PullHistory } from './history.ts';
 import { closedReason, inTakingOrder, namedByOpenPulls, whyNotTake } from './queue.ts';
 import { recordOf } from './records.ts';
 
@@ -98,12 +100,19 @@ export function withdrawn(pull: Pull, ticket: Ticket | undefined, policy: Policy
   if (!ticket) return null;
   const { assignee } = ticket;
   const givenAway = assignee && isSomeoneElse(assignee.id, pull, policy);
-  const isUnstarted = ticket.columnKind === 'backlog' && !pull.markers.some(({ kind }) => kind === 'work');
+  const isSetAside = ticket.columnKind === 'backlog' || ticket.columnKind === 'elsewhere';
   return (
     closedReason(ticket) ??
     (givenAway ? `the ticket was given to ${oneLine(assignee.name)}` : null) ??
-    (isUnstarted ? `the ticket was moved to ${ticket.column} before any code was pushed` : null)
+    (isSetAside && isUnstarted(historyOf(pull))
+      ? `the ticket was moved to ${ticket.column} before any code was pushed`
+      : null)
   );
+}
+
+/** One that waits for a person may be set aside meanwhile, and must still hear the answer. */
+function isUnstarted({ worked, halt }: PullHistory): boolean {
+  return !worked && !halt;
 }
 
 function isSomeoneElse(assignee: string, { origin }: Pull, { tiers }: Policy): boolean {

@@ -7,7 +7,7 @@ import type { World } from '../domain/world.ts';
 import type { Services } from '../loop/services.ts';
 import { type Status, statusOf } from '../loop/status.ts';
 import { nameOf } from '../plan/actions.ts';
-import { isReady, type Stage } from '../plan/decision.ts';
+import { isReady, NEEDS_PERSON, type Stage } from '../plan/decision.ts';
 import { historyOf } from '../plan/history.ts';
 import { describePause } from '../plan/slots.ts';
 import { screenshotFiles } from '../store/activity.ts';
@@ -68,7 +68,7 @@ export async function morningReport(
       ...world.remote.warnings,
       ...warnings,
     ].filter((text): text is string => Boolean(text)),
-    needsYou: [...at('blocked'), ...at('answered'), ...at('parked')].map((entry) => {
+    needsYou: NEEDS_PERSON.flatMap((stage) => at(stage)).map((entry) => {
       return { ...entry, question: entry.question ?? entry.reason };
     }),
     ...read,

@@ -57,7 +57,7 @@ export function invalidPlanError(problems: string[]): UsageError {
   return new UsageError(['The plan was refused, and nothing was written:', ...lines].join('\n'));
 }
 
-/** Returns every task its key and blockers, or refuses a plan that cannot be worked in order. */
+/** Assigns each task its key and blockers, or refuses a plan that cannot be worked in order. */
 export function orderPlan({ phases }: PlanInput): Order {
   const tasks = phases.flatMap((phase, p) =>
     phase.tasks.map((task, t) => ({

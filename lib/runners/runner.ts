@@ -14,7 +14,7 @@ export interface Host {
 /** Where jobs run, and how they are started, stopped and found again. Each job has its row in the store first. */
 export interface Runner {
   start(order: Order, identity: Identity): Promise<void>;
-  /** Returns a message to the job's agent. */
+  /** Sends a message to the job's agent. */
   send(id: string, text: string): void;
   /** Asks the job to stop. Its session can be resumed, and its work is kept. */
   stop(id: string, reason: string): void;

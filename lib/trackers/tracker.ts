@@ -6,7 +6,7 @@ import type { Retention } from '../plan/comments.ts';
 import { isBoardKey } from '../plan/queue.ts';
 
 /** What a probe wants to know. */
-export interface Interest extends Retention {
+export interface ProbeScope extends Retention {
   policy: Policy;
   /** The tickets of our open pull requests, and those whose pull request is being opened. */
   openKeys: string[];
@@ -21,7 +21,7 @@ export type DownloadedImage = { url: string } & ({ file: string } | { problem: s
 
 /** Where tickets and their comments live. Every write is safe to repeat. */
 export interface Tracker {
-  probe(interest: Interest, last?: TrackerReading): Promise<TrackerReading>;
+  probe(scope: ProbeScope, last?: TrackerReading): Promise<TrackerReading>;
   /** A ticket as it stands now, or null if it is gone. */
   read(key: string): Promise<TicketDetails | null>;
   /** Returns the time of the first claim, by the tracker's clock. */

@@ -46,3 +46,10 @@ test('the details of a pull request from format 1 are recovered from its text', 
     question: 'Which currency?',
   });
 });
+
+test('details that someone has edited into nonsense are dropped', async () => {
+  const { site, me, pull, read } = await fixture();
+  const details = Buffer.from('{"question":5}').toString('base64url');
+  site.comment(pull, me, `<!-- 🌙 kind:blocked details:${details} -->\n**Blocked.**\n\nWhich currency?`);
+  expect(historyOf(await read()).details).toEqual({ question: 'Which currency?' });
+});

@@ -176,3 +176,11 @@ test("a probe and a job's reading of one ticket find the same comments", async (
   expect(probed.map(({ place }) => place)).toEqual(['ticket-comment', 'ticket-text']);
   expect(byId((await tracker.read(issue.id)).unanswered)).toEqual(byId(probed));
 });
+
+test('a ticket with over 2,000 comments can still be read, newest first', async () => {
+  const { site, tracker, ticket, bob } = await fixture();
+  const issue = ticket('a');
+  for (let n = 0; n < 2_000; n++) site.addComment(issue, null, 'Deployed.', { bot: 'CI', createdAt: minutesAgo(9) });
+  site.addComment(issue, bob, 'Why?');
+  expect((await tracker.read(issue.id)).unanswered).toMatchObject([{ body: 'Why?' }]);
+});

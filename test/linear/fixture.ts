@@ -9,7 +9,7 @@ import { readDirectory } from '../../lib/trackers/linear/directory.ts';
 import type { Linear } from '../../lib/trackers/linear/linear.ts';
 import { type LinearReading, probeLinear } from '../../lib/trackers/linear/probe.ts';
 import { LinearTracker } from '../../lib/trackers/linear/tracker.ts';
-import type { Interest } from '../../lib/trackers/tracker.ts';
+import type { ProbeScope } from '../../lib/trackers/tracker.ts';
 import { world } from '../plan/worlds.ts';
 
 const COLUMNS = ['Backlog', { name: 'Todo later', type: 'unstarted' }, 'Todo', 'In Progress', 'In Review', 'Done'];
@@ -50,7 +50,7 @@ export async function fixture(settings: Partial<BoardSettings> = {}, rules: Part
   let last: LinearReading | undefined;
 
   /** Goes on from the last probe, as the gate does, and leaves only its own requests in the log. */
-  async function probe(interest: Partial<Interest> = {}) {
+  async function probe(interest: Partial<ProbeScope> = {}) {
     site.requests.length = 0;
     last = await probeLinear(
       linear,
@@ -66,9 +66,9 @@ export async function fixture(settings: Partial<BoardSettings> = {}, rules: Part
       site.addIssue({ team, title, assignee: ada, creator: bob, ...seed }),
     requests: () => site.requests.map(({ name }) => name),
     /** Why each ticket in sight is left alone, by its title. Null for one that can be taken. */
-    verdicts: async (interest?: Partial<Interest>) =>
+    verdicts: async (interest?: Partial<ProbeScope>) =>
       Object.fromEntries((await probe(interest)).tickets.map((one) => [one.title, whyNotTake(one, policy)])),
-    unanswered: async (interest?: Partial<Interest>) =>
+    unanswered: async (interest?: Partial<ProbeScope>) =>
       (await probe(interest)).unanswered.map(({ body }) => body).sort(),
   };
 }

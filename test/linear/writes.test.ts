@@ -122,3 +122,12 @@ test("a ticket moves within its own team's columns, and not at all in a team tha
     expect([issue.state.name, issue.state.team.key]).toEqual([column, 'DES']);
   }
 });
+
+test.each([{ state: 'Done' }, { archived: true }])('a claim on a ticket with %j is still found', async (more) => {
+  const { site, tracker, ticket, probe } = await fixture();
+  const issue = ticket('a');
+  await tracker.claim({ key: issue.id });
+  if (more.archived) issue.archivedAt = Date.now();
+  else site.updateIssue(issue, more);
+  expect((await probe()).tickets).toMatchObject([{ claim: {}, archived: Boolean(more.archived) }]);
+});

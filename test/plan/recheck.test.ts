@@ -1,5 +1,6 @@
 // What is decided when a job or a chore has read its work again.
 import { expect, test } from 'vitest';
+import { decideClaim } from '../../lib/plan/desk.ts';
 import { historyOf, mayBeSteered } from '../../lib/plan/history.ts';
 import { plan } from '../../lib/plan/plan.ts';
 import { decideAgain, whyNotStart, whyStop } from '../../lib/plan/recheck.ts';
@@ -110,4 +111,20 @@ test("a bound does not park a paused ticket, and a park does not replace the ope
   const spent = { tickets: [ticket(1)], local: recorded({ failures: 3 }) };
   expect([moves(spent), moves({ ...spent, local: recorded({ failures: 3, ...PAUSED }) })]).toEqual([['park'], []]);
   expect(afterPark({ ...FRESH_RECORD, ...PAUSED }, true, NOW)).toMatchObject(PAUSED);
+});
+
+test.each([
+  ['has no code yet', [], 'stopped', []],
+  ['waits for an answer', [mark('blocked')], 'blocked', ['reply']],
+  ['has code', [WORK], 'draft', ['reply']],
+])('a ticket is moved to another column while its draft %s', (_, markers, stage, next) => {
+  const tickets = [ticket(1, { columnKind: 'elsewhere', column: 'On hold' })];
+  const scene = { tickets, pulls: [draft({ markers })], unanswered: [ticketNote(1)] };
+  expect([plan(world(scene)).items[0].stage, moves(scene)]).toEqual([stage, next]);
+});
+
+test('the desk does not claim a ticket that the operator has paused', () => {
+  const asked = ticketNote(1, { hasTrigger: true });
+  const kinds = [{}, PAUSED].map((record) => decideClaim(asked, ticket(1), world({ local: recorded(record) })).kind);
+  expect(kinds).toEqual(['claim', 'refuse']);
 });

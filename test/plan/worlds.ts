@@ -150,7 +150,7 @@ export function running(job: Job, more: Partial<RunningJob> = {}): RunningJob {
 /** The store's record of ENG-1. */
 export const recorded = (more: Partial<TicketRecord>) => ({ records: { 'ENG-1': { ...FRESH_RECORD, ...more } } });
 
-/** What the plan does, in short, leaving out the upkeep of checklists and reactions. */
+/** What the plan does, in short, leaving out the routine chores of checklists and reactions. */
 export function moves(scene: Scene): string[] {
   const { jobs, chores } = plan(world(scene));
   return [...jobs, ...chores]

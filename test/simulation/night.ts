@@ -28,6 +28,9 @@ export class Night {
   readonly alwaysRed = new Set<string>();
   readonly diary: string[] = [];
   readonly brokenPromises: string[] = [];
+  /** For each ticket, the probe in which a park last answered one of its comments. */
+  readonly parkAnswers = new Map<string, number>();
+  probes = 0;
   policy;
   now = NOW;
   baseMoves = 0;

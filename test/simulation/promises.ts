@@ -12,9 +12,9 @@ export function checkStart(night: Night, job, workers: Map<string, any>): void {
 export function checkClaim(night: Night, { key, columnKind, claim }, isAskedFor: boolean): void {
   night.promise(!night.isTakenAway(key), 'claimed a ticket that was taken away');
   night.promise(!night.openPull(key), 'claimed a ticket that has a pull request');
+  night.promise(!night.paused.has(key), 'claimed a paused ticket');
   if (isAskedFor) return;
   night.promise(columnKind === 'ready' || (claim && columnKind === 'working'), `claimed a ticket in ${columnKind}`);
-  night.promise(!night.paused.has(key), 'claimed a paused ticket');
 }
 
 export function checkOpening(night: Night, key: string): void {
@@ -29,10 +29,10 @@ export function checkPush(night: Night, { state, origin: { key } }): void {
   night.promise(!night.paused.has(key), 'pushed for a paused ticket');
 }
 
+/** Only a park's first write follows its fresh reading. It answers the ticket's comments before it posts its own. */
 export function checkPark(night: Night, key: string, isOver = false): void {
-  // A park answers the ticket's comments first, and a pause can come between those writes.
-  const answeredFirst = night.ticketComments.some((comment) => comment.key === key);
-  night.promise(!night.paused.has(key) || answeredFirst || isOver, 'parked a paused ticket');
+  const isUnderWay = night.parkAnswers.get(key) === night.probes;
+  night.promise(!night.paused.has(key) || isUnderWay || isOver, 'parked a paused ticket');
 }
 
 export function checkPromotion(night: Night, pull): void {
@@ -71,7 +71,7 @@ export function checkMorning(night: Night, isHeld: (key: string) => boolean): vo
   }
   for (const { key, columnKind, claim } of night.tickets) {
     const pull = night.openPull(key);
-    if (columnKind === 'cancelled' || columnKind === 'done' || isHeld(key)) continue;
+    if (isHeld(key)) continue;
     night.promise(!claim || pull, `${key} was left claimed`);
     if (night.isTakenAway(key) || columnKind === 'backlog') continue;
     night.promise(pull || columnKind !== 'ready' || night.ticket(key).assignee.id !== 'ada', `${key} was stranded`);

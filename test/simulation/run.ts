@@ -44,6 +44,7 @@ function servicesOf(night: Night, config) {
 async function probeOnce(night: Night, services, happened: Set<string>): Promise<boolean> {
   // A calm step is longer than every wait between attempts, and than the hour in which replies are counted.
   night.now += night.isCalm ? 61 * MINUTE : MINUTE;
+  night.probes++;
   betweenProbes(night, services);
   const before = night.pulls.map(({ truth }) => truth.promotions);
   const { results, unreadable } = await probe(services, (line) => night.diary.push(line));

@@ -1,6 +1,7 @@
 // What the author, the fix pass and a repair share: an editing turn, then a push and a marked comment.
 import type { z } from 'zod';
 import type { Details, RepairCause } from '../../domain/marker.ts';
+import { wasHandedComment } from '../../plan/comments.ts';
 import { mayBeSteered } from '../../plan/history.ts';
 import { decideAgain, whyStop } from '../../plan/recheck.ts';
 import { paragraphs, prose } from '../../text/markdown.ts';
@@ -85,8 +86,9 @@ export async function makeChange<T extends ChangeResult>(
     reshoot: files.reshoot || (result.visible && head !== value.start),
     views: result.views,
   };
+  const allComments = [...comments, ...(ticket?.thread ?? [])];
   const isSteered =
-    !result.isByGit && mayBeSteered(history, [...comments, ...(ticket?.thread ?? [])], decision.comments);
+    !result.isByGit && (wasHandedComment(id, world.local) || mayBeSteered(history, allComments, decision.comments));
   // The head differs if a person's commits were merged in during the push. No review covers those.
   const from = head === value.head && !isSteered ? value.start : undefined;
   const { marker, text } = change.comment(result);

@@ -3,7 +3,7 @@ import type { Remote } from '../../domain/world.ts';
 import { HOUR_MS } from '../../plan/comments.ts';
 import { isBoardKey } from '../../plan/queue.ts';
 import { thousands } from '../../text/format.ts';
-import type { Interest, TrackerReading } from '../tracker.ts';
+import type { ProbeScope, TrackerReading } from '../tracker.ts';
 import { CLOSED_TYPES } from './board.ts';
 import { COMMENT, type CommentNode, readComment, thoseThatSteer } from './comments.ts';
 import { attachments, blockers, ISSUE, type IssueNode, toTicket } from './issue.ts';
@@ -42,15 +42,15 @@ interface Lists {
 type Warn = (text: string) => void;
 
 /** One request, unless a list runs past its page or a comment is new. */
-export async function probeLinear(linear: Linear, interest: Interest, last?: LinearReading): Promise<LinearReading> {
+export async function probeLinear(linear: Linear, scope: ProbeScope, last?: LinearReading): Promise<LinearReading> {
   const now = Date.now();
   const waiting = last?.unanswered.map(({ id }) => id) ?? [];
-  const cursor = last?.cursor ?? interest.since;
+  const cursor = last?.cursor ?? scope.since;
   const warnings: string[] = [];
   const missed = new Map(Object.entries(last?.missed ?? {}).filter(([, at]) => now - at < MISSED_WARNING_MS));
   const lists = await readLists<Lists>(linear.api, 'Probe', {
-    ...ticketLists(linear, interest, (text) => warnings.push(text)),
-    ...commentLists(linear, interest, new Date(cursor - OVERLAP_MS), waiting, (text) => missed.set(text, now)),
+    ...ticketLists(linear, scope, (text) => warnings.push(text)),
+    ...commentLists(linear, scope, new Date(cursor - OVERLAP_MS), waiting, (text) => missed.set(text, now)),
     answers: answersTo(waiting),
   });
 
@@ -58,7 +58,7 @@ export async function probeLinear(linear: Linear, interest: Interest, last?: Lin
     ...lists.comments.map((node) => readComment(node, linear)),
     ...lists.triggered.map((node) => readTrigger(node, linear)),
   ];
-  const comments = thoseThatSteer(read).filter(interest.isOwed);
+  const comments = thoseThatSteer(read).filter(scope.isOwed);
   const known = new Set([...waiting, ...(last?.answered ?? [])]);
   const fresh = comments.map(({ id }) => id).filter((id) => !known.has(id));
   const more =
@@ -89,7 +89,7 @@ const isClaimed = ({ claim }: Linear): object => ({ attachments: { some: { title
 
 function ticketLists(
   linear: Linear,
-  { policy, openKeys }: Interest,
+  { policy, openKeys }: ProbeScope,
   warn: Warn,
 ): Record<'takeable' | 'column' | 'ours' | 'claimed', List> {
   const { board } = linear;
@@ -105,7 +105,6 @@ function ticketLists(
     field: 'issues',
     onOverflow: (read) => warn(`Linear has more than ${thousands(read)} ${what}, and the rest are not read`),
   });
-  const claimed = { ...isOpen, ...isClaimed(linear) };
   return {
     takeable: { ...issues('tickets to take'), first: 250, select: ISSUE, filter: { and: takeable } },
     // Read only to say why the rest of the column is left alone, so one page of it will do.
@@ -128,14 +127,15 @@ function ticketLists(
       ...issues('claimed tickets'),
       first: 20,
       select: `${ISSUE} ${blockers(10)} ${attachments(25)}`,
-      filter: claimed,
+      filter: isClaimed(linear),
+      includeArchived: true,
     },
   };
 }
 
 function commentLists(
   linear: Linear,
-  { policy, allKeys }: Interest,
+  { policy, allKeys }: ProbeScope,
   changedAfter: Date,
   waiting: string[],
   warn: Warn,
@@ -189,9 +189,9 @@ function ticketsIn({ takeable, column, ours, claimed }: Lists, linear: Linear): 
     .map(read)
     .map((one) => (one.blockedBy.length > 0 ? one : { ...one, blockedBy: ['an open ticket'] }));
   // The filter found the claim, even where it is not among the attachments that were read.
-  const inHand = claimed
+  const claimedTickets = claimed
     .map(read)
     .map((one) => ({ ...one, claim: one.claim ?? { assignee: one.assignee?.id ?? null } }));
-  const tickets = [...leftAlone, ...ours.map(read), ...takeable.map(read), ...inHand];
+  const tickets = [...leftAlone, ...ours.map(read), ...takeable.map(read), ...claimedTickets];
   return [...new Map(tickets.map((ticket) => [ticket.key, ticket])).values()];
 }

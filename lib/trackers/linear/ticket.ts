@@ -21,7 +21,14 @@ export async function readTicket(linear: Linear, key: string): Promise<TicketDet
     'Brief',
     {
       issues: { field: 'issues', first: 1, select: FULL_ISSUE, filter: { id: { eq: key } }, includeArchived: true },
-      comments: { field: 'comments', first: 100, select: COMMENT, filter: { issue: { id: { eq: key } } } },
+      // Of a list that is too long, the newest are read. That is more than a prompt holds, and includes their answers.
+      comments: {
+        field: 'comments',
+        first: 100,
+        select: COMMENT,
+        filter: { issue: { id: { eq: key } } },
+        onOverflow() {},
+      },
     },
   );
   const [issue] = issues;

@@ -4,7 +4,7 @@ import { ServiceError } from '../../domain/errors.ts';
 import type { Pull } from '../../domain/pull.ts';
 import type { Ticket, TicketDetails } from '../../domain/ticket.ts';
 import { head, oneLine } from '../../text/format.ts';
-import type { DownloadedImage, Interest, Tracker } from '../tracker.ts';
+import type { DownloadedImage, ProbeScope, Tracker } from '../tracker.ts';
 import { createOnce, type LinearApi } from './client.ts';
 import { downloadImages } from './images.ts';
 import { answerId, derivedId, type Linear, SIGNATURE } from './linear.ts';
@@ -29,8 +29,8 @@ export class LinearTracker implements Tracker {
     this.#api = linear.api;
   }
 
-  probe(interest: Interest, last?: LinearReading): Promise<LinearReading> {
-    return probeLinear(this.#linear, interest, last);
+  probe(scope: ProbeScope, last?: LinearReading): Promise<LinearReading> {
+    return probeLinear(this.#linear, scope, last);
   }
 
   read(key: string): Promise<TicketDetails | null> {

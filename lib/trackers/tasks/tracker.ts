@@ -16,7 +16,7 @@ import {
   unansweredMessages,
 } from '../../store/tasks.ts';
 import { paragraphs } from '../../text/markdown.ts';
-import type { DownloadedImage, Interest, Tracker, TrackerReading } from '../tracker.ts';
+import type { DownloadedImage, ProbeScope, Tracker, TrackerReading } from '../tracker.ts';
 
 /** The tasks that were typed in, and their chats. They live in the store, so nothing here makes a request. */
 export class TaskTracker implements Tracker {
@@ -26,7 +26,7 @@ export class TaskTracker implements Tracker {
     this.#store = store;
   }
 
-  async probe({ openKeys }: Pick<Interest, 'openKeys'>): Promise<TrackerReading> {
+  async probe({ openKeys }: Pick<ProbeScope, 'openKeys'>): Promise<TrackerReading> {
     const tasks = taskRows(this.#store).filter(({ key, taken }) => !taken || openKeys.includes(key));
     const unanswered = unansweredMessages(this.#store).map(toUnanswered);
     return { tickets: tasks.map(toTicket), unanswered, skipped: [], warnings: [] };

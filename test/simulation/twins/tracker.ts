@@ -9,12 +9,11 @@ export function trackerTwin(night: Night, { read, write }: Caller, isDesk = fals
       .map((comment) => ({ ...comment, assignee: night.ticket(comment.key).assignee.id }));
   const moveTo = (ticket, columnKind) => Object.assign(ticket, { columnKind, column: columnKind });
   const release = (key) => write(() => void Object.assign(night.ticket(key), { claim: null }));
-  const isClaimed = ({ claim, columnKind }) => claim && columnKind !== 'cancelled' && columnKind !== 'done';
 
   return {
     probe: ({ openKeys, allKeys, isOwed }, last) =>
       read(() => {
-        const isInSight = (one) => one.columnKind === 'ready' || openKeys.includes(one.key) || isClaimed(one);
+        const isInSight = (one) => one.columnKind === 'ready' || openKeys.includes(one.key) || one.claim;
         const isWanted = ({ id, key, hasTrigger }) =>
           hasTrigger ||
           allKeys.includes(key) ||
@@ -42,11 +41,10 @@ export function trackerTwin(night: Night, { read, write }: Caller, isDesk = fals
     link: async ({ key, claim }) => claim && release(key),
     move: (key, to) => write(() => night.isTakenAway(key) || moveTo(night.ticket(key), to)),
     say: (key, occasion) => write(() => occasion.startsWith('park:') && checkPark(night, key)),
-    // An answer's id derives from its comment, so a second one cannot be posted.
-    answer: ({ id }) =>
+    answer: ({ id, key }, text) =>
       write(() => {
-        const comment = night.ticketComments.find((one) => one.id === id);
-        comment.answers = 1;
+        night.ticketComments.find((one) => one.id === id).answers++;
+        if (text.startsWith('**Parked')) night.parkAnswers.set(key, night.probes);
       }),
     react({ key }) {
       for (const one of [key, 'desk']) night.failedInARow.delete(one);
