@@ -9,6 +9,17 @@ import { oneLine } from '../text/format.ts';
 
 const TITLE_LIMIT = 70;
 
+const SIGNS: Record<EvidenceState, string> = {
+  passed: '✓',
+  failed: '✗',
+  pending: '·',
+  stale: '!',
+  warning: '!',
+  waived: '!',
+  'not-run': '–',
+  'not-needed': '–',
+};
+
 /** What needs a person comes first. */
 const STAGES: Stage[] = [
   'ready',
@@ -29,8 +40,8 @@ export function byStage<T extends BoardItem>(items: T[]): T[] {
 }
 
 export function pieces(evidence: Evidence): { label: string; text: string }[] {
-  return Object.entries(evidence).map(([name, { holds, text }]) => {
-    return { label: `${holds ? '✓' : '·'} ${EVIDENCE_NAMES[name as keyof Evidence]}`, text };
+  return Object.entries(evidence).map(([name, { state, text }]) => {
+    return { label: `${SIGNS[state]} ${EVIDENCE_NAMES[name as keyof Evidence]}`, text };
   });
 }
 
@@ -44,6 +55,7 @@ export function showItem(item: BoardItem): string {
           .map(({ label }) => label)
           .join('  '),
     indent + item.reason,
+    ...item.objections.map((text) => `${indent}Do not merge yet: ${text}`),
     item.prUrl && indent + item.prUrl,
   );
 }

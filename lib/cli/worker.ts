@@ -46,7 +46,11 @@ const allowSleep = keepAwake();
 const { outcome, error } = await withJobEnvironment(
   connections,
   { id, port, warn, signal: stopping.signal },
-  (environment) => runJob({ ...connections, ...environment, journal, agent, planner }, order.job),
+  (environment) => {
+    const context = { ...connections, ...environment, journal, agent, planner };
+    const prover = new Prover(context, [...setup.config.secrets, setup.identity.githubToken]);
+    return runJob({ ...context, prover }, order.job);
+  },
 ).catch((thrown): JobResult => ({ outcome: 'failed', error: messageOf(thrown) }));
 allowSleep();
 endJob(store, order, outcome, error);

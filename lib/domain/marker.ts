@@ -1,6 +1,6 @@
 import type { View } from './view.ts';
 
-export type RepairCause = 'conflict' | 'ci' | 'screenshot';
+export type RepairCause = 'conflict' | 'ci' | 'screenshot' | 'check';
 export type RedraftCause = 'conflict' | 'ci' | 'change';
 
 export interface PublishedScreenshot {
@@ -10,10 +10,16 @@ export interface PublishedScreenshot {
   file: string | null;
 }
 
-/** What a comment or the description says, as data for the report. It decides nothing. */
+/** The part of a marker that holds free text. */
 export interface Details {
+  review?: Review;
+  responses?: Response[];
+  /** What the orchestrator saw on the marker's commit. */
+  proof?: Proof;
+  /** The person who overruled the review. */
+  waivedBy?: string;
+  /** In place of `review` and `responses`, from a release whose reviews had no verdict. */
   findings?: string[];
-  /** The findings that the fix pass did not fix, and why. */
   left?: string[];
   decisions?: string[];
   screenshots?: PublishedScreenshot[];
@@ -34,11 +40,24 @@ export interface Push extends VisibleChange {
   head: string;
   /** The commit that the push started from. Absent if a review of that commit must not cover this one. */
   from?: string;
+  /** Git merged the base in cleanly, and no agent took part. */
+  clean?: boolean;
+}
+
+interface Judgement extends VisibleChange {
+  head: string;
+  /** How many stand. */
+  findings: number;
+  verdict?: Verdict;
 }
 
 interface Reply {
   /** It promises a change. */
   owes?: boolean;
+  /** A person asked for another try at what is in dispute. */
+  retries?: boolean;
+  /** The digest of the ticket's text at the time. */
+  ticket?: string;
   draftToggles: number;
 }
 
@@ -54,10 +73,15 @@ export type Marker = {
   seq?: number;
   details?: Details;
 } & (
-  | ({ kind: 'work' } & Push) // a first version, or a rework
+  | ({ kind: 'work'; ticket?: string } & Push) // a first version, or a rework
   | ({ kind: 'fix' } & Push)
   | ({ kind: 'repair'; cause: RepairCause } & Push)
-  | ({ kind: 'review'; head: string; findings: number } & VisibleChange)
+  | ({ kind: 'review' } & Judgement)
+  | ({ kind: 'recheck' } & Judgement) // of what we pushed after the review
+  | { kind: 'check'; head: string } // on a commit that we did not push
+  | { kind: 'disputed'; head: string }
+  | { kind: 'waived' } // a person marked it ready over the review
+  | { kind: 'edited' } // the ticket changed after the pull request was ready
   | { kind: 'screenshot'; head: string; failed?: boolean }
   | ({ kind: 'answer'; acks: string[] } & Reply)
   | ({ kind: 'resumed' } & Reply) // a person spoke somewhere other than on the pull request

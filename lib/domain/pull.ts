@@ -33,11 +33,15 @@ export interface Pull {
   state: 'open' | 'merged' | 'closed';
   isDraft: boolean;
   draftToggles: number;
+  /** Who last marked it ready. Our own promotions show under our login. */
+  markedReady: { by: string; at: number } | null;
   branch: string;
   /** The branch that it would be merged into. */
   base: string;
   head: string;
   headSeenAt: number;
+  /** Its latest commits, oldest first. */
+  commits: string[];
   createdAt: number;
   closedAt: number | null;
   mergeable: 'yes' | 'no' | 'unknown';

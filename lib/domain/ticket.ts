@@ -10,6 +10,8 @@ export interface Ticket {
   /** What people call it: ENG-12. */
   label: string;
   title: string;
+  /** Changes with its title or description. Null where a probe did not read those. */
+  textDigest: string | null;
   source: 'linear' | 'task';
   url: string | null;
   column: string;

@@ -34,6 +34,8 @@ export interface Policy {
   deskSince: number;
   ci: 'required' | 'none' | 'after-ready';
   ciGraceMs: number;
+  /** False with LO_CHECK_COMMAND=off. */
+  runsChecks: boolean;
   screenshots: 'on' | 'off';
   /** What must be set before screenshots can be taken. */
   screenshotBlocker: string | null;

@@ -3,7 +3,7 @@ import { digest, head } from '../text/format.ts';
 import { paragraphs, plain } from '../text/markdown.ts';
 
 /** The parts of a body that are ours, with their share of the 65,536 characters that GitHub allows. */
-const SECTIONS = { banner: 8_000, summary: 24_000, screenshots: 6_000, suggestions: 8_000, checklist: 3_000 };
+const SECTIONS = { banner: 7_000, checklist: 14_000, summary: 20_000, screenshots: 6_000, suggestions: 8_000 };
 
 export type Section = keyof typeof SECTIONS;
 
@@ -25,17 +25,27 @@ function wrap(name: Section, text: string): string {
 }
 
 export function newBody(opening: string, summary: string): string {
-  const rest = (['screenshots', 'suggestions', 'checklist'] as const).map((name) => wrap(name, ''));
-  return paragraphs(wrap('banner', ''), opening, wrap('summary', summary), ...rest);
+  const rest = (['screenshots', 'suggestions'] as const).map((name) => wrap(name, ''));
+  return paragraphs(wrap('banner', ''), wrap('checklist', ''), opening, wrap('summary', summary), ...rest);
 }
 
 export function readSection(body: string, name: Section): string {
   return patternOf(name).exec(normalised(body))?.[2]?.trim() ?? '';
 }
 
+/** Earlier releases put the checklist last, and a person may have deleted it. Only the banner comes before it. */
+function withChecklistOnTop(text: string): string {
+  const checklist = patternOf('checklist').exec(text);
+  if (checklist && checklist.index < (patternOf('summary').exec(text)?.index ?? Infinity)) return text;
+  const rest = text.replace(patternOf('checklist'), '');
+  const banner = patternOf('banner').exec(rest);
+  const top = banner ? banner.index + banner[0].length : 0;
+  return paragraphs(rest.slice(0, top), checklist?.[0] ?? wrap('checklist', ''), rest.slice(top).trim());
+}
+
 /** Text outside the section stays where it is. Lines that a person put inside it move to just below it. */
 export function withSection(body: string, name: Section, content: string): string {
-  const text = normalised(body);
+  const text = name === 'checklist' ? withChecklistOnTop(normalised(body)) : normalised(body);
   const match = patternOf(name).exec(text);
   if (!match) return name === 'banner' ? paragraphs(wrap(name, content), text) : paragraphs(text, wrap(name, content));
   const [whole, signatures = '', old = ''] = match;
@@ -46,21 +56,6 @@ export function withSection(body: string, name: Section, content: string): strin
     paragraphs(wrap(name, content), theirs.join('\n')) +
     text.slice(match.index + whole.length)
   );
-}
-
-export function renderChecklist(checklist: Checklist): Record<'banner' | 'checklist', string> {
-  const lines = Object.entries(checklist.evidence).map(
-    ([name, { holds, text }]) =>
-      `- [${holds ? 'x' : ' '}] **${EVIDENCE_NAMES[name as keyof Evidence]}**: ${plain(text).replaceAll('\\_', '_')}`,
-  );
-  return {
-    banner: checklist.banner ? `> [!IMPORTANT]\n${checklist.banner.replace(/^/gm, '> ')}` : '',
-    checklist: paragraphs(`## Evidence <!-- 🌙 shows:${checklistDigest(checklist)} -->`, lines.join('\n')),
-  };
-}
-
-export function shownChecklist(body: string): string | null {
-  return /<!-- 🌙 shows:(\w+) -->/u.exec(body)?.[1] ?? null;
 }
 
 /** The numbered items that "do 2" refers to. */

@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import type { Details, Marker, PostedMarker, RedraftCause, RepairCause } from '../domain/marker.ts';
 import type { Origin } from '../domain/pull.ts';
 import type { View } from '../domain/view.ts';
@@ -8,20 +7,6 @@ import { head } from '../text/format.ts';
 const OPENING = '<!-- 🌙';
 /** Ours stands alone, so whatever follows it is text. The shell version put several in a row. */
 const LEADING_MARKERS = /^<!-- 🌙[^>]* kind:[^>]*-->|^(?:<!-- 🌙[^>]*-->\s*)+/u;
-
-/** Encoded. GitHub allows a comment 65,536 characters, and most of them are for its text. */
-const DETAILS_LIMIT = 20_000;
-const DETAIL_TEXT_LIMIT = 6_000;
-
-const texts = z.array(z.string()).optional();
-const DETAILS: z.ZodType<Details> = z.object({
-  findings: texts,
-  left: texts,
-  decisions: texts,
-  screenshots: z.array(z.object({ caption: z.string(), url: z.string(), file: z.string().nullable() })).optional(),
-  question: z.string().optional(),
-});
-const VIEWS: z.ZodType<View[]> = z.array(z.looseObject({ path: z.string(), caption: z.string() }));
 
 type AnyMarker = Marker & { acks?: string[]; views?: View[]; draftToggles?: number };
 type Fields = Map<string, string[]>;
@@ -37,29 +22,6 @@ function fieldsOf(text: string): Fields {
 function render(fields: [string, string | number | boolean | null | undefined][]): string {
   const given = fields.filter(([, value]) => value !== undefined && value !== null && value !== false);
   return `${OPENING} ${given.map(([name, value]) => `${name}:${value === true ? 'yes' : value}`).join(' ')} -->`;
-}
-
-const encode = (value: object | undefined): string | undefined =>
-  value && Buffer.from(JSON.stringify(value)).toString('base64url');
-
-function decode<T>(schema: z.ZodType<T>, encoded = ''): T | undefined {
-  try {
-    return encoded ? schema.parse(JSON.parse(Buffer.from(encoded, 'base64url').toString())) : undefined;
-  } catch {
-    // Anyone with write access can edit a comment. That should cost this field, not the whole pull request.
-    return undefined;
-  }
-}
-
-/** Shortens the texts until the whole fits. The comment itself shows more of each. */
-function encodeDetails(details: Details, textLimit = DETAIL_TEXT_LIMIT): string | undefined {
-  const encoded = encode(
-    JSON.parse(JSON.stringify(details), (name, value) =>
-      typeof value === 'string' && name !== 'url' && name !== 'file' ? head(value, textLimit) : value,
-    ),
-  );
-  const fits = (encoded?.length ?? 0) <= DETAILS_LIMIT || textLimit === 0;
-  return fits ? encoded : encodeDetails(details, Math.floor(textLimit / 2));
 }
 
 export function renderMarker(marker: Marker, tag: string | undefined): string {
@@ -107,22 +69,30 @@ function toMarker(fields: Fields): Marker | null {
     reshoot: fields.has('reshoot'),
     views: decode(VIEWS, one('views')),
   };
+  const reply = { draftToggles, owes: fields.has('owes'), retries: fields.has('retries'), ticket: one('ticket') };
   const kind = one('kind');
   switch (kind) {
     case 'work':
+      return { kind, ...common, ...change, head, from: one('from'), ticket: one('ticket') };
     case 'fix':
       return { kind, ...common, ...change, head, from: one('from') };
     case 'repair':
-      return { kind, ...common, ...change, head, from: one('from'), cause: one('cause') as RepairCause };
+      return { kind, ...common, ...change, head, from: one('from'), clean: fields.has('clean'), cause: one('cause') as RepairCause };
     case 'review':
-      return { kind, ...common, ...change, head, findings: number('findings') };
+    case 'recheck':
+      return { kind, ...common, ...change, head, findings: number('findings'), verdict: one('verdict') as Verdict };
+    case 'check':
+    case 'disputed':
+      return { kind, ...common, head };
     case 'screenshot':
       return { kind, ...common, head, failed: fields.has('failed') };
     case 'answer':
-      return { kind, ...common, acks, draftToggles, owes: fields.has('owes') };
+      return { kind, ...common, ...reply, acks };
     case 'resumed':
-      return { kind, ...common, draftToggles, owes: fields.has('owes') };
+      return { kind, ...common, ...reply };
     case 'finding':
+    case 'waived':
+    case 'edited':
     case 'blocked':
       return { kind, ...common };
     case 'parked':

@@ -170,17 +170,17 @@ export async function probeGitHub(
 
 /** A probe's reading is held all night and saved often, so it keeps no more text than `plan` needs. */
 function condensed(pull: Pull, known: Pull | undefined): Pull {
-  const condense = (marker: PostedMarker): PostedMarker => {
-    const question = marker.details?.question;
-    return question === undefined
-      ? { ...marker, text: '', details: undefined }
-      : { ...marker, text: head(marker.text, HALT_TEXT_LIMIT), details: { question } };
-  };
+  const isOpen = pull.state === 'open';
+  const condense = (marker: PostedMarker): PostedMarker => ({
+    ...marker,
+    text: isOpen && marker.details?.question !== undefined ? head(marker.text, HALT_TEXT_LIMIT) : '',
+    details: isOpen ? marker.details : undefined,
+  });
   return {
     ...pull,
     headSeenAt: known?.head === pull.head ? known.headSeenAt : pull.headSeenAt,
     markers: pull.markers.map(condense),
-    checks: pull.state === 'open' ? pull.checks : [],
+    checks: isOpen ? pull.checks : [],
   };
 }
 

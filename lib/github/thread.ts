@@ -25,11 +25,12 @@ const QUERY = `query Thread($owner: String!, $repo: String!, $number: Int!,
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
     id number url title body state isDraft isCrossRepository createdAt closedAt author { login }
     baseRefName headRefName headRefOid mergeable additions deletions changedFiles
-    labels(first: 100) { nodes { name } }
+    labels(first: 100) { nodes { name } } commits(last: 20) { nodes { commit { oid } } }
     comments(first: 100, after: $commentsAfter) { ${PAGE_INFO} nodes { ${COMMENT} } }
     reviews(first: 100, after: $reviewsAfter, ${SUBMITTED}) { ${PAGE_INFO} nodes { ${COMMENT} submittedAt } }
     events: timelineItems(first: 100, after: $eventsAfter, ${EVENTS}) { ${PAGE_INFO} nodes {
       ... on LabeledEvent { id createdAt author: actor { __typename login } label { name } }
+      ... on ReadyForReviewEvent { createdAt author: actor { __typename login } }
       __typename
     } }
     headRef { target { oid ... on Commit { ${CHECKS} } } }
@@ -81,6 +82,7 @@ interface PullNode {
   deletions: number;
   changedFiles: number;
   labels: { nodes: { name: string }[] };
+  commits: { nodes: { commit: { oid: string } }[] };
   comments: Page<CommentNode>;
   reviews: Page<CommentNode>;
   events: Page<EventNode>;
@@ -128,6 +130,7 @@ export async function readThread(github: Connection, number: number): Promise<Th
     ...redoLabel(node, events),
   ]);
 
+  const readied = events.findLast(({ __typename }) => __typename === 'ReadyForReviewEvent');
   const pull: Pull = {
     repo: fullName(github.repository),
     number,
@@ -144,7 +147,9 @@ export async function readThread(github: Connection, number: number): Promise<Th
     state: node.state.toLowerCase() as Pull['state'],
     isDraft: node.isDraft,
     draftToggles: events.filter((event) => !event.label).length,
+    markedReady: readied ? { by: readied.author?.login ?? 'ghost', at: Date.parse(readied.createdAt) } : null,
     headSeenAt: Date.now(),
+    commits: node.commits.nodes.map(({ commit }) => commit.oid),
     createdAt: Date.parse(node.createdAt),
     closedAt: node.state !== 'OPEN' && node.closedAt ? Date.parse(node.closedAt) : null,
     mergeable: mergeableOf(node),

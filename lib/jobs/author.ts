@@ -12,28 +12,33 @@ const TEMPLATE_LIMIT = 6_000;
 /** The first version of a change, or a rework that an answer promised. */
 export async function author(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readAssignment(context, job);
-  const { worktree, pull, history } = assignment;
+  const { worktree, pull, history, ticket } = assignment;
+  const isEdited = wasTicketEdited(history, ticket);
   const lastRecorded = pull.markers.findLast(
     (one) => one.kind === 'work' || one.kind === 'fix' || one.kind === 'repair',
   )?.head;
-  await makeChange(context, assignment, {
-    produce: () => write(context, assignment),
+  await makeChange<ChangeResult>(context, assignment, {
+    schema: authorResult,
+    produce: () => write(context, assignment, isEdited),
     async objection(result, commit) {
       if ((await worktree.changedFiles()).length === 0) return 'the branch changes no file';
-      if (commit === lastRecorded) return 'it made no commit';
+      // An edit of the ticket may need no change.
+      if (commit === lastRecorded && (!isEdited || history.owed.length > 0)) return 'it made no commit';
       return result.description ? null : 'its result has no description';
     },
-    comment: ({ report }) => ({
-      marker: { kind: 'work' },
+    comment: ({ report, ticketDigest }) => ({
+      marker: { kind: 'work', ticket: ticketDigest },
       text: paragraphs(history.worked ? '**Reworked.**' : '**First version pushed.**', prose(report)),
     }),
   });
 }
 
-async function write(context: JobContext, assignment: Assignment): Promise<ChangeResult> {
-  const { worktree, history } = assignment;
+async function write(context: JobContext, assignment: Assignment, isEdited: boolean): Promise<ChangeResult> {
+  const { worktree, history, ticket } = assignment;
   const template = await worktree.readFromBase(TEMPLATES);
   const blocks = [
+    isEdited ? promptText(context.config, 'ticket-edited') : null,
+    findingsBlock('open-findings', history.findings.filter(isOpen)),
     block('promised', history.owed.map(({ text }) => text).join('\n\n')),
     block('template', template && head(template, TEMPLATE_LIMIT)),
   ];
@@ -41,5 +46,6 @@ async function write(context: JobContext, assignment: Assignment): Promise<Chang
   if (result.status === 'finding' && (await worktree.changedFiles()).length > 0) {
     throw new JobEnd('failed', 'The agent reported a finding, which has no diff, but the branch changes files');
   }
-  return result;
+  // It is saved with the result, as the ticket may be edited before a later job posts that.
+  return { ...result, ticketDigest: ticket?.textDigest ?? undefined };
 }

@@ -1,29 +1,22 @@
-import { bullets, paragraphs, prose } from '../text/markdown.ts';
-import { type PullJob, readAssignment } from './shared/assignment.ts';
-import { editingTurn, makeChange } from './shared/change.ts';
-import type { JobContext } from './shared/context.ts';
-import { block } from './shared/prompts.ts';
-import { fixResult } from './shared/results.ts';
-
 /** The one pass that the author makes over a review's findings. */
 export async function fix(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readAssignment(context, job);
-  const { review } = assignment.history;
-  const blocks = [block('review', review?.text)];
-  await makeChange(context, assignment, {
+  const { worktree, history } = assignment;
+  const open = history.findings.filter(isOpen);
+  const blocks = [block('review', history.summary), findingsBlock('open-findings', open)];
+  await makeChange<ChangeResult>(context, assignment, {
+    schema: fixResult,
     produce: () => editingTurn(context, assignment, { name: 'fix', blocks, result: fixResult }),
-    async objection({ fixed, left }, head) {
-      if (fixed.length + left.length === 0) return 'it lists no finding as fixed or left';
-      return fixed.length > 0 && head === review?.head ? 'it made no commit' : null;
+    async objection({ responses = [] }) {
+      const missed = unaccountedFor(open, responses);
+      if (missed.length > 0) return `it does not say whether finding ${missed.join(', ')} is fixed or disputed`;
+      const claimsFix = responses.some(({ outcome }) => outcome === 'fixed');
+      const changed = await worktree.changedSince(history.reviewed ?? assignment.tip);
+      return claimsFix && changed?.length === 0 ? 'it says "fixed", and no file has changed' : null;
     },
-    comment: ({ report, fixed, left }) => ({
-      marker: { kind: 'fix', details: { left } },
-      text: paragraphs(
-        '**Fix pass.**',
-        prose(report),
-        fixed.length > 0 && `Fixed:\n${bullets(fixed)}`,
-        left.length > 0 && `Left:\n${bullets(left)}`,
-      ),
-    }),
+    comment({ report, responses = [] }) {
+      const lines = responses.map(({ id, outcome, reason }) => `Finding ${id}, ${outcome}: ${reason}`);
+      return { marker: { kind: 'fix', details: { responses } }, text: paragraphs('**Fix pass.**', prose(report), bullets(lines)) };
+    },
   });
 }

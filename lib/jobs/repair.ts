@@ -10,6 +10,7 @@ import { type ChangeResult, repairResult } from './shared/results.ts';
 const TITLES: Record<RepairCause, string> = {
   conflict: 'Conflict repaired',
   ci: 'CI repaired',
+  check: 'Check repaired',
   screenshot: 'Page repaired',
 };
 
@@ -25,12 +26,15 @@ const MERGED_BY_GIT: ChangeResult = {
 export async function repair(context: JobContext, job: PullJob & { cause: RepairCause }): Promise<void> {
   const { cause } = job;
   const assignment = await readAssignment(context, job);
-  const { tip, history } = assignment;
-  await makeChange(context, assignment, {
+  const { tip, history, worktree } = assignment;
+  await makeChange<ChangeResult>(context, assignment, {
+    schema: repairResult,
     produce: () => attemptRepair(context, assignment, cause),
-    async objection({ views }, head) {
-      const isChanged = head !== tip || cause === 'conflict' || (cause === 'screenshot' && views.length > 0);
-      return isChanged ? null : 'it made no commit';
+    async objection({ views, isByGit }, head) {
+      if (!isByGit && (await worktree.changedFiles()).length === 0) return 'the branch no longer changes any file';
+      // A conflict can vanish, a check is run again in any case, and a screenshot may only need another view.
+      const needsCommit = cause === 'ci' || (cause === 'screenshot' && views.length === 0);
+      return needsCommit && head === tip ? 'it made no commit' : null;
     },
     comment: ({ report }) => ({
       marker: { kind: 'repair', cause, ...(cause === 'screenshot' && { reshoot: true }) },
@@ -46,6 +50,7 @@ async function attemptRepair(context: JobContext, assignment: Assignment, cause:
   const { worktree, history, ci, tip } = assignment;
   const turn = (blocks: (string | null)[]): Promise<ChangeResult> =>
     editingTurn(context, assignment, { name: `repair-${cause}`, blocks, result: repairResult });
+  if (cause === 'check') return turn([history.proof && checkBlock(history.proof.check)]);
   if (cause === 'screenshot') {
     return turn([block('problem', history.screenshots?.text), block('views', JSON.stringify(history.views))]);
   }

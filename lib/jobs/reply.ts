@@ -33,7 +33,7 @@ export async function reply(context: JobContext, job: PullJob): Promise<void> {
     produceOnce(context, job, () => writeAnswers(context, assignment, decision.comments.slice(0, COMMENTS_PER_TURN))),
   );
   const { answers, description } = value;
-  if (description) await updateDescription(context, job.pr, { summary: renderDescription(description) });
+  if (description) await updateDescription(context, job.pr, { summary: renderDescription(description, pull.head) });
   for (const answer of answers) {
     const isWaiting = decision.comments.some(({ id }) => id === answer.comment.id);
     if (isWaiting) await post(context, assignment, answer, detailsOf(description));
@@ -46,10 +46,11 @@ async function writeAnswers(
   assignment: Assignment,
   comments: UnansweredComment[],
 ): Promise<Replies> {
-  const { job, worktree, ticket, body } = assignment;
+  const { job, worktree, ticket, body, history } = assignment;
   const prompt = paragraphs(
     promptText(context.config, 'reply'),
     await briefing(context, assignment, ({ id }) => !comments.some((comment) => comment.id === id)),
+    history.halt?.kind === 'disputed' && block('dispute', history.halt.details?.question),
     block('numbered-items', readSection(body, 'suggestions')),
     ...comments.map((comment) => block('comment', commentText(comment))),
   );
@@ -68,15 +69,20 @@ async function writeAnswers(
   return { ...value, answers: comments.map((comment, index) => ({ ...(value.answers[index] as Answer), comment })) };
 }
 
-async function post(context: JobContext, assignment: Assignment, answer: Reply, details?: Details): Promise<void> {
+async function post(context: JobContext, assignment: Assignment, answer: Reply, described?: Details): Promise<void> {
   const { github, trackers } = context;
-  const { job, pull, history, decision } = assignment;
+  const { job, pull, history, decision, ticket } = assignment;
   const { comment } = answer;
-  const { owes, needsTicket } = effectOfAnswer(answer.action, comment, pull);
-  const filed = needsTicket && (await fileFollowUps(context, assignment, comment, answer));
-  const waits = owes && decision.whyUnwanted && `_This waits, because ${decision.whyUnwanted}._`;
-  const text = paragraphs(addressed(comment, answer.answer), filed, waits);
-  const marker = { owes, details, draftToggles: pull.draftToggles };
+  const { owes, needsTicket, retries, overrules } = effectOfAnswer(answer.action, comment, pull, history);
+  const text = paragraphs(
+    addressed(comment, answer.answer),
+    needsTicket && (await fileFollowUps(context, assignment, comment, answer)),
+    owes && decision.whyUnwanted && `_This waits, because ${decision.whyUnwanted}._`,
+    overrules === 'yes' && `_The review's objections are waived by ${plain(comment.author)}._`,
+    overrules === 'unclear' && '_To overrule the review, reply `overrule`, or mark the pull request ready._',
+  );
+  const details = overrules === 'yes' ? { ...described, waivedBy: comment.author } : described;
+  const marker = { owes, retries, details, draftToggles: pull.draftToggles, ticket: ticket?.textDigest ?? undefined };
 
   if (!isOnTicket(comment)) {
     const shown = paragraphs(comment.thread === null && excerpt(comment), text);

@@ -32,7 +32,10 @@ async function dispatch(context: JobContext, job: Job): Promise<void> {
     case 'author':
       return author(context, { ...job, pr: job.pr ?? (await take(context, job)) });
     case 'review':
+    case 'recheck':
       return review(context, job);
+    case 'check':
+      return check(context, job);
     case 'fix':
       return fix(context, job);
     case 'repair':

@@ -41,6 +41,12 @@ async function perform(services: Services, chore: Chore): Promise<void> {
       return redraft(services, chore);
     case 'park':
       return park(services, chore);
+    case 'dispute':
+      return dispute(services, chore);
+    case 'waive':
+      return waive(services, chore);
+    case 'ask-about-edit':
+      return askAboutEdit(services, chore);
     case 'give-up':
       return giveUp(services, chore);
     case 'release':
@@ -70,7 +76,7 @@ async function resume({ github, store }: Services, key: string, pr: number): Pro
   const { markers, draftToggles } = (await github.read(pr)).pull;
   const last = markers.at(-1);
   const isRepeat = last?.kind === 'resumed' && last.draftToggles === draftToggles;
-  const marker: Marker = { kind: 'resumed', job: `resume-${markers.length}`, draftToggles };
+  const marker: Marker = { kind: 'resumed', job: `resume-${markers.length}`, draftToggles, retries: true };
   if (!isRepeat) await github.postMarker(pr, marker, '**Trying again**, as the operator asked.');
   updateRecord(store, key, () => ({ retry: false }));
 }
@@ -78,7 +84,7 @@ async function resume({ github, store }: Services, key: string, pr: number): Pro
 async function clean({ workspace, store }: Services, folder: string): Promise<void> {
   let isRemoved = false;
   try {
-    isRemoved = await workspace.worktree(folder).remove();
+    isRemoved = await workspace.remove(folder);
   } finally {
     // One that git cannot read may hold work too.
     if (!isRemoved) keepWorktree(store, folder);

@@ -48,7 +48,7 @@ function announcement(
 export async function promote(services: Services, planned: ChoreOf<'promote'>): Promise<void> {
   const { github } = services;
   const [, announced] = await confirmOnPull(services, planned, planned.pr);
-  const text = `**Ready for review.** All five pieces of evidence hold on ${shortSha(announced.head)}.`;
+  const text = `**Ready for review.** Nothing is known against ${shortSha(announced.head)}. The description says what was seen.`;
   await github.postMarker(planned.pr, { kind: 'ready', ...announcement('ready', announced) }, text);
   const [, pull] = await confirmOnPull(services, planned, planned.pr);
   const { head } = pull.head === announced.head ? await github.setDraft(pull, false) : pull;
@@ -69,6 +69,24 @@ async function backToDraft({ github }: Services, pull: Pull, cause: RedraftCause
   const marker: Marker = { kind: 'draft', cause, ...announcement('draft', pull) };
   await github.postMarker(pull.number, marker, `**Back to draft:** ${plain(reason)}.`);
   await github.setDraft(pull, true);
+}
+
+export async function dispute(services: Services, planned: ChoreOf<'dispute'>): Promise<void> {
+  const [{ question }, { number, head, markers }] = await confirmOnPull(services, planned, planned.pr);
+  const marker: Marker = { kind: 'disputed', job: `dispute-${markers.length}`, head, details: { question } };
+  await services.github.postMarker(number, marker, paragraphs('**This needs your decision.**', prose(question)));
+}
+
+export async function waive(services: Services, planned: ChoreOf<'waive'>): Promise<void> {
+  const [{ by }, { number, markers }] = await confirmOnPull(services, planned, planned.pr);
+  const marker: Marker = { kind: 'waived', job: `waive-${markers.length}`, details: { waivedBy: by } };
+  await services.github.postMarker(number, marker, `**Waived.** ${plain(by)} marked this ready over the review's objections.`);
+}
+
+export async function askAboutEdit(services: Services, planned: ChoreOf<'ask-about-edit'>): Promise<void> {
+  const [{ label }, { number, markers }] = await confirmOnPull(services, planned, planned.pr);
+  const text = `**${plain(label)} was edited after this was ready.** Should I rework it to match? Answer here or on the ticket.`;
+  await services.github.postMarker(number, { kind: 'edited', job: `edit-${markers.length}` }, text);
 }
 
 export async function release(services: Services, planned: ChoreOf<'release'>): Promise<void> {

@@ -25,6 +25,9 @@ export type FinalChore =
   | (Work & { kind: 'promote'; pr: number })
   | (Work & { kind: 'redraft'; pr: number; cause: RedraftCause; reason: string })
   | (Work & Bound & { kind: 'park'; comments: UnansweredComment[] })
+  | (Work & { kind: 'dispute'; pr: number; question: string })
+  | (Work & { kind: 'waive'; pr: number; by: string })
+  | (Work & { kind: 'ask-about-edit'; pr: number })
   | (Work & { kind: 'release'; reason: string });
 
 /** An action that needs no agent. One with a `once` key is planned only until that key is recorded. */
@@ -44,6 +47,7 @@ export type Chore = { once?: string } & (
 const REPAIRS: Record<RepairCause, string> = {
   conflict: 'resolve the conflict',
   ci: 'repair red CI',
+  check: 'repair the failing check',
   screenshot: 'repair the page whose screenshot failed',
 };
 
@@ -54,6 +58,10 @@ export function describeAction(action: Job | Chore): string {
       return action.pr === null ? 'take the ticket' : 'write the change';
     case 'review':
       return 'review in a fresh session';
+    case 'recheck':
+      return 're-check in a fresh session';
+    case 'check':
+      return 'run the checks';
     case 'fix':
       return 'fix what the review found';
     case 'repair':
@@ -74,6 +82,12 @@ export function describeAction(action: Job | Chore): string {
       return 'mark ready for review';
     case 'redraft':
       return `turn back into a draft: ${action.reason}`;
+    case 'dispute':
+      return 'ask a person about what is in dispute';
+    case 'waive':
+      return `record that ${oneLine(action.by)} overruled the review`;
+    case 'ask-about-edit':
+      return 'ask whether to rework after the edit of the ticket';
     case 'describe':
       return 'update the checklist';
     case 'park':

@@ -11,6 +11,8 @@ import { NO_ATTEMPTS, recordOf } from './records.ts';
 
 /** A fourth try at what failed three times mostly spends quota. */
 export const MAX_ATTEMPTS = 3;
+/** How often one job sends an agent back to a failing check, or to something that must not be pushed. */
+export const MAX_CORRECTIONS = 2;
 /** Crashes and outages are not the agent's fault and cost no attempt, but they cannot go on for ever either. */
 const MAX_INTERRUPTIONS = 10;
 /** One or two tickets may be at fault themselves. Three point at the set-up, which would fail all the others too. */
@@ -42,7 +44,7 @@ export function withinBounds(
   if (interruptions >= MAX_INTERRUPTIONS) {
     return park(`${MAX_INTERRUPTIONS} tries to ${task} were cut short`, stored.lastError);
   }
-  const needsBudget = job.kind !== 'desk' && job.kind !== 'screenshot' && rank !== RANK.unfinished;
+  const needsBudget = !['desk', 'screenshot', 'check'].includes(job.kind) && rank !== RANK.unfinished;
   if (needsBudget && policy.ticketBudgetUsd > 0 && stored.spentUsd >= policy.ticketBudgetUsd) {
     return park(`LO_TICKET_BUDGET_USD (${dollars(policy.ticketBudgetUsd)}) is spent`, null);
   }

@@ -76,17 +76,6 @@ export function replyCap(comment: UnansweredComment, pull: Pull | null, world: P
   return `waiting: LO_REPLIES_PER_HOUR (${policy.repliesPerHour}) is used up on ${where}`;
 }
 
-/** What follows from an answer. A change that is asked for on a closed pull request becomes a ticket. */
-export function effectOfAnswer(
-  proposed: 'none' | 'change' | 'ticket' | 'both',
-  { place }: UnansweredComment,
-  { state }: Pull,
-): { owes: boolean; needsTicket: boolean } {
-  const action = place === 'label' ? 'change' : proposed;
-  const owes = (action === 'change' || action === 'both') && state === 'open';
-  return { owes, needsTicket: action === 'change' ? !owes : action !== 'none' };
-}
-
 export function oldestFirst(a: { createdAt: number }, b: { createdAt: number }): number {
   return a.createdAt - b.createdAt;
 }

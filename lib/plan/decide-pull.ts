@@ -13,14 +13,19 @@ import { type PullItem, withdrawn, workOf } from './work-items.ts';
 export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   const { pull, ticket, comments, skipped, work } = workItem;
   const { policy, now, local } = world;
-  const status: PullStatus = { pull, ...assess(pull, policy, now) };
+  const assessment = assess(pull, policy, now);
+  const status: PullStatus = { pull, ...assessment, isEdited: wasTicketEdited(assessment.history, ticket) };
+  const isOpen = pull.state === 'open';
+  const checklist = checklistOf(status);
   const item = {
     title: ticket?.title ?? pull.title.replace(`${pull.origin.label}: `, ''),
     ticketUrl: ticket?.url ?? null,
     prUrl: pull.url,
     isDraft: pull.isDraft,
     question: status.history.halt?.details?.question ?? null,
-    evidence: pull.state === 'open' ? status.evidence : null,
+    evidence: isOpen ? status.evidence : null,
+    objections: isOpen && !pull.isDraft ? objectionsTo(status, comments.length) : [],
+    caveats: isOpen && !pull.isDraft ? caveatsOf(checklist) : [],
     skipped,
     ...work,
   };
@@ -29,7 +34,7 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
     return { item, step, comments: [], routineChores: [], whyUnwanted: null, isUnwritten: false };
   }
 
-  const whyUnwanted = pull.state === 'open' ? withdrawn(pull, ticket, policy) : `the pull request was ${pull.state}`;
+  const whyUnwanted = isOpen ? withdrawn(pull, ticket, policy) : `the pull request was ${pull.state}`;
   if (whyUnwanted) {
     const over: Step = { stage: pull.state === 'open' ? 'stopped' : pull.state, reason: whyUnwanted };
     return {
@@ -48,7 +53,7 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
     : null;
   const step = reply(workItem, next, world) ?? resume ?? next;
   const routineChores = [
-    ...updateChecklist(status),
+    ...updateChecklist(status, checklist),
     ...moveTicket(status, ticket, policy),
     ...alerts(status, item.title),
   ];
@@ -71,8 +76,7 @@ function reply({ pull, comments }: PullItem, { stage }: Step, world: PartialWorl
  * "Unknown" and "pending" cause no edit. Every move of the base makes mergeability unknown for a moment. And some CI
  * runs on each edit of the body, so an edit that says "pending" would start it again, all night.
  */
-function updateChecklist({ pull, evidence, history, ci }: PullStatus): Chore[] {
-  const checklist = { evidence, banner: history.halt?.text ?? null };
+function updateChecklist({ pull, ci }: PullStatus, checklist: Checklist): Chore[] {
   const isWaiting = [pull.mergeable === 'unknown', ci.verdict === 'pending', false];
   const shown = pull.checklist?.split('_') ?? [];
   const parts = checklistDigest(checklist).split('_');

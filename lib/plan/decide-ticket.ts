@@ -5,7 +5,7 @@ import { type Decision, RANK, type Step } from './decision.ts';
 import { recordOf } from './records.ts';
 import type { TicketItem } from './work-items.ts';
 
-export const NO_PULL = { prUrl: null, isDraft: null, question: null, evidence: null };
+export const NO_PULL = { prUrl: null, isDraft: null, question: null, evidence: null, objections: [], caveats: [] };
 
 /** A ticket with no open pull request of ours is taken, waits, or is left alone. */
 export function decideTicket(workItem: TicketItem, { local }: PartialWorld): Decision {

@@ -20,6 +20,9 @@ const HOLDS: Record<Hold['kind'], string> = {
 /** The jobs that run in the author's session and change code. Only these are handed comments while they run. */
 const AUTHORING: Job['kind'][] = ['author', 'fix', 'repair'];
 
+/** The jobs that never edit the pull request's body. */
+const READ_ONLY: Job['kind'][] = ['review', 'recheck', 'check'];
+
 /**
  * What happens next to one piece of work. The probe asks this about everything in sight. A job or a chore asks again
  * about its own work, on a fresh reading, before a write that cannot be taken back.
@@ -28,8 +31,8 @@ export function decide(item: WorkItem, world: PartialWorld): Decision {
   const decision = item.pull ? decidePull(item, world) : decideTicket(item, world);
   const running = world.local.running.find(({ job }) => job.kind !== 'desk' && job.key === item.work.key);
   if (!running) return { ...decision, step: whileIdle(item, decision, world) };
-  // A worker edits the body too, and GitHub has no way to merge two edits.
-  const routineChores = decision.routineChores.filter(({ kind }) => kind !== 'describe');
+  // GitHub has no way to merge two edits of a body.
+  const routineChores = decision.routineChores.filter(({ kind }) => kind !== 'describe' || READ_ONLY.includes(running.job.kind));
   return { ...decision, step: whileRunning(item, decision, running, world), routineChores };
 }
 

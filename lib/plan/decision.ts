@@ -46,6 +46,9 @@ export interface BoardItem extends Work {
   /** The whole of what a person must read or answer, while it is blocked, answered or parked. */
   question: string | null;
   evidence: Evidence | null;
+  /** For one that is marked ready: what is known against merging it, and what else was not proven. */
+  objections: string[];
+  caveats: string[];
   unanswered: number;
   skipped: SkippedComment[];
 }

@@ -1,20 +1,21 @@
-import type { Pull } from '../domain/pull.ts';
-import type { Policy } from '../domain/world.ts';
-import { count, digest, shortSha } from '../text/format.ts';
-import { type CiVerdict, ciVerdict } from './ci.ts';
-import { historyOf, type PullHistory } from './history.ts';
+/** Only `passed` is ever shown as a tick. */
+export type EvidenceState = 'passed' | 'failed' | 'pending' | 'stale' | 'warning' | 'waived' | 'not-run' | 'not-needed';
 
 export interface EvidenceItem {
+  /** It does not keep a draft from being promoted. */
   holds: boolean;
+  state: EvidenceState;
   text: string;
 }
 
-/** The five things that a pull request needs to leave draft. */
-export type Evidence = Record<'review' | 'fix' | 'screenshot' | 'conflict' | 'ci', EvidenceItem>;
+/** What the orchestrator saw, on the pull request's head commit. */
+export type Evidence = Record<'review' | 'fix' | 'checks' | 'tests' | 'screenshot' | 'conflict' | 'ci', EvidenceItem>;
 
 export const EVIDENCE_NAMES: Record<keyof Evidence, string> = {
   review: 'review',
   fix: 'fix pass',
+  checks: 'checks',
+  tests: 'tests without the change',
   screenshot: 'screenshot',
   conflict: 'no conflict',
   ci: 'CI',
@@ -26,20 +27,23 @@ export interface Assessment {
   evidence: Evidence;
 }
 
-/** What the top and the bottom of a pull request's body show. */
-export interface Checklist {
-  evidence: Evidence;
-  /** The comment that halted the work, if one did. */
-  banner: string | null;
+export interface PullStatus extends Assessment {
+  pull: Pull;
+  /** The ticket's text is no longer what the author worked from. */
+  isEdited: boolean;
 }
 
-const holds = (text: string): EvidenceItem => ({ holds: true, text });
-const lacks = (text: string): EvidenceItem => ({ holds: false, text });
+/** Enough to find them by. */
+const COMMITS_NAMED = 5;
+
+function item(state: EvidenceState, text: string): EvidenceItem {
+  return { holds: !['failed', 'pending', 'stale'].includes(state), state, text };
+}
 
 const CONFLICT: Record<Pull['mergeable'], EvidenceItem> = {
-  yes: holds('merges cleanly'),
-  no: lacks('conflicts with the base'),
-  unknown: lacks('GitHub has not said whether it merges'),
+  yes: item('passed', 'merges cleanly'),
+  no: item('failed', 'conflicts with the base'),
+  unknown: item('pending', 'GitHub has not said whether it merges'),
 };
 
 export function assess(pull: Pull, policy: Policy, now: number): Assessment {
@@ -47,41 +51,111 @@ export function assess(pull: Pull, policy: Policy, now: number): Assessment {
   const ci = ciVerdict(pull, policy, now);
   const evidence: Evidence = {
     review: review(pull, history),
-    fix: fixPass(history),
-    screenshot: screenshot(history, policy),
+    fix: fixPass(pull, history),
+    checks: checks(pull, history, policy),
+    tests: { ...testsWithoutChange(pull, history, policy), holds: true },
+    screenshot: screenshot(pull, history, policy),
     conflict: CONFLICT[pull.mergeable],
-    ci: { holds: ci.passes, text: ci.text },
+    ci: item(ci.verdict === 'green' ? 'passed' : ci.verdict === 'red' ? 'failed' : ci.passes ? 'waived' : 'pending', ci.text),
   };
   return { history, ci, evidence };
 }
 
-function review(pull: Pull, { review, covered }: PullHistory): EvidenceItem {
-  if (!review) return lacks('not reviewed yet');
-  if (covered !== pull.head) return lacks(`${shortSha(pull.head)} was pushed after the review`);
-  return holds(`a fresh session reviewed ${shortSha(review.head)}`);
+/** A draft will get its evidence again. A ready pull request will not. */
+function outdated({ isDraft }: Pull, text: string): EvidenceItem {
+  return item(isDraft ? 'pending' : 'stale', text);
 }
 
-function fixPass({ review, fixed }: PullHistory): EvidenceItem {
-  if (!review) return lacks('follows the review');
-  if (review.findings === 0) return holds('the review found nothing');
-  const findings = count(review.findings, 'finding');
-  return fixed ? holds(`made for ${findings}`) : lacks(`not yet made for ${findings}`);
+/** Names the commits after one. If that one is gone, as after a force-push, all of them. */
+function commitsAfter({ commits, head }: Pull, seen: string | null): string {
+  const later = [...new Set([...commits.slice(commits.indexOf(seen ?? '') + 1), head])];
+  const earlier = later.length > COMMITS_NAMED ? ' and earlier commits' : '';
+  return later.slice(-COMMITS_NAMED).map(shortSha).join(', ') + earlier;
 }
 
-function screenshot({ worked, visible, screenshots }: PullHistory, policy: Policy): EvidenceItem {
-  if (!worked) return lacks('follows the change');
-  if (!visible) return holds('not needed: users see no change');
-  if (screenshots && !screenshots.failed) return holds(`taken on ${shortSha(screenshots.head)}`);
-  if (policy.screenshots === 'off') return holds('waived by LO_SCREENSHOTS=off');
-  if (policy.screenshotBlocker) return lacks(`the change is visible, but ${policy.screenshotBlocker}`);
-  return lacks(screenshots ? 'the screenshot failed' : 'not taken yet');
+function waivers({ findings }: PullHistory): string {
+  return [...new Set(findings.filter(stands).flatMap(({ waivedBy }) => waivedBy ?? []))].map((name) => oneLine(name)).join(', ');
+}
+
+function review(pull: Pull, history: PullHistory): EvidenceItem {
+  const { review, reviewed, findings, unverified, unverifiedWaivedBy, fixPass } = history;
+  if (!review) return item('pending', 'not reviewed yet');
+  const sha = shortSha(review.head);
+  const blockers = fixPass === 'awaits-recheck' ? 0 : findings.filter(blocks).length;
+  // What is known against it comes before what is not known.
+  if (blockers > 0) return item('failed', `changes were requested on ${sha}: ${count(blockers, 'blocking finding')}`);
+  if (unverified > 0) return item('failed', `the reviewer could not verify ${sha}`);
+  if (reviewed !== pull.head) return outdated(pull, `nobody has reviewed ${commitsAfter(pull, reviewed)}`);
+  if (findings.some(blocks)) return outdated(pull, 'the disputed findings have not been re-checked');
+  if (unverifiedWaivedBy) return item('waived', `waived by ${oneLine(unverifiedWaivedBy)}: the reviewer could not verify ${sha}`);
+  if (waivers(history)) return item('waived', `waived by ${waivers(history)}: changes were requested on ${sha}`);
+  return item('passed', `a fresh session approved ${sha}`);
+}
+
+function fixPass(pull: Pull, history: PullHistory): EvidenceItem {
+  const { review, reviewed, findings, fixPass } = history;
+  if (!review) return item('pending', 'follows the review');
+  if (findings.length === 0) return item('not-needed', 'the review found nothing');
+  const open = findings.filter(isOpen);
+  if (fixPass === 'unused' && open.length > 0) return item('pending', `not yet made for ${count(open.length, 'finding')}`);
+  if (fixPass === 'awaits-recheck' && open.length > 0) return outdated(pull, 'made, and not re-checked');
+  const tally = `${findings.filter((one) => !stands(one)).length} of ${count(findings.length, 'finding')} settled`;
+  if (open.some(blocks)) return item('failed', tally);
+  if (waivers(history)) return item('waived', `${tally}; waived by ${waivers(history)}`);
+  if (open.length > 0) return item('warning', `${tally}; ${open.length} minor left`);
+  if (reviewed !== pull.head) return outdated(pull, `${tally} on ${shortSha(review.head)}, an earlier commit`);
+  return item('passed', `${tally}, says a fresh session`);
+}
+
+function checks(pull: Pull, { proof }: PullHistory, { runsChecks }: Policy): EvidenceItem {
+  if (!runsChecks) return item('not-run', 'not run: LO_CHECK_COMMAND=off');
+  if (!proof) return item(pull.isDraft ? 'pending' : 'not-run', pull.isDraft ? 'not run yet' : 'not run');
+  if (proof.head !== pull.head) return outdated(pull, `not run on ${commitsAfter(pull, proof.head)}`);
+  return describeCheck(proof.check);
+}
+
+export function describeCheck({ command, state }: CheckRun): EvidenceItem {
+  const name = `\`${oneLine(command ?? '', 80).replaceAll('`', "'")}\``;
+  switch (state) {
+    case 'passed':
+      return item('passed', `${name} passed`);
+    case 'flaky':
+      return item('warning', `flaky: ${name} failed, and passed when it was run again`);
+    case 'failed':
+      return item('failed', `${name} fails`);
+    case 'fails-on-base':
+      return item('not-run', `not run: fails on the base (${name})`);
+    case 'not-run':
+      return item('not-run', 'not run: no check command was found; set LO_CHECK_COMMAND');
+  }
+}
+
+/** It informs the reader, and never holds a draft: a refactoring has no such test. */
+function testsWithoutChange(pull: Pull, { proof }: PullHistory, { runsChecks }: Policy): EvidenceItem {
+  switch (runsChecks && proof?.head === pull.head && proof.withoutChange.state) {
+    case 'fail':
+      return item('passed', 'they fail, as they should');
+    case 'pass':
+      return item('warning', 'they pass either way');
+    case 'no-test-changed':
+      return item('not-needed', 'no test changed');
+    default:
+      return item('not-run', 'not run');
+  }
+}
+
+function screenshot(pull: Pull, history: PullHistory, policy: Policy): EvidenceItem {
+  const { worked, visible, screenshots, visibilityKnownAt } = history;
+  if (!worked) return item('pending', 'follows the change');
+  const isTaken = screenshots && !screenshots.failed;
+  if (visible && !isTaken && policy.screenshots === 'off') return item('waived', 'waived by LO_SCREENSHOTS=off');
+  if (visibilityKnownAt !== pull.head) return outdated(pull, `no screenshot covers ${commitsAfter(pull, visibilityKnownAt)}`);
+  if (!visible) return item('not-needed', 'not needed: users see no change');
+  if (isTaken) return item('passed', `taken on ${shortSha(screenshots.head)}`);
+  if (policy.screenshotBlocker) return item('pending', `the change is visible, but ${policy.screenshotBlocker}`);
+  return screenshots ? item('failed', 'the screenshot failed') : item('pending', 'not taken yet');
 }
 
 export function missing(evidence: Evidence): string[] {
   return Object.values(evidence).flatMap(({ holds, text }) => (holds ? [] : [text]));
-}
-
-/** It has three parts, so that a change to only the conflict line or only the CI line can be recognised. */
-export function checklistDigest({ banner, evidence: { conflict, ci, ...rest } }: Checklist): string {
-  return [conflict, ci, [banner, rest]].map((part) => digest(JSON.stringify(part), 8)).join('_');
 }

@@ -1,58 +1,181 @@
-import type { Comment } from '../domain/comment.ts';
-import type { Details, PostedMarker, Push, RepairCause, VisibleChange } from '../domain/marker.ts';
-import type { Pull } from '../domain/pull.ts';
-import type { View } from '../domain/view.ts';
-
 /** What our comments on a pull request add up to. It needs no store, so losing the store repeats nothing. */
-export interface PullHistory {
+export interface PullHistory extends Review {
   /** A first version was pushed. */
   worked: boolean;
   /** Answers that promised a change which has not been pushed. */
   owed: PostedMarker[];
   /** Why nothing happens until a person comments. */
   halt: PostedMarker | null;
-  review: PostedMarker<'review'> | null;
-  /** The reviewed commit, or the last of our own fixes and repairs on top of it. */
-  covered: string | null;
-  fixed: boolean;
+
+  /** The latest review or re-check of the current version. */
+  review: PostedMarker<'review' | 'recheck'> | null;
+  /** The commit that it looked at, or a clean merge of the base on top of that. */
+  reviewed: string | null;
+  /** `reviewed`, or the last of our own fixes and repairs on top of it. Those need only a re-check. */
+  ownHead: string | null;
+  /** The commits that we have pushed since the last rework, that one included. */
+  pushes: string[];
+  /** How many sessions in a row could not verify the change. */
+  unverified: number;
+  unverifiedWaivedBy: string | null;
+  fixPass: 'unused' | 'awaits-recheck' | 'done';
+  /** `isFinal` if the agent has had its tries at a failure. */
+  proof: (Proof & { head: string; isFinal: boolean }) | null;
+
   visible: boolean;
   views: View[];
   /** The last attempt at screenshots, if it still applies. */
   screenshots: PostedMarker<'screenshot'> | null;
+  /** The last commit that was examined for visible changes. */
+  visibilityKnownAt: string | null;
+
+  /** The digest of the ticket's text that the author worked from, or that a person has accepted since. */
+  ticketDigest: string | null;
+  /** We have asked whether to rework after an edit of the ticket, and nobody has answered. */
+  askedAboutEdit: boolean;
   repairs: Record<RepairCause, number>;
   /** The last time we turned it back into a draft. */
   redraft: PostedMarker | null;
   /** Any further draft toggle was made by a person, and nobody has been answered since. */
   knownToggles: number;
-  /** The latest of each that still applies. */
+  /** The latest of each. */
   details: Details;
 }
 
-const NO_REPAIRS: PullHistory['repairs'] = { conflict: 0, ci: 0, screenshot: 0 };
+type Change = Partial<PullHistory>;
+
+const NO_REPAIRS: PullHistory['repairs'] = { conflict: 0, ci: 0, screenshot: 0, check: 0 };
+const UNREVIEWED = { review: null, reviewed: null, ownHead: null, unverified: 0, unverifiedWaivedBy: null } as const;
 
 const EMPTY: PullHistory = {
-  worked: false,
-  owed: [],
-  halt: null,
-  review: null,
-  covered: null,
-  fixed: false,
-  visible: false,
-  views: [],
-  screenshots: null,
-  repairs: NO_REPAIRS,
-  redraft: null,
-  knownToggles: 0,
-  details: {},
+  ...UNREVIEWED,
+  ...{ summary: '', findings: [], concerns: [], fixPass: 'unused', pushes: [], proof: null },
+  ...{ visible: false, views: [], screenshots: null, visibilityKnownAt: null },
+  ...{ worked: false, owed: [], halt: null, ticketDigest: null, askedAboutEdit: false },
+  ...{ repairs: NO_REPAIRS, redraft: null, knownToggles: 0, details: {} },
 };
 
-export function historyOf(pull: Pick<Pull, 'markers'>): PullHistory {
+export function historyOf({ markers, head }: Pick<Pull, 'markers' | 'head'>): PullHistory {
   const history = { ...EMPTY };
-  for (const marker of pull.markers) {
+  for (const marker of markers) {
+    const { details } = marker;
     Object.assign(history, effect(history, marker));
-    if (marker.details) history.details = { ...history.details, ...marker.details };
+    if (details) history.details = { ...history.details, ...details };
+    if (details?.waivedBy) Object.assign(history, afterWaiver(history, details.waivedBy));
+    if (details?.proof && 'head' in marker) {
+      history.proof = { ...details.proof, head: marker.head, isFinal: marker.kind !== 'check' };
+    }
   }
-  return history;
+  // A dispute is about one commit. A person's push may have settled it, so that is reviewed.
+  const { halt } = history;
+  return halt?.kind === 'disputed' && halt.head !== head ? { ...history, halt: null } : history;
+}
+
+function effect(history: PullHistory, marker: PostedMarker): Change {
+  switch (marker.kind) {
+    case 'work': {
+      // Findings are kept: the next reviewer says whether the rework has settled them.
+      const ticket = { ticketDigest: marker.ticket ?? null, askedAboutEdit: false };
+      const fresh = { worked: true, owed: [], repairs: NO_REPAIRS, pushes: [marker.head] };
+      return { ...UNREVIEWED, ...fresh, ...ticket, ...visibility(history, marker) };
+    }
+    case 'review':
+    case 'recheck':
+      return { ...afterReview(history, marker), ...visibility(history, marker) };
+    case 'fix':
+      return { ...afterPush(history, marker), ...afterFixPass(history, marker) };
+    case 'repair': {
+      const repairs = { ...history.repairs, [marker.cause]: history.repairs[marker.cause] + 1 };
+      return { ...afterPush(history, marker), repairs };
+    }
+    case 'screenshot':
+      return { screenshots: marker };
+    case 'finding':
+      return { halt: marker, owed: [] };
+    case 'blocked':
+    case 'parked':
+    case 'disputed':
+      return { halt: marker };
+    case 'edited':
+      return { askedAboutEdit: true };
+    case 'answer':
+    case 'resumed':
+      return afterAnswer(history, marker);
+    // These two are posted before the toggle that they announce, hence the + 1. The count of CI repairs survives a
+    // promotion. Otherwise CI that runs only on ready pull requests could send one back and forth all night.
+    case 'ready':
+      return { knownToggles: marker.draftToggles + 1, repairs: { ...NO_REPAIRS, ci: history.repairs.ci } };
+    case 'draft':
+      return { knownToggles: marker.draftToggles + 1, redraft: marker };
+    case 'check':
+    case 'waived':
+      return {};
+  }
+}
+
+function afterReview(history: PullHistory, marker: PostedMarker<'review' | 'recheck'>): Change {
+  const isWhole = marker.kind === 'review';
+  return {
+    ...reviewOf(marker),
+    review: marker,
+    reviewed: marker.head,
+    ownHead: marker.head,
+    unverified: marker.verdict === 'unverified' ? (isWhole ? 0 : history.unverified) + 1 : 0,
+    unverifiedWaivedBy: null,
+    fixPass: isWhole || history.fixPass === 'unused' ? 'unused' : 'done',
+    details: { ...history.details, left: [] },
+  };
+}
+
+function afterPush(history: PullHistory, push: Push): Change {
+  const { ownHead, reviewed, pushes } = history;
+  return {
+    ownHead: push.from && push.from === ownHead ? push.head : ownHead,
+    reviewed: push.clean && push.from === reviewed ? push.head : reviewed,
+    pushes: [...pushes, push.head],
+    ...visibility(history, push),
+  };
+}
+
+function afterFixPass({ findings, reviewed }: PullHistory, { details, head }: PostedMarker<'fix'>): Change {
+  return {
+    // If it pushed nothing and disputes only minor findings, there is nothing to re-check.
+    fixPass: head === reviewed && !findings.some(blocks) ? 'done' : 'awaits-recheck',
+    findings: findings.map((one) => ({ ...one, response: details?.responses?.find(({ id }) => id === one.id) ?? one.response })),
+  };
+}
+
+function afterAnswer(history: PullHistory, marker: PostedMarker<'answer' | 'resumed'>): Change {
+  const { halt, proof } = history;
+  const isRetry = marker.retries && halt?.kind === 'disputed';
+  // Talking about a finding does not start the ticket over, and talking about a dispute does not settle it.
+  const stays = (halt?.kind === 'finding' || halt?.kind === 'disputed') && !marker.owes && !isRetry;
+  return {
+    halt: stays ? halt : null,
+    owed: marker.owes ? [...history.owed, marker] : history.owed,
+    repairs: NO_REPAIRS,
+    knownToggles: Math.max(history.knownToggles, marker.draftToggles),
+    ...(isRetry && { fixPass: 'unused', unverified: Math.min(history.unverified, 1), proof: proof && { ...proof, isFinal: false } }),
+    ...(history.askedAboutEdit && { askedAboutEdit: false, ticketDigest: marker.ticket ?? null }),
+  };
+}
+
+function afterWaiver({ findings, unverified, halt }: PullHistory, by: string): Change {
+  return {
+    findings: findings.map((one) => (blocks(one) ? { ...one, waivedBy: by } : one)),
+    unverified: 0,
+    unverifiedWaivedBy: unverified > 0 ? by : null,
+    halt: halt?.kind === 'disputed' ? null : halt,
+  };
+}
+
+function visibility(history: PullHistory, { visible, views, reshoot, head }: VisibleChange & { head: string }): Change {
+  return {
+    visible: history.visible || visible === true,
+    views: views?.length ? views : history.views,
+    screenshots: reshoot ? null : history.screenshots,
+    visibilityKnownAt: head,
+  };
 }
 
 /** A person moved it into or out of draft, and nobody has been answered since. */
@@ -61,66 +184,21 @@ export function wasToggledByPerson(pull: Pull, { knownToggles }: PullHistory): b
 }
 
 export function waitsForComment(pull: Pull, history: PullHistory): boolean {
-  return history.halt !== null || wasToggledByPerson(pull, history);
+  return history.halt !== null || history.askedAboutEdit || wasToggledByPerson(pull, history);
 }
 
-function effect(history: PullHistory, marker: PostedMarker): Partial<PullHistory> {
-  const details = { ...history.details, findings: [], left: [] };
-  switch (marker.kind) {
-    case 'work': {
-      const unreviewed = { review: null, covered: null, fixed: false, details };
-      return { worked: true, owed: [], repairs: NO_REPAIRS, ...unreviewed, ...visibility(history, marker) };
-    }
-    case 'finding':
-      return { halt: marker, owed: [] };
-    case 'review': {
-      const fixed = marker.findings === 0;
-      return { review: marker, covered: marker.head, fixed, details, ...visibility(history, marker) };
-    }
-    case 'fix':
-      return { covered: coveredAfter(history, marker), fixed: true, ...visibility(history, marker) };
-    case 'repair': {
-      const repairs = { ...history.repairs, [marker.cause]: history.repairs[marker.cause] + 1 };
-      return { covered: coveredAfter(history, marker), repairs, ...visibility(history, marker) };
-    }
-    case 'screenshot':
-      return { screenshots: marker };
-    case 'blocked':
-    case 'parked':
-      return { halt: marker };
-    case 'answer':
-    case 'resumed':
-      return {
-        // A finding is a finished product: talking about it does not start the ticket over.
-        halt: history.halt?.kind === 'finding' && !marker.owes ? history.halt : null,
-        owed: marker.owes ? [...history.owed, marker] : history.owed,
-        repairs: NO_REPAIRS,
-        knownToggles: Math.max(history.knownToggles, marker.draftToggles),
-      };
-    // These two are posted before the toggle that they announce, hence the + 1. The count of CI repairs survives a
-    // promotion. Otherwise CI that runs only on ready pull requests could send one back and forth all night.
-    case 'ready':
-      return { knownToggles: marker.draftToggles + 1, repairs: { ...NO_REPAIRS, ci: history.repairs.ci } };
-    case 'draft':
-      return { knownToggles: marker.draftToggles + 1, redraft: marker };
-  }
+/** Whether the review, as it was at that time, held something that a person could overrule. */
+export function canBeOverruled({ review, findings, unverified }: PullHistory, at: number): boolean {
+  return review !== null && at >= review.createdAt && (unverified > 0 || findings.some(blocks));
 }
 
-function visibility(history: PullHistory, { visible, views, reshoot }: VisibleChange): Partial<PullHistory> {
-  return {
-    visible: history.visible || visible === true,
-    views: views?.length ? views : history.views,
-    screenshots: reshoot ? null : history.screenshots,
-  };
-}
-
-function coveredAfter({ covered }: PullHistory, { from, head }: Push): string | null {
-  return from && from === covered ? head : covered;
+export function wasTicketEdited({ ticketDigest }: PullHistory, ticket: Ticket | null | undefined): boolean {
+  return Boolean(ticketDigest && ticket?.textDigest && ticket.textDigest !== ticketDigest);
 }
 
 /**
  * Whether an agent's fix or repair may also hold a rework. A person's comment reaches an agent while it works, and
- * only the agent knows what it made of it. So the review covers no push that a comment could have steered.
+ * only the agent knows what it made of it. So such a push gets a whole review, and not only a re-check.
  */
 export function mayBeSteered({ review }: PullHistory, comments: Comment[], unanswered: Comment[]): boolean {
   const reviewedAt = review?.createdAt ?? 0;

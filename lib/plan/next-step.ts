@@ -1,29 +1,15 @@
-import type { WorkJob } from '../domain/job.ts';
-import type { PostedMarker, RedraftCause, RepairCause } from '../domain/marker.ts';
-import type { Pull } from '../domain/pull.ts';
-import type { PartialWorld } from '../domain/world.ts';
-import { oneLine } from '../text/format.ts';
-import { describeAction } from './actions.ts';
-import { MAX_ATTEMPTS } from './bounds.ts';
-import { failsOnBaseToo } from './ci.ts';
-import { RANK, type Stage, type Step } from './decision.ts';
-import { type Assessment, missing } from './evidence.ts';
-import { wasToggledByPerson } from './history.ts';
-import { workOf } from './work-items.ts';
-
 const HALTS: Partial<Record<PostedMarker['kind'], Stage>> = {
   blocked: 'blocked',
+  disputed: 'blocked',
   parked: 'parked',
   finding: 'answered',
 };
 
-export interface PullStatus extends Assessment {
-  pull: Pull;
-}
-
 /** The life of an open pull request with no comment to answer. The first rule that applies wins. */
 export function nextStep(status: PullStatus, world: PartialWorld): Step {
   const { pull, history } = status;
+  const waiver = pull.isDraft ? null : waive(status);
+  if (waiver) return waiver;
   if (wasToggledByPerson(pull, history)) {
     const move = pull.isDraft ? 'turned it back into a draft' : 'marked it ready';
     return { stage: pull.isDraft ? 'draft' : 'ready', reason: `a person ${move}; left so until someone comments` };
@@ -31,12 +17,16 @@ export function nextStep(status: PullStatus, world: PartialWorld): Step {
   const backToDraft = pull.isDraft ? null : redraft(status);
   if (backToDraft) return backToDraft;
   if (history.halt) return { stage: HALTS[history.halt.kind] ?? 'parked', reason: questionLine(history.halt) };
-  return pull.isDraft ? draftStep(status, world) : { stage: 'ready', reason: 'ready for your review' };
+  return pull.isDraft ? draftStep(status, world) : readyStep(status);
 }
 
-/** The question of a marker that halted the work, in one line. */
-export function questionLine({ details }: PostedMarker): string {
-  return oneLine(details?.question?.replaceAll('`', '') ?? '', 400);
+/** A person who marks it ready over a review's objections has overruled them. */
+function waive({ pull, history }: PullStatus): Step | null {
+  const { markedReady, markers, draftToggles } = pull;
+  const isOurs = markers.some((marker) => marker.kind === 'ready' && marker.draftToggles === draftToggles - 1);
+  if (!markedReady || isOurs || !canBeOverruled(history, markedReady.at)) return null;
+  const chores: Chore[] = [{ ...workOf(pull), kind: 'waive', by: markedReady.by }];
+  return { stage: 'ready', reason: `${oneLine(markedReady.by)} marked it ready over the review`, chores };
 }
 
 function redraft({ pull, history, ci }: PullStatus): Step | null {
@@ -48,7 +38,14 @@ function redraft({ pull, history, ci }: PullStatus): Step | null {
   return ci.verdict === 'red' ? because('ci', ci.text) : null;
 }
 
-function draftStep({ pull, history, ci, evidence }: PullStatus, { policy, remote }: PartialWorld): Step {
+function readyStep({ pull, history, isEdited }: PullStatus): Step {
+  if (!isEdited) return { stage: 'ready', reason: 'ready for your review' };
+  const chores: Chore[] = history.askedAboutEdit ? [] : [{ ...workOf(pull), kind: 'ask-about-edit' }];
+  return { stage: 'ready', reason: 'its ticket was edited; comment to say whether to rework it', chores };
+}
+
+function draftStep(status: PullStatus, { policy, remote }: PartialWorld): Step {
+  const { pull, history, ci, evidence, isEdited } = status;
   const work = workOf(pull);
   const start = (job: WorkJob): Step => {
     const rank = history.redraft ? RANK.redrafted : RANK.draft;
@@ -60,20 +57,27 @@ function draftStep({ pull, history, ci, evidence }: PullStatus, { policy, remote
     return { stage: 'parked', reason, chores: [{ ...work, kind: 'park', reason, detail: null, comments: [] }] };
   };
 
-  if (!history.worked || history.owed.length > 0) return start({ ...work, kind: 'author' });
+  if (!history.worked || history.owed.length > 0 || isEdited) return start({ ...work, kind: 'author' });
   // CI does not start on a pull request that conflicts, so this comes before any wait for it.
   if (pull.mergeable === 'no') return repair('conflict', 'it still conflicts with the base');
-  if (history.review && !history.fixed) return start({ ...work, kind: 'fix' });
-  if (!evidence.review.holds) return start({ ...work, kind: 'review' });
-  if (ci.verdict === 'red') {
-    if (!failsOnBaseToo(ci.failed, pull, remote.bases)) return repair('ci', ci.text);
-    return { stage: 'draft', reason: `waiting: ${ci.text}, and so is the base branch` };
-  }
+  if (evidence.checks.state === 'pending') return start({ ...work, kind: 'check' });
+  if (evidence.checks.state === 'failed' && !history.proof?.isFinal) return repair('check', evidence.checks.text);
+  const question = disputeOf(status);
+  if (question) return { stage: 'blocked', reason: oneLine(question), chores: [{ ...work, kind: 'dispute', question }] };
+
+  if (history.review && history.fixPass === 'unused' && history.findings.some(isOpen)) return start({ ...work, kind: 'fix' });
+  if (history.ownHead !== pull.head) return start({ ...work, kind: 'review' });
+  // A repair comes before the re-check, so that one session sees both it and the fix pass.
+  const isRed = ci.verdict === 'red';
+  if (isRed && !failsOnBaseToo(ci.failed, pull, remote.bases)) return repair('ci', ci.text);
+  if (!evidence.review.holds || !evidence.fix.holds) return start({ ...work, kind: 'recheck' });
+  if (isRed) return { stage: 'draft', reason: `waiting: ${ci.text}, and so is the base branch` };
+
   if (!evidence.screenshot.holds && !policy.screenshotBlocker) {
     if (history.screenshots?.head === pull.head) return repair('screenshot', 'the screenshot still fails');
     return start({ ...work, kind: 'screenshot' });
   }
   const gaps = missing(evidence);
   if (gaps.length > 0) return { stage: 'draft', reason: `waiting: ${gaps.join('; ')}` };
-  return { stage: 'draft', reason: 'all five pieces of evidence hold', chores: [{ ...work, kind: 'promote' }] };
+  return { stage: 'draft', reason: 'nothing is known against it', chores: [{ ...work, kind: 'promote' }] };
 }

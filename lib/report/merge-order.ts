@@ -15,14 +15,14 @@ export interface Merge {
 
 /**
  * As many as can be merged untouched come first, and those that will need a repair last.
- * Those with the fewest conflicts go first, as they spoil the fewest others; then the smallest, which are quickest to read.
+ * Within each group the best proven go first, then those with the fewest conflicts, then the smallest.
  */
-export function mergeOrder(pulls: { pr: number; lines: number }[], conflicts: Conflict[]): Merge[] {
+export function mergeOrder(pulls: { pr: number; caveats: number; lines: number }[], conflicts: Conflict[]): Merge[] {
   const rivals = (pr: number): number[] =>
     conflicts.flatMap(({ prs: [a, b] }) => (a === pr ? [b] : b === pr ? [a] : []));
   const ranked = pulls
     .map((pull) => ({ ...pull, rivals: rivals(pull.pr) }))
-    .sort((a, b) => a.rivals.length - b.rivals.length || a.lines - b.lines || a.pr - b.pr);
+    .sort((a, b) => a.caveats - b.caveats || a.rivals.length - b.rivals.length || a.lines - b.lines || a.pr - b.pr);
   const clean: typeof ranked = [];
   for (const pull of ranked) if (!clean.some(({ pr }) => pull.rivals.includes(pr))) clean.push(pull);
   const order = [...clean, ...ranked.filter((pull) => !clean.includes(pull))];

@@ -46,7 +46,8 @@ export function renderReport(report: Report, style: Style): string {
 
   function showReady(one: Ready, index: number): string {
     const facts = [
-      `${say.describeSize(one)}; ${say.describeReview(one)}; ${dollars(one.costUsd)}`,
+      `${say.describeSize(one)}; ${say.describeProof(one)}; ${dollars(one.costUsd)}`,
+      ...one.caveats.map((caveat) => `Look at: ${caveat}`),
       ...say.describeConflicts(one, report),
       ...one.findings.map((finding) => `Found: ${finding}`),
       ...one.left.map((finding) => `Left: ${finding}`),
@@ -68,6 +69,7 @@ export function renderReport(report: Report, style: Style): string {
     section('needsYou', questions),
     section('ready', report.ready.map(showReady)),
     say.describeNoConflicts(report),
+    section('heldBack', report.heldBack.map((one) => item('-', title(one), ...one.objections.map((line) => `- ${text(line)}`)))),
     section('drafts', report.drafts.map(withReason)),
     section('queued', report.queued.map(withReason)),
     section('merged', names(report.merged)),

@@ -33,6 +33,8 @@ export interface Report {
   needsYou: (Entry & { question: string })[];
   /** In the order to merge them in. */
   ready: Ready[];
+  /** Marked ready, but something is known against each: see its `objections`. */
+  heldBack: Entry[];
   /** Null if git could not tell. */
   conflicts: Conflict[] | null;
   drafts: Entry[];
@@ -42,7 +44,7 @@ export interface Report {
   cost: Spend & { jobs: number; agentMs: number };
 }
 
-/** `connect` is called only if there is a ready pull request to read. */
+/** `connect` is called only if there are two ready pull requests to try against each other. */
 export async function morningReport(
   config: Config,
   store: Store,
@@ -53,7 +55,7 @@ export async function morningReport(
   const { items, gate, repo, now, unreadable, pause, paused } = statusOf(config, store, world);
   const pulls = new Map<number | null, Pull>(world.remote.pulls.map((pull) => [pull.number, pull]));
   const at = (...stages: Stage[]): Entry[] => items.filter(({ stage }) => stages.includes(stage));
-  const ready = items.filter(isReady).map((entry) => ({ entry, pull: pulls.get(entry.pr) as Pull }));
+  const ready = items.filter((entry) => isReady(entry) && entry.objections.length === 0).map((entry) => ({ entry, pull: pulls.get(entry.pr) as Pull }));
   const { warnings, ...read } = await readReady(ready, store, connect);
 
   return {
@@ -72,6 +74,7 @@ export async function morningReport(
       return { ...entry, question: entry.question ?? entry.reason };
     }),
     ...read,
+    heldBack: items.filter((entry) => isReady(entry) && entry.objections.length > 0),
     drafts: at('draft', 'working', 'stopped').filter((entry) => !isReady(entry)),
     queued: at('queued'),
     merged: at('merged').filter(({ pr }) => (pulls.get(pr)?.closedAt ?? 0) >= since),
@@ -80,36 +83,43 @@ export async function morningReport(
   };
 }
 
-/** What cannot be read becomes a warning: half a report is still worth having in the morning. */
+/** If git cannot tell, that becomes a warning: half a report is still worth having in the morning. */
 async function readReady(
   ready: { entry: Entry; pull: Pull }[],
   store: Store,
   connect: () => Promise<Services>,
 ): Promise<Pick<Report, 'ready' | 'conflicts' | 'warnings'>> {
-  if (ready.length === 0) return { ready: [], conflicts: [], warnings: [] };
   const warnings: string[] = [];
-  const orWarn = <T>(what: string, work: Promise<T>): Promise<T | null> =>
-    work.catch((error) => {
-      warnings.push(`Could not ${what}: ${messageOf(error)}`);
-      return null;
-    });
-  const pulls = ready.map(({ pull }) => pull);
-  const services = await orWarn('read the ready pull requests', connect());
-  const conflicts = services && (await orWarn('look for conflicts', conflictsAmong(services.workspace.clone, pulls)));
-  const sizes = pulls.map(({ number, size }) => ({ pr: number, lines: size.added + size.removed }));
-
-  const rows: Ready[] = [];
-  for (const merge of mergeOrder(sizes, conflicts ?? [])) {
+  const findConflicts = async (): Promise<Conflict[]> =>
+    ready.length < 2 ? [] : conflictsAmong((await connect()).workspace.clone, ready.map(({ pull }) => pull));
+  const conflicts = await findConflicts().catch((error) => {
+    warnings.push(`Could not look for conflicts: ${messageOf(error)}`);
+    return null;
+  });
+  const ranks = ready.map(({ entry, pull: { number, size } }) => {
+    return { pr: number, caveats: entry.caveats.length, lines: size.added + size.removed };
+  });
+  const rows = mergeOrder(ranks, conflicts ?? []).map((merge): Ready => {
     const { entry, pull } = ready.find((one) => one.pull.number === merge.pr) as (typeof ready)[number];
-    const thread = services && (await orWarn(`read ${nameOf(entry)}`, services.github.read(merge.pr)));
-    const { findings = [], left = [], decisions = [], screenshots = [] } = thread ? historyOf(thread.pull).details : {};
-    // A marker of format 1 names no file, so the job's activity is searched for it.
-    const files = screenshotFiles(store, entry.key);
-    const pictures = screenshots.map((one) => ({ ...one, file: one.file ?? files.get(one.caption) ?? null }));
-    const lists = { findings: findings.map(unwrapped), left: left.map(unwrapped), decisions: decisions.map(unwrapped) };
-    rows.push({ ...entry, ...merge, ...lists, pictures, size: pull.size });
-  }
+    return { ...entry, ...merge, ...detailsOfReady(pull, store), size: pull.size };
+  });
   return { ready: rows, conflicts, warnings };
+}
+
+function detailsOfReady(pull: Pull, store: Store): ReadyDetails {
+  const { findings, fixPass, details } = historyOf(pull);
+  const { decisions = [], screenshots = [] } = details;
+  const whyLeft = (finding: Finding): string => `Finding ${finding.id}: ${finding.response?.reason ?? describeFinding(finding)}`;
+  // A fix pass that was never re-checked has only the author's word for what it left.
+  const left = fixPass === 'awaits-recheck' ? (details.left ?? []) : findings.filter(stands).map(whyLeft);
+  // A marker of format 1 names no file, so the job's activity is searched for it.
+  const files = screenshotFiles(store, pull.origin.key);
+  return {
+    findings: findings.map(describeFinding).map(unwrapped),
+    left: left.map(unwrapped),
+    decisions: decisions.map(unwrapped),
+    pictures: screenshots.map((one) => ({ ...one, file: one.file ?? files.get(one.caption) ?? null })),
+  };
 }
 
 const unwrapped = (text: string): string => text.trim().replace(/\s*\n\s*/g, ' ');

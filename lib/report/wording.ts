@@ -10,6 +10,7 @@ const FILES_NAMED = 3;
 export const HEADINGS = {
   needsYou: 'Needs your answer',
   ready: 'Ready, in the order to merge',
+  heldBack: 'Marked ready, but do not merge yet',
   drafts: 'Not ready yet',
   queued: 'Still queued',
   merged: 'Merged',
@@ -17,13 +18,14 @@ export const HEADINGS = {
   cost: 'Cost',
 };
 
-export function firstThing({ needsYou, ready, drafts, queued }: Report): string {
+export function firstThing({ needsYou, ready, heldBack, drafts, queued }: Report): string {
   const [question] = needsYou;
   const [first] = ready;
   const review = first && `review ${count(ready.length, 'pull request')}, starting with ${nameOf(first)}`;
   const others = needsYou.length > 1 ? ` and ${needsYou.length - 1} more` : '';
   if (question) return `First answer ${nameOf(question)}${others}${review ? `, then ${review}` : ''}.`;
   if (review) return `No question waits for you: ${review}.`;
+  if (heldBack[0]) return `Nothing can be merged yet. See what holds back ${nameOf(heldBack[0])}.`;
   return drafts.length + queued.length > 0 ? 'Nothing needs you yet.' : 'Nothing needs you, and nothing is open.';
 }
 
@@ -31,11 +33,11 @@ export function describeSize({ size }: Ready): string {
   return `${count(size.files, 'file')}, +${size.added} −${size.removed}`;
 }
 
-export function describeReview({ evidence, findings, left }: Ready): string {
-  if (!evidence?.review.holds) return evidence?.review.text ?? 'not reviewed';
-  if (findings.length === 0) return evidence.fix.text;
-  const outcome = !evidence.fix.holds ? 'no fix pass yet' : left.length > 0 ? `${left.length} left` : 'none left';
-  return `${count(findings.length, 'review finding')}, ${outcome}`;
+/** What passed. The rest is in its caveats. */
+export function describeProof({ evidence }: Ready): string {
+  const passed = Object.entries(evidence ?? {}).filter(([name, { state }]) => state === 'passed' && name !== 'conflict');
+  const names = passed.map(([name]) => (name === 'tests' ? 'tests fail without the change' : EVIDENCE_NAMES[name as keyof Evidence]));
+  return names.length > 0 ? `proven: ${names.join(', ')}` : 'nothing proven';
 }
 
 /** One sentence for each pull request that this one conflicts with. */

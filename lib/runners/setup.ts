@@ -36,6 +36,7 @@ export function policyOf(setup: Setup): Policy {
     deskSince: settings.LO_FEEDBACK_SINCE ?? firstStart,
     ci: settings.LO_CI,
     ciGraceMs: settings.LO_CI_GRACE_SECONDS * 1000,
+    runsChecks: settings.LO_CHECK_COMMAND !== 'off',
     screenshots: settings.LO_SCREENSHOTS,
     screenshotBlocker: screenshotBlocker(setup),
     bytesPerAgent: settings.LO_RAM_PER_AGENT * GB,

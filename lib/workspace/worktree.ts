@@ -91,6 +91,12 @@ export class Worktree {
     return this.git.run(['diff', '--no-ext-diff', '--no-textconv', '--stat', '--patch', `${this.base}...HEAD`]);
   }
 
+  /** The branch's own commits after one, with their patches. A merge shows only how its conflicts were resolved. */
+  logSince(commit: string): Promise<string> {
+    const format = ['--reverse', '--no-ext-diff', '--no-textconv', '--remerge-diff', '--patch', '--format=commit %h%n%B'];
+    return this.git.run(['log', ...format, 'HEAD', '--not', commit, this.base]);
+  }
+
   mergeBase(commit: string): Promise<string> {
     return this.git.run(['merge-base', this.base, commit]);
   }

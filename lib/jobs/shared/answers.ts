@@ -20,5 +20,5 @@ export function addressed(comment: UnansweredComment, answer: string): string {
 /** Quotes the comment, for an answer that is not in its thread. Lines that the comment itself quotes are left out. */
 export function excerpt({ place, body }: UnansweredComment): string {
   if (place === 'label') return '**A redo**, as the label asks.';
-  return `> ${plain(oneLine(body.replace(/^>.*$/gm, '').trim() || body, EXCERPT_LIMIT))}`;
+  return `> ${plain(oneLine(ownWords(body) || body, EXCERPT_LIMIT))}`;
 }

@@ -36,8 +36,26 @@ export function threadBlock(comments: Comment[]): string | null {
   return block('thread', tail(comments.toSorted(oldestFirst).map(commentText).join('\n\n'), LIMITS.thread));
 }
 
+/** What a reviewer or the fix pass is told of some findings. */
+export function findingsBlock(name: string, findings: Finding[]): string | null {
+  const texts = findings.map((finding) => {
+    const { id, severity, response, ruling, waivedBy } = finding;
+    return [
+      `Finding ${id} (${severity}): ${describeFinding(finding)}`,
+      response && `The author says it is ${response.outcome}: ${response.reason}`,
+      ruling && `A later reviewer said that it ${ruling.stands ? 'stands' : 'is settled'}: ${ruling.reason}`,
+      waivedBy && `${waivedBy} has accepted it as it is.`,
+    ].filter(Boolean).join('\n').replaceAll('\n', '\n  ');
+  });
+  return block(name, texts.join('\n\n'));
+}
+
 export async function diffBlock(worktree: Worktree): Promise<string | null> {
   return block('diff', head(await worktree.diff(), LIMITS.diff));
+}
+
+export async function commitsBlock(worktree: Worktree, since: string): Promise<string | null> {
+  return block('commits', head(await worktree.logSince(since), LIMITS.diff));
 }
 
 /** What any session on a pull request is told: the ticket, and the wanted comments on either. */

@@ -1,5 +1,4 @@
-// What the author, the fix pass and a repair share: an editing turn, then a push and a marked comment.
-import type { z } from 'zod';
+// What the author, the fix pass and a repair share: an agent's commits are scanned, checked, pushed and recorded.
 import type { Details, RepairCause } from '../../domain/marker.ts';
 import { wasHandedComment } from '../../plan/comments.ts';
 import { mayBeSteered } from '../../plan/history.ts';
@@ -19,39 +18,15 @@ import { visibleChangeInFiles } from './visible-change.ts';
 
 /** What a job adds to the marker of its push. */
 type PushKind = { reshoot?: true; details?: Details } & (
-  | { kind: 'work' | 'fix' }
+  | { kind: 'work'; ticket?: string }
+  | { kind: 'fix' }
   | { kind: 'repair'; cause: RepairCause }
 );
 
-export interface Change<T extends ChangeResult> {
+export interface Change<T extends ChangeResult> extends Expectation<T> {
   produce(): Promise<T>;
-  /** What is wrong with a result that says "done", given the commit that it left. */
-  objection(result: T, head: string): Promise<string | null>;
   /** The comment that records the push. */
   comment(result: T): { marker: PushKind; text: string };
-}
-
-export async function editingTurn<T>(
-  context: JobContext,
-  assignment: Assignment,
-  { name, blocks, result }: { name: string; blocks: (string | null)[]; result: z.ZodType<T> },
-): Promise<T> {
-  const { job, worktree, ticket } = assignment;
-  await prepareWorktree(context, worktree);
-  const conflicts = block('conflicts', (await worktree.conflicts()).join('\n'));
-  const { value } = await askAgent(context, {
-    job,
-    worktree,
-    result,
-    access: 'edit',
-    session: 'own',
-    hasBrowser: true,
-    scopes: ['read'],
-    model: labelledModel(ticket) ?? context.config.settings.LO_MODEL,
-    prompt: paragraphs(promptText(context.config, name), await briefing(context, assignment), ...blocks, conflicts),
-    catchUp: () => diffBlock(worktree),
-  });
-  return value;
 }
 
 export async function makeChange<T extends ChangeResult>(
@@ -59,17 +34,12 @@ export async function makeChange<T extends ChangeResult>(
   assignment: Assignment,
   change: Change<T>,
 ): Promise<void> {
-  const { job, worktree, pull, history } = assignment;
-  const { id, value } = await produceOnce(context, job, async () => {
-    const result = await change.produce();
-    const head = await worktree.head();
-    const objection =
-      result.status === 'done' && ((await whyNotPushable(context, worktree)) ?? (await change.objection(result, head)));
-    if (objection) throw new JobEnd('failed', `The agent said that it was done, but ${objection}`);
-    return { result, head, start: assignment.tip };
-  });
-  const { result } = value;
+  const { job, pull, history } = assignment;
+  const saved = await produceOnce(context, job, async () => acceptResult(assignment, change, await change.produce()));
+  const { id } = saved;
   if (pull.markers.some((marker) => marker.job === id)) return;
+  const { unpushed, proof } = await scanAndCheck(context, assignment, change, saved);
+  const { result } = unpushed;
   if (result.status !== 'done') return halt(context, assignment, id, result);
 
   const { world, ticket, comments } = await rereadPull(context, job);
@@ -78,33 +48,24 @@ export async function makeChange<T extends ChangeResult>(
   if (reason) throw new JobEnd('stopped', reason);
   const head = await push(context, assignment);
 
-  const summary = result.description && renderDescription(result.description);
+  const summary = result.description && renderDescription(result.description, head);
   await updateDescription(context, job.pr, { summary, suggestions: result.suggestions });
   const files = await visibleChangeInFiles(context, assignment);
   const visibleChange = {
     visible: result.visible || files.visible,
-    reshoot: files.reshoot || (result.visible && head !== value.start),
+    reshoot: files.reshoot || (result.visible && head !== unpushed.start),
     views: result.views,
   };
   const allComments = [...comments, ...(ticket?.thread ?? [])];
   const isSteered =
     !result.isByGit && (wasHandedComment(id, world.local) || mayBeSteered(history, allComments, decision.comments));
-  // The head differs if a person's commits were merged in during the push. No review covers those.
-  const from = head === value.head && !isSteered ? value.start : undefined;
+  // The head differs if a person's commits were merged in during the push. Nothing has checked or reviewed those.
+  const isOwn = head === unpushed.head;
+  const pushed = { head, from: isOwn && !isSteered ? unpushed.start : undefined, clean: result.isByGit };
   const { marker, text } = change.comment(result);
-  const details = result.description ? { ...detailsOf(result.description), ...marker.details } : marker.details;
-  await context.github.postMarker(job.pr, { ...visibleChange, ...marker, details, job: id, head, from }, text);
-}
-
-async function whyNotPushable({ config }: JobContext, worktree: Worktree): Promise<string | null> {
-  const some = (files: string[]): string => files.slice(0, 10).join(', ');
-  const conflicts = await worktree.conflicts();
-  if (conflicts.length > 0) return `left conflicts in ${some(conflicts)}`;
-  const loose = await worktree.uncommitted();
-  if (loose.length > 0) return `left uncommitted files: ${some(loose)}`;
-  const copied = config.settings.LO_COPY_FILES;
-  if (copied.length === 0 || !(await worktree.wouldPush(copied))) return null;
-  return `a commit holds a private file (${some(copied)}). It must be taken out of the history`;
+  const details = { ...detailsOf(result.description), ...marker.details, proof: isOwn ? proof : undefined };
+  const warning = proof?.check.state === 'failed' && '**The check still fails**, so this stays a draft.';
+  await context.github.postMarker(job.pr, { ...visibleChange, ...marker, ...pushed, details, job: id }, paragraphs(text, warning));
 }
 
 async function push({ journal, signal }: JobContext, { worktree, pull }: Assignment): Promise<string> {

@@ -33,6 +33,7 @@ export interface JobContext extends Sources, JobEnvironment {
   workspace: Workspace;
   agent: Agent;
   journal: Journal;
+  prover: Prover;
   /** Behind the agents' Linear tools. Null when it runs on GitHub alone. */
   planner: Planner | null;
   redact(text: string): string;

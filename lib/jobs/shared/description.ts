@@ -4,12 +4,13 @@ import { bullets, paragraphs, prose } from '../../text/markdown.ts';
 import type { JobContext } from './context.ts';
 import type { Description } from './results.ts';
 
-export function renderDescription({ problem, solution, testing, decisions, template }: Description): string {
+export function renderDescription({ problem, solution, testing, decisions, template }: Description, commit: string): string {
   return paragraphs(
-    `## Problem\n\n${prose(problem)}`,
-    `## Solution\n\n${prose(solution)}`,
-    `## How it was tested\n\n${prose(testing)}`,
-    decisions.length > 0 && `## Decisions\n\n${bullets(decisions)}`,
+    `## The author's account\n\n_The agent wrote this at ${shortSha(commit)}. It is a claim, and not evidence._`,
+    `### Problem\n\n${prose(problem)}`,
+    `### Solution\n\n${prose(solution)}`,
+    `### How it was tested\n\n${prose(testing)}`,
+    decisions.length > 0 && `### Decisions\n\n${bullets(decisions)}`,
     template && prose(template.replace(/<!--[\s\S]*?-->/g, '')),
   );
 }

@@ -49,21 +49,56 @@ export const authorResult = change.extend({
 });
 
 export const fixResult = change.extend({
-  fixed: texts('The findings that you fixed, each as "Finding 1: how"'),
-  left: texts('The findings that you left, each as "Finding 2: why"'),
+  responses: z
+    .array(
+      z.object({
+        id: z.int().describe("The finding's number"),
+        outcome: z.enum(['fixed', 'disputed']),
+        reason: text('How you fixed it, or why the finding is wrong'),
+      }),
+    )
+    .default([])
+    .describe('One for each finding. Required when done'),
 });
 
-export const reviewResult = z.object({
-  summary: text('Your verdict, and what you ran to reach it'),
-  findings: z
-    .array(z.object({ where: text('file:line'), problem: text('What goes wrong and when, and the fix') }))
-    .max(20),
-  ...visibleChange,
-});
+/** A list with one entry for each thing that the reviewer was asked about. */
+function oneForEach<T extends z.ZodType>(entry: T, asked: number, description: string): z.ZodType<z.infer<T>[]> {
+  const list = z.array(entry).describe(description);
+  return asked > 0 ? list.length(asked) : list.default([]);
+}
+
+export const reviewResult = (asked: { findings: number; concerns: number }) =>
+  z.object({
+    verdict: z
+      .enum(['approve', 'changes', 'unverified'])
+      .describe('`changes` if anything blocks a merge. `unverified` if you could not run or check enough to say'),
+    summary: text('Why, and what you ran to find out'),
+    findings: z
+      .array(
+        z.object({
+          severity: z.enum(['blocking', 'minor']).describe('`blocking` if you would hold a merge for it'),
+          where: text('file:line'),
+          problem: text('What goes wrong and when, and the fix'),
+        }),
+      )
+      .max(20)
+      .describe('New ones only'),
+    earlier: oneForEach(
+      z.object({ id: z.int(), stands: z.boolean(), reason: text('What you saw in the code') }),
+      asked.findings,
+      'One for each of the `open-findings`',
+    ),
+    concerns: oneForEach(
+      z.object({ number: z.int(), accepted: z.boolean(), reason: text('Why it is right, or what it hides') }),
+      asked.concerns,
+      'One for each of the `concerns`',
+    ),
+    ...visibleChange,
+  });
 
 const answer = z.object({
   answer: text('What you say to the person'),
-  action: z.enum(['none', 'change', 'ticket', 'both']),
+  action: z.enum(ANSWER_ACTIONS),
   items: z
     .array(z.int().min(1))
     .max(20)
@@ -85,6 +120,11 @@ export const deskResult = z.object({
 });
 
 export type Description = z.infer<typeof description>;
-/** `isByGit` is set for a merge that needed no agent. */
-export type ChangeResult = z.infer<typeof authorResult> & { isByGit?: boolean };
+export type ChangeResult = z.infer<typeof authorResult> & {
+  responses?: Response[];
+  /** A merge that needed no agent. */
+  isByGit?: boolean;
+  /** Of the ticket's text that the agent was given. */
+  ticketDigest?: string;
+};
 export type Answer = z.infer<typeof answer>;

@@ -14,6 +14,7 @@ export interface IssueNode {
   id: string;
   identifier: string;
   title: string;
+  description?: string | null;
   url: string;
   priority: number;
   createdAt: string;
@@ -38,6 +39,7 @@ export function toTicket(node: IssueNode, { board, claim }: Linear): Ticket {
     key: node.id,
     label: node.identifier,
     title: node.title,
+    textDigest: node.description === undefined ? null : digestOfText(node.title, node.description ?? ''),
     source: 'linear',
     url: node.url,
     column: node.state.name,
@@ -49,4 +51,9 @@ export function toTicket(node: IssueNode, { board, claim }: Linear): Ticket {
     blockedBy,
     claim: claimed ? { assignee } : null,
   };
+}
+
+/** Ticking a checkbox or changing white space is no edit. */
+function digestOfText(title: string, description: string): string {
+  return digest(`${title}\n${description}`.replace(/\[[ xX]\]/g, '[]').replace(/\s+/g, ' ').trim());
 }

@@ -119,14 +119,14 @@ function ticketLists(
     ours: {
       ...issues('tickets in work'),
       first: 250,
-      select: ISSUE,
+      select: `${ISSUE} description`,
       filter: among(openKeys.filter(isBoardKey)),
       includeArchived: true,
     },
     claimed: {
       ...issues('claimed tickets'),
       first: 20,
-      select: `${ISSUE} ${blockers(10)} ${attachments(25)}`,
+      select: `${ISSUE} description ${blockers(10)} ${attachments(25)}`,
       filter: isClaimed(linear),
       includeArchived: true,
     },
@@ -192,6 +192,6 @@ function ticketsIn({ takeable, column, ours, claimed }: Lists, linear: Linear): 
   const claimedTickets = claimed
     .map(read)
     .map((one) => ({ ...one, claim: one.claim ?? { assignee: one.assignee?.id ?? null } }));
-  const tickets = [...leftAlone, ...ours.map(read), ...takeable.map(read), ...claimedTickets];
+  const tickets = [...leftAlone, ...takeable.map(read), ...ours.map(read), ...claimedTickets];
   return [...new Map(tickets.map((ticket) => [ticket.key, ticket])).values()];
 }

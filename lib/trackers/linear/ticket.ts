@@ -8,7 +8,7 @@ import { answerId, isDerivedId, type Linear } from './linear.ts';
 import { readLists } from './lists.ts';
 import { readTrigger, type TriggerNode, triggerFields } from './trigger.ts';
 
-interface FullIssueNode extends IssueNode, TriggerNode {
+interface FullIssueNode extends Omit<IssueNode, 'description'>, TriggerNode {
   branchName: string;
 }
 

@@ -87,6 +87,7 @@ function toTicket(task: TaskRow): Ticket {
     key,
     label: key,
     title: titleOf(task),
+    textDigest: null,
     source: 'task',
     url: null,
     column: taken ? 'Taken' : 'Tasks',

@@ -6,6 +6,7 @@ import { post } from './client.ts';
 const ICONS = {
   check: 'M3.5 8.5l3 3 6-7',
   ring: 'M8 4.5a3.5 3.5 0 1 0 0 7a3.5 3.5 0 0 0 0-7',
+  dash: 'M4.5 8h7',
   out: 'M5.5 10.5l5-5M6.5 5.5h4v4',
   plus: 'M8 3.5v9M3.5 8h9',
   pause: 'M6 4v8M10 4v8',

@@ -69,6 +69,15 @@ function Sections({ report }: { report: Report }): VNode {
           <ReadyCard key={ready.pr} ready={ready} report={report} rank={index + 1} />
         ))}
       </Section>
+      <Section name="heldBack">
+        {report.heldBack.map((entry) => (
+          <Card key={entry.pr} entry={entry}>
+            {entry.objections.map((text) => (
+              <Problem key={text} text={text} />
+            ))}
+          </Card>
+        ))}
+      </Section>
       <Section name="drafts">{report.drafts.map(withReason)}</Section>
       <Section name="queued">{report.queued.map(withReason)}</Section>
       <Section name="merged">
@@ -124,11 +133,11 @@ function Card({ entry, rank, children }: { entry: Entry; rank?: number; children
 }
 
 function ReadyCard({ ready, report, rank }: { ready: Ready; report: Report; rank: number }): VNode {
-  const lists = Object.entries({ Found: ready.findings, Left: ready.left, Decided: ready.decisions });
+  const lists = Object.entries({ 'Look at': ready.caveats, Found: ready.findings, Left: ready.left, Decided: ready.decisions });
   return (
     <Card entry={ready} rank={rank}>
       <p class="muted">
-        {say.describeSize(ready)} · {say.describeReview(ready)}
+        {say.describeSize(ready)} · {say.describeProof(ready)}
       </p>
       {say.describeConflicts(ready, report).map((text) => (
         <Problem key={text} text={text} />

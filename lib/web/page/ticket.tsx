@@ -6,6 +6,17 @@ import { Action, Icon, Link, RichText } from './components.tsx';
 
 type Item = Status['items'][number];
 
+const STATE_ICONS: Record<EvidenceState, IconName> = {
+  passed: 'check',
+  failed: 'close',
+  pending: 'ring',
+  stale: 'warning',
+  warning: 'warning',
+  waived: 'warning',
+  'not-run': 'dash',
+  'not-needed': 'dash',
+};
+
 /** One row of the board. When open, it also shows the details of its evidence, and the controls. */
 export function Ticket(props: { item: Item; status: Status; isOpen: boolean; toggle(): void }): VNode {
   const { item, status, isOpen, toggle } = props;
@@ -22,6 +33,7 @@ export function Ticket(props: { item: Item; status: Status; isOpen: boolean; tog
           <RichText text={item.reason} />
           {agent && `, for ${duration(status.now - agent.startedAt)}`}
           {item.unanswered > 0 && ` · ${count(item.unanswered, 'comment')} to answer`}
+          {item.objections.length > 0 && <strong> Do not merge yet: {item.objections.join('; ')}</strong>}
         </p>
         {item.evidence && <EvidenceList evidence={item.evidence} isOpen={isOpen} />}
       </div>
@@ -53,9 +65,9 @@ export function Links({ item }: { item: Item }): VNode {
 function EvidenceList({ evidence, isOpen }: { evidence: Evidence; isOpen: boolean }): VNode {
   return (
     <ul class="evidence" aria-label="Evidence">
-      {Object.entries(evidence).map(([name, { holds, text }]) => (
-        <li key={name} data-holds={holds} title={text}>
-          <Icon name={holds ? 'check' : 'ring'} />
+      {Object.entries(evidence).map(([name, { state, text }]) => (
+        <li key={name} data-state={state} title={text}>
+          <Icon name={STATE_ICONS[state]} />
           <b>{EVIDENCE_NAMES[name as keyof Evidence]}</b>
           <span class={isOpen ? '' : 'visually-hidden'}>{text}</span>
         </li>

@@ -1,0 +1,33 @@
+export type Verdict = 'approve' | 'changes' | 'unverified';
+
+/** What the fix pass says of a finding. It is a claim until a fresh session has looked. */
+export interface Response {
+  id: number;
+  outcome: 'fixed' | 'disputed';
+  reason: string;
+}
+
+export interface Finding {
+  id: number;
+  severity: 'blocking' | 'minor';
+  where: string;
+  problem: string;
+  /** The concern that the reviewer rejected, if that is what it is. */
+  concern?: string;
+  response?: Response;
+  /** A later reviewer's word on it. Without one, it stands. */
+  ruling?: { stands: boolean; reason: string };
+  waivedBy?: string;
+}
+
+export interface JudgedConcern extends Concern {
+  accepted: boolean;
+  reason: string;
+}
+
+/** All that is known after a review or a re-check, including what was carried over from earlier ones. */
+export interface Review {
+  summary: string;
+  findings: Finding[];
+  concerns: JudgedConcern[];
+}

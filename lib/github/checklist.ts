@@ -1,0 +1,51 @@
+// The top of a description: what the orchestrator saw, and on which commit.
+
+/** Only what passed gets a ticked box. What holds nothing up gets no box, so that it looks neither done nor undone. */
+const BULLETS: Record<EvidenceState, string> = {
+  passed: '[x]',
+  failed: '[ ] ❌',
+  pending: '[ ]',
+  stale: '[ ] ⚠️',
+  warning: '⚠️',
+  waived: '⚠️',
+  'not-run': '➖',
+  'not-needed': '➖',
+};
+
+/** A screenful. The agent was given more. */
+const OUTPUT_LIMIT = 1_500;
+
+/** Keeps what is in backticks as code, and the underscores of a setting's name as they are. */
+function line(text: string): string {
+  const parts = text.split(/(`[^`]+`)/);
+  return parts.map((part, index) => (index % 2 ? prose(part) : part.replace(/\S(.*\S)?/, (words) => plain(words)).replaceAll('\\_', '_'))).join('');
+}
+
+const list = (texts: string[]): string => texts.map((text) => `- ${prose(text)}`).join('\n');
+const alert = (kind: string, text: string): string => `> [!${kind}]\n${text.replace(/^/gm, '> ')}`;
+
+function folded(title: string, output: string | null): string | null {
+  return output && `<details><summary>${title}</summary>\n\n${fenced(tail(output, OUTPUT_LIMIT))}\n\n</details>`;
+}
+
+export function renderChecklist(checklist: Checklist): Record<'banner' | 'checklist', string> {
+  const { head, evidence, banner, accepted, findings, checkOutput, outputWithoutChange } = checklist;
+  const lines = Object.entries(evidence).map(([name, { state, text }]) => {
+    return `- ${BULLETS[state]} **${EVIDENCE_NAMES[name as keyof Evidence]}**: ${line(text)}`;
+  });
+  return {
+    banner: banner ? alert('IMPORTANT', banner) : '',
+    checklist: paragraphs(
+      `## What the orchestrator saw on ${shortSha(head)} <!-- 🌙 shows:${checklistDigest(checklist)} -->`,
+      accepted.length > 0 && alert('WARNING', `**This may have lowered the bar.**\n${list(accepted)}`),
+      lines.join('\n'),
+      findings.length > 0 && `**Findings that stand**\n\n${list(findings)}`,
+      folded('How the check failed', checkOutput),
+      folded('How the tests fail without the change', outputWithoutChange),
+    ),
+  };
+}
+
+export function shownChecklist(body: string): string | null {
+  return /<!-- 🌙 shows:(\w+) -->/u.exec(body)?.[1] ?? null;
+}

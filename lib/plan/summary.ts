@@ -1,0 +1,105 @@
+// What a reader is told about a pull request: in its description, on the board and in the report.
+
+/** What the top of a pull request's body shows. */
+export interface Checklist {
+  head: string;
+  evidence: Evidence;
+  /** The comment that halted the work, if one did. */
+  banner: string | null;
+  /** The concerns that a reviewer accepted, each with the reason. */
+  accepted: string[];
+  /** The findings that stand. */
+  findings: string[];
+  checkOutput: string | null;
+  outputWithoutChange: string | null;
+}
+
+/** Enough for a finding and the reason why it was left. The comments have all of it. */
+const LINE_LIMIT = 400;
+/** One session may have been unlucky. Two point at something that only a person can supply. */
+const MAX_UNVERIFIED = 2;
+
+export function checklistOf({ pull, history, evidence }: PullStatus): Checklist {
+  const proof = history.proof?.head === pull.head ? history.proof : null;
+  return {
+    head: pull.head,
+    evidence,
+    banner: history.halt?.text ?? null,
+    accepted: history.concerns
+      .filter(({ accepted }) => accepted)
+      .map(({ text, reason }) => `${oneLine(text)} Accepted by the reviewer: ${oneLine(reason)}`),
+    findings: history.fixPass === 'awaits-recheck' ? [] : history.findings.filter(stands).map(findingLine),
+    checkOutput: proof?.check.output ?? null,
+    outputWithoutChange: proof?.withoutChange.output ?? null,
+  };
+}
+
+function findingLine(finding: Finding): string {
+  const { id, severity, waivedBy } = finding;
+  const status = waivedBy ? `blocking, waived by ${waivedBy}` : severity;
+  return oneLine(`Finding ${id} (${status}): ${describeFinding(finding)}`, LINE_LIMIT);
+}
+
+/** It has three parts, so that a change to only the conflict line or only the CI line can be recognised. */
+export function checklistDigest({ evidence: { conflict, ci, ...evidence }, ...rest }: Checklist): string {
+  return [conflict, ci, [evidence, rest]].map((part) => digest(JSON.stringify(part), 8)).join('_');
+}
+
+function linesIn(evidence: Evidence, states: EvidenceState[]): string[] {
+  return Object.entries(evidence)
+    .filter(([, { state }]) => states.includes(state))
+    .map(([name, { text }]) => `${EVIDENCE_NAMES[name as keyof Evidence]}: ${text}`);
+}
+
+/** All that is known against merging it. */
+export function objectionsTo({ history, evidence, isEdited }: PullStatus, unanswered: number): string[] {
+  return [
+    unanswered > 0 && `${count(unanswered, 'comment')} not answered yet`,
+    history.owed.length > 0 && 'a requested change has not been made',
+    history.halt && `it waits for an answer: ${questionLine(history.halt)}`,
+    isEdited && 'the ticket was edited after the work was done',
+    !history.review && 'nobody has reviewed it',
+    ...linesIn(evidence, ['failed']),
+  ].filter((text): text is string => Boolean(text));
+}
+
+/** What is not against it, but was not proven either. The report puts those with the fewest first. */
+export function caveatsOf({ evidence, accepted, findings }: Checklist): string[] {
+  // If the checks were not run, neither were the tests without the change, and one line says so.
+  const shown = evidence.tests.state === 'not-run' ? { ...evidence, tests: { ...evidence.tests, state: 'not-needed' as const } } : evidence;
+  return [...accepted, ...linesIn(shown, ['stale', 'pending', 'waived', 'warning', 'not-run']), ...findings];
+}
+
+/** The question of a marker that halted the work, in one line. */
+export function questionLine({ details }: PostedMarker): string {
+  return oneLine(details?.question?.replaceAll('`', '') ?? '', LINE_LIMIT);
+}
+
+/** What a person must decide, once the agents have had their tries. Null if nothing is in dispute. */
+export function disputeOf({ pull, history, evidence }: PullStatus): string | null {
+  const { proof, findings, fixPass, unverified, summary, reviewed } = history;
+  const retry = 'Reply `try again` for another try, or say what to change.';
+  if (evidence.checks.state === 'failed' && proof?.isFinal) {
+    const fails = `${evidence.checks.text} on ${shortSha(pull.head)}, and the agent could not fix it. It does not fail on the base.`;
+    return paragraphs(fails, `${retry} A failing check cannot be overruled.`);
+  }
+  const blockers = fixPass === 'done' ? findings.filter(blocks) : [];
+  if (reviewed !== pull.head || (blockers.length === 0 && unverified < MAX_UNVERIFIED)) return null;
+  return paragraphs(
+    blockers.length > 0 && `After the fix pass, the reviewer still holds ${count(blockers.length, 'blocking finding')} against it:`,
+    blockers.map(disputedFinding).join('\n'),
+    unverified >= MAX_UNVERIFIED && `Two reviewers could not verify this change. The second wrote: ${oneLine(summary, 1_000)}`,
+    `${retry} To accept it as it is, reply \`overrule\` or mark it ready.`,
+  );
+}
+
+function disputedFinding(finding: Finding): string {
+  const { id, response, ruling } = finding;
+  return [
+    `- Finding ${id}: ${oneLine(describeFinding(finding), LINE_LIMIT)}`,
+    response && `  - The author says it is ${response.outcome}: ${oneLine(response.reason, LINE_LIMIT)}`,
+    ruling && `  - The reviewer: ${oneLine(ruling.reason, LINE_LIMIT)}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,30 @@
+/** What the orchestrator finds out for itself about an agent's commits. No credential is in what it returns. */
+export class Prover {
+  readonly #context: CheckContext;
+  readonly #secrets: string[];
+
+  /** `secrets` are the values that we hold. */
+  constructor(context: CheckContext, secrets: string[]) {
+    this.#context = context;
+    this.#secrets = secrets;
+  }
+
+  scan(worktree: Worktree): Promise<ScanHit[]> {
+    return scanUnpushed(worktree, { secrets: this.#secrets, privateFiles: this.#context.config.settings.LO_COPY_FILES });
+  }
+
+  async prove(worktree: Worktree, commit: string): Promise<Proof> {
+    return maskCredentials(redactAll(await proveCommit(this.#context, worktree, commit), redactor(this.#secrets)));
+  }
+
+  /** `pushes` are the branch's earlier commits. A later one may have undone any of them, so each is compared. */
+  async findConcerns(worktree: Worktree, commit: string, pushes: string[]): Promise<Concern[]> {
+    const command = await checkCommandOf(worktree, this.#context.config.settings.LO_CHECK_COMMAND);
+    const earlier = [...new Set(pushes)].filter((push) => push !== commit);
+    const found: Concern[] = [];
+    for (let length = Math.min(1, earlier.length); length <= earlier.length; length++) {
+      found.push(...(await findConcerns(worktree, commit, { command, earlier: earlier.slice(0, length) })));
+    }
+    return [...new Map(found.map((concern) => [concern.id, concern])).values()];
+  }
+}
