@@ -11,6 +11,7 @@ const NAMES = {
   log: 'gate.log',
   clone: 'clone.git',
   worktrees: 'worktrees',
+  checks: 'checks',
   pictures: 'pictures',
   skills: 'skills',
   opener: 'open.html',

@@ -42,6 +42,7 @@ export const FIELDS = {
   LO_UI_PATHS: withDefault(is.list, UI_PATHS),
 
   LO_CHECK_COMMAND: optional(is.text),
+  LO_CHECK_MINUTES: withDefault(is.number(0.001, 1440), '15'),
   LO_SETUP_COMMAND: optional(is.text),
   LO_COPY_FILES: withDefault(is.list, ''),
   LO_APP_COMMAND: optional(is.text),
@@ -102,8 +103,8 @@ export function readSettings(shell: Variables, file: Variables, envDir: string):
   return settings;
 }
 
-/** Set for a job's processes, so an orchestrator that runs inside a job sees it too. */
-const NOT_SETTINGS = ['LO_JOB_TAG'];
+/** Set for a job's processes, so an orchestrator that runs inside a job sees them too. */
+const NOT_SETTINGS = ['LO_JOB_TAG', 'LO_CHECK_TAG'];
 
 /** A warning for each `LO_` name that is not a setting. */
 export function unknownSettingWarnings(names: string[]): string[] {

@@ -6,6 +6,8 @@ import { processTable, type RunningProcess } from './processes.ts';
 
 /** Its value must hold no spaces, because macOS lists an environment with spaces between the variables. */
 export const JOB_TAG = 'LO_JOB_TAG';
+/** Set as well for one run of the check command, whose processes end before the job's do. */
+export const CHECK_TAG = 'LO_CHECK_TAG';
 
 /** Enough for a dev server or a database to close its files. */
 const DEFAULT_GRACE_MS = 5_000;
@@ -26,15 +28,19 @@ type Owned = RunningProcess & { tag: string };
 
 /** The processes whose tag starts with `prefix`, and their descendants, even those that cleared the variable. */
 export async function taggedProcesses(prefix: string): Promise<TaggedProcess[]> {
-  const owned = await findOwned([]);
+  const owned = await findOwned([], JOB_TAG);
   return owned.filter(({ tag }) => tag.startsWith(prefix)).map(({ pid, tag, rssBytes }) => ({ pid, tag, rssBytes }));
 }
 
 /** Ends every process whose tag matches, except the caller, and returns how many there were. */
-export async function endTagged(matches: (tag: string) => boolean, graceMs = DEFAULT_GRACE_MS): Promise<number> {
+export async function endTagged(
+  matches: (tag: string) => boolean,
+  graceMs = DEFAULT_GRACE_MS,
+  variable = JOB_TAG,
+): Promise<number> {
   const signalled: Owned[] = [];
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const targets = (await findOwned(signalled))
+    const targets = (await findOwned(signalled, variable))
       .filter(({ pid, tag }) => pid !== process.pid && matches(tag))
       .filter((target) => signal(target, round === 0 ? 'SIGTERM' : 'SIGKILL'));
     if (targets.length === 0) break;
@@ -45,8 +51,8 @@ export async function endTagged(matches: (tag: string) => boolean, graceMs = DEF
 }
 
 /** `known` holds earlier results, so that a process tagged only through its parent is still found once that is dead. */
-async function findOwned(known: Owned[]): Promise<Owned[]> {
-  const processes = await processTable.list(JOB_TAG);
+async function findOwned(known: Owned[], variable: string): Promise<Owned[]> {
+  const processes = await processTable.list(variable);
   const unvisited = new Map(processes.map((entry) => [entry.pid, entry]));
   const tags = new Map<number, string | undefined>();
 

@@ -71,13 +71,22 @@ export function setUpCommand(dir: string, setting: string | undefined): string |
   return setting === 'off' ? undefined : (setting ?? impliedCommand(dir));
 }
 
+function stampOf(dir: string, command: string): string {
+  return [digest(command), ...dependencyFilesIn(dir).map((name) => digest(readFileSync(join(dir, name))))].join();
+}
+
+/** Whether the last set-up here had the command and the dependencies that apply now. */
+export function isSetUp(worktree: Worktree, setting: string | undefined): boolean {
+  const command = setUpCommand(worktree.dir, setting);
+  return command !== undefined && readGitFile(worktree, 'set-up') === stampOf(worktree.dir, command);
+}
+
 /** Runs the command, unless it has already run here with these dependencies. */
 export async function setUp(worktree: Worktree, options: SetUp): Promise<void> {
   const { dir } = worktree;
   const command = setUpCommand(dir, options.command);
   if (!command) return;
-  const digests = dependencyFilesIn(dir).map((name) => digest(readFileSync(join(dir, name))));
-  const stamp = [digest(command), ...digests].join();
+  const stamp = stampOf(dir, command);
   if (readGitFile(worktree, 'set-up') === stamp) return;
 
   options.onStart(command);

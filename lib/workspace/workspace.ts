@@ -2,11 +2,12 @@ import { join } from 'node:path';
 import { removePlaceholders } from '../bridge/placeholders.ts';
 import type { Config } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
+import { CleanTree } from './clean-tree.ts';
 import { Clone, type CloneOptions } from './clone.ts';
 import { copyIn, type SetUp, setUp } from './set-up.ts';
 import { Worktree } from './worktree.ts';
 
-/** The clone and the worktrees in a state folder. */
+/** The clone, the worktrees and their clean trees in a state folder. */
 export class Workspace {
   readonly clone: Clone;
   readonly #config: Config;
@@ -21,6 +22,19 @@ export class Workspace {
     const dir = join(layoutOf(this.#config.stateDir).worktrees, folder);
     if (this.#config.settings.LO_SANDBOX) removePlaceholders(dir);
     return new Worktree(dir, this.clone, base);
+  }
+
+  /** Where a worktree's commits are checked. */
+  cleanTree(worktree: Worktree): CleanTree {
+    return new CleanTree(join(layoutOf(this.#config.stateDir).checks, worktree.folder), worktree);
+  }
+
+  /** Removes a folder's clean tree, and its worktree unless that holds work that GitHub lacks. */
+  async remove(folder: string): Promise<boolean> {
+    const worktree = this.worktree(folder);
+    // First, because only a folder that still has a worktree is cleaned up again after a crash.
+    this.cleanTree(worktree).remove();
+    return worktree.remove();
   }
 
   /** Copies files in and installs dependencies, so that what is checked out can run. */

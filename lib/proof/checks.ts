@@ -1,0 +1,85 @@
+// Runs the check command on a commit, and finds out whose fault a failure is and whether the new tests need the change.
+import type { Settings } from '../config/settings.ts';
+import type { Proof, TestsWithoutChange, TreeResult } from '../domain/proof.ts';
+import { digest, shortSha } from '../text/format.ts';
+import type { CleanTree } from '../workspace/clean-tree.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Worktree } from '../workspace/worktree.ts';
+import { checkCommandOf } from './check-command.ts';
+import { failureLines } from './check-output.ts';
+import { type RunContext, runCheck } from './run-check.ts';
+import { isTestFile } from './test-files.ts';
+
+/** The settings that can change a result. A user who corrects one of them must not be given the old result. */
+const CONDITIONS: (keyof Settings)[] = [
+  'LO_CHECK_MINUTES',
+  'LO_SETUP_COMMAND',
+  'LO_COPY_FILES',
+  'LO_AGENT_ENV',
+  'LO_SANDBOX',
+  'LO_SANDBOX_DOMAINS',
+];
+const NOT_RUN = { state: 'not-run' } as const;
+
+/** The part of a job's context that checks need. */
+export interface CheckContext extends RunContext {
+  workspace: Pick<Workspace, 'prepare' | 'cleanTree'>;
+  journal: RunContext['journal'] & {
+    checkResult(key: string): TreeResult | undefined;
+    saveCheckResult(key: string, result: TreeResult): void;
+  };
+}
+
+/** `commit` need not be pushed, or checked out. The worktree is only read. */
+export async function proveCommit(context: CheckContext, worktree: Worktree, commit: string): Promise<Proof> {
+  const command = await checkCommandOf(worktree, context.config.settings.LO_CHECK_COMMAND);
+  if (!command) return { check: { command, ...NOT_RUN }, withoutChange: NOT_RUN };
+  const tree = context.workspace.cleanTree(worktree);
+  await tree.open();
+  const base = await tree.mergeBase(commit);
+  const check = (one: string, what: string): Promise<TreeResult> => checkCommit(context, tree, one, command, what);
+  const failsOnBase = async (): Promise<boolean> =>
+    (await check(base, `the base (${shortSha(base)})`)).state === 'failed';
+
+  async function withoutChange(): Promise<TestsWithoutChange> {
+    const testsOnly = await tree.withFilesOf(base, commit, isTestFile);
+    if (!testsOnly) return { state: 'no-test-changed' };
+    const { state, output = '' } = await check(testsOnly, 'the new tests without the change');
+    if (state !== 'failed') return { state: 'pass' };
+    return (await failsOnBase()) ? NOT_RUN : { state: 'fail', output: failureLines(output) };
+  }
+
+  const result = await check(commit, shortSha(commit));
+  if (result.state !== 'failed') return { check: { command, ...result }, withoutChange: await withoutChange() };
+  const state = (await failsOnBase()) ? 'fails-on-base' : 'failed';
+  return { check: { command, ...result, state }, withoutChange: NOT_RUN };
+}
+
+/** The result that was kept for this commit's files, or else one run, and a second if that fails. */
+export async function checkCommit(
+  context: CheckContext,
+  tree: CleanTree,
+  commit: string,
+  command: string,
+  what: string,
+): Promise<TreeResult> {
+  const { config, journal } = context;
+  const files = await tree.git.run(['rev-parse', `${commit}^{tree}`]);
+  const key = digest(JSON.stringify([files, command, CONDITIONS.map((name) => config.settings[name])]), 32);
+  const kept = journal.checkResult(key);
+  if (kept) return kept;
+  const keep = (result: TreeResult): TreeResult => {
+    journal.saveCheckResult(key, result);
+    return result;
+  };
+
+  journal.report({ type: 'step', text: `Checking ${what}: ${command}` });
+  const first = await runCheck(context, tree, commit, command);
+  if (!first) return keep({ state: 'passed' });
+  journal.report({ type: 'step', text: `Checking ${what} again, because it failed: ${command}` });
+  const second = await runCheck(context, tree, commit, command);
+  if (!second) return keep(first.stage === 'check' ? { state: 'flaky', output: first.output } : { state: 'passed' });
+  // Set-up also fails while a registry is down. Kept for the base, that would excuse every later failure.
+  const failed: TreeResult = { state: 'failed', output: second.output };
+  return first.stage === 'check' && second.stage === 'check' ? keep(failed) : failed;
+}
