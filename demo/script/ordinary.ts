@@ -2,7 +2,7 @@
 import type { Move, Turn } from '../model/index.ts';
 import { bash, call, result, say, steps } from '../model/moves.ts';
 import { commentsOf, type Part, partOf, ticketOf } from './reading.ts';
-import { answered, commit, done, reviewed } from './results.ts';
+import { answered, blocked, commit, done, responses, reviewed, rulings } from './results.ts';
 
 const KEEP_BOTH_SIDES = `git diff --name-only --diff-filter=U | while read -r file; do
   grep -vE '^(<{7}|={7}|>{7})' "$file" > "$TMPDIR/both"; cp "$TMPDIR/both" "$file"
@@ -11,8 +11,11 @@ done`;
 const PARTS: Record<Part, (turn: Turn) => Move[]> = {
   author: (turn) => smallChange(turn, { description: description(turn), suggestions: SUGGESTIONS }),
   rework: (turn) => smallChange(turn, { description: description(turn) }),
-  review: () => [reviewed('I read the diff, and it does no harm.')],
-  fix: (turn) => smallChange(turn, { fixed: ['Finding 1: added a line to the note.'] }),
+  review: approval,
+  recheck: approval,
+  check: (turn) => smallChange(turn),
+  scan: () => [blocked('I am a script, so I cannot tell what to take out. What should I do?')],
+  fix: (turn) => smallChange(turn, responses(turn, 'fixed', 'I added a line to the note.')),
   conflict: () => [bash(KEEP_BOTH_SIDES), commit('Merge the base'), done('Kept both sides.')],
   ci: (turn) => smallChange(turn),
   page: (turn) => smallChange(turn),
@@ -30,6 +33,10 @@ const SENTINEL = /run the sentinel check/i;
 
 export function ordinary(turn: Turn): Move {
   return steps(turn, PARTS[partOf(turn)](turn));
+}
+
+function approval(turn: Turn): Move[] {
+  return [reviewed('I read the diff, and it does no harm.', [], rulings(turn, true, 'I am a script, and agree.'))];
 }
 
 /** Each ticket has a file of its own, so that no two conflict. */

@@ -4,6 +4,9 @@ import type { Turn } from '../model/index.ts';
 const HEADINGS = {
   author: '# Write the change',
   review: '# Review the change',
+  recheck: '# Re-check the change',
+  check: '# Fix the failing check',
+  scan: '# Take out what must not be pushed',
   fix: '# Fix what the review found',
   conflict: '# Resolve the conflict',
   ci: '# Repair red CI',
@@ -33,4 +36,13 @@ export function ticketOf(turn: Turn): { label: string; title: string } {
 /** The words of each comment that is to be answered, without the line that names its author. */
 export function commentsOf(turn: Turn): string[] {
   return blocksOf(turn, 'comment').map((text) => text.replace(/^.*\n/, '').replace(/^ {2}/gm, ''));
+}
+
+/** The ids of the findings that are to be answered or ruled on. */
+export function openFindingsOf(turn: Turn): number[] {
+  return [...(blocksOf(turn, 'open-findings')[0] ?? '').matchAll(/^Finding (\d+) /gm)].map(([, id]) => Number(id));
+}
+
+export function concernsOf(turn: Turn): string[] {
+  return blocksOf(turn, 'concerns')[0]?.split('\n') ?? [];
 }

@@ -4,7 +4,7 @@ import type { Job } from '../domain/job.ts';
 import { lines } from '../machine/terminal.ts';
 import { type Chore, describeAction, nameOf, subjectOf } from '../plan/actions.ts';
 import type { BoardItem, Stage } from '../plan/decision.ts';
-import { EVIDENCE_NAMES, type Evidence } from '../plan/evidence.ts';
+import { EVIDENCE_NAMES, type Evidence, type EvidenceState } from '../plan/evidence.ts';
 import { oneLine } from '../text/format.ts';
 
 const TITLE_LIMIT = 70;

@@ -6,6 +6,7 @@ import type { Order } from '../domain/job.ts';
 import { type JobResult, runJob } from '../jobs/run-job.ts';
 import { JobEnd } from '../jobs/shared/context.ts';
 import { keepAwake } from '../machine/awake.ts';
+import { Prover } from '../proof/prover.ts';
 import { agentPlanner } from '../roadmap/planner.ts';
 import { openConnections } from '../runners/connections.ts';
 import { withJobEnvironment } from '../runners/local/job-environment.ts';

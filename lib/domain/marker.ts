@@ -1,3 +1,5 @@
+import type { Proof } from './proof.ts';
+import type { FixResponse, Review, Verdict } from './review.ts';
 import type { View } from './view.ts';
 
 export type RepairCause = 'conflict' | 'ci' | 'screenshot' | 'check';
@@ -13,7 +15,7 @@ export interface PublishedScreenshot {
 /** The part of a marker that holds free text. */
 export interface Details {
   review?: Review;
-  responses?: Response[];
+  responses?: FixResponse[];
   /** What the orchestrator saw on the marker's commit. */
   proof?: Proof;
   /** The person who overruled the review. */

@@ -1,7 +1,9 @@
+import type { Concern } from './proof.ts';
+
 export type Verdict = 'approve' | 'changes' | 'unverified';
 
 /** What the fix pass says of a finding. It is a claim until a fresh session has looked. */
-export interface Response {
+export interface FixResponse {
   id: number;
   outcome: 'fixed' | 'disputed';
   reason: string;
@@ -14,7 +16,7 @@ export interface Finding {
   problem: string;
   /** The concern that the reviewer rejected, if that is what it is. */
   concern?: string;
-  response?: Response;
+  response?: FixResponse;
   /** A later reviewer's word on it. Without one, it stands. */
   ruling?: { stands: boolean; reason: string };
   waivedBy?: string;

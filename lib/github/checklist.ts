@@ -1,4 +1,8 @@
 // The top of a description: what the orchestrator saw, and on which commit.
+import { EVIDENCE_NAMES, type Evidence, type EvidenceState } from '../plan/evidence.ts';
+import { type Checklist, checklistDigest } from '../plan/summary.ts';
+import { shortSha, tail } from '../text/format.ts';
+import { fenced, paragraphs, plain, prose } from '../text/markdown.ts';
 
 /** Only what passed gets a ticked box. What holds nothing up gets no box, so that it looks neither done nor undone. */
 const BULLETS: Record<EvidenceState, string> = {
@@ -18,7 +22,11 @@ const OUTPUT_LIMIT = 1_500;
 /** Keeps what is in backticks as code, and the underscores of a setting's name as they are. */
 function line(text: string): string {
   const parts = text.split(/(`[^`]+`)/);
-  return parts.map((part, index) => (index % 2 ? prose(part) : part.replace(/\S(.*\S)?/, (words) => plain(words)).replaceAll('\\_', '_'))).join('');
+  return parts
+    .map((part, index) =>
+      index % 2 ? prose(part) : part.replace(/\S(.*\S)?/, (words) => plain(words)).replaceAll('\\_', '_'),
+    )
+    .join('');
 }
 
 const list = (texts: string[]): string => texts.map((text) => `- ${prose(text)}`).join('\n');

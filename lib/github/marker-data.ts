@@ -1,5 +1,8 @@
 // The fields of a marker that hold JSON, in base64url.
 import * as z from 'zod';
+import type { Details } from '../domain/marker.ts';
+import type { View } from '../domain/view.ts';
+import { head } from '../text/format.ts';
 
 /** Encoded. GitHub allows a comment 65,536 characters, and most of them are for its text. */
 const DETAILS_LIMIT = 20_000;
@@ -57,7 +60,7 @@ export function decode<T>(schema: z.ZodType<T>, encoded = ''): T | undefined {
 
 /** Shortens the texts until the whole fits. The comment itself shows more of each. */
 export function encodeDetails(details: Details, textLimit = DETAIL_TEXT_LIMIT): string | undefined {
-  export const encoded = encode(
+  const encoded = encode(
     JSON.parse(JSON.stringify(details), (name, value) =>
       typeof value === 'string' && name !== 'url' && name !== 'file' ? head(value, textLimit) : value,
     ),

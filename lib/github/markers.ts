@@ -1,8 +1,9 @@
-import type { Details, Marker, PostedMarker, RedraftCause, RepairCause } from '../domain/marker.ts';
+import type { Marker, PostedMarker, RedraftCause, RepairCause } from '../domain/marker.ts';
 import type { Origin } from '../domain/pull.ts';
+import type { Verdict } from '../domain/review.ts';
 import type { View } from '../domain/view.ts';
 import { labelsIn, unlinkedKey } from '../plan/queue.ts';
-import { head } from '../text/format.ts';
+import { DETAILS, decode, encode, encodeDetails, VIEWS } from './marker-data.ts';
 
 const OPENING = '<!-- 🌙';
 /** Ours stands alone, so whatever follows it is text. The shell version put several in a row. */
@@ -77,7 +78,15 @@ function toMarker(fields: Fields): Marker | null {
     case 'fix':
       return { kind, ...common, ...change, head, from: one('from') };
     case 'repair':
-      return { kind, ...common, ...change, head, from: one('from'), clean: fields.has('clean'), cause: one('cause') as RepairCause };
+      return {
+        kind,
+        ...common,
+        ...change,
+        head,
+        from: one('from'),
+        clean: fields.has('clean'),
+        cause: one('cause') as RepairCause,
+      };
     case 'review':
     case 'recheck':
       return { kind, ...common, ...change, head, findings: number('findings'), verdict: one('verdict') as Verdict };

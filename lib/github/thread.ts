@@ -1,7 +1,7 @@
 import type { Comment } from '../domain/comment.ts';
 import type { Pull } from '../domain/pull.ts';
 import { digest, sliced } from '../text/format.ts';
-import { shownChecklist } from './body.ts';
+import { shownChecklist } from './checklist.ts';
 import { CHECKS, type CheckedCommit, readChecks } from './checks.ts';
 import { graphql } from './client.ts';
 import { type Connection, fullName, restRepo } from './connection.ts';

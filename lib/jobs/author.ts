@@ -1,9 +1,13 @@
+import { isOpen } from '../plan/findings.ts';
+import { wasTicketEdited } from '../plan/history.ts';
 import { head } from '../text/format.ts';
 import { paragraphs, prose } from '../text/markdown.ts';
 import { type Assignment, type PullJob, readAssignment } from './shared/assignment.ts';
-import { editingTurn, makeChange } from './shared/change.ts';
+import { findingsBlock } from './shared/briefing.ts';
+import { makeChange } from './shared/change.ts';
 import { type JobContext, JobEnd } from './shared/context.ts';
-import { block } from './shared/prompts.ts';
+import { editingTurn } from './shared/editing-turn.ts';
+import { block, promptText } from './shared/prompts.ts';
 import { authorResult, type ChangeResult } from './shared/results.ts';
 
 const TEMPLATES = ['.github/', '', 'docs/'].map((folder) => `${folder}pull_request_template.md`);

@@ -1,3 +1,13 @@
+import { isOpen, unaccountedFor } from '../plan/findings.ts';
+import { bullets, paragraphs, prose } from '../text/markdown.ts';
+import { type PullJob, readAssignment } from './shared/assignment.ts';
+import { findingsBlock } from './shared/briefing.ts';
+import { makeChange } from './shared/change.ts';
+import type { JobContext } from './shared/context.ts';
+import { editingTurn } from './shared/editing-turn.ts';
+import { block } from './shared/prompts.ts';
+import { type ChangeResult, fixResult } from './shared/results.ts';
+
 /** The one pass that the author makes over a review's findings. */
 export async function fix(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readAssignment(context, job);
@@ -16,7 +26,10 @@ export async function fix(context: JobContext, job: PullJob): Promise<void> {
     },
     comment({ report, responses = [] }) {
       const lines = responses.map(({ id, outcome, reason }) => `Finding ${id}, ${outcome}: ${reason}`);
-      return { marker: { kind: 'fix', details: { responses } }, text: paragraphs('**Fix pass.**', prose(report), bullets(lines)) };
+      return {
+        marker: { kind: 'fix', details: { responses } },
+        text: paragraphs('**Fix pass.**', prose(report), bullets(lines)),
+      };
     },
   });
 }

@@ -2,8 +2,10 @@ import type { RepairCause } from '../domain/marker.ts';
 import { MAX_ATTEMPTS } from '../plan/bounds.ts';
 import { paragraphs, prose } from '../text/markdown.ts';
 import { type Assignment, type PullJob, readAssignment } from './shared/assignment.ts';
-import { editingTurn, makeChange } from './shared/change.ts';
+import { makeChange } from './shared/change.ts';
 import type { JobContext } from './shared/context.ts';
+import { checkBlock } from './shared/corrections.ts';
+import { editingTurn } from './shared/editing-turn.ts';
 import { block } from './shared/prompts.ts';
 import { type ChangeResult, repairResult } from './shared/results.ts';
 

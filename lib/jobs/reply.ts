@@ -1,9 +1,10 @@
 import type { UnansweredComment } from '../domain/comment.ts';
 import type { Details } from '../domain/marker.ts';
 import { readSection } from '../github/body.ts';
-import { effectOfAnswer, isOnTicket } from '../plan/comments.ts';
+import { effectOfAnswer } from '../plan/answers.ts';
+import { isOnTicket } from '../plan/comments.ts';
 import { waitsForComment } from '../plan/history.ts';
-import { paragraphs } from '../text/markdown.ts';
+import { paragraphs, plain } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
 import { askAgent, labelledModel } from './shared/agent-turn.ts';
 import { addressed, excerpt } from './shared/answers.ts';

@@ -1,3 +1,20 @@
+import { isAgentConfig } from '../bridge/guides.ts';
+import type { Marker } from '../domain/marker.ts';
+import type { Concern } from '../domain/proof.ts';
+import type { Finding, Review, Verdict } from '../domain/review.ts';
+import { readSection } from '../github/body.ts';
+import { oldestFirst } from '../plan/comments.ts';
+import { agendaOf, judge, stands } from '../plan/findings.ts';
+import { count, oneLine, shortSha } from '../text/format.ts';
+import { bullets, paragraphs, plain, prose } from '../text/markdown.ts';
+import { askAgent, labelledModel } from './shared/agent-turn.ts';
+import { type Assignment, type PullJob, prepareWorktree, readAssignment } from './shared/assignment.ts';
+import { briefing, commitsBlock, diffBlock, findingsBlock } from './shared/briefing.ts';
+import { type JobContext, produceOnce } from './shared/context.ts';
+import { block, commentText, promptText } from './shared/prompts.ts';
+import { reviewResult } from './shared/results.ts';
+import { visibleChangeInFiles } from './shared/visible-change.ts';
+
 const VERDICTS: Record<Verdict, string> = {
   approve: 'approved',
   changes: 'changes requested',
@@ -50,7 +67,10 @@ async function examine(context: JobContext, assignment: Assignment): Promise<{ m
       reshoot: files.reshoot,
       views: history.views.length > 0 ? [] : value.views,
     },
-    text: paragraphs(`**${kind === 'review' ? 'Review' : 'Re-check'} of ${shortSha(tip)}: ${outcome}.**`, renderReview(review)),
+    text: paragraphs(
+      `**${kind === 'review' ? 'Review' : 'Re-check'} of ${shortSha(tip)}: ${outcome}.**`,
+      renderReview(review),
+    ),
   };
 }
 
@@ -72,7 +92,11 @@ async function promptFor(
     block('orchestrator-saw', whatWeSaw(assignment)),
     history.unverified > 0 && block('last-reviewer', history.summary),
     findingsBlock('open-findings', agenda.findings),
-    since && findingsBlock('settled-findings', history.findings.filter((one) => !stands(one))),
+    since &&
+      findingsBlock(
+        'settled-findings',
+        history.findings.filter((one) => !stands(one)),
+      ),
     block('concerns', agenda.concerns.map(({ text }, index) => `${index + 1}. ${text}`).join('\n')),
     since && (await commitsBlock(worktree, since)),
     await diffBlock(worktree),
@@ -86,8 +110,13 @@ function questionsAndAnswers({ pull: { markers }, comments, ticket }: Assignment
     if (kind !== 'blocked' || !details?.question) return [];
     const next = markers.slice(index + 1).find((later) => ['work', 'fix', 'repair', 'blocked'].includes(later.kind));
     // GitHub's times are whole seconds, and the ticket's are not.
-    const answers = said.filter(({ createdAt }) => createdAt >= askedAt && createdAt < (next?.createdAt ?? Infinity) + 1_000);
-    return paragraphs(`The author asked: ${details.question}`, ...answers.map((answer) => `Answer by ${commentText(answer)}`));
+    const answers = said.filter(
+      ({ createdAt }) => createdAt >= askedAt && createdAt < (next?.createdAt ?? Infinity) + 1_000,
+    );
+    return paragraphs(
+      `The author asked: ${details.question}`,
+      ...answers.map((answer) => `Answer by ${commentText(answer)}`),
+    );
   });
   return pairs.join('\n\n');
 }
@@ -109,7 +138,9 @@ function renderReview({ summary, findings, concerns }: Review): string {
     const { id, severity, where, problem, ruling, waivedBy } = finding;
     const status = stands(finding) ? (waivedBy ? `waived by ${plain(waivedBy)}` : severity) : 'settled';
     const first = `- **Finding ${id} (${status})**${where ? `, ${plain(where)}` : ''}: ${indented(problem)}`;
-    return ruling ? `${first}\n  - ${ruling.stands ? 'It stands' : 'Settled'}: ${prose(oneLine(ruling.reason, 1_000))}` : first;
+    return ruling
+      ? `${first}\n  - ${ruling.stands ? 'It stands' : 'Settled'}: ${prose(oneLine(ruling.reason, 1_000))}`
+      : first;
   });
   const accepted = concerns.filter((one) => one.accepted).map(({ text, reason }) => `Accepted: ${text} ${reason}`);
   return paragraphs(prose(summary), lines.join('\n'), bullets(accepted));

@@ -1,6 +1,7 @@
 import { messageOf, ServiceError } from '../domain/errors.ts';
 import type { Job, Outcome } from '../domain/job.ts';
 import { author } from './author.ts';
+import { check } from './check.ts';
 import { desk } from './desk.ts';
 import { fix } from './fix.ts';
 import { repair } from './repair.ts';

@@ -1,6 +1,6 @@
 import type { UnansweredComment } from '../domain/comment.ts';
 import type { Marker } from '../domain/marker.ts';
-import { renderChecklist } from '../github/body.ts';
+import { renderChecklist } from '../github/checklist.ts';
 import { block, commentText, promptText } from '../jobs/shared/prompts.ts';
 import type { Chore } from '../plan/actions.ts';
 import { isOnTicket } from '../plan/comments.ts';
@@ -10,7 +10,7 @@ import { updateRecord } from '../store/records.ts';
 import { keepWorktree } from '../store/worktrees.ts';
 import { paragraphs } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
-import { giveUp, park, promote, redraft, release } from './final-chores.ts';
+import { askAboutEdit, dispute, giveUp, park, promote, redraft, release, waive } from './final-chores.ts';
 import { notify } from './notify.ts';
 import type { Services } from './services.ts';
 

@@ -13,7 +13,7 @@ import { expireReading } from '../runners/readings.ts';
 import { dropResult, readRecord, updateRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import { shortSha } from '../text/format.ts';
-import { fenced, paragraphs, plain } from '../text/markdown.ts';
+import { fenced, paragraphs, plain, prose } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
 import type { Services } from './services.ts';
 
@@ -80,7 +80,11 @@ export async function dispute(services: Services, planned: ChoreOf<'dispute'>): 
 export async function waive(services: Services, planned: ChoreOf<'waive'>): Promise<void> {
   const [{ by }, { number, markers }] = await confirmOnPull(services, planned, planned.pr);
   const marker: Marker = { kind: 'waived', job: `waive-${markers.length}`, details: { waivedBy: by } };
-  await services.github.postMarker(number, marker, `**Waived.** ${plain(by)} marked this ready over the review's objections.`);
+  await services.github.postMarker(
+    number,
+    marker,
+    `**Waived.** ${plain(by)} marked this ready over the review's objections.`,
+  );
 }
 
 export async function askAboutEdit(services: Services, planned: ChoreOf<'ask-about-edit'>): Promise<void> {

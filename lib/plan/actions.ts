@@ -2,7 +2,7 @@ import type { TicketComment, UnansweredComment } from '../domain/comment.ts';
 import type { Job, Subject, Work } from '../domain/job.ts';
 import type { RedraftCause, RepairCause } from '../domain/marker.ts';
 import { oneLine } from '../text/format.ts';
-import type { Checklist } from './evidence.ts';
+import type { Checklist } from './summary.ts';
 
 export const DESK: Subject = { key: 'desk', label: 'desk', pr: null };
 

@@ -1,4 +1,7 @@
 // What a person's comment brings about. An agent reads the comment, but cannot give itself a person's consent.
+import type { Comment, UnansweredComment } from '../domain/comment.ts';
+import type { Pull } from '../domain/pull.ts';
+import { canBeOverruled, type PullHistory } from './history.ts';
 
 export const ANSWER_ACTIONS = ['none', 'change', 'ticket', 'both', 'retry', 'overrule'] as const;
 
@@ -24,7 +27,12 @@ export function effectOfAnswer(
   const retries = history.halt?.kind === 'disputed' && (action === 'retry' || /^\W*try again\b/i.test(own));
   const isSaid = /^\W*overruled?\W*$/i.test(own) || (action === 'overrule' && /\b(overrul|waiv)/i.test(own));
   const overrules = isSaid ? 'yes' : action === 'overrule' ? 'unclear' : 'no';
-  return { owes, needsTicket, retries, overrules: state === 'open' && canBeOverruled(history, createdAt) ? overrules : 'no' };
+  return {
+    owes,
+    needsTicket,
+    retries,
+    overrules: state === 'open' && canBeOverruled(history, createdAt) ? overrules : 'no',
+  };
 }
 
 /** The files that a person has allowed, each with a line such as "allow test/fixtures/key.pem". */

@@ -4,9 +4,11 @@ import { count } from '../text/format.ts';
 import type { Alert, Chore } from './actions.ts';
 import { replyCap } from './comments.ts';
 import { type Decision, RANK, type Step } from './decision.ts';
-import { assess, checklistDigest } from './evidence.ts';
-import { nextStep, type PullStatus, questionLine } from './next-step.ts';
+import { assess, type PullStatus } from './evidence.ts';
+import { wasTicketEdited } from './history.ts';
+import { nextStep } from './next-step.ts';
 import { recordOf } from './records.ts';
+import { type Checklist, caveatsOf, checklistDigest, checklistOf, objectionsTo, questionLine } from './summary.ts';
 import { type PullItem, withdrawn, workOf } from './work-items.ts';
 
 /** A pull request answers its comments first, then the operator's retry, and then takes its next step. */

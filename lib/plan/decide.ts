@@ -32,7 +32,9 @@ export function decide(item: WorkItem, world: PartialWorld): Decision {
   const running = world.local.running.find(({ job }) => job.kind !== 'desk' && job.key === item.work.key);
   if (!running) return { ...decision, step: whileIdle(item, decision, world) };
   // GitHub has no way to merge two edits of a body.
-  const routineChores = decision.routineChores.filter(({ kind }) => kind !== 'describe' || READ_ONLY.includes(running.job.kind));
+  const routineChores = decision.routineChores.filter(
+    ({ kind }) => kind !== 'describe' || READ_ONLY.includes(running.job.kind),
+  );
   return { ...decision, step: whileRunning(item, decision, running, world), routineChores };
 }
 

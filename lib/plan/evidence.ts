@@ -1,3 +1,11 @@
+import type { CheckRun } from '../domain/proof.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { Policy } from '../domain/world.ts';
+import { count, oneLine, shortSha } from '../text/format.ts';
+import { type CiVerdict, ciVerdict } from './ci.ts';
+import { blocks, isOpen, stands } from './findings.ts';
+import { historyOf, type PullHistory } from './history.ts';
+
 /** Only `passed` is ever shown as a tick. */
 export type EvidenceState = 'passed' | 'failed' | 'pending' | 'stale' | 'warning' | 'waived' | 'not-run' | 'not-needed';
 
@@ -56,7 +64,10 @@ export function assess(pull: Pull, policy: Policy, now: number): Assessment {
     tests: { ...testsWithoutChange(pull, history, policy), holds: true },
     screenshot: screenshot(pull, history, policy),
     conflict: CONFLICT[pull.mergeable],
-    ci: item(ci.verdict === 'green' ? 'passed' : ci.verdict === 'red' ? 'failed' : ci.passes ? 'waived' : 'pending', ci.text),
+    ci: item(
+      ci.verdict === 'green' ? 'passed' : ci.verdict === 'red' ? 'failed' : ci.passes ? 'waived' : 'pending',
+      ci.text,
+    ),
   };
   return { history, ci, evidence };
 }
@@ -74,7 +85,9 @@ function commitsAfter({ commits, head }: Pull, seen: string | null): string {
 }
 
 function waivers({ findings }: PullHistory): string {
-  return [...new Set(findings.filter(stands).flatMap(({ waivedBy }) => waivedBy ?? []))].map((name) => oneLine(name)).join(', ');
+  return [...new Set(findings.filter(stands).flatMap(({ waivedBy }) => waivedBy ?? []))]
+    .map((name) => oneLine(name))
+    .join(', ');
 }
 
 function review(pull: Pull, history: PullHistory): EvidenceItem {
@@ -87,7 +100,8 @@ function review(pull: Pull, history: PullHistory): EvidenceItem {
   if (unverified > 0) return item('failed', `the reviewer could not verify ${sha}`);
   if (reviewed !== pull.head) return outdated(pull, `nobody has reviewed ${commitsAfter(pull, reviewed)}`);
   if (findings.some(blocks)) return outdated(pull, 'the disputed findings have not been re-checked');
-  if (unverifiedWaivedBy) return item('waived', `waived by ${oneLine(unverifiedWaivedBy)}: the reviewer could not verify ${sha}`);
+  if (unverifiedWaivedBy)
+    return item('waived', `waived by ${oneLine(unverifiedWaivedBy)}: the reviewer could not verify ${sha}`);
   if (waivers(history)) return item('waived', `waived by ${waivers(history)}: changes were requested on ${sha}`);
   return item('passed', `a fresh session approved ${sha}`);
 }
@@ -97,7 +111,8 @@ function fixPass(pull: Pull, history: PullHistory): EvidenceItem {
   if (!review) return item('pending', 'follows the review');
   if (findings.length === 0) return item('not-needed', 'the review found nothing');
   const open = findings.filter(isOpen);
-  if (fixPass === 'unused' && open.length > 0) return item('pending', `not yet made for ${count(open.length, 'finding')}`);
+  if (fixPass === 'unused' && open.length > 0)
+    return item('pending', `not yet made for ${count(open.length, 'finding')}`);
   if (fixPass === 'awaits-recheck' && open.length > 0) return outdated(pull, 'made, and not re-checked');
   const tally = `${findings.filter((one) => !stands(one)).length} of ${count(findings.length, 'finding')} settled`;
   if (open.some(blocks)) return item('failed', tally);
@@ -149,7 +164,8 @@ function screenshot(pull: Pull, history: PullHistory, policy: Policy): EvidenceI
   if (!worked) return item('pending', 'follows the change');
   const isTaken = screenshots && !screenshots.failed;
   if (visible && !isTaken && policy.screenshots === 'off') return item('waived', 'waived by LO_SCREENSHOTS=off');
-  if (visibilityKnownAt !== pull.head) return outdated(pull, `no screenshot covers ${commitsAfter(pull, visibilityKnownAt)}`);
+  if (visibilityKnownAt !== pull.head)
+    return outdated(pull, `no screenshot covers ${commitsAfter(pull, visibilityKnownAt)}`);
   if (!visible) return item('not-needed', 'not needed: users see no change');
   if (isTaken) return item('passed', `taken on ${shortSha(screenshots.head)}`);
   if (policy.screenshotBlocker) return item('pending', `the change is visible, but ${policy.screenshotBlocker}`);

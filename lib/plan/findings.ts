@@ -1,5 +1,9 @@
 // What a reviewer's result adds up to. An objection is dropped only when a later reviewer or a person says so.
 
+import type { PostedMarker } from '../domain/marker.ts';
+import type { Concern } from '../domain/proof.ts';
+import type { Finding, FixResponse, JudgedConcern, Review, Verdict } from '../domain/review.ts';
+
 /** What a reviewer returns. */
 export interface ReviewerResult {
   verdict: Verdict;
@@ -32,7 +36,9 @@ export function judge(earlier: Review, found: Concern[], result: ReviewerResult)
   const agenda = agendaOf(earlier, found);
   const concerns = found.map((concern): JudgedConcern => {
     const number = agenda.concerns.indexOf(concern) + 1;
-    const said = number ? result.concerns.find((one) => one.number === number) : earlier.concerns.find(({ id }) => id === concern.id);
+    const said = number
+      ? result.concerns.find((one) => one.number === number)
+      : earlier.concerns.find(({ id }) => id === concern.id);
     return { ...concern, accepted: said?.accepted ?? false, reason: said?.reason ?? 'The reviewer did not judge it.' };
   });
 
@@ -59,7 +65,7 @@ export function judge(earlier: Review, found: Concern[], result: ReviewerResult)
 }
 
 /** The open findings that a fix pass says nothing about. */
-export function unaccountedFor(findings: Finding[], responses: Response[]): number[] {
+export function unaccountedFor(findings: Finding[], responses: FixResponse[]): number[] {
   return findings.filter((one) => isOpen(one) && !responses.some(({ id }) => id === one.id)).map(({ id }) => id);
 }
 

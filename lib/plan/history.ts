@@ -1,3 +1,12 @@
+import type { Comment } from '../domain/comment.ts';
+import type { Details, PostedMarker, Push, RepairCause, VisibleChange } from '../domain/marker.ts';
+import type { Proof } from '../domain/proof.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { Review } from '../domain/review.ts';
+import type { Ticket } from '../domain/ticket.ts';
+import type { View } from '../domain/view.ts';
+import { blocks, reviewOf } from './findings.ts';
+
 /** What our comments on a pull request add up to. It needs no store, so losing the store repeats nothing. */
 export interface PullHistory extends Review {
   /** A first version was pushed. */
@@ -141,7 +150,10 @@ function afterFixPass({ findings, reviewed }: PullHistory, { details, head }: Po
   return {
     // If it pushed nothing and disputes only minor findings, there is nothing to re-check.
     fixPass: head === reviewed && !findings.some(blocks) ? 'done' : 'awaits-recheck',
-    findings: findings.map((one) => ({ ...one, response: details?.responses?.find(({ id }) => id === one.id) ?? one.response })),
+    findings: findings.map((one) => ({
+      ...one,
+      response: details?.responses?.find(({ id }) => id === one.id) ?? one.response,
+    })),
   };
 }
 
@@ -155,7 +167,11 @@ function afterAnswer(history: PullHistory, marker: PostedMarker<'answer' | 'resu
     owed: marker.owes ? [...history.owed, marker] : history.owed,
     repairs: NO_REPAIRS,
     knownToggles: Math.max(history.knownToggles, marker.draftToggles),
-    ...(isRetry && { fixPass: 'unused', unverified: Math.min(history.unverified, 1), proof: proof && { ...proof, isFinal: false } }),
+    ...(isRetry && {
+      fixPass: 'unused',
+      unverified: Math.min(history.unverified, 1),
+      proof: proof && { ...proof, isFinal: false },
+    }),
     ...(history.askedAboutEdit && { askedAboutEdit: false, ticketDigest: marker.ticket ?? null }),
   };
 }

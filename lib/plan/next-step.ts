@@ -1,3 +1,17 @@
+import type { WorkJob } from '../domain/job.ts';
+import type { PostedMarker, RedraftCause, RepairCause } from '../domain/marker.ts';
+import type { PartialWorld } from '../domain/world.ts';
+import { oneLine } from '../text/format.ts';
+import { type Chore, describeAction } from './actions.ts';
+import { MAX_ATTEMPTS } from './bounds.ts';
+import { failsOnBaseToo } from './ci.ts';
+import { RANK, type Stage, type Step } from './decision.ts';
+import { missing, type PullStatus } from './evidence.ts';
+import { isOpen } from './findings.ts';
+import { canBeOverruled, wasToggledByPerson } from './history.ts';
+import { disputeOf, questionLine } from './summary.ts';
+import { workOf } from './work-items.ts';
+
 const HALTS: Partial<Record<PostedMarker['kind'], Stage>> = {
   blocked: 'blocked',
   disputed: 'blocked',
@@ -63,9 +77,11 @@ function draftStep(status: PullStatus, { policy, remote }: PartialWorld): Step {
   if (evidence.checks.state === 'pending') return start({ ...work, kind: 'check' });
   if (evidence.checks.state === 'failed' && !history.proof?.isFinal) return repair('check', evidence.checks.text);
   const question = disputeOf(status);
-  if (question) return { stage: 'blocked', reason: oneLine(question), chores: [{ ...work, kind: 'dispute', question }] };
+  if (question)
+    return { stage: 'blocked', reason: oneLine(question), chores: [{ ...work, kind: 'dispute', question }] };
 
-  if (history.review && history.fixPass === 'unused' && history.findings.some(isOpen)) return start({ ...work, kind: 'fix' });
+  if (history.review && history.fixPass === 'unused' && history.findings.some(isOpen))
+    return start({ ...work, kind: 'fix' });
   if (history.ownHead !== pull.head) return start({ ...work, kind: 'review' });
   // A repair comes before the re-check, so that one session sees both it and the fix pass.
   const isRed = ci.verdict === 'red';

@@ -1,5 +1,12 @@
 // What a reader is told about a pull request: in its description, on the board and in the report.
 
+import type { PostedMarker } from '../domain/marker.ts';
+import type { Finding } from '../domain/review.ts';
+import { count, digest, oneLine, shortSha } from '../text/format.ts';
+import { paragraphs } from '../text/markdown.ts';
+import { EVIDENCE_NAMES, type Evidence, type EvidenceState, type PullStatus } from './evidence.ts';
+import { blocks, describeFinding, stands } from './findings.ts';
+
 /** What the top of a pull request's body shows. */
 export interface Checklist {
   head: string;
@@ -66,7 +73,10 @@ export function objectionsTo({ history, evidence, isEdited }: PullStatus, unansw
 /** What is not against it, but was not proven either. The report puts those with the fewest first. */
 export function caveatsOf({ evidence, accepted, findings }: Checklist): string[] {
   // If the checks were not run, neither were the tests without the change, and one line says so.
-  const shown = evidence.tests.state === 'not-run' ? { ...evidence, tests: { ...evidence.tests, state: 'not-needed' as const } } : evidence;
+  const shown =
+    evidence.tests.state === 'not-run'
+      ? { ...evidence, tests: { ...evidence.tests, state: 'not-needed' as const } }
+      : evidence;
   return [...accepted, ...linesIn(shown, ['stale', 'pending', 'waived', 'warning', 'not-run']), ...findings];
 }
 
@@ -86,9 +96,11 @@ export function disputeOf({ pull, history, evidence }: PullStatus): string | nul
   const blockers = fixPass === 'done' ? findings.filter(blocks) : [];
   if (reviewed !== pull.head || (blockers.length === 0 && unverified < MAX_UNVERIFIED)) return null;
   return paragraphs(
-    blockers.length > 0 && `After the fix pass, the reviewer still holds ${count(blockers.length, 'blocking finding')} against it:`,
+    blockers.length > 0 &&
+      `After the fix pass, the reviewer still holds ${count(blockers.length, 'blocking finding')} against it:`,
     blockers.map(disputedFinding).join('\n'),
-    unverified >= MAX_UNVERIFIED && `Two reviewers could not verify this change. The second wrote: ${oneLine(summary, 1_000)}`,
+    unverified >= MAX_UNVERIFIED &&
+      `Two reviewers could not verify this change. The second wrote: ${oneLine(summary, 1_000)}`,
     `${retry} To accept it as it is, reply \`overrule\` or mark it ready.`,
   );
 }

@@ -1,3 +1,10 @@
+import { redactAll, redactor } from '../config/secrets.ts';
+import type { Concern, Proof, ScanHit } from '../domain/proof.ts';
+import type { Worktree } from '../workspace/worktree.ts';
+import { checkCommandOf } from './check-command.ts';
+import { type CheckContext, proveCommit } from './checks.ts';
+import { findConcerns } from './concerns.ts';
+
 /** What the orchestrator finds out for itself about an agent's commits. No credential is in what it returns. */
 export class Prover {
   readonly #context: CheckContext;
@@ -10,7 +17,10 @@ export class Prover {
   }
 
   scan(worktree: Worktree): Promise<ScanHit[]> {
-    return scanUnpushed(worktree, { secrets: this.#secrets, privateFiles: this.#context.config.settings.LO_COPY_FILES });
+    return scanUnpushed(worktree, {
+      secrets: this.#secrets,
+      privateFiles: this.#context.config.settings.LO_COPY_FILES,
+    });
   }
 
   async prove(worktree: Worktree, commit: string): Promise<Proof> {

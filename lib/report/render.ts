@@ -69,7 +69,10 @@ export function renderReport(report: Report, style: Style): string {
     section('needsYou', questions),
     section('ready', report.ready.map(showReady)),
     say.describeNoConflicts(report),
-    section('heldBack', report.heldBack.map((one) => item('-', title(one), ...one.objections.map((line) => `- ${text(line)}`)))),
+    section(
+      'heldBack',
+      report.heldBack.map((one) => item('-', title(one), ...one.objections.map((line) => `- ${text(line)}`))),
+    ),
     section('drafts', report.drafts.map(withReason)),
     section('queued', report.queued.map(withReason)),
     section('merged', names(report.merged)),

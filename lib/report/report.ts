@@ -2,12 +2,13 @@ import type { Config } from '../config/config.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { Details, PublishedScreenshot } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
+import type { Finding } from '../domain/review.ts';
 import type { FiledTicket } from '../domain/ticket.ts';
 import type { World } from '../domain/world.ts';
 import type { Services } from '../loop/services.ts';
 import { type Status, statusOf } from '../loop/status.ts';
-import { nameOf } from '../plan/actions.ts';
 import { isReady, NEEDS_PERSON, type Stage } from '../plan/decision.ts';
+import { describeFinding, stands } from '../plan/findings.ts';
 import { historyOf } from '../plan/history.ts';
 import { describePause } from '../plan/slots.ts';
 import { screenshotFiles } from '../store/activity.ts';
@@ -55,7 +56,9 @@ export async function morningReport(
   const { items, gate, repo, now, unreadable, pause, paused } = statusOf(config, store, world);
   const pulls = new Map<number | null, Pull>(world.remote.pulls.map((pull) => [pull.number, pull]));
   const at = (...stages: Stage[]): Entry[] => items.filter(({ stage }) => stages.includes(stage));
-  const ready = items.filter((entry) => isReady(entry) && entry.objections.length === 0).map((entry) => ({ entry, pull: pulls.get(entry.pr) as Pull }));
+  const ready = items
+    .filter((entry) => isReady(entry) && entry.objections.length === 0)
+    .map((entry) => ({ entry, pull: pulls.get(entry.pr) as Pull }));
   const { warnings, ...read } = await readReady(ready, store, connect);
 
   return {
@@ -91,7 +94,12 @@ async function readReady(
 ): Promise<Pick<Report, 'ready' | 'conflicts' | 'warnings'>> {
   const warnings: string[] = [];
   const findConflicts = async (): Promise<Conflict[]> =>
-    ready.length < 2 ? [] : conflictsAmong((await connect()).workspace.clone, ready.map(({ pull }) => pull));
+    ready.length < 2
+      ? []
+      : conflictsAmong(
+          (await connect()).workspace.clone,
+          ready.map(({ pull }) => pull),
+        );
   const conflicts = await findConflicts().catch((error) => {
     warnings.push(`Could not look for conflicts: ${messageOf(error)}`);
     return null;
@@ -109,7 +117,8 @@ async function readReady(
 function detailsOfReady(pull: Pull, store: Store): ReadyDetails {
   const { findings, fixPass, details } = historyOf(pull);
   const { decisions = [], screenshots = [] } = details;
-  const whyLeft = (finding: Finding): string => `Finding ${finding.id}: ${finding.response?.reason ?? describeFinding(finding)}`;
+  const whyLeft = (finding: Finding): string =>
+    `Finding ${finding.id}: ${finding.response?.reason ?? describeFinding(finding)}`;
   // A fix pass that was never re-checked has only the author's word for what it left.
   const left = fixPass === 'awaits-recheck' ? (details.left ?? []) : findings.filter(stands).map(whyLeft);
   // A marker of format 1 names no file, so the job's activity is searched for it.

@@ -1,6 +1,7 @@
 // The report's sentences, which the terminal, the Markdown and the page share.
 
 import { nameOf } from '../plan/actions.ts';
+import { EVIDENCE_NAMES, type Evidence } from '../plan/evidence.ts';
 import { count, dollars, duration, thousands } from '../text/format.ts';
 import type { Ready, Report } from './report.ts';
 
@@ -35,8 +36,12 @@ export function describeSize({ size }: Ready): string {
 
 /** What passed. The rest is in its caveats. */
 export function describeProof({ evidence }: Ready): string {
-  const passed = Object.entries(evidence ?? {}).filter(([name, { state }]) => state === 'passed' && name !== 'conflict');
-  const names = passed.map(([name]) => (name === 'tests' ? 'tests fail without the change' : EVIDENCE_NAMES[name as keyof Evidence]));
+  const passed = Object.entries(evidence ?? {}).filter(
+    ([name, { state }]) => state === 'passed' && name !== 'conflict',
+  );
+  const names = passed.map(([name]) =>
+    name === 'tests' ? 'tests fail without the change' : EVIDENCE_NAMES[name as keyof Evidence],
+  );
   return names.length > 0 ? `proven: ${names.join(', ')}` : 'nothing proven';
 }
 

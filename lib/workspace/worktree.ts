@@ -93,7 +93,14 @@ export class Worktree {
 
   /** The branch's own commits after one, with their patches. A merge shows only how its conflicts were resolved. */
   logSince(commit: string): Promise<string> {
-    const format = ['--reverse', '--no-ext-diff', '--no-textconv', '--remerge-diff', '--patch', '--format=commit %h%n%B'];
+    const format = [
+      '--reverse',
+      '--no-ext-diff',
+      '--no-textconv',
+      '--remerge-diff',
+      '--patch',
+      '--format=commit %h%n%B',
+    ];
     return this.git.run(['log', ...format, 'HEAD', '--not', commit, this.base]);
   }
 

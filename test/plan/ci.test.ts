@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import type { Pull } from '../../lib/domain/pull.ts';
-import { assess, checklistDigest } from '../../lib/plan/evidence.ts';
+import { assess } from '../../lib/plan/evidence.ts';
 import { plan } from '../../lib/plan/plan.ts';
+import { checklistDigest } from '../../lib/plan/summary.ts';
 import { check, draft, HEAD, mark, moves, NOW, PROMOTED, ready, reason, world } from './worlds.ts';
 
 test.each<[string, Partial<Pull>, string]>([

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { checklistDigest } from '../../lib/plan/evidence.ts';
 import { DESK_FOLDER, folderOf } from '../../lib/plan/housekeeping.ts';
 import { plan } from '../../lib/plan/plan.ts';
+import { checklistDigest } from '../../lib/plan/summary.ts';
 import { CLAIM, draft, job, moves, note, ready, recorded, running, type Scene, ticket, world } from './worlds.ts';
 
 const worktree = { folder: folderOf('ada/eng-1'), key: 'ENG-1', kept: false };

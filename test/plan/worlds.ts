@@ -26,6 +26,7 @@ const POLICY: Policy = {
   deskSince: 0,
   ci: 'required',
   ciGraceMs: 5 * MINUTE,
+  runsChecks: false,
   screenshots: 'on',
   screenshotBlocker: null,
   bytesPerAgent: 2.5 * GB,
@@ -69,6 +70,7 @@ export function ticket(n: number, more: Partial<Ticket> = {}): Ticket {
     key: `ENG-${n}`,
     label: `ENG-${n}`,
     title: `Ticket ${n}`,
+    textDigest: null,
     source: 'linear',
     url: null,
     column: 'Todo',
@@ -96,7 +98,7 @@ export const WORK = mark('work', { head: HEAD });
 export const REVIEWED = [WORK, mark('review', { head: HEAD, findings: 0 })];
 export const PROMOTED = [...REVIEWED, mark('ready', { draftToggles: 0 })];
 
-/** A draft with all five pieces of evidence: #n, for ENG-n. */
+/** A draft with nothing against it: #n, for ENG-n. */
 export function draft(more: Partial<Pull> = {}): Pull {
   const { number = 1 } = more;
   return {
@@ -112,6 +114,8 @@ export function draft(more: Partial<Pull> = {}): Pull {
     draftToggles: 0,
     branch: `ada/eng-${number}`,
     head: HEAD,
+    commits: [HEAD],
+    markedReady: null,
     headSeenAt: NOW - 60 * MINUTE,
     createdAt: number,
     closedAt: null,

@@ -5,7 +5,7 @@ import type { Move, Turn } from '../../demo/model/index.ts';
 import { bash, result, say, steps } from '../../demo/model/moves.ts';
 import { noteOf } from '../../demo/script/ordinary.ts';
 import { blocksOf, commentsOf, partOf, ticketOf } from '../../demo/script/reading.ts';
-import { answered, done, reviewed } from '../../demo/script/results.ts';
+import { answered, done, reviewed, responses } from '../../demo/script/results.ts';
 import type { Stage } from '../../demo/stage.ts';
 import { diceFor } from './dice.ts';
 import { WISHES } from './people.ts';
@@ -37,7 +37,7 @@ export function soakScript(seed: number, dir: string): (turn: Turn) => Move {
       case 'review':
         return [reviewed('I read it.', isAmong('finding', turn) ? [{ where: 'notes:1', problem: 'Too short.' }] : [])];
       case 'fix':
-        return change(turn, 'longer', { fixed: ['1. Made it longer.'] });
+        return change(turn, 'longer', responses(turn, 'fixed', 'Made it longer.'));
       case 'ci':
         return change(turn, 'mended');
       case 'reply':

@@ -22,7 +22,7 @@ const PATIENCE_MS = 220_000;
 /** A list of moves is played in order. With nothing, the model does the ordinary thing. */
 export type Lines = (turn: Turn) => Move | Move[] | undefined | Promise<Move | Move[] | undefined>;
 
-/** The built product on the stand-ins, with an empty board, CI that is always green, and no browser. */
+/** The built product on the stand-ins, with an empty board, CI that is always green, no browser and no checks. */
 export async function night({ lines, settings }: { lines?: Lines; settings?: Variables } = {}) {
   async function script(turn: Turn) {
     const own = await lines?.(turn);
@@ -31,7 +31,7 @@ export async function night({ lines, settings }: { lines?: Lines; settings?: Var
   const stage = await openStage(scratch(), script, installedClaude()!);
   const { github, linear, team, owner, teammate, stateDir } = stage;
   github.ci = alwaysGreen(github);
-  stage.configure({ LO_BROWSER: 'off', LO_WEB_PORT: 'off', LO_POLL_SECONDS: '0.5', ...settings });
+  stage.configure({ LO_CHECK_COMMAND: 'off', LO_BROWSER: 'off', LO_WEB_PORT: 'off', LO_POLL_SECONDS: '0.5', ...settings });
 
   const cli = (...args: string[]) => command(stage, ...args);
   const logFile = layoutOf(stateDir).log;

@@ -1,4 +1,5 @@
 import type { UnansweredComment } from '../../domain/comment.ts';
+import { ownWords } from '../../plan/answers.ts';
 import { COMMENT_READ_LIMIT, isOnTicket } from '../../plan/comments.ts';
 import { oneLine, thousands } from '../../text/format.ts';
 import { paragraphs, plain, prose } from '../../text/markdown.ts';

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import type { Comment } from '../../domain/comment.ts';
+import type { Finding } from '../../domain/review.ts';
 import type { TicketDetails } from '../../domain/ticket.ts';
 import { oldestFirst } from '../../plan/comments.ts';
+import { describeFinding } from '../../plan/findings.ts';
 import { head, tail } from '../../text/format.ts';
 import { paragraphs } from '../../text/markdown.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
@@ -45,7 +47,10 @@ export function findingsBlock(name: string, findings: Finding[]): string | null 
       response && `The author says it is ${response.outcome}: ${response.reason}`,
       ruling && `A later reviewer said that it ${ruling.stands ? 'stands' : 'is settled'}: ${ruling.reason}`,
       waivedBy && `${waivedBy} has accepted it as it is.`,
-    ].filter(Boolean).join('\n').replaceAll('\n', '\n  ');
+    ]
+      .filter(Boolean)
+      .join('\n')
+      .replaceAll('\n', '\n  ');
   });
   return block(name, texts.join('\n\n'));
 }

@@ -5,13 +5,10 @@ import { mayBeSteered } from '../../plan/history.ts';
 import { decideAgain, whyStop } from '../../plan/recheck.ts';
 import { paragraphs, prose } from '../../text/markdown.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
-import type { Worktree } from '../../workspace/worktree.ts';
-import { askAgent, labelledModel } from './agent-turn.ts';
-import { type Assignment, prepareWorktree } from './assignment.ts';
-import { briefing, diffBlock } from './briefing.ts';
+import type { Assignment } from './assignment.ts';
 import { type JobContext, JobEnd, produceOnce } from './context.ts';
+import { acceptResult, type Expectation, scanAndCheck } from './corrections.ts';
 import { detailsOf, renderDescription, updateDescription } from './description.ts';
-import { block, promptText } from './prompts.ts';
 import { rereadPull } from './reread.ts';
 import type { ChangeResult } from './results.ts';
 import { visibleChangeInFiles } from './visible-change.ts';
@@ -65,7 +62,11 @@ export async function makeChange<T extends ChangeResult>(
   const { marker, text } = change.comment(result);
   const details = { ...detailsOf(result.description), ...marker.details, proof: isOwn ? proof : undefined };
   const warning = proof?.check.state === 'failed' && '**The check still fails**, so this stays a draft.';
-  await context.github.postMarker(job.pr, { ...visibleChange, ...marker, ...pushed, details, job: id }, paragraphs(text, warning));
+  await context.github.postMarker(
+    job.pr,
+    { ...visibleChange, ...marker, ...pushed, details, job: id },
+    paragraphs(text, warning),
+  );
 }
 
 async function push({ journal, signal }: JobContext, { worktree, pull }: Assignment): Promise<string> {

@@ -3,6 +3,7 @@ import type { Config } from '../../config/config.ts';
 import type { Job, Outcome, SavedResult } from '../../domain/job.ts';
 import type { View } from '../../domain/view.ts';
 import { isSameJob } from '../../plan/actions.ts';
+import type { Prover } from '../../proof/prover.ts';
 import type { Planner } from '../../roadmap/planner.ts';
 import type { BrowserOptions } from '../../screenshots/browser.ts';
 import type { Screenshot } from '../../screenshots/capture.ts';

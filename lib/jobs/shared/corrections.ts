@@ -1,5 +1,16 @@
 // What happens between an agent's "done" and the push.
 import type { z } from 'zod';
+import type { SavedResult } from '../../domain/job.ts';
+import type { CheckRun, Proof, ScanHit } from '../../domain/proof.ts';
+import { allowedFiles } from '../../plan/answers.ts';
+import { MAX_CORRECTIONS } from '../../plan/bounds.ts';
+import { paragraphs } from '../../text/markdown.ts';
+import type { Worktree } from '../../workspace/worktree.ts';
+import type { Assignment } from './assignment.ts';
+import { type JobContext, JobEnd } from './context.ts';
+import { correctingTurn } from './editing-turn.ts';
+import { block, promptText } from './prompts.ts';
+import type { ChangeResult } from './results.ts';
 
 /** Enough to see the kind of problem. The next scan lists the rest. */
 const HITS_LISTED = 20;
@@ -21,9 +32,14 @@ interface Unpushed<T> {
 }
 
 /** Ends the job if the agent says "done" and is not. */
-export async function acceptResult<T extends ChangeResult>({ worktree, tip }: Assignment, expected: Expectation<T>, result: T): Promise<Unpushed<T>> {
+export async function acceptResult<T extends ChangeResult>(
+  { worktree, tip }: Assignment,
+  expected: Expectation<T>,
+  result: T,
+): Promise<Unpushed<T>> {
   const head = await worktree.head();
-  const objection = result.status === 'done' && ((await whyUnfinished(worktree)) ?? (await expected.objection(result, head)));
+  const objection =
+    result.status === 'done' && ((await whyUnfinished(worktree)) ?? (await expected.objection(result, head)));
   if (objection) throw new JobEnd('failed', `The agent said that it was done, but ${objection}`);
   return { result, head, start: tip };
 }
@@ -50,7 +66,9 @@ export async function scanAndCheck<T extends ChangeResult>(
   if (result.status !== 'done') return { unpushed };
 
   const allowed = allowedFiles([...comments, ...(ticket?.thread ?? [])]);
-  const hits = (await prover.scan(worktree)).filter(({ file, mayBeAllowed }) => !(mayBeAllowed && allowed.includes(file ?? '')));
+  const hits = (await prover.scan(worktree)).filter(
+    ({ file, mayBeAllowed }) => !(mayBeAllowed && allowed.includes(file ?? '')),
+  );
   const proof = hits.length > 0 ? undefined : await prover.prove(worktree, unpushed.head);
   const hasTriesLeft = corrections < MAX_CORRECTIONS;
   if (proof && (proof.check.state !== 'failed' || !hasTriesLeft)) return { unpushed, proof };
@@ -64,7 +82,11 @@ export async function scanAndCheck<T extends ChangeResult>(
   const later = hasTriesLeft
     ? await correctingTurn(context, assignment, prompt, expected.schema)
     : { ...result, status: 'blocked', report: askAboutHits(hits) };
-  const value = { ...(await acceptResult(assignment, expected, combined(result, later as T))), start: unpushed.start, corrections: corrections + 1 };
+  const value = {
+    ...(await acceptResult(assignment, expected, combined(result, later as T))),
+    start: unpushed.start,
+    corrections: corrections + 1,
+  };
   journal.saveResult({ ...saved, value });
   return scanAndCheck(context, assignment, expected, { ...saved, value });
 }
@@ -75,12 +97,16 @@ function combined<T extends ChangeResult>(earlier: T, later: T): T {
   return {
     ...later,
     ticketDigest: earlier.ticketDigest,
-    report: earlier.isByGit || earlier.report === later.report ? later.report : paragraphs(earlier.report, later.report),
+    report:
+      earlier.isByGit || earlier.report === later.report ? later.report : paragraphs(earlier.report, later.report),
     description: later.description ?? earlier.description,
     suggestions: [...earlier.suggestions, ...later.suggestions],
     visible: earlier.visible || later.visible,
     views: later.views.length > 0 ? later.views : earlier.views,
-    responses: [...(later.responses ?? []), ...(earlier.responses ?? []).filter(({ id }) => !later.responses?.some((one) => one.id === id))],
+    responses: [
+      ...(later.responses ?? []),
+      ...(earlier.responses ?? []).filter(({ id }) => !later.responses?.some((one) => one.id === id)),
+    ],
   };
 }
 
@@ -89,7 +115,9 @@ export function checkBlock({ command, output }: CheckRun): string | null {
 }
 
 function describeHits(hits: ScanHit[]): string {
-  const places = hits.map(({ file, line, problem }) => `- ${file ?? 'A commit message'}${line ? `, line ${line}` : ''}: ${problem}`);
+  const places = hits.map(
+    ({ file, line, problem }) => `- ${file ?? 'A commit message'}${line ? `, line ${line}` : ''}: ${problem}`,
+  );
   return [...new Set(places)].slice(0, HITS_LISTED).join('\n');
 }
 

@@ -1,10 +1,14 @@
 import type { Details } from '../../domain/marker.ts';
 import { readSuggestions, renderSuggestions } from '../../github/body.ts';
+import { shortSha } from '../../text/format.ts';
 import { bullets, paragraphs, prose } from '../../text/markdown.ts';
 import type { JobContext } from './context.ts';
 import type { Description } from './results.ts';
 
-export function renderDescription({ problem, solution, testing, decisions, template }: Description, commit: string): string {
+export function renderDescription(
+  { problem, solution, testing, decisions, template }: Description,
+  commit: string,
+): string {
   return paragraphs(
     `## The author's account\n\n_The agent wrote this at ${shortSha(commit)}. It is a claim, and not evidence._`,
     `### Problem\n\n${prose(problem)}`,

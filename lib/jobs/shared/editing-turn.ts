@@ -1,4 +1,10 @@
 import type { z } from 'zod';
+import { paragraphs } from '../../text/markdown.ts';
+import { askAgent, labelledModel, type Turn } from './agent-turn.ts';
+import { type Assignment, prepareWorktree } from './assignment.ts';
+import { briefing, diffBlock } from './briefing.ts';
+import type { JobContext } from './context.ts';
+import { block, promptText } from './prompts.ts';
 
 /** The turn that starts an author's, a fix pass's or a repair's job. */
 export async function editingTurn<T>(
@@ -9,15 +15,26 @@ export async function editingTurn<T>(
   const { worktree } = assignment;
   await prepareWorktree(context, worktree);
   const conflicts = block('conflicts', (await worktree.conflicts()).join('\n'));
-  const prompt = paragraphs(promptText(context.config, name), await briefing(context, assignment), ...blocks, conflicts);
+  const prompt = paragraphs(
+    promptText(context.config, name),
+    await briefing(context, assignment),
+    ...blocks,
+    conflicts,
+  );
   return askAuthor(context, assignment, { prompt, result, catchUp: () => diffBlock(worktree) });
 }
 
 /** A later turn of the same job. The session has had its briefing, unless it has to be replaced. */
-export async function correctingTurn<T>(context: JobContext, assignment: Assignment, prompt: string, result: z.ZodType<T>): Promise<T> {
+export async function correctingTurn<T>(
+  context: JobContext,
+  assignment: Assignment,
+  prompt: string,
+  result: z.ZodType<T>,
+): Promise<T> {
   const { worktree } = assignment;
   await prepareWorktree(context, worktree);
-  const catchUp = async (): Promise<string> => paragraphs(await briefing(context, assignment), await diffBlock(worktree));
+  const catchUp = async (): Promise<string> =>
+    paragraphs(await briefing(context, assignment), await diffBlock(worktree));
   return askAuthor(context, assignment, { prompt, result, catchUp });
 }
 
@@ -27,6 +44,15 @@ async function askAuthor<T>(
   turn: Pick<Turn<T>, 'prompt' | 'result' | 'catchUp'>,
 ): Promise<T> {
   const model = labelledModel(ticket) ?? context.config.settings.LO_MODEL;
-  const { value } = await askAgent(context, { ...turn, job, worktree, model, access: 'edit', session: 'own', hasBrowser: true, scopes: ['read'] });
+  const { value } = await askAgent(context, {
+    ...turn,
+    job,
+    worktree,
+    model,
+    access: 'edit',
+    session: 'own',
+    hasBrowser: true,
+    scopes: ['read'],
+  });
   return value;
 }

@@ -1,5 +1,7 @@
 // What agents return. The descriptions reach the model, as part of each result's JSON Schema.
 import * as z from 'zod';
+import type { FixResponse } from '../../domain/review.ts';
+import { ANSWER_ACTIONS } from '../../plan/answers.ts';
 
 const text = (description: string): z.ZodString => z.string().min(1).describe(description);
 const texts = (description: string) => z.array(z.string().min(1)).max(20).default([]).describe(description);
@@ -121,7 +123,7 @@ export const deskResult = z.object({
 
 export type Description = z.infer<typeof description>;
 export type ChangeResult = z.infer<typeof authorResult> & {
-  responses?: Response[];
+  responses?: FixResponse[];
   /** A merge that needed no agent. */
   isByGit?: boolean;
   /** Of the ticket's text that the agent was given. */

@@ -1,4 +1,5 @@
 import type { Ticket } from '../../domain/ticket.ts';
+import { digest } from '../../text/format.ts';
 import { CLOSED_TYPES, columnKindOf } from './board.ts';
 import type { Linear } from './linear.ts';
 
@@ -55,5 +56,10 @@ export function toTicket(node: IssueNode, { board, claim }: Linear): Ticket {
 
 /** Ticking a checkbox or changing white space is no edit. */
 function digestOfText(title: string, description: string): string {
-  return digest(`${title}\n${description}`.replace(/\[[ xX]\]/g, '[]').replace(/\s+/g, ' ').trim());
+  return digest(
+    `${title}\n${description}`
+      .replace(/\[[ xX]\]/g, '[]')
+      .replace(/\s+/g, ' ')
+      .trim(),
+  );
 }

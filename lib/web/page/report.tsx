@@ -133,7 +133,12 @@ function Card({ entry, rank, children }: { entry: Entry; rank?: number; children
 }
 
 function ReadyCard({ ready, report, rank }: { ready: Ready; report: Report; rank: number }): VNode {
-  const lists = Object.entries({ 'Look at': ready.caveats, Found: ready.findings, Left: ready.left, Decided: ready.decisions });
+  const lists = Object.entries({
+    'Look at': ready.caveats,
+    Found: ready.findings,
+    Left: ready.left,
+    Decided: ready.decisions,
+  });
   return (
     <Card entry={ready} rank={rank}>
       <p class="muted">

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
-import { EVIDENCE_NAMES, type Evidence } from '../../plan/evidence.ts';
+import { EVIDENCE_NAMES, type Evidence, type EvidenceState } from '../../plan/evidence.ts';
 import { count, dollars, duration } from '../../text/format.ts';
-import { Action, Icon, Link, RichText } from './components.tsx';
+import { Action, Icon, type IconName, Link, RichText } from './components.tsx';
 
 type Item = Status['items'][number];
 

@@ -29,7 +29,7 @@ test.each([
 });
 
 test.each([
-  ['a fix pass', 'fix', { fixed: ['Finding 1: rewritten.'] }],
+  ['a fix pass', 'fix', { responses: [{ id: 1, outcome: 'fixed', reason: 'Rewritten.' }] }],
   ['a repair', 'ci', {}],
 ])('a rework that a comment brings about during %s is reviewed', async (_, part, more) => {
   const stage = await night({

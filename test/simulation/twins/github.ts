@@ -1,4 +1,5 @@
-import { shownChecklist, withSection } from '../../../lib/github/body.ts';
+import { withSection } from '../../../lib/github/body.ts';
+import { shownChecklist } from '../../../lib/github/checklist.ts';
 import { isSameMarker, readMarker, readOrigin, renderMarker } from '../../../lib/github/markers.ts';
 import { draft } from '../../plan/worlds.ts';
 import type { Night } from '../night.ts';
