@@ -2,7 +2,7 @@ import type { Variables } from './env-file.ts';
 
 const SECRET_NAME = /KEY$|TOKEN$|SECRET|PASSWORD|CREDENTIAL|AUTHORIZATION/i;
 /** Redacting a shorter value, such as "test", would hide ordinary words and protect nothing. */
-const MIN_LENGTH = 8;
+export const MIN_SECRET_LENGTH = 8;
 
 export function secretsIn(variables: Variables): string[] {
   return Object.entries(variables).flatMap(([name, value = '']) =>
@@ -11,7 +11,7 @@ export function secretsIn(variables: Variables): string[] {
 }
 
 export function redactor(secrets: string[]): (text: string) => string {
-  const longestFirst = secrets.filter(({ length }) => length >= MIN_LENGTH).sort((a, b) => b.length - a.length);
+  const longestFirst = secrets.filter(({ length }) => length >= MIN_SECRET_LENGTH).sort((a, b) => b.length - a.length);
   return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
 }
 

@@ -100,6 +100,15 @@ export class Git {
     return ok ? stdout.trim() : null;
   }
 
+  async isAncestor(commit: string, descendant: string): Promise<boolean> {
+    return (await this.attempt(['merge-base', '--is-ancestor', commit, descendant])).ok;
+  }
+
+  /** Null if HEAD is detached. */
+  async currentBranch(): Promise<string | null> {
+    return (await this.run(['branch', '--show-current'])) || null;
+  }
+
   async attempt(args: string[], { input, env, config }: GitOptions = {}): Promise<RunResult> {
     this.#resetConfig();
     const place = { GIT_DIR: this.gitDir, ...(this.#workTree && { GIT_WORK_TREE: this.#workTree }) };
@@ -107,13 +116,23 @@ export class Git {
     return run(['git', ...args], { ...options, env: { ...this.#env(config), ...place, ...env } });
   }
 
+  /** Reads a file inside the git folder. */
+  readFile(path: string): Buffer | null {
+    const file = join(this.gitDir, path);
+    return existsSync(file) ? readFileSync(file) : null;
+  }
+
+  removeFile(path: string): void {
+    rmSync(join(this.gitDir, path), { force: true });
+  }
+
   /** Writes a file inside the git folder. */
-  writeFile(path: string, text: string): void {
+  writeFile(path: string, content: string | Buffer): void {
     const file = join(this.gitDir, path);
     mkdirSync(dirname(file), { recursive: true });
     // An agent may have left a link there.
     rmSync(file, { force: true });
-    writeFileSync(file, text);
+    writeFileSync(file, content);
   }
 
   /** A git that was killed leaves its locks. Call this only when nothing else can be using the repository. */

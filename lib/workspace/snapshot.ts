@@ -3,13 +3,17 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'nod
 import { dirname, join } from 'node:path';
 import type { Git } from './git.ts';
 
-/** How a worktree stood before a job that may change nothing. */
-interface Snapshot {
-  branch: string;
+/** How a worktree stood before a merge, or before a job that may change nothing. */
+export interface Snapshot {
+  /** Null if HEAD was detached. */
+  branch: string | null;
   head: string;
   /** Every file that git does not ignore. */
   tree: string;
+  /** The commits of an unfinished merge, one to a line. */
   merging: string | null;
+  /** Git's index in base64, which says what was staged and what was in conflict. An earlier release kept none. */
+  index?: string;
 }
 
 /** Beside the worktree and not in it, where the job's agent could remove it. */
@@ -23,41 +27,59 @@ export async function uncommitted(git: Git): Promise<string[]> {
 }
 
 export async function isDirty(git: Git): Promise<boolean> {
-  return (await uncommitted(git)).length > 0 || existsSync(join(git.gitDir, 'MERGE_HEAD'));
+  return (await uncommitted(git)).length > 0 || mergeHeads(git).length > 0;
 }
 
-async function treeOfEverything(git: Git): Promise<string> {
+/** The commits that the next commit will merge. */
+export function mergeHeads(git: Git): string[] {
+  return (
+    git
+      .readFile('MERGE_HEAD')
+      ?.toString()
+      .match(/^[0-9a-f]{40,64}$/gm) ?? []
+  );
+}
+
+/** Works on a copy of the index, so that nothing gets staged for the agent's next commit. */
+async function treeOfEverything(git: Git, index: Buffer | null): Promise<string> {
+  const env = { GIT_INDEX_FILE: join(git.gitDir, 'snapshot-index') };
+  rmSync(env.GIT_INDEX_FILE, { force: true });
+  if (index) git.writeFile('snapshot-index', index);
   const input = (await uncommitted(git)).map((path) => `${path}\0`).join('');
-  if (input) await git.run(['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], { input });
-  return git.run(['write-tree']);
+  if (input) await git.run(['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], { input, env });
+  return git.run(['write-tree'], { env });
 }
 
-export async function commitEverything(git: Git, message: string): Promise<void> {
-  if (!(await isDirty(git))) return;
-  const merging = await git.resolve('MERGE_HEAD');
-  const parents = ['-p', 'HEAD', ...(merging ? ['-p', merging] : [])];
-  const commit = await git.run(['commit-tree', await treeOfEverything(git), ...parents, '-m', message]);
-  await git.run(['reset', '--quiet', commit]);
-}
-
-export async function saveSnapshot(git: Git, branch: string): Promise<void> {
-  const merging = await git.resolve('MERGE_HEAD');
-  const head = await git.run(['rev-parse', 'HEAD']);
-  const snapshot: Snapshot = { branch, merging, head, tree: await treeOfEverything(git) };
+export async function saveSnapshot(git: Git, branch: string | null): Promise<Snapshot> {
+  const index = git.readFile('index');
+  const snapshot: Snapshot = {
+    branch,
+    head: await git.run(['rev-parse', 'HEAD']),
+    tree: await treeOfEverything(git, index),
+    merging: mergeHeads(git).join('\n') || null,
+    index: index?.toString('base64'),
+  };
   writeFileSync(`${fileOf(git)}.new`, JSON.stringify(snapshot));
   renameSync(`${fileOf(git)}.new`, fileOf(git));
+  return snapshot;
 }
 
 /** Does nothing if there is no snapshot. */
 export async function restoreSnapshot(git: Git): Promise<void> {
   if (!existsSync(fileOf(git))) return;
-  const { branch, head, tree, merging }: Snapshot = JSON.parse(readFileSync(fileOf(git), 'utf8'));
+  const { branch, head, tree, merging, index }: Snapshot = JSON.parse(readFileSync(fileOf(git), 'utf8'));
   // The folder may have been deleted by hand since, and made anew.
   if (await git.resolve('HEAD')) {
-    await git.run(['checkout', '--quiet', '--force', '-B', branch, head]);
+    await git.run(['checkout', '--quiet', '--force', ...(branch ? ['-B', branch] : ['--detach']), head]);
     await git.run(['read-tree', '--reset', '-u', tree]);
     await git.run(['clean', '--quiet', '--force', '-d']);
+    if (index) git.writeFile('index', Buffer.from(index, 'base64'));
+    else if (!merging) await git.run(['read-tree', head]);
     if (merging) git.writeFile('MERGE_HEAD', `${merging}\n`);
   }
+  dropSnapshot(git);
+}
+
+export function dropSnapshot(git: Git): void {
   rmSync(fileOf(git));
 }

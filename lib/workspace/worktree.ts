@@ -2,7 +2,11 @@ import { existsSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Clone } from './clone.ts';
 import { Git } from './git.ts';
-import { commitEverything, isDirty, restoreSnapshot, saveSnapshot, uncommitted } from './snapshot.ts';
+import { mergeKeepingWork, uncommitTo } from './merge.ts';
+import { isDirty, restoreSnapshot, saveSnapshot, uncommitted } from './snapshot.ts';
+
+/** The message under which an earlier release committed an interrupted agent's files. */
+const OLD_SAVED_WORK = '^Save work in progress$';
 
 /**
  * One branch's folder. It is a repository of its own that borrows the clone's objects: a linked worktree would share
@@ -28,11 +32,7 @@ export class Worktree {
 
   /** Makes it, or takes it up as the last job left it, and brings in what is new on GitHub. */
   async open(branch: string): Promise<{ tip: string }> {
-    const fetched = await this.clone.fetch(
-      ...[branch, this.#baseBranch].filter((name) => name !== this.clone.origin.base),
-    );
-    const base = (await this.clone.tip(this.#baseBranch)) ?? fetched;
-    const tip = (await this.clone.tip(branch)) ?? base;
+    const { base, tip } = await this.#fetch(branch);
     await this.git.init();
     this.git.writeFile('objects/info/alternates', `${join(this.clone.git.gitDir, 'objects')}\n`);
     await this.recover();
@@ -40,6 +40,7 @@ export class Worktree {
     const hasOwnWork = await this.hasUnpushedWork();
     await this.git.run(['update-ref', this.base, base]);
     await this.#copyTags(base);
+    if (hasOwnWork && (await this.#holdsOldSavedWork())) await this.uncommit(branch);
     if (hasOwnWork) await this.merge(tip);
     else await this.git.run(['checkout', '--quiet', '--force', '-B', branch, tip]);
     await this.#recordPush(branch, tip);
@@ -99,14 +100,16 @@ export class Worktree {
     return this.git.run(['rev-parse', 'HEAD']);
   }
 
-  /** A conflict is left in the files, for an agent to resolve. */
+  /** Uncommitted work stays uncommitted. A conflict, with it or with a commit, is left for an agent to resolve. */
   async merge(commit: string): Promise<void> {
-    if ((await this.git.attempt(['merge-base', '--is-ancestor', commit, 'HEAD'])).ok) return;
-    await commitEverything(this.git, 'Save work in progress');
-    const sha = await this.git.run(['rev-parse', commit]);
     const source = commit === this.base ? this.#baseBranch : 'what was pushed meanwhile';
-    const { ok, stderr } = await this.git.attempt(['merge', '--quiet', '--no-stat', '-m', `Merge ${source}`, sha]);
-    if (!ok && (await this.conflicts()).length === 0) throw new Error(`git merge failed: ${stderr}`);
+    await mergeKeepingWork(this.git, await this.git.run(['rev-parse', commit]), `Merge ${source}`);
+  }
+
+  /** Takes back the unpushed commits, and leaves their changes in the files. If they merged, so will the next commit. */
+  async uncommit(branch: string): Promise<void> {
+    await this.#returnTo(branch);
+    await uncommitTo(this.git, (await this.git.resolve(`refs/remotes/origin/${branch}`)) ?? this.base);
   }
 
   /** Also the files that were committed with the markers of one of our merges still in them. */
@@ -147,7 +150,7 @@ export class Worktree {
         await this.#recordPush(branch, head);
         return head;
       }
-      if (!isLastTry) await this.open(branch);
+      if (!isLastTry && !(await this.#mergePushed(branch))) return null;
     }
     throw new Error(`${branch} kept moving on GitHub while it was being pushed`);
   }
@@ -162,11 +165,31 @@ export class Worktree {
     return true;
   }
 
+  async #fetch(branch: string): Promise<{ base: string; tip: string }> {
+    const fetched = await this.clone.fetch(
+      ...[branch, this.#baseBranch].filter((name) => name !== this.clone.origin.base),
+    );
+    const base = (await this.clone.tip(this.#baseBranch)) ?? fetched;
+    return { base, tip: (await this.clone.tip(branch)) ?? base };
+  }
+
+  /** Not `open`, which may also bring in commits of the agent's that were never scanned. False if left unfinished. */
+  async #mergePushed(branch: string): Promise<boolean> {
+    const { base, tip } = await this.#fetch(branch);
+    await this.git.run(['update-ref', this.base, base]);
+    await this.merge(tip);
+    await this.#recordPush(branch, tip);
+    return this.git.isAncestor(tip, 'HEAD');
+  }
+
+  async #holdsOldSavedWork(): Promise<boolean> {
+    return (await this.git.run(['rev-list', '-1', `--grep=${OLD_SAVED_WORK}`, 'HEAD', '--not', '--remotes'])) !== '';
+  }
+
   /** An agent may have checked out something else. What it committed in either place is kept. */
   async #returnTo(branch: string): Promise<void> {
     const ref = `refs/heads/${branch}`;
-    const { stdout: current } = await this.git.attempt(['symbolic-ref', '--quiet', 'HEAD']);
-    if (current.trim() === ref || !(await this.git.resolve('HEAD'))) return;
+    if ((await this.git.currentBranch()) === branch || !(await this.git.resolve('HEAD'))) return;
     if ((await this.git.resolve(ref)) && (await this.wouldPush(['.'], [ref]))) await this.merge(ref);
     await this.git.run(['update-ref', ref, 'HEAD']);
     await this.git.run(['symbolic-ref', 'HEAD', ref]);

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { SCREENSHOTS_BRANCH } from '../../lib/workspace/clone.ts';
-import { commitEverything } from '../../lib/workspace/snapshot.ts';
 import { commit, fixture, git, read, write } from './fixture.ts';
 
 test('nothing is pushed to the base, and nothing by force', async () => {
@@ -38,12 +37,12 @@ test("neither the user's git settings nor an agent's hooks and configuration hav
   expect(() => git(worktree, 'push', 'origin', 'HEAD')).toThrow('only-the-orchestrator');
   expect(read(worktree, '.git/config')).not.toContain(token);
 
+  commit(worktree, { '.gitattributes': '* filter=trap\n', 'a.txt': 'ours\n' });
   const hooks = ['pre-push', 'post-merge', 'post-checkout', 'reference-transaction', 'post-index-change'];
   write(join(worktree.dir, '.git/hooks'), Object.fromEntries(hooks.map((name) => [name, script])));
-  write(worktree.dir, { '.gitattributes': '* filter=trap\n', 'a.txt': 'ours\n' });
+  write(worktree.dir, { 'loose.txt': 'uncommitted\n' });
   for (const key of ['core.fsmonitor', 'filter.trap.clean', 'diff.external']) git(worktree, 'config', key, trap);
   const base = personPushes('main', { 'b.txt': 'new' });
-  await commitEverything(worktree.git, 'Work');
   await worktree.open('fix');
   await worktree.merge(worktree.base);
 
@@ -69,7 +68,7 @@ test('a conflict with it is never pushed, not even once its markers are committe
   commit(worktree, { 'a.txt': 'ours\n' });
   const theirs = personPushes('fix', { 'a.txt': 'theirs\n' });
   expect(await worktree.push('fix')).toBeNull();
-  await commitEverything(worktree.git, 'Careless');
+  commit(worktree, {});
   expect([await worktree.push('fix'), await worktree.conflicts(), github.tip('fix')]).toEqual([
     null,
     ['a.txt'],

@@ -2,12 +2,14 @@ import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
 import type { TurnOutcome } from '../../bridge/turn.ts';
 import { redactAll } from '../../config/secrets.ts';
+import type { Activity } from '../../domain/activity.ts';
 import type { Job } from '../../domain/job.ts';
 import type { TicketDetails } from '../../domain/ticket.ts';
 import { subjectOf } from '../../plan/actions.ts';
 import { budgetLeft } from '../../plan/bounds.ts';
 import { recordOf } from '../../plan/records.ts';
 import { describePause } from '../../plan/slots.ts';
+import { maskCredentials } from '../../proof/credentials.ts';
 import { paragraphs } from '../../text/markdown.ts';
 import type { Worktree } from '../../workspace/worktree.ts';
 import { type AgentTools, openTools, type ToolNeeds } from './agent-tools.ts';
@@ -43,7 +45,7 @@ export async function askAgent<T>(context: JobContext, turn: Turn<T>): Promise<{
       journal.report({ type: 'warning', text: `Starting a fresh session: ${outcome.status.message}` });
       outcome = await takeTurn(context, turn, tools, null);
     }
-    return { value: redactAll(resultOf(context, outcome), context.redact), contextTokens: outcome.contextTokens };
+    return { value: resultOf(context, outcome), contextTokens: outcome.contextTokens };
   } finally {
     await tools.close();
   }
@@ -60,12 +62,20 @@ async function takeTurn<T>(
   const session = resumed ?? { folder: worktree.folder, id: randomUUID(), costUsd: 0 };
   const record = (costUsd: number, tokens: TurnOutcome<T>['tokens']): void =>
     journal.recordTurn(costUsd - session.costUsd, tokens, turn.session === 'own' ? { ...session, costUsd } : null);
+  const mask = <V>(value: V): Promise<V> => maskCredentials(redactAll(value, context.redact));
   const local = context.readLocal();
   const { failures, lastError } = recordOf(local, subjectOf(job).key);
   const lastFailure = failures > 0 && block('last-attempt-failed', lastError);
   // The session is recorded before it starts, so that it can be resumed even if this worker is killed.
   record(session.costUsd, { input: 0, output: 0 });
-  const outcome = await agent.runTurn({
+  // Masking is asynchronous, so each activity waits for the one before it.
+  let reported = Promise.resolve();
+  const report = async (activity: Activity): Promise<void> => {
+    // Agents name files by their whole path, whose start is the same on every line.
+    journal.report(await mask(redactAll(activity, (text) => text.replaceAll(`${worktree.dir}/`, ''))));
+    if (activity.type === 'tool-result') tools.collectScreenshots();
+  };
+  const running = agent.runTurn({
     ...tools.request,
     ...{ env, tempDir, signal, model, result },
     cwd: worktree.dir,
@@ -79,16 +89,17 @@ async function takeTurn<T>(
     },
     inbox: () => journal.takeInbox(),
     onActivity(activity) {
-      // Agents name files by their whole path, whose start is the same on every line.
-      journal.report(redactAll(activity, (text) => text.replaceAll(`${worktree.dir}/`, '')));
       if (activity.type === 'tool') journal.recordAnswer();
-      if (activity.type === 'tool-result') tools.collectScreenshots();
+      reported = reported.then(() => report(activity));
+      // A failure is thrown at the end of the turn. Until then it must not count as unhandled.
+      reported.catch(() => {});
     },
     onStart: ({ failedServers }) => journal.recordFailedServers(failedServers),
     onQuota: (quota) => journal.recordQuota(quota),
   });
+  const outcome = await running.finally(() => reported);
   record(Math.max(session.costUsd, outcome.sessionCostUsd ?? 0), outcome.tokens);
-  return outcome;
+  return { ...outcome, status: await mask(outcome.status) };
 }
 
 function resultOf<T>({ journal, signal }: JobContext, { status }: TurnOutcome<T>): T {
