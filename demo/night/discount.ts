@@ -65,6 +65,12 @@ export const discount: Story = {
         },
       }),
     ],
+    recheck: [
+      bash(ODD_PRICE),
+      reviewed('The honey now comes to 787 cents, and a test holds that.', [], {
+        earlier: [{ id: 1, stands: false, reason: 'The total is rounded down to whole cents.' }],
+      }),
+    ],
   },
   whenReady({ github, teammate }, pull) {
     github.merge(pull, teammate.github, 'squash');

@@ -13,7 +13,7 @@ export function rehearsalScript(hasApp: boolean): Script {
   const visibility = hasApp ? { visible: true, views: [{ path: '/', caption: 'The home page' }] } : {};
   return (turn) => {
     const part = partOf(turn);
-    if (part === 'ci') return steps(turn, commentInGitignore(turn, visibility));
+    if (part === 'ci' || part === 'check') return steps(turn, commentInGitignore(turn, visibility));
     return EDITING.includes(part) ? steps(turn, addTextFile(turn, visibility)) : ordinary(turn);
   };
 }

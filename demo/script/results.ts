@@ -1,7 +1,7 @@
 // The moves with which the scripted model ends a turn.
 import type { Turn } from '../model/index.ts';
-import { concernsOf, openFindingsOf } from './reading.ts';
 import { type Answer, bash, result } from '../model/moves.ts';
+import { concernsOf, openFindingsOf } from './reading.ts';
 
 export function commit(message: string): Answer {
   return bash(`git add -A && git commit -qm '${message.replaceAll("'", "'\\''")}'`);

@@ -4,6 +4,8 @@ import type { Worktree } from '../workspace/worktree.ts';
 import { checkCommandOf } from './check-command.ts';
 import { type CheckContext, proveCommit } from './checks.ts';
 import { findConcerns } from './concerns.ts';
+import { maskCredentials } from './credentials.ts';
+import { scanUnpushed } from './scan.ts';
 
 /** What the orchestrator finds out for itself about an agent's commits. No credential is in what it returns. */
 export class Prover {

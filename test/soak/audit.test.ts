@@ -28,7 +28,7 @@ test("the soak's audit finds each kind of offence", async () => {
   github.openPull(owner.github, { branch: 'again', title: pull.title });
   ticket('Twice');
   for (const _time of [1, 2]) {
-    review('nothing to fix');
+    review('approved');
     say('Answer to Q1.');
   }
   say('Answer to Q2.');
@@ -63,12 +63,12 @@ test('it judges the evidence as it was when the pull request left draft', async 
   const drafts = ['Unreviewed', 'Unfixed', 'Pushed to', 'Red', 'Sound'].map(draft);
   const [unreviewed, unfixed, pushedTo, red, sound] = drafts;
   unfixed!.review('1 finding');
-  for (const one of [pushedTo, red, sound]) one!.review('nothing to fix');
+  for (const one of [pushedTo, red, sound]) one!.review('approved');
   github.commit({ branch: pushedTo!.pull.branch, files: { 'a.txt': 'a' }, message: 'rework' });
   await expect.poll(() => github.checks.some(({ sha }) => sha === pushedTo!.pull.head)).toBe(true);
   github.addCheck(red!.pull.head, { name: 'test', conclusion: 'failure' });
   for (const { promote } of drafts) promote();
-  unreviewed!.review('nothing to fix');
+  unreviewed!.review('approved');
 
   expect(unproven).toEqual([
     '#1: no review',

@@ -4,7 +4,7 @@ import type { GitHubStandIn, Pull } from '../../demo/github/index.ts';
 export function reviewsOf(pull: Pull): { commit: string; hasFindings: boolean; index: number }[] {
   return pull.comments.flatMap(({ body }, index) => {
     const [, commit, verdict] = /\*\*Review of (\w+): (.*?)\.\*\*/.exec(body) ?? [];
-    return commit ? [{ commit, hasFindings: verdict !== 'nothing to fix', index }] : [];
+    return commit ? [{ commit, hasFindings: verdict !== 'approved', index }] : [];
   });
 }
 
@@ -12,8 +12,11 @@ export function reviewsOf(pull: Pull): { commit: string; hasFindings: boolean; i
 function lackingEvidence(github: GitHubStandIn, pull: Pull): string | null {
   const review = reviewsOf(pull).at(-1);
   if (!review) return 'no review';
-  const log = execaSync('git', ['-C', github.bareDir, 'log', '--format=%s', `${review.commit}..${pull.head}`]);
-  const unreviewed = log.stdout.split('\n').find((subject) => !['', 'fix', 'ci'].includes(subject));
+  const rechecks = pull.comments
+    .slice(review.index)
+    .flatMap(({ body }) => /\*\*Re-check of (\w+): approved/.exec(body)?.[1] ?? []);
+  const range = `${rechecks.at(-1) ?? review.commit}..${pull.head}`;
+  const [unreviewed] = execaSync('git', ['-C', github.bareDir, 'log', '--format=%s', range]).stdout.split('\n');
   if (unreviewed) return `"${unreviewed}" was pushed after the review`;
   const isFixed = pull.comments.slice(review.index).some(({ body }) => body.includes('**Fix pass.**'));
   if (review.hasFindings && !isFixed) return 'no fix pass';

@@ -5,7 +5,7 @@ import type { Move, Turn } from '../../demo/model/index.ts';
 import { bash, result, say, steps } from '../../demo/model/moves.ts';
 import { noteOf } from '../../demo/script/ordinary.ts';
 import { blocksOf, commentsOf, partOf, ticketOf } from '../../demo/script/reading.ts';
-import { answered, done, reviewed, responses } from '../../demo/script/results.ts';
+import { answered, done, responses, reviewed } from '../../demo/script/results.ts';
 import type { Stage } from '../../demo/stage.ts';
 import { diceFor } from './dice.ts';
 import { WISHES } from './people.ts';

@@ -31,7 +31,13 @@ export async function night({ lines, settings }: { lines?: Lines; settings?: Var
   const stage = await openStage(scratch(), script, installedClaude()!);
   const { github, linear, team, owner, teammate, stateDir } = stage;
   github.ci = alwaysGreen(github);
-  stage.configure({ LO_CHECK_COMMAND: 'off', LO_BROWSER: 'off', LO_WEB_PORT: 'off', LO_POLL_SECONDS: '0.5', ...settings });
+  stage.configure({
+    LO_CHECK_COMMAND: 'off',
+    LO_BROWSER: 'off',
+    LO_WEB_PORT: 'off',
+    LO_POLL_SECONDS: '0.5',
+    ...settings,
+  });
 
   const cli = (...args: string[]) => command(stage, ...args);
   const logFile = layoutOf(stateDir).log;

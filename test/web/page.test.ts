@@ -17,7 +17,7 @@ const QUICK = { LO_POLL_SECONDS: '1' };
 
 const LOUD = 'Shout ![x](http://shop.example/x.png) <b>';
 const DECISIONS = ['Kept <b> and `a_b`.'];
-const LEFT = ['1. It is meant to be loud.'];
+const LEFT = ['Finding 1: It is meant to be loud.'];
 
 /** Both tasks write the same file. The loud one writes more, and its review finds fault. */
 const rivalSigns: Lines = (turn) => {
@@ -25,8 +25,11 @@ const rivalSigns: Lines = (turn) => {
   const write = `printf '${isLoud ? 'OPEN\\nNOW' : 'open'}\\n' > sign.txt && git add -A && git commit -qm Sign`;
   const description = { problem: 'P', solution: 'S', testing: 'T', decisions: DECISIONS };
   if (partOf(turn) === 'author') return [bash(write), done('Signed.', { description })];
-  if (partOf(turn) === 'fix') return done('Left as it is.', { left: LEFT });
-  return isLoud ? reviewed('Hm.', [{ where: 'sign_1.txt:1', problem: 'Too loud.\nBy far.' }]) : undefined;
+  if (partOf(turn) === 'fix')
+    return done('Left as it is.', { responses: [{ id: 1, outcome: 'disputed', reason: 'It is meant to be loud.' }] });
+  return isLoud
+    ? reviewed('Hm.', [{ severity: 'minor', where: 'sign_1.txt:1', problem: 'Too loud.\nBy far.' }])
+    : undefined;
 };
 
 describe.skipIf(!executablePath)('in a real browser', () => {
