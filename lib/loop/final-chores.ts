@@ -7,7 +7,7 @@ import type { PartialWorld } from '../domain/world.ts';
 import { rereadPull, rereadTicket } from '../jobs/shared/reread.ts';
 import type { Bound, Chore, FinalChore } from '../plan/actions.ts';
 import { isOnTicket } from '../plan/comments.ts';
-import { decideAgain, decideDeskAgain, type Redecision } from '../plan/recheck.ts';
+import { decideAgain, decideDeskAgain, type Redecision } from '../plan/decide-again.ts';
 import { afterPark } from '../plan/records.ts';
 import { expireReading } from '../runners/readings.ts';
 import { dropResult, readRecord, updateRecord } from '../store/records.ts';

@@ -54,7 +54,7 @@ function standing(stage: Night, label: string) {
 function aBugIsFoundAndFixed(stage: Night) {
   const { github, linear, model } = stage;
   const pull = pullOf(stage, 'ENG-1');
-  expect(marksOn(pull)).toEqual(['work', 'review', 'fix', 'ready', 'answer']);
+  expect(marksOn(pull)).toEqual(['work', 'review', 'fix', 'recheck', 'ready', 'answer']);
   const reviewer = model.turns.findLast((turn) => partOf(turn) === 'review' && ticketOf(turn).label === 'ENG-1')!;
   expect(reviewer.calls[0].output).toContain('787.5');
   expect(github.readFile('main', 'src/discount.js')).toContain('Math.floor');

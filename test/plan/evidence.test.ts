@@ -6,32 +6,32 @@ import { check, draft, HEAD, mark, moves, note, PROMOTED, REVIEWED, ready, reaso
 const visible = [...REVIEWED, mark('work', { visible: true }), REVIEWED[1]!];
 const found = [WORK, mark('review', { head: 'old', findings: 2 })];
 
-test('a draft with all five pieces is promoted', () => {
+test('a draft with nothing against it is promoted', () => {
   expect(moves({ pulls: [draft()] })).toEqual(['promote']);
 });
 
-test.each<[string, Partial<Pull>, string[]]>([
-  ['review', { head: 'someone-elses' }, ['review']],
-  ['fix', { markers: [WORK, mark('review', { head: HEAD, findings: 1 })] }, ['fix']],
-  ['screenshot', { markers: visible }, ['screenshot']],
-  ['conflict', { mergeable: 'no' }, ['repair conflict']],
-  ['conflict', { mergeable: 'unknown' }, []],
-  ['ci', { checks: [check('running')] }, []],
-])('the lack of %s alone holds a draft (case %#)', (piece, fields, next) => {
+test.each<[string[], Partial<Pull>, string[]]>([
+  [['review', 'screenshot'], { head: 'someone-elses' }, ['review']],
+  [['review', 'fix'], { markers: [WORK, mark('review', { head: HEAD, findings: 1 })] }, ['fix']],
+  [['screenshot'], { markers: visible }, ['screenshot']],
+  [['conflict'], { mergeable: 'no' }, ['repair conflict']],
+  [['conflict'], { mergeable: 'unknown' }, []],
+  [['ci'], { checks: [check('running')] }, []],
+])('the lack of %s holds a draft (case %#)', (pieces, fields, next) => {
   const scene = { pulls: [draft(fields)] };
   const evidence = Object.entries(plan(world(scene)).items[0]!.evidence!);
-  expect(evidence.filter(([, { holds }]) => !holds).map(([name]) => name)).toEqual([piece]);
+  expect(evidence.filter(([, { holds }]) => !holds).map(([name]) => name)).toEqual(pieces);
   expect(moves(scene)).toEqual(next);
 });
 
 test.each([
   ['nothing pushed yet', [], 'author'],
-  ['our fix on the reviewed commit', [...found, mark('fix', { from: 'old', head: HEAD })], 'promote'],
+  ['our fix on the reviewed commit', [...found, mark('fix', { from: 'old', head: HEAD })], 'recheck'],
   ["our fix on top of a person's push", [...found, mark('fix', { from: 'theirs', head: HEAD })], 'review'],
   [
     'our fix and then our repair',
     [...found, mark('fix', { from: 'old', head: 'mid' }), mark('repair', { cause: 'ci', from: 'mid', head: HEAD })],
-    'promote',
+    'recheck',
   ],
   ['a promised change', [...REVIEWED, mark('answer', { owes: true }), mark('answer')], 'author'],
   ['a rework', [...REVIEWED, mark('answer', { owes: true }), WORK], 'review'],

@@ -11,7 +11,7 @@ const onOpenPull = (act) => (night: Night) => {
 };
 
 export function fileTicket(night: Night): void {
-  const filed = ticket(night.tickets.length + 1, { priority: night.below(5) });
+  const filed = ticket(night.tickets.length + 1, { priority: night.below(5), textDigest: night.id('text') });
   night.tickets.push(filed);
   if (night.chance(0.1)) night.hopeless.add(filed.key);
   if (night.chance(0.08)) night.alwaysRed.add(filed.key);
@@ -27,7 +27,9 @@ function commentOnPull(night: Night): void {
   if (!pull) return;
   // Some are about to pass the cut-off.
   const createdAt = night.chance(0.1) ? night.now - FEEDBACK_MS + night.below(20) : night.now;
-  const comment = { ...note(night.id('comment'), { createdAt }), answers: 0 };
+  const body = night.pick(['Why?', 'Why?', 'try again', 'overrule']);
+  const comment = { ...note(night.id('comment'), { createdAt, body }), answers: 0 };
+  pull.truth.mayBeWaived ||= body === 'overrule';
   pull.comments.push(comment);
   ask(night, comment, () => false);
 }
@@ -75,6 +77,7 @@ const EVENTS = [
   ['a ticket is filed', 0.02, fileTicket],
   ['a comment on a pull request', 0.1, commentOnPull],
   ['a comment on a ticket', 0.07, commentOnTicket],
+  ['a ticket is edited', 0.05, (night) => Object.assign(night.pick(night.tickets), { textDigest: night.id('text') })],
   ['a ticket is moved or reassigned', 0.04, changeTicket],
   [
     'a person pushes',
@@ -87,6 +90,9 @@ const EVENTS = [
     onOpenPull((pull, night) => {
       if (!pull.truth.announced) pull.truth.overruled = true;
       night.toggleDraft(pull);
+      if (pull.isDraft) return;
+      pull.markedReady = { by: 'mate', at: night.now };
+      pull.truth.mayBeWaived = true;
     }),
   ],
   [

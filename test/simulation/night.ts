@@ -3,10 +3,13 @@ import { NOW } from '../plan/worlds.ts';
 
 export interface Commit {
   id: string;
-  /** The changes in it that only a review can vouch for. Our own fixes and repairs add none. */
+  /** The changes in it that only a review can vouch for. A clean merge adds none. */
   changes: string[];
   /** Identifies what users see. Null if nothing visible has changed. */
   ui: string | null;
+  failsCheck: boolean;
+  /** It, or a commit before it, holds a secret. */
+  hasSecret: boolean;
   /** How often the base had moved when it was last merged in. */
   base: number;
 }
@@ -18,6 +21,8 @@ export class Night {
   readonly ticketComments = [];
   readonly commits = new Map<string, Commit>();
   readonly branches = new Map<string, { tip: string; message: string }>();
+  /** What each reviewer really said, by its summary. */
+  readonly reviews = new Map();
   readonly worktrees = new Map();
   /** The comments that must be answered by morning, each with a way to tell that it no longer must. */
   readonly asked = new Map();
@@ -84,7 +89,7 @@ export class Night {
     this.diary.push(`BROKEN: ${broken}`);
   }
 
-  commit(parents: string[], { needsReview = false, base = 0 } = {}): string {
+  commit(parents: string[], { needsReview = false, base = 0, addsSecret = false } = {}): string {
     const id = this.id('commit');
     const from = parents.map((parent) => this.commits.get(parent)!);
     const changes = [...new Set(from.flatMap((one) => one.changes)), ...(needsReview ? [id] : [])];
@@ -92,6 +97,8 @@ export class Night {
     const changesUi = otherUi || (parents.length === 1 && this.mishap(0.2));
     this.commits.set(id, {
       id,
+      failsCheck: needsReview ? this.mishap(0.15) : from.some((one) => one.failsCheck),
+      hasSecret: addsSecret || from.some((one) => one.hasSecret),
       changes,
       ui: changesUi ? id : ui,
       base: Math.max(base, ...from.map((one) => one.base)),

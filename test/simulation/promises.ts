@@ -37,9 +37,15 @@ export function checkPark(night: Night, key: string, isOver = false): void {
 
 export function checkPromotion(night: Night, pull): void {
   const { truth, comments, origin } = pull;
-  const { changes, ui } = night.headOf(pull);
+  const { changes, ui, failsCheck } = night.headOf(pull);
   night.promise(truth.reviewed && changes.every((id) => truth.reviewed.includes(id)), 'promoted an unreviewed change');
-  night.promise(!truth.unfixed, 'promoted before the fix pass');
+  night.promise(truth.objections.length === 0, 'promoted with a blocking finding that nobody settled');
+  night.promise(!truth.unverified, 'promoted what the reviewer could not verify');
+  night.promise(!failsCheck, 'promoted with a failing check');
+  night.promise(
+    truth.judgedText === night.ticket(origin.key).textDigest,
+    'promoted against an earlier text of the ticket',
+  );
   night.promise(!ui || truth.screenshotsShow === ui, 'promoted without current screenshots');
   night.promise(!night.conflicts(pull), 'promoted with a conflict');
   night.promise(truth.green, 'promoted without green CI');
@@ -75,7 +81,7 @@ export function checkMorning(night: Night, isHeld: (key: string) => boolean): vo
     night.promise(!claim || pull, `${key} was left claimed`);
     if (night.isTakenAway(key) || columnKind === 'backlog') continue;
     night.promise(pull || columnKind !== 'ready' || night.ticket(key).assignee.id !== 'ada', `${key} was stranded`);
-    if (!pull || pull.truth.halted || pull.truth.overruled) continue;
+    if (!pull || pull.truth.halted || pull.truth.overruled || pull.truth.disputedAt === pull.head) continue;
     night.promise(!pull.truth.owed, `a change that was promised for ${key} was neither pushed nor parked`);
     night.promise(!pull.isDraft, `${key} was left a draft with nothing to say why`);
     night.promise(pull.truth.green && !night.conflicts(pull), `${key} was left ready and broken`);

@@ -72,7 +72,7 @@ async function probeOnce(night: Night, services, happened: Set<string>): Promise
 export async function runNight(seed: number, config, happened: Set<string>): Promise<void> {
   const night = new Night(seed);
   // An alert starts a shell, so only some nights send them.
-  const policy = { maxAgents: 1 + night.below(4), notifies: seed % 25 === 0, repliesPerHour: 3 };
+  const policy = { maxAgents: 1 + night.below(4), notifies: seed % 25 === 0, repliesPerHour: 3, runsChecks: true };
   night.policy = world({ policy }).policy;
   // Not a spy, which would record millions of calls.
   const realNow = Date.now;

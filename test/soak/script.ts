@@ -5,7 +5,7 @@ import type { Move, Turn } from '../../demo/model/index.ts';
 import { bash, result, say, steps } from '../../demo/model/moves.ts';
 import { noteOf } from '../../demo/script/ordinary.ts';
 import { blocksOf, commentsOf, partOf, ticketOf } from '../../demo/script/reading.ts';
-import { answered, done, responses, reviewed } from '../../demo/script/results.ts';
+import { answered, done, responses, reviewed, rulings } from '../../demo/script/results.ts';
 import type { Stage } from '../../demo/stage.ts';
 import { diceFor } from './dice.ts';
 import { WISHES } from './people.ts';
@@ -34,8 +34,12 @@ export function soakScript(seed: number, dir: string): (turn: Turn) => Move {
         return change(turn, isAmong('red', turn) ? 'broken' : 'sound');
       case 'rework':
         return change(turn, namesIn(blocksOf(turn, 'promised').join(' ')).join(' '));
-      case 'review':
-        return [reviewed('I read it.', isAmong('finding', turn) ? [{ where: 'notes:1', problem: 'Too short.' }] : [])];
+      case 'review': {
+        const findings = isAmong('finding', turn) ? [{ where: 'notes:1', problem: 'Too short.' }] : [];
+        return [reviewed('I read it.', findings, rulings(turn, true, 'It is longer.'))];
+      }
+      case 'recheck':
+        return [reviewed('I read it again.', [], rulings(turn, true, 'It is longer.'))];
       case 'fix':
         return change(turn, 'longer', responses(turn, 'fixed', 'Made it longer.'));
       case 'ci':

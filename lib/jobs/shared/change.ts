@@ -1,8 +1,8 @@
 // What the author, the fix pass and a repair share: an agent's commits are scanned, checked, pushed and recorded.
 import type { Details, RepairCause } from '../../domain/marker.ts';
 import { wasHandedComment } from '../../plan/comments.ts';
+import { decideAgain, whyStop } from '../../plan/decide-again.ts';
 import { mayBeSteered } from '../../plan/history.ts';
-import { decideAgain, whyStop } from '../../plan/recheck.ts';
 import { paragraphs, prose } from '../../text/markdown.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
 import type { Assignment } from './assignment.ts';

@@ -4,6 +4,14 @@ import type { Caller } from './caller.ts';
 const SPEND = { sessionCostUsd: 0.1, tokens: { input: 1, output: 1 }, contextTokens: 1 };
 const DESCRIPTION = { problem: 'A problem.', solution: 'A solution.', testing: 'None.' };
 
+function openFindings(prompt: string) {
+  const [, listed = ''] = /<open-findings-\w+>(.*)<\/open-findings/s.exec(prompt) ?? [];
+  return [...listed.matchAll(/^Finding (\d+) .*?(problem\d+)/gm)].map(([, id, problem]) => ({
+    id: Number(id),
+    problem,
+  }));
+}
+
 /** A scripted agent for one job. It fails, is cut off, runs out of quota, and says "done" with nothing committed. */
 export function agentTwin(night: Night, { wait }: Caller, job) {
   function statusOf(request) {
@@ -14,30 +22,50 @@ export function agentTwin(night: Night, { wait }: Caller, job) {
     return { kind: 'result', value: request.result.parse(resultOf(request)) };
   }
 
-  function resultOf({ prompt, cwd, inbox }) {
+  /** Its verdict need not fit its findings, and it may rule on the wrong ones. */
+  function reviewOf(prompt) {
+    const summary = night.id('problem');
+    const verdict = night.mishap(0.25) ? night.pick(['changes', 'unverified', 'unverified']) : 'approve';
+    const finding = { severity: night.pick(['blocking', 'minor']), where: 'a:1', problem: night.id('problem') };
+    const findings = night.chance(job.kind === 'review' ? 0.5 : 0.1) ? [finding] : [];
+    const open = openFindings(prompt);
+    const earlier = open.map(({ id }) => ({
+      id: night.mishap(0.1) ? 0 : id,
+      stands: night.chance(0.2),
+      reason: 'So.',
+    }));
+    night.reviews.set(summary, {
+      verdict,
+      raised: findings.filter(({ severity }) => severity === 'blocking').map(({ problem }) => problem),
+      settled: open.filter((_, index) => earlier[index].id && !earlier[index].stands).map(({ problem }) => problem),
+      ticketText: /text\d+/.exec(prompt)[0],
+    });
+    return { verdict, summary, findings, earlier, visible: false };
+  }
+
+  function resultOf({ prompt, cwd }) {
     if (job.kind === 'desk') return { answer: 'Here.', take: night.chance(0.2), summary: '' };
     if (job.kind === 'reply') {
       const answer = () => ({
         answer: 'Here.',
-        action: night.pick(['none', 'none', 'none', 'change', 'both', 'ticket']),
+        action: night.pick(['none', 'none', 'none', 'change', 'both', 'ticket', 'retry', 'overrule']),
       });
       return { answers: prompt.match(/^<comment-\w+>$/gm).map(answer) };
     }
-    if (job.kind === 'review') {
-      return {
-        summary: 'Read.',
-        visible: false,
-        findings: night.chance(0.5) ? [{ where: 'a:1', problem: 'Wrong.' }] : [],
-      };
-    }
-    const report = { report: 'Done.', visible: false, description: DESCRIPTION, fixed: ['Finding 1: mended.'] };
+    if (job.kind === 'review' || job.kind === 'recheck') return reviewOf(prompt);
+    // It may forget a finding.
+    const responses = openFindings(prompt).flatMap(({ id }) =>
+      night.mishap(0.03) ? [] : { id, outcome: night.pick(['fixed', 'fixed', 'disputed']), reason: 'So.' },
+    );
+    const report = { report: 'Done.', visible: false, description: DESCRIPTION, responses };
     if (night.mishap(0.05)) return { ...report, status: 'blocked' };
     if (night.mishap(0.05)) return { ...report, status: 'done' };
-    // A comment that is handed in makes it start over, whatever its job was.
-    const needsReview = inbox().length > 0 || job.kind === 'author';
     const disk = night.worktrees.get(cwd);
     const base = disk.hasConflict ? night.baseMoves : 0;
-    Object.assign(disk, { head: night.commit([disk.head], { needsReview, base }), hasConflict: false });
+    Object.assign(disk, {
+      head: night.commit([disk.head], { needsReview: true, base, addsSecret: night.mishap(0.1) }),
+      hasConflict: false,
+    });
     return { ...report, status: 'done' };
   }
 

@@ -64,7 +64,20 @@ function openDraft(night: Night, { branch, title, body }) {
   const truth = {
     /** The changes that the latest review saw, and what the latest screenshots show. */
     ...{ reviewed: null, screenshotsShow: null },
-    ...{ unfixed: false, green: false, owed: false, halted: false, conflictsSince: 0, ciRepairs: 0, promotions: 0 },
+    ...{
+      objections: [],
+      unverified: false,
+      judgedText: null,
+      disputedAt: null,
+      green: false,
+      owed: false,
+      halted: false,
+      conflictsSince: 0,
+      ciRepairs: 0,
+      promotions: 0,
+    },
+    /** A person has said `overrule`, or marked it ready. */
+    mayBeWaived: false,
     /** A person toggled it, and nobody has been answered since. */
     overruled: false,
     /** We announced a toggle and did not make it. Nothing can tell the next toggle from ours. */
@@ -83,6 +96,9 @@ function post(night: Night, pull, given, text: string): void {
   for (const comment of pull.comments) if (marker.acks?.includes(comment.id)) comment.answers++;
 
   Object.assign(pull.truth, truthAfter(night, pull, marker));
+  if (!marker.details?.waivedBy) return;
+  night.promise(pull.truth.mayBeWaived, 'waived a review that no person overruled');
+  Object.assign(pull.truth, { objections: [], unverified: false, disputedAt: null });
 }
 
 function truthAfter(night: Night, pull, marker) {
@@ -91,11 +107,22 @@ function truthAfter(night: Night, pull, marker) {
   const isCurrent = marker.draftToggles === pull.draftToggles;
   switch (marker.kind) {
     case 'work':
-      return { owed: false, ciRepairs: 0 };
+      return { owed: false, ciRepairs: 0, askedAboutEdit: false };
     case 'review':
-      return { reviewed: commit.changes, unfixed: marker.findings > 0 };
-    case 'fix':
-      return { unfixed: false };
+    case 'recheck': {
+      const { summary } = marker.details.review;
+      const { verdict, raised, settled, ticketText } = night.reviews.get(summary);
+      const objections = [...truth.objections.filter((one) => !settled.includes(one)), ...raised];
+      const isWaivedAlready = marker.details.review.findings.some(({ waivedBy }) => waivedBy);
+      if (verdict === 'changes' && objections.length === 0 && !isWaivedAlready) objections.push(summary);
+      return { reviewed: commit.changes, objections, unverified: verdict === 'unverified', judgedText: ticketText };
+    }
+    case 'disputed':
+      night.promise(truth.disputedAt !== marker.head, 'posted one dispute twice');
+      return { disputedAt: marker.head };
+    case 'edited':
+      night.promise(!truth.askedAboutEdit, 'asked twice about an edit');
+      return { askedAboutEdit: true };
     case 'repair':
       night.promise(marker.cause !== 'ci' || truth.ciRepairs < 3, 'a fourth repair');
       return marker.cause === 'ci' && { ciRepairs: truth.ciRepairs + 1 };
@@ -103,12 +130,19 @@ function truthAfter(night: Night, pull, marker) {
       return !marker.failed && { screenshotsShow: commit.ui };
     case 'parked':
       checkPark(night, pull.origin.key, pull.state !== 'open');
-      return { halted: true };
+      return { halted: true, disputedAt: null };
     case 'blocked':
-      return { halted: true };
+      return { halted: true, disputedAt: null };
     case 'answer':
     case 'resumed':
-      return { halted: false, ciRepairs: 0, owed: truth.owed || marker.owes, overruled: truth.overruled && !isCurrent };
+      return {
+        ...((marker.owes || marker.retries) && { disputedAt: null }),
+        ...(truth.askedAboutEdit && { askedAboutEdit: false, judgedText: marker.ticket }),
+        halted: false,
+        ciRepairs: 0,
+        owed: truth.owed || marker.owes,
+        overruled: truth.overruled && !isCurrent,
+      };
     case 'draft':
       checkRedraft(night, pull);
       return { announced: isCurrent };

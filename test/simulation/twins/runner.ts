@@ -10,6 +10,7 @@ import type { Night } from '../night.ts';
 import { checkStart } from '../promises.ts';
 import { agentTwin } from './agent.ts';
 import { callerOf } from './caller.ts';
+import { proverTwin } from './workspace.ts';
 
 const { machine } = world();
 
@@ -32,6 +33,7 @@ export function runnerTwin(night: Night, store, connect) {
       ...{ id: order.id, env: {}, tempDir: '/nowhere', privatePaths: [], browser: null, planner: null },
       // All workers share one process here, so they cannot wait for each other's lock.
       journal: { ...storeJournal(connections, order), ...onDisk, mayClaim: () => true },
+      prover: proverTwin(night, caller),
       agent: agentTwin(night, caller, order.job),
       signal: worker.stopping.signal,
       takeScreenshots: async (_cwd, views) => views.map(screenshot),

@@ -25,7 +25,7 @@ export function trackerTwin(night: Night, { read, write }: Caller, isDesk = fals
     read: (key) =>
       read(() => ({
         ...night.ticket(key),
-        ...{ description: 'Do it.', labels: [], branch: key.toLowerCase() },
+        ...{ description: night.ticket(key).textDigest, labels: [], branch: key.toLowerCase() },
         thread: night.ticketComments.filter((comment) => comment.key === key),
         unanswered: unanswered().filter((comment) => comment.key === key),
       })),

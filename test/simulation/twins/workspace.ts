@@ -13,7 +13,30 @@ export function workspaceTwin(night: Night, caller: Caller) {
     emptyCommit: async (tip, message) => ({ tip, message }),
     push: (commit, branch) => caller.read(() => night.branches.set(branch, commit)),
   };
-  return { clone, prepare: async () => {}, worktree: (folder) => worktreeTwin(night, caller, folder) };
+  async function remove(folder) {
+    const { branch, head, pushed } = night.worktrees.get(folder);
+    checkRemoval(
+      night,
+      night.pulls.find((pull) => pull.branch === branch),
+    );
+    return head === pushed && night.worktrees.delete(folder);
+  }
+  return { clone, remove, prepare: async () => {}, worktree: (folder) => worktreeTwin(night, caller, folder) };
+}
+
+export function proverTwin(night: Night, { wait }: Caller) {
+  return {
+    async scan({ folder }) {
+      const { hasSecret } = night.commits.get(night.worktrees.get(folder).head);
+      return hasSecret ? [{ file: 'key.pem', line: 1, problem: 'a key', mayBeAllowed: true }] : [];
+    },
+    async prove(_worktree, commit) {
+      await wait();
+      const state = night.commits.get(commit).failsCheck ? 'failed' : 'passed';
+      return { check: { command: 'test', state }, withoutChange: { state: 'no-test-changed' } };
+    },
+    findConcerns: async () => [],
+  };
 }
 
 /** What is on disk outlives the worker, so it is kept in `night.worktrees`. */
@@ -48,19 +71,21 @@ function worktreeTwin(night: Night, { read, write }: Caller, folder: string) {
       write(() => {
         checkPush(night, pullOf(branch));
         bringIn(branch);
+        night.promise(!head().hasSecret, 'pushed a secret');
         night.push(pullOf(branch), disk().head);
         disk().pushed = disk().head;
         return disk().head;
       }),
-    async remove() {
-      checkRemoval(night, pullOf(disk().branch));
-      return disk().head === disk().pushed && night.worktrees.delete(folder);
-    },
+    uncommit: async () => void Object.assign(disk(), { head: disk().pushed }),
+    logSince: async () => '+ a line',
     head: async () => disk().head,
     isUnchanged: async (commit) => disk().head === commit && !disk().hasConflict,
     conflicts: async () => (disk().hasConflict ? ['code.ts'] : []),
     changedFiles: async () => [...(head().changes.length > 0 ? ['code.ts'] : []), ...(head().ui ? ['page.css'] : [])],
-    changedSince: async (commit) => (night.commits.get(commit).ui === head().ui ? [] : ['page.css']),
+    changedSince: async (commit) => [
+      ...(commit === head().id ? [] : ['code.ts']),
+      ...(night.commits.get(commit).ui === head().ui ? [] : ['page.css']),
+    ],
     uncommitted: async () => [],
     mergeBase: async (commit) => commit,
     diff: async () => '+ a line',

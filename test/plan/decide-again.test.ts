@@ -1,9 +1,9 @@
 // What is decided when a job or a chore has read its work again.
 import { expect, test } from 'vitest';
+import { decideAgain, whyNotStart, whyStop } from '../../lib/plan/decide-again.ts';
 import { decideClaim } from '../../lib/plan/desk.ts';
 import { historyOf, mayBeSteered } from '../../lib/plan/history.ts';
 import { plan } from '../../lib/plan/plan.ts';
-import { decideAgain, whyNotStart, whyStop } from '../../lib/plan/recheck.ts';
 import { afterPark, FRESH_RECORD } from '../../lib/plan/records.ts';
 import {
   CLAIM,
@@ -51,7 +51,7 @@ test('a ticket that the desk claimed for someone outside the tiers stays claimed
 
 test.each([
   ['a comment', { pulls: [draft({ markers: [WORK], unanswered: [note()] })] }, null],
-  ['another review', { pulls: [draft()] }, 'all five pieces of evidence hold'],
+  ['another review', { pulls: [draft()] }, 'nothing is known against it'],
   ['a merge', { pulls: [draft({ markers: [WORK], state: 'merged' })] }, 'the pull request was merged'],
   ['a pause', { pulls: [draft({ markers: [WORK] })], local: recorded(PAUSED) }, 'paused by you; `resume` goes on'],
 ])('a review that starts just after %s', (_, scene, why) => {
