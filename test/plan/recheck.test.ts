@@ -128,3 +128,10 @@ test('the desk does not claim a ticket that the operator has paused', () => {
   const kinds = [{}, PAUSED].map((record) => decideClaim(asked, ticket(1), world({ local: recorded(record) })).kind);
   expect(kinds).toEqual(['claim', 'refuse']);
 });
+
+test('a claim that the desk is still making is not released, but one that it has answered for is', () => {
+  const comment = ticketNote(1, { hasTrigger: true });
+  const local = { records: { desk: { ...FRESH_RECORD, unfinished: { kind: 'desk', comment } } } };
+  const scene = { local, tickets: [ticket(1, { columnKind: 'backlog', claim: CLAIM })] };
+  expect([moves({ ...scene, unanswered: [comment] }), moves(scene)]).toEqual([['desk'], ['release']]);
+});

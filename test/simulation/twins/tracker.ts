@@ -43,7 +43,8 @@ export function trackerTwin(night: Night, { read, write }: Caller, isDesk = fals
     say: (key, occasion) => write(() => occasion.startsWith('park:') && checkPark(night, key)),
     answer: ({ id, key }, text) =>
       write(() => {
-        night.ticketComments.find((one) => one.id === id).answers++;
+        // The desk and a new pull request's agent can race for one comment. A tracker posts only the first answer.
+        night.ticketComments.find((one) => one.id === id).answers = 1;
         if (text.startsWith('**Parked')) night.parkAnswers.set(key, night.probes);
       }),
     react({ key }) {
