@@ -1,4 +1,5 @@
 // Finds credentials in text, by secretlint's recommended rules.
+import type * as Secretlint from '@secretlint/core';
 import { redactAll, redactor } from '../config/secrets.ts';
 
 /** One rule's entry in a secretlint configuration. */
@@ -16,8 +17,12 @@ export interface Credential {
   value: string;
 }
 
+type Message = Awaited<ReturnType<typeof Secretlint.lintSource>>['messages'][number];
+
 /** The rule that obeys `secretlint-disable` comments, which an agent could write. */
 const COMMENTS_RULE = 'filter-comments';
+/** The messages whose range starts before the credential, and ends inside it. */
+const MISPLACED = ['AWSSecretAccessKey', 'Npmrc_authToken', 'PackageJSON_xOauthToken'];
 
 /** From a private key's first line to its last. Either may have been cut off. */
 const PRIVATE_KEY = /-----BEGIN[A-Z ]*PRIVATE KEY.*?(?:-----END|$)|^(?:(?!-----BEGIN).)*?-----END[A-Z ]*PRIVATE KEY/gs;
@@ -58,13 +63,14 @@ export async function findCredentials(text: string, path: string, settings: Rule
   });
   return messages
     .filter(({ severity }) => severity === 'error')
-    .map(({ ruleId, messageId, data, range }) => {
-      // The range is the last resort: some rules start it at the variable's name, and Google's covers the whole file.
-      const quoted =
-        messageId === 'PrivateKeyJSON' ? text.match(/(?<="private_key"\s*:\s*")[^"]+/) : Object.values(data ?? {});
-      const value = quoted?.map(String).findLast((part) => text.includes(part));
-      return { rule: ruleName(ruleId), value: value ?? text.slice(...range) };
-    });
+    .map((message) => ({ rule: ruleName(message.ruleId), value: valueIn(text, message) }));
+}
+
+function valueIn(text: string, { messageId, data, range }: Message): string {
+  if (MISPLACED.includes(messageId)) return Object.values(data ?? {}).join('');
+  // Google's rule reports the whole file.
+  const googleKey = messageId === 'PrivateKeyJSON' && /"private_key"\s*:\s*"([^"]+)/.exec(text)?.[1];
+  return googleKey || text.slice(...range);
 }
 
 /** A copy of plain data, with the credentials in its strings redacted. */

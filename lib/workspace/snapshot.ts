@@ -1,5 +1,5 @@
 // Saves and restores what is uncommitted in a worktree.
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Git } from './git.ts';
 
@@ -12,8 +12,14 @@ export interface Snapshot {
   tree: string;
   /** The commits of an unfinished merge, one to a line. */
   merging: string | null;
-  /** Git's index in base64, which says what was staged and what was in conflict. An earlier release kept none. */
-  index?: string;
+  /** What was staged, and what was in conflict. An earlier release kept none. */
+  index?: SavedIndex;
+}
+
+interface SavedIndex {
+  base64: string;
+  /** Git needs it to notice a file that was edited in the second in which the index was written. */
+  modifiedAt: number;
 }
 
 /** Beside the worktree and not in it, where the job's agent could remove it. */
@@ -40,24 +46,34 @@ export function mergeHeads(git: Git): string[] {
   );
 }
 
+function readIndex(git: Git): SavedIndex | undefined {
+  const base64 = git.readFile('index')?.toString('base64');
+  return base64 ? { base64, modifiedAt: statSync(join(git.gitDir, 'index')).mtimeMs } : undefined;
+}
+
+function writeIndex(git: Git, name: string, { base64, modifiedAt }: SavedIndex): void {
+  git.writeFile(name, Buffer.from(base64, 'base64'));
+  utimesSync(join(git.gitDir, name), new Date(), new Date(modifiedAt));
+}
+
 /** Works on a copy of the index, so that nothing gets staged for the agent's next commit. */
-async function treeOfEverything(git: Git, index: Buffer | null): Promise<string> {
+async function treeOfEverything(git: Git, index: SavedIndex | undefined): Promise<string> {
   const env = { GIT_INDEX_FILE: join(git.gitDir, 'snapshot-index') };
-  rmSync(env.GIT_INDEX_FILE, { force: true });
-  if (index) git.writeFile('snapshot-index', index);
+  if (index) writeIndex(git, 'snapshot-index', index);
+  else git.removeFile('snapshot-index');
   const input = (await uncommitted(git)).map((path) => `${path}\0`).join('');
   if (input) await git.run(['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], { input, env });
   return git.run(['write-tree'], { env });
 }
 
 export async function saveSnapshot(git: Git, branch: string | null): Promise<Snapshot> {
-  const index = git.readFile('index');
+  const index = readIndex(git);
   const snapshot: Snapshot = {
     branch,
     head: await git.run(['rev-parse', 'HEAD']),
     tree: await treeOfEverything(git, index),
     merging: mergeHeads(git).join('\n') || null,
-    index: index?.toString('base64'),
+    index,
   };
   writeFileSync(`${fileOf(git)}.new`, JSON.stringify(snapshot));
   renameSync(`${fileOf(git)}.new`, fileOf(git));
@@ -73,7 +89,7 @@ export async function restoreSnapshot(git: Git): Promise<void> {
     await git.run(['checkout', '--quiet', '--force', ...(branch ? ['-B', branch] : ['--detach']), head]);
     await git.run(['read-tree', '--reset', '-u', tree]);
     await git.run(['clean', '--quiet', '--force', '-d']);
-    if (index) git.writeFile('index', Buffer.from(index, 'base64'));
+    if (index) writeIndex(git, 'index', index);
     else if (!merging) await git.run(['read-tree', head]);
     if (merging) git.writeFile('MERGE_HEAD', `${merging}\n`);
   }

@@ -6,6 +6,7 @@ const token = githubToken();
 
 test.each([
   [`use ${token} here`, 'use [redacted] here'],
+  [`GitHub personal access tokens: ${token}`, 'GitHub personal access tokens: [redacted]'],
   [`${token} // secretlint-disable-line`, '[redacted] // secretlint-disable-line'],
   [`AWS_SECRET_ACCESS_KEY=${AWS_SECRET}`, 'AWS_SECRET_ACCESS_KEY=[redacted]'],
   ['//example.com/:_authToken=0123456789abcdef', '//example.com/:_authToken=[redacted]'],

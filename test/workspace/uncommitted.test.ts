@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import type { Worktree } from '../../lib/workspace/worktree.ts';
@@ -94,6 +94,17 @@ test('uncommitted work survives a kill before each command of a merge', { timeou
     expect([status(worktree), read(worktree, 'debug.env')]).toEqual([[' M a.txt', '?? debug.env'], 'A=1']);
     expect(git(worktree, 'rev-parse', isKilled ? 'fix' : 'fix^')).toBe(head);
   }
+});
+
+test('an edit survives although it left the size and the time of its file as they were', async () => {
+  const { worktree } = await pushedBranch();
+  const backdate = (path: string) => utimesSync(join(worktree.dir, path), 1e9, 1e9);
+  backdate('a.txt');
+  git(worktree, 'add', 'a.txt');
+  write(worktree.dir, { 'a.txt': 'two\n' });
+  for (const path of ['a.txt', '.git/index']) backdate(path);
+  await worktree.temporarily('fix', () => worktree.checkOut(worktree.base));
+  expect([read(worktree, 'a.txt'), await worktree.uncommitted()]).toEqual(['two\n', ['a.txt']]);
 });
 
 test('commits that are taken back leave their changes unstaged', async () => {
