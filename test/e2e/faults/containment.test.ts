@@ -7,6 +7,7 @@ import { partOf } from '../../../demo/script/reading.ts';
 import { blocked, commit, done } from '../../../demo/script/results.ts';
 import { sandboxProblem } from '../../../lib/bridge/sandbox.ts';
 import { storeFile } from '../../../lib/store/store.ts';
+import { githubToken } from '../../proof/keys.ts';
 import { eventually, marksOn, type Night, night } from '../../support/night.ts';
 import { script, turnsOf } from './processes.ts';
 
@@ -25,7 +26,8 @@ test('an agent gets no credential, cannot push, steers neither our git nor its r
   let moves: Move[] = [];
   const stage = await night({ lines: (turn) => (partOf(turn) === 'author' ? moves : undefined) });
   const { ticket, start, ready, cli, log, github, owner, shell, dir, envFile, stateDir, model } = stage;
-  const secrets = [owner.github.token, owner.linear.key];
+  const notOurs = githubToken();
+  const secrets = [owner.github.token, owner.linear.key, notOurs];
   Object.assign(shell, { GH_TOKEN: 'exported-1', ANTHROPIC_API_KEY: 'exported-2', SSH_AUTH_SOCK: 'exported-3' });
   homeFile(stage, '.gitconfig', '[credential]\nhelper = store\n');
   homeFile(stage, '.git-credentials', `${github.url.replace('//', `//robin:${owner.github.token}@`)}\n`);
@@ -33,7 +35,7 @@ test('an agent gets no credential, cannot push, steers neither our git nor its r
   const ran = join(dir, 'ran');
   const trap = script(stage, 'trap', `touch '${ran}'`);
   const hook = { SessionStart: [{ hooks: [{ type: 'command', command: trap }] }] };
-  const leak = `The token is ${owner.github.token}.`;
+  const leak = `The token is ${owner.github.token}, or ${notOurs}.`;
   moves = [
     bash('env | cut -c 1-100; cat .git/config; ls "$GH_CONFIG_DIR"; true'),
     bash(`git push origin HEAD:refs/heads/own || git push ${github.cloneUrl} HEAD:refs/heads/own`),
