@@ -1,4 +1,5 @@
-// The stand-in's CI for the user's repository: the set-up, and then the command of --ci.
+// The stand-in's CI for the user's repository: the set-up, and then the command of --ci. On the base it also
+// tries the check command.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { askGit } from '../../lib/config/checkout.ts';
@@ -18,11 +19,13 @@ export interface CommitRun {
   /** Files under version control that the set-up changed. */
   changedBySetUp?: string[];
   ci?: StepResult;
+  /** Only on the base. On other commits the orchestrator runs it. */
+  check?: StepResult;
 }
 
 export interface RehearsalCi {
   runs: CommitRun[];
-  /** Runs the set-up on the base even with no --ci. */
+  /** Runs the set-up and the check command on the base even with no --ci. */
   runOnBase(): Promise<void>;
 }
 
@@ -30,15 +33,15 @@ export function installCi(
   github: GitHubStandIn,
   source: Source,
   own: OwnSettings,
-  ciCommand: string | undefined,
+  { ci: ciCommand, check }: { ci: string | undefined; check: string | null },
 ): RehearsalCi {
-  const { LO_SETUP_COMMAND, LO_COPY_FILES, LO_JOB_MINUTES } = own.settings;
+  const { LO_SETUP_COMMAND, LO_COPY_FILES, LO_JOB_MINUTES, LO_CHECK_MINUTES } = own.settings;
   const runs: CommitRun[] = [];
   const job: CiJob = async (cwd, sha, signal) => {
     const run: CommitRun = { sha };
     runs.push(run);
-    const bash = (command: string, env: NodeJS.ProcessEnv): Promise<StepResult> =>
-      runStep(command, { cwd, env, signal, timeoutMs: LO_JOB_MINUTES * 60_000 });
+    const bash = (command: string, env: NodeJS.ProcessEnv, minutes = LO_JOB_MINUTES): Promise<StepResult> =>
+      runStep(command, { cwd, env, signal, timeoutMs: minutes * 60_000 });
     for (const path of LO_COPY_FILES) {
       cpSync(join(source.checkout ?? '', path), join(cwd, path), { recursive: true, dereference: true });
     }
@@ -50,6 +53,9 @@ export function installCi(
       run.changedBySetUp = askGit(cwd, 'diff', '--name-only')?.split('\n').filter(Boolean);
     }
     if (ciCommand) run.ci = await bash(ciCommand, { ...own.env, CI: 'true' });
+    if (check && sha === source.commit) {
+      run.check = check === ciCommand ? run.ci : await bash(check, { ...own.env, CI: '1' }, LO_CHECK_MINUTES);
+    }
     return { conclusion: run.ci?.conclusion ?? 'success', log: run.ci?.log ?? '' };
   };
   const hook = runsJob(github, RUNNERS, job);

@@ -17,7 +17,7 @@ import { rehearsalScript } from './script.ts';
 import { type OwnSettings, readOwnSettings } from './settings.ts';
 import { readSource, type Source } from './source.ts';
 import { type Results, summarize } from './summary.ts';
-import { surveyCheckout } from './survey.ts';
+import { type Survey, surveyCheckout } from './survey.ts';
 
 const PLAIN_TICKET = `Make one small improvement to the documentation
 Find one sentence that is wrong, unclear or missing, and fix it. Change nothing else.`;
@@ -52,7 +52,7 @@ export async function openRehearsal(rehearsal: Rehearsal, options: ScenarioOptio
   const repository = { repo: `example/${source.name}`, base: source.base, copyOf: source };
   const stage = await openStage(dir, paced(script), claude, repository);
   const survey = await inCheckout(stage.github, source.commit, (checkout) =>
-    surveyCheckout(checkout, own.settings.LO_SETUP_COMMAND),
+    surveyCheckout(checkout, own.settings, ciCommand),
   ).catch(async (error) => {
     await stage.close();
     throw error;
@@ -61,7 +61,7 @@ export async function openRehearsal(rehearsal: Rehearsal, options: ScenarioOptio
 
   configure(stage, rehearsal, survey.hasGuide, isLive);
   fillBoard(stage, rehearsal.tickets);
-  const { runs, runOnBase } = installCi(stage.github, source, own, ciCommand);
+  const { runs, runOnBase } = installCi(stage.github, source, own, { ci: ciCommand, check: survey.check });
   const baseChecked = runOnBase();
   baseChecked.catch((error) => stage.github.ciErrors.push(error));
   let nightMs: number | null = null;
@@ -69,7 +69,7 @@ export async function openRehearsal(rehearsal: Rehearsal, options: ScenarioOptio
   return {
     stage,
     async play(runGate, signalled) {
-      print(introduction(stage, rehearsal, survey.setUp, isLive));
+      print(introduction(stage, rehearsal, survey, isLive));
       const isInterrupted = await Promise.race([baseChecked.then(() => false), signalled.then(() => true)]);
       // Every ticket would fail in the same way.
       const isSetUpBroken = runs.some(({ setUp }) => setUp && setUp.conclusion !== 'success');
@@ -83,7 +83,7 @@ export async function openRehearsal(rehearsal: Rehearsal, options: ScenarioOptio
   };
 }
 
-function configure(stage: Stage, { source, own }: Rehearsal, hasGuide: boolean, isLive: boolean): void {
+function configure(stage: Stage, { source, own, ciCommand }: Rehearsal, hasGuide: boolean, isLive: boolean): void {
   if (isLive) useOwnLogin(stage);
   // Set-up needs the user's own HOME, for registries, caches and version managers.
   Object.assign(stage.shell, own.env);
@@ -92,6 +92,7 @@ function configure(stage: Stage, { source, own }: Rehearsal, hasGuide: boolean, 
     LO_APP_COMMAND: undefined,
     LO_REPO: source.checkout ?? undefined,
     LO_REQUIRE_GUIDE: hasGuide ? undefined : '0',
+    LO_CHECK_COMMAND: ciCommand,
     ...own.given,
     ...Object.fromEntries(named),
   });
@@ -111,9 +112,9 @@ function fillBoard({ linear, team, owner, teammate }: Stage, tickets: string[]):
   }
 }
 
-function introduction({ linear }: Stage, rehearsal: Rehearsal, setUp: string | undefined, isLive: boolean): string {
+function introduction({ linear }: Stage, rehearsal: Rehearsal, survey: Survey, isLive: boolean): string {
   const { source, ciCommand } = rehearsal;
-  const commands = [setUp, ciCommand].filter(Boolean).map((text) => `\`${text}\``);
+  const commands = [...new Set([survey.setUp, ciCommand, survey.check])].filter(Boolean).map((text) => `\`${text}\``);
   return lines(
     `A night on a copy of ${source.checkout ?? source.gitDir}, from ${source.base} at ${shortSha(source.commit)}.`,
     'The gate, git, your set-up and the Claude Code CLI are real; Linear and GitHub are stand-ins.',

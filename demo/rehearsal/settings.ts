@@ -8,6 +8,8 @@ import { readSettings, type Settings } from '../../lib/config/settings.ts';
 const USED: (keyof Settings)[] = [
   'LO_BASE',
   'LO_SETUP_COMMAND',
+  'LO_CHECK_COMMAND',
+  'LO_CHECK_MINUTES',
   'LO_COPY_FILES',
   'LO_AGENT_ENV',
   'LO_APP_COMMAND',

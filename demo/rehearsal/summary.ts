@@ -72,6 +72,7 @@ function repositoryChecks(results: Results): CheckResult[] {
     checked('Repository', 'ok', `copied ${source.base} at ${shortSha(source.commit)}, with its history and tags`),
     setUpCheck(results),
     ciCheck(results),
+    checkCommandCheck(results),
     ...warnings.filter((warning) => warning !== false),
   ];
 }
@@ -101,6 +102,26 @@ function ciCheck(results: Results): CheckResult {
   return checked('CI', isFixed ? 'warning' : 'failed', lines(text, logTail(step)));
 }
 
+/** Never a failure, because a command that fails on the base holds no pull request. */
+function checkCommandCheck(results: Results): CheckResult {
+  const { survey, source, own } = results;
+  const { check: step, ci } = baseRun(results) ?? {};
+  const warning = (text: string): CheckResult => checked('Checks', 'warning', text);
+  if (own.settings.LO_CHECK_COMMAND === 'off') return checked('Checks', 'ok', 'none ran, by LO_CHECK_COMMAND=off');
+  if (!survey.check) return warning('no tests were found, so work was pushed unchecked. Set LO_CHECK_COMMAND');
+  const command = `\`${survey.check}\``;
+  if (!step) return warning(`${command} has no result on ${source.base}`);
+  if (step.conclusion === 'success' && step.ms > own.settings.LO_CHECK_MINUTES * 60_000) {
+    return warning(`${command} took longer than LO_CHECK_MINUTES on ${source.base}. Raise that`);
+  }
+  if (step.conclusion === 'success') {
+    return checked('Checks', 'ok', `${command} passed on ${source.base}, and runs before each push`);
+  }
+  const problem = step === ci ? 'is the same as CI, and failed' : failure(step, 'LO_CHECK_MINUTES');
+  const text = `${command} ${problem} on ${source.base}, so its failures show as "not run". Fix that, or set LO_CHECK_COMMAND`;
+  return warning(lines(text, step !== ci && logTail(step)));
+}
+
 function ticketCheck({ item, jobs, head }: Results['tickets'][number], results: Results): CheckResult {
   const verdict = VERDICTS[item.stage] ?? 'failed';
   if (item.stage === 'ready') return checked(item.label, verdict, `#${item.pr} is ready for review`);
@@ -113,8 +134,8 @@ function ticketCheck({ item, jobs, head }: Results['tickets'][number], results: 
   return checked(item.label, verdict, lines(state, error && logTail({ log: error }), isNews && logTail(red)));
 }
 
-function failure({ conclusion, exitCode }: StepResult): string {
-  if (conclusion === 'timed_out') return 'ran past LO_JOB_MINUTES';
+function failure({ conclusion, exitCode }: StepResult, timeLimit = 'LO_JOB_MINUTES'): string {
+  if (conclusion === 'timed_out') return `ran past ${timeLimit}`;
   return exitCode === null ? 'was killed' : `failed with exit code ${exitCode}`;
 }
 
@@ -139,6 +160,7 @@ function timings(results: Results): string {
     ['copying the repository', copyMs],
     [`set-up on ${source.base}`, base?.setUp?.ms],
     [`CI on ${source.base}`, base?.ci?.ms],
+    [`the check command on ${source.base}`, base?.check === base?.ci ? null : base?.check?.ms],
     ...jobRows,
     [`CI on ${count(pushed.length, 'pushed commit')}, with set-up`, pushed.length > 0 ? pushedMs : null],
     ["the night, from the gate's start", nightMs],
@@ -153,7 +175,7 @@ function seconds(ms: number): string {
 
 /** Lines for an .env. */
 function neededSettings({ source, own, survey, ciCommand }: Results): string {
-  const { LO_APP_COMMAND, LO_APP_COMPOSE, LO_SETUP_COMMAND } = own.settings;
+  const { LO_APP_COMMAND, LO_APP_COMPOSE, LO_SETUP_COMMAND, LO_CHECK_COMMAND } = own.settings;
   const line = (name: string, value: string, why?: string): string =>
     `${withValues('', { [name]: value }).trim()}${why ? `  # ${why}` : ''}`;
   const origin = askGit(source.gitDir, 'config', 'remote.origin.url') ?? '';
@@ -167,6 +189,11 @@ function neededSettings({ source, own, survey, ciCommand }: Results): string {
     !hasOrigin && `# ${line('LO_GITHUB_REPO', `owner/${source.name}`, 'fill in its name on GitHub')}`,
     ...Object.entries(own.given).map(([name, value]) => line(name, value)),
     !LO_SETUP_COMMAND && survey.setUp && `# ${line('LO_SETUP_COMMAND', survey.setUp, 'the default here')}`,
+    !LO_CHECK_COMMAND &&
+      survey.check &&
+      (survey.check === survey.inferredCheck
+        ? `# ${line('LO_CHECK_COMMAND', survey.check, 'the default here')}`
+        : line('LO_CHECK_COMMAND', survey.check)),
     !survey.hasGuide && line('LO_REQUIRE_GUIDE', '0', 'until it has a CLAUDE.md'),
     !survey.hasCiConfig &&
       `${ciCommand ? '# ' : ''}${line('LO_CI', 'none', 'unless CI runs on GitHub: no configuration for one was found')}`,

@@ -1,10 +1,14 @@
 import { installSentinel, readPassPhrase } from '../bridge/sentinel.ts';
 import type { Config } from '../config/config.ts';
+import { messageOf } from '../domain/errors.ts';
 import type { Services } from '../loop/services.ts';
-import { type CheckResult, showChecks } from '../machine/terminal.ts';
+import { type CheckResult, lines, showChecks } from '../machine/terminal.ts';
 import { check, checkUp } from './checkup.ts';
 import { type Common, conclude, configure, type Verdict } from './command.ts';
-import { trialScreenshot } from './trial-screenshot.ts';
+import { trialCheck, trialScreenshot } from './trial-runs.ts';
+
+/** A command says what went wrong last. */
+const OUTPUT_LINES = 15;
 
 export async function doctor(options: Common): Promise<void> {
   conclude(options, await examine(configure(options)));
@@ -12,7 +16,13 @@ export async function doctor(options: Common): Promise<void> {
 
 export async function examine(config: Config): Promise<Verdict & { canStart: boolean }> {
   const { checks: results, services } = await checkUp(config);
-  if (services) results.push(...tokenWarnings(services), await checkScreenshots(services), sentinel(services));
+  if (services)
+    results.push(
+      ...tokenWarnings(services),
+      await tryCheckCommand(services),
+      await checkScreenshots(services),
+      sentinel(services),
+    );
   const failed = results.filter(({ verdict }) => verdict === 'failed');
   const checks = results.map(({ check, verdict, text }) => ({ check, verdict, text }));
   const ok = failed.length === 0;
@@ -28,6 +38,32 @@ function tokenWarnings({ identity }: Services): CheckResult[] {
     ? 'without the workflow scope, a change to .github/workflows cannot be pushed. Add it, or run `gh auth refresh --scopes workflow`'
     : 'a fine-grained token may be refused the checks, and then nothing leaves draft. Use a classic one with the repo and workflow scopes';
   return [{ check: 'Token', verdict: 'warning', text }];
+}
+
+/** Never a failure, because the orchestrator also works with a command that fails on the base. */
+async function tryCheckCommand(services: Services): Promise<CheckResult> {
+  const result = (verdict: CheckResult['verdict'], text: string): CheckResult => ({ check: 'Checks', verdict, text });
+  if (services.config.settings.LO_CHECK_COMMAND === 'off') return result('ok', 'none run, by LO_CHECK_COMMAND=off');
+  const { base } = services.identity.repository;
+  try {
+    const trial = await trialCheck(services);
+    if (!trial) {
+      return result(
+        'warning',
+        `no tests were found on ${base}, so work is pushed unchecked. Set LO_CHECK_COMMAND to a command, or to off`,
+      );
+    }
+    const { command, state, output = '' } = trial;
+    if (state === 'passed') return result('ok', `\`${command}\` passes on ${base}`);
+    const text =
+      state === 'flaky'
+        ? `\`${command}\` is flaky on ${base}: it failed, and then passed. Work that fails it twice goes back to its agent`
+        : `\`${command}\` fails on ${base}, so its failures will show as "not run", and hold no pull request. Set LO_CHECK_COMMAND to another command or to off, or give it what it needs with LO_SETUP_COMMAND, LO_COPY_FILES and LO_AGENT_ENV`;
+    const end = services.redact(output).split('\n').slice(-OUTPUT_LINES);
+    return result('warning', lines(text, ...end.map((line) => `    | ${line}`)));
+  } catch (error) {
+    return result('warning', `the check command was not tried on ${base}. ${messageOf(error)}`);
+  }
 }
 
 async function checkScreenshots(services: Services): Promise<CheckResult> {

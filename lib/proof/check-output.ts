@@ -1,5 +1,5 @@
 // Picks what is worth reading from the output of a check that failed.
-import { printable, sliced, tail } from '../text/format.ts';
+import { printable, sliced } from '../text/format.ts';
 
 /** Room for a few stack traces, in a prompt or a comment. */
 const END_CHARS = 6_000;
@@ -9,6 +9,7 @@ const FAILURE_LINES = 20;
 const LINE_CHARS = 200;
 /** The expected and the actual value usually follow within so many lines. */
 const LINES_AFTER = 5;
+const CUT = '[…]';
 
 /** How the common test runners and compilers begin to report a failure. */
 const FAILURE =
@@ -22,8 +23,8 @@ const NOISE =
 export function shortened(output: string): string {
   const text = printable(output.replace(/\r(?!\n)/g, '\n')).trim();
   if (text.length <= END_CHARS) return text;
-  const earlier = reportedFailures(text.slice(0, -END_CHARS));
-  return [...earlier, tail(text, END_CHARS)].join('\n');
+  const end = sliced(text, -END_CHARS).replace(/^.*\n/, '');
+  return [...reportedFailures(text.slice(0, -end.length)), CUT, end].join('\n');
 }
 
 /** The lines that say how the tests fail, or the last lines if none is recognised. */

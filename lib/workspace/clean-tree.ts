@@ -85,7 +85,7 @@ export class CleanTree {
 
   /** False if a file that set-up installed has been changed or removed since. */
   async #reset(commit: string, installed: Installed): Promise<boolean> {
-    if (installed.size === 0) removeAll(this.dir);
+    if (installed.size === 0 || !lstatSync(this.dir, { throwIfNoEntry: false })?.isDirectory()) removeAll(this.dir);
     const kept = existsSync(this.dir) ? keepOnly(installed, this.dir) : 0;
     const { git, base, clone } = this.#tree;
     await this.#borrow(git, [this.git]);

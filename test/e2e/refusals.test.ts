@@ -1,6 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { type Night, night } from '../support/night.ts';
+import { scratch } from '../support/scratch.ts';
 
 function writesTo({ github, linear, model }: Night) {
   return [...[...github.requests, ...linear.requests].filter(({ writes }) => writes), ...model.requests];
@@ -43,6 +45,27 @@ test('`doctor` warns of a token that cannot push a change to a workflow', async 
   configure({ LO_SCREENSHOTS: 'off' });
   owner.github.scopes = ['repo'];
   expect(await cli('doctor')).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/! Token .*workflow scope/) });
+});
+
+test('`doctor` tries the check command on the base each time, and a failure is only a warning', async () => {
+  const { cli, configure, github } = await night();
+  const doctor = async () => {
+    const { exitCode, stdout } = await cli('doctor');
+    expect(exitCode).toBe(0);
+    return stdout;
+  };
+  const needed = join(scratch(), 'database');
+  const LO_CHECK_COMMAND = `test -e '${needed}' || { echo "refused: $SHOP_TOKEN"; exit 3; }`;
+  configure({ LO_SCREENSHOTS: 'off', LO_CHECK_COMMAND, LO_AGENT_ENV: 'SHOP_TOKEN', SHOP_TOKEN: 'a-token-of-the-shop' });
+  const failing = await doctor();
+  expect(failing).toMatch(/! Checks .*fails on main.*Set LO_CHECK_COMMAND.*\n +\| refused: .*\n.*exit code 3/);
+  expect(failing).not.toContain('a-token-of-the-shop');
+  writeFileSync(needed, '');
+  expect(await doctor()).toMatch(/✓ Checks .*passes on main/);
+
+  configure({ LO_CHECK_COMMAND: undefined });
+  github.commit({ branch: 'main', files: { 'package.json': '{}' }, message: 'Drop the scripts' });
+  expect(await doctor()).toMatch(/! Checks +no tests were found on main/);
 });
 
 test('a repository with no guide is refused unless LO_REQUIRE_GUIDE is 0, and `doctor` says who pays', async () => {

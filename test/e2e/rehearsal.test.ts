@@ -67,12 +67,14 @@ test('an awkward repository gets a ready pull request for each ticket, and is no
   expect(exitCode, stdout + stderr).toBe(0);
   expect(stdout).toContain('In Todo:\n  ENG-1  Add a cache\n  ENG-2  Drop it\n\n');
   expect(stdout).toMatch(/✓ Set-up +`git describe > installed` passed\n +✓ CI .* passed on release\/2\.x/);
+  expect(stdout).toMatch(/✓ Checks +`test -f installed.* passed on release\/2\.x/);
   expect(stdout).toMatch(/! Submodules/);
   expect(stdout).toMatch(/✓ ENG-1 +#\d is ready.*\n +✓ ENG-2 +#\d is ready/);
   expect(stdout).toMatch(/s {2}set-up on .*s {2}ENG-1 author.*s {2}ENG-2 review.*s {2}CI on 4 pushed commits/s);
   expect(parse(stdout.slice(stdout.indexOf('Settings for this repository')))).toEqual({
     LO_REPO: dir,
     LO_SETUP_COMMAND: 'git describe > installed',
+    LO_CHECK_COMMAND: ci,
     LO_REQUIRE_GUIDE: '0',
   });
   expect(gateway.turns).toEqual([]);
@@ -83,7 +85,7 @@ test('an awkward repository gets a ready pull request for each ticket, and is no
 test('when CI rejects a new file, the script makes another change', async () => {
   const dir = repository('main', { 'AGENTS.md': 'Be brief.\n', '.gitignore': 'build' });
   const ci = 'test "$(git ls-files | wc -l)" -eq 2 && git check-ignore build';
-  const { stdout, exitCode } = await start(['demo', '--repo', dir, '--ci', ci]).child;
+  const { stdout, exitCode } = await start(['demo', '--repo', dir, '--ci', ci], { LO_CHECK_COMMAND: 'off' }).child;
   expect(stdout).toMatch(/✓ ENG-1 +#1 is ready.*ENG-1 repair/s);
   expect(stdout).not.toContain('LO_REQUIRE_GUIDE');
   expect(exitCode).toBe(0);
@@ -96,6 +98,14 @@ test('a --ci that fails on the base is shown with its output, and nothing is rep
   expect(stdout).toMatch(/✗ ENG-1 +#1 is draft/);
   expect(stdout).not.toContain('repair');
   expect(exitCode).toBe(1);
+});
+
+test('with no --ci, the inferred check command is tried on the base, and its failure holds nothing', async () => {
+  const dir = repository('main', { 'package.json': '{"scripts":{"test":"echo no database; exit 4"}}' });
+  const { stdout, exitCode } = await start(['demo', '--repo', dir], { npm_config_update_notifier: 'false' }).child;
+  expect(stdout).toMatch(/! Checks +`npm test` failed with exit code 4 on main.*\| no database.*✓ ENG-1/s);
+  expect(stdout).toMatch(/# LO_CHECK_COMMAND='npm test' +# the default here/);
+  expect(exitCode).toBe(0);
 });
 
 test('a set-up whose program is missing ends the demo before any ticket is taken', async () => {

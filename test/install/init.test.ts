@@ -52,10 +52,9 @@ it('offers the real board, asks again after a wrong key, and ends with the check
     ['Whose next', `sam${TAB}`],
     ...['tickets from?', 'is taken?', 'is ready?', 'your checkout'].map((question) => [question, '']),
     ['GitHub token', owner.github.token],
-    ...['Which branch', 'What installs', 'What starts', 'Where does it answer', 'Link the'].map((question) => [
-      question,
-      '',
-    ]),
+    ...['Which branch', 'What installs', 'npm test', 'What starts', 'Where does it answer', 'Link the'].map(
+      (question) => [question, ''],
+    ),
   ]) {
     await see(question!);
     if (typed !== null) terminal.stdin.write(typed + ENTER);
@@ -73,6 +72,8 @@ it('offers the real board, asks again after a wrong key, and ends with the check
     LO_BASE: 'main',
     LO_APP_COMMAND: 'npm run start',
   });
+  expect(screen).toMatch(/✓ Checks +`npm test` passes on main/);
+  expect(variablesIn(file)).not.toHaveProperty('LO_CHECK_COMMAND');
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect(readlinkSync(link)).toBe(packageRoot);
   expect(github.pulls).toEqual([]);

@@ -1,12 +1,15 @@
 import { locate } from '../../config/checkout.ts';
+import { checkCommandIn } from '../../proof/check-command.ts';
 import { commandsIn } from '../../workspace/detect-commands.ts';
 import type { Interview } from './interview.ts';
 
-/** Asks how to install a worktree, and how to start its app. */
+/** Asks how to install a worktree, how to check it, and how to start its app. */
 export async function askApp(interview: Interview): Promise<void> {
   const settings = interview.settings();
-  const found = settings.LO_REPO ? commandsIn(locate(settings).checkout ?? settings.LO_REPO) : {};
+  const checkout = settings.LO_REPO && (locate(settings).checkout ?? settings.LO_REPO);
+  const found = checkout ? commandsIn(checkout) : {};
   await interview.text('LO_SETUP_COMMAND', 'What installs a fresh worktree? (off for nothing)', found.setUp);
+  await askCheck(interview, (checkout && checkCommandIn(checkout)) ?? '');
   await interview.untilValid(async () => {
     const question = 'What starts the app on $PORT, for screenshots? (empty for no app, or for Compose)';
     const isCompose = interview.known('LO_APP_COMPOSE');
@@ -19,4 +22,15 @@ export async function askApp(interview: Interview): Promise<void> {
     }
     interview.settings();
   });
+}
+
+/** An inferred command is not saved, so that it follows the base, and an .env that lacks it needs no change. */
+async function askCheck(interview: Interview, inferred: string): Promise<void> {
+  const wasGiven = interview.known('LO_CHECK_COMMAND');
+  const answer = await interview.text(
+    'LO_CHECK_COMMAND',
+    'What must pass before each push? (off for nothing)',
+    inferred,
+  );
+  if (!wasGiven && answer === inferred) interview.answer('LO_CHECK_COMMAND', '');
 }

@@ -20,6 +20,7 @@ export const ANSWER_FLAGS = {
   GITHUB_TOKEN: new Option('--github-token <token>', 'a GitHub token (default: that of gh)'),
   LO_BASE: new Option('--base <branch>', 'the branch that pull requests aim at'),
   LO_SETUP_COMMAND: new Option('--setup-command <command>', 'what installs a fresh worktree, or off'),
+  LO_CHECK_COMMAND: new Option('--check-command <command>', 'what must pass before each push, or off'),
   LO_APP_COMMAND: new Option('--app-command <command>', 'what starts the app on $PORT; "" for none'),
   LO_APP_COMPOSE: new Option('--app-compose <file>', 'the Compose file that starts the app instead'),
   LO_APP_URL: new Option('--app-url <url>', 'where the app answers'),
