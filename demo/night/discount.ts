@@ -58,11 +58,17 @@ export const discount: Story = {
       bash('node --test test/discount.test.js'),
       commit('Round a discounted total to whole cents'),
       done('The reviewer is right.', {
-        fixed: ['Finding 1: the total is rounded down, and the honey is now a test.'],
+        responses: [{ id: 1, outcome: 'fixed', reason: 'The total is rounded down, and the honey is now a test.' }],
         description: {
           ...description,
           decisions: [...description.decisions, "Half a cent is rounded down, in the customer's favour."],
         },
+      }),
+    ],
+    recheck: [
+      bash(ODD_PRICE),
+      reviewed('The honey now comes to 787 cents, and a test holds that.', [], {
+        earlier: [{ id: 1, stands: false, reason: 'The total is rounded down to whole cents.' }],
       }),
     ],
   },

@@ -6,6 +6,7 @@ import type { Order } from '../domain/job.ts';
 import { type JobResult, runJob } from '../jobs/run-job.ts';
 import { JobEnd } from '../jobs/shared/context.ts';
 import { keepAwake } from '../machine/awake.ts';
+import { Prover } from '../proof/prover.ts';
 import { agentPlanner } from '../roadmap/planner.ts';
 import { openConnections } from '../runners/connections.ts';
 import { withJobEnvironment } from '../runners/local/job-environment.ts';
@@ -46,7 +47,11 @@ const allowSleep = keepAwake();
 const { outcome, error } = await withJobEnvironment(
   connections,
   { id, port, warn, signal: stopping.signal },
-  (environment) => runJob({ ...connections, ...environment, journal, agent, planner }, order.job),
+  (environment) => {
+    const context = { ...connections, ...environment, journal, agent, planner };
+    const prover = new Prover(context, [...setup.config.secrets, setup.identity.githubToken]);
+    return runJob({ ...context, prover }, order.job);
+  },
 ).catch((thrown): JobResult => ({ outcome: 'failed', error: messageOf(thrown) }));
 allowSleep();
 endJob(store, order, outcome, error);

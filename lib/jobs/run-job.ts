@@ -1,6 +1,7 @@
 import { messageOf, ServiceError } from '../domain/errors.ts';
 import type { Job, Outcome } from '../domain/job.ts';
 import { author } from './author.ts';
+import { check } from './check.ts';
 import { desk } from './desk.ts';
 import { fix } from './fix.ts';
 import { repair } from './repair.ts';
@@ -32,7 +33,10 @@ async function dispatch(context: JobContext, job: Job): Promise<void> {
     case 'author':
       return author(context, { ...job, pr: job.pr ?? (await take(context, job)) });
     case 'review':
+    case 'recheck':
       return review(context, job);
+    case 'check':
+      return check(context, job);
     case 'fix':
       return fix(context, job);
     case 'repair':

@@ -13,7 +13,7 @@ import { expireReading } from '../runners/readings.ts';
 import { dropResult, readRecord, updateRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import { shortSha } from '../text/format.ts';
-import { fenced, paragraphs, plain } from '../text/markdown.ts';
+import { fenced, paragraphs, plain, prose } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
 import type { Services } from './services.ts';
 
@@ -48,7 +48,7 @@ function announcement(
 export async function promote(services: Services, planned: ChoreOf<'promote'>): Promise<void> {
   const { github } = services;
   const [, announced] = await confirmOnPull(services, planned, planned.pr);
-  const text = `**Ready for review.** All five pieces of evidence hold on ${shortSha(announced.head)}.`;
+  const text = `**Ready for review.** Nothing is known against ${shortSha(announced.head)}. The description says what was seen.`;
   await github.postMarker(planned.pr, { kind: 'ready', ...announcement('ready', announced) }, text);
   const [, pull] = await confirmOnPull(services, planned, planned.pr);
   const { head } = pull.head === announced.head ? await github.setDraft(pull, false) : pull;
@@ -71,12 +71,34 @@ async function backToDraft({ github }: Services, pull: Pull, cause: RedraftCause
   await github.setDraft(pull, true);
 }
 
+export async function dispute(services: Services, planned: ChoreOf<'dispute'>): Promise<void> {
+  const [{ question }, { number, head, markers }] = await confirmOnPull(services, planned, planned.pr);
+  const marker: Marker = { kind: 'disputed', job: `dispute-${markers.length}`, head, details: { question } };
+  await services.github.postMarker(number, marker, paragraphs('**This needs your decision.**', prose(question)));
+}
+
+export async function waive(services: Services, planned: ChoreOf<'waive'>): Promise<void> {
+  const [{ by }, { number, markers }] = await confirmOnPull(services, planned, planned.pr);
+  const marker: Marker = { kind: 'waived', job: `waive-${markers.length}`, details: { waivedBy: by } };
+  await services.github.postMarker(
+    number,
+    marker,
+    `**Waived.** ${plain(by)} marked this ready over the review's objections.`,
+  );
+}
+
+export async function askAboutEdit(services: Services, planned: ChoreOf<'ask-about-edit'>): Promise<void> {
+  const [{ label }, { number, markers }] = await confirmOnPull(services, planned, planned.pr);
+  const text = `**${plain(label)} was edited after this was ready.** Should I rework it to match? Answer here or on the ticket.`;
+  await services.github.postMarker(number, { kind: 'edited', job: `edit-${markers.length}` }, text);
+}
+
 export async function release(services: Services, planned: ChoreOf<'release'>): Promise<void> {
   const [{ key }] = await confirmOnTicket(services, planned);
   await trackerOf(services.trackers, key).release(key);
 }
 
-/** Returns up, visibly and once, until a person comments. */
+/** Gives up, visibly and once, until a person comments. */
 export async function park(services: Services, planned: ChoreOf<'park'>): Promise<void> {
   const { store, github, trackers } = services;
   const { key, pr } = planned;

@@ -23,6 +23,15 @@ export function seenKey(comment: UnansweredComment): string {
   return `see:${comment.id}`;
 }
 
+export function handInKey(jobId: string, commentId: string): string {
+  return `hand-in:${jobId}:${commentId}`;
+}
+
+/** It holds even if the comment has since been deleted. */
+export function wasHandedComment(jobId: string, { done }: Local): boolean {
+  return done.some((key) => key.startsWith(handInKey(jobId, '')));
+}
+
 export function wasSeen(comment: UnansweredComment, { done }: Local): boolean {
   return done.includes(seenKey(comment));
 }

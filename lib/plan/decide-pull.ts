@@ -4,35 +4,49 @@ import { count } from '../text/format.ts';
 import type { Alert, Chore } from './actions.ts';
 import { replyCap } from './comments.ts';
 import { type Decision, RANK, type Step } from './decision.ts';
-import { assess, checklistDigest } from './evidence.ts';
-import { gist, nextStep, type PullStatus } from './next-step.ts';
+import { assess, type PullStatus } from './evidence.ts';
+import { wasTicketEdited } from './history.ts';
+import { nextStep } from './next-step.ts';
 import { recordOf } from './records.ts';
+import { type Checklist, caveatsOf, checklistDigest, checklistOf, objectionsTo, questionLine } from './summary.ts';
 import { type PullItem, withdrawn, workOf } from './work-items.ts';
 
 /** A pull request answers its comments first, then the operator's retry, and then takes its next step. */
 export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   const { pull, ticket, comments, skipped, work } = workItem;
   const { policy, now, local } = world;
-  const status: PullStatus = { pull, ...assess(pull, policy, now) };
+  const assessment = assess(pull, policy, now);
+  const status: PullStatus = { pull, ...assessment, isEdited: wasTicketEdited(assessment.history, ticket) };
+  const isOpen = pull.state === 'open';
+  const checklist = checklistOf(status);
   const item = {
     title: ticket?.title ?? pull.title.replace(`${pull.origin.label}: `, ''),
     ticketUrl: ticket?.url ?? null,
     prUrl: pull.url,
     isDraft: pull.isDraft,
     question: status.history.halt?.details?.question ?? null,
-    evidence: pull.state === 'open' ? status.evidence : null,
+    evidence: isOpen ? status.evidence : null,
+    objections: isOpen && !pull.isDraft ? objectionsTo(status, comments.length) : [],
+    caveats: isOpen && !pull.isDraft ? caveatsOf(checklist) : [],
     skipped,
     ...work,
   };
   if (pull.unreadable) {
     const step: Step = { stage: pull.isDraft ? 'draft' : 'ready', reason: `waiting: ${pull.unreadable}` };
-    return { item, step, comments: [], upkeep: [], calledOff: null, isUnwritten: false };
+    return { item, step, comments: [], routineChores: [], whyUnwanted: null, isUnwritten: false };
   }
 
-  const calledOff = pull.state === 'open' ? withdrawn(pull, ticket, policy) : `the pull request was ${pull.state}`;
-  if (calledOff) {
-    const over: Step = { stage: pull.state === 'open' ? 'stopped' : pull.state, reason: calledOff };
-    return { item, step: reply(workItem, over, world) ?? over, comments, upkeep: [], calledOff, isUnwritten: false };
+  const whyUnwanted = isOpen ? withdrawn(pull, ticket, policy) : `the pull request was ${pull.state}`;
+  if (whyUnwanted) {
+    const over: Step = { stage: pull.state === 'open' ? 'stopped' : pull.state, reason: whyUnwanted };
+    return {
+      item,
+      step: reply(workItem, over, world) ?? over,
+      comments,
+      routineChores: [],
+      whyUnwanted,
+      isUnwritten: false,
+    };
   }
 
   const next = nextStep(status, world);
@@ -40,8 +54,12 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
     ? { stage: next.stage, reason: 'you asked for a retry', chores: [{ ...workOf(pull), kind: 'resume' }] }
     : null;
   const step = reply(workItem, next, world) ?? resume ?? next;
-  const upkeep = [...updateChecklist(status), ...moveTicket(status, ticket, policy), ...alerts(status, item.title)];
-  return { item, step, comments, upkeep, calledOff, isUnwritten: !status.history.worked };
+  const routineChores = [
+    ...updateChecklist(status, checklist),
+    ...moveTicket(status, ticket, policy),
+    ...alerts(status, item.title),
+  ];
+  return { item, step, comments, routineChores, whyUnwanted, isUnwritten: !status.history.worked };
 }
 
 function reply({ pull, comments }: PullItem, { stage }: Step, world: PartialWorld): Step | null {
@@ -60,8 +78,7 @@ function reply({ pull, comments }: PullItem, { stage }: Step, world: PartialWorl
  * "Unknown" and "pending" cause no edit. Every move of the base makes mergeability unknown for a moment. And some CI
  * runs on each edit of the body, so an edit that says "pending" would start it again, all night.
  */
-function updateChecklist({ pull, evidence, history, ci }: PullStatus): Chore[] {
-  const checklist = { evidence, banner: history.halt?.text ?? null };
+function updateChecklist({ pull, ci }: PullStatus, checklist: Checklist): Chore[] {
   const isWaiting = [pull.mergeable === 'unknown', ci.verdict === 'pending', false];
   const shown = pull.checklist?.split('_') ?? [];
   const parts = checklistDigest(checklist).split('_');
@@ -84,7 +101,7 @@ function alerts({ pull, history }: PullStatus, title: string): Chore[] {
     return [{ kind: 'notify', alert: about, once: `${event}:${pull.number}:${instance}`, ...workOf(pull) }];
   };
   const { halt } = history;
-  if (halt) return alert(halt.kind === 'parked' ? 'parked' : 'blocked', gist(halt), halt.id);
+  if (halt) return alert(halt.kind === 'parked' ? 'parked' : 'blocked', questionLine(halt), halt.id);
   return !pull.isDraft && pull.draftToggles === history.knownToggles
     ? alert('ready', 'ready for your review', pull.draftToggles)
     : [];

@@ -5,15 +5,15 @@ import { type Decision, RANK, type Step } from './decision.ts';
 import { recordOf } from './records.ts';
 import type { TicketItem } from './work-items.ts';
 
-export const NO_PULL = { prUrl: null, isDraft: null, question: null, evidence: null };
+export const NO_PULL = { prUrl: null, isDraft: null, question: null, evidence: null, objections: [], caveats: [] };
 
 /** A ticket with no open pull request of ours is taken, waits, or is left alone. */
 export function decideTicket(workItem: TicketItem, { local }: PartialWorld): Decision {
   const { work, ticket, comments, skipped } = workItem;
   const item = { title: ticket.title, ticketUrl: ticket.url, skipped, ...work, ...NO_PULL };
   const step = stepOf(workItem, local);
-  const upkeep = parkedAlert(workItem, local);
-  return { item, step, comments, upkeep, calledOff: null, isUnwritten: step.stage === 'queued' };
+  const routineChores = parkedAlert(workItem, local);
+  return { item, step, comments, routineChores, whyUnwanted: null, isUnwritten: step.stage === 'queued' };
 }
 
 function stepOf({ work, ticket, refusal, order, waitsForReadyColumn }: TicketItem, local: Local): Step {

@@ -1,4 +1,5 @@
 import type { UnansweredComment } from '../../domain/comment.ts';
+import { ownWords } from '../../plan/answers.ts';
 import { COMMENT_READ_LIMIT, isOnTicket } from '../../plan/comments.ts';
 import { oneLine, thousands } from '../../text/format.ts';
 import { paragraphs, plain, prose } from '../../text/markdown.ts';
@@ -20,5 +21,5 @@ export function addressed(comment: UnansweredComment, answer: string): string {
 /** Quotes the comment, for an answer that is not in its thread. Lines that the comment itself quotes are left out. */
 export function excerpt({ place, body }: UnansweredComment): string {
   if (place === 'label') return '**A redo**, as the label asks.';
-  return `> ${plain(oneLine(body.replace(/^>.*$/gm, '').trim() || body, EXCERPT_LIMIT))}`;
+  return `> ${plain(oneLine(ownWords(body) || body, EXCERPT_LIMIT))}`;
 }
