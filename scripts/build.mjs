@@ -13,12 +13,18 @@ const dist = join(root, 'dist');
 const common = { absWorkingDir: root, outdir: dist, bundle: true, format: 'esm', metafile: true, write: false };
 const programs = await build({
   ...common,
-  entryPoints: { cli: 'lib/cli/main.ts', gate: 'lib/cli/detached-gate.ts', worker: 'lib/cli/worker.ts' },
+  entryPoints: {
+    cli: 'lib/cli/main.ts',
+    gate: 'lib/cli/detached-gate.ts',
+    worker: 'lib/cli/worker.ts',
+    sandbox: 'lib/cli/sandbox.ts',
+    relay: 'lib/cli/relay.ts',
+  },
   splitting: true,
   platform: 'node',
   target: 'node20',
-  // These two load files from their own folders. All else is bundled: import zod as `* as z` to leave out its locales.
-  external: ['libsql', 'playwright-core'],
+  // These load files from their own folders. All else is bundled: import zod as `* as z` to leave out its locales.
+  external: ['@anthropic-ai/sandbox-runtime', 'libsql', 'playwright-core'],
   // Drops the dependencies' comments and indentation. Names are kept, for stack traces.
   minifyWhitespace: true,
   lineLimit: 200,

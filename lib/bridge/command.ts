@@ -6,7 +6,7 @@ import type { ProcessOptions } from '../machine/supervise.ts';
 import { permissionFlags, permissionRules } from './permissions.ts';
 import { ignorePlaceholders } from './placeholders.ts';
 import type { TurnRequest } from './request.ts';
-import { sandboxSettings } from './sandbox.ts';
+import { packageFolders, sandboxSettings } from './sandbox.ts';
 
 const CLI_ENV = {
   // A background command or a scheduled prompt would keep the CLI alive after its result.
@@ -57,7 +57,12 @@ export function prepareCommand(request: TurnRequest<unknown>, folder: string): P
     ...permissionFlags(request),
     ...(limits.maxBudgetUsd === undefined ? [] : [`--max-budget-usd=${limits.maxBudgetUsd}`]),
   ];
-  const env = { ...request.env, ...CLI_ENV, ...(sandbox && ignorePlaceholders(shared, request.env)) };
+  const env = {
+    ...(sandbox && packageFolders(request.cwd)),
+    ...request.env,
+    ...CLI_ENV,
+    ...(sandbox && ignorePlaceholders(shared, request.env)),
+  };
   return { argv: [request.bin, ...args], cwd: request.cwd, env };
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 // While a command runs, the Linux sandbox mounts empty placeholder files over certain names to stop them being created.
 // Git sees untracked files that it cannot add, so `git add -A` fails.
-const TOP_LEVEL = [
+export const PROTECTED_FILES = [
   ...['.bash_profile', '.bashrc', '.profile', '.zprofile', '.zshrc'],
   ...['.gitconfig', '.gitmodules', '.idea', '.mcp.json', '.ripgreprc', '.vscode'],
 ];
@@ -11,7 +11,7 @@ const TOP_LEVEL = [
 /** Variables that make the agent's git ignore the placeholders. They replace the user's global ignore file. */
 export function ignorePlaceholders(folder: string, env: Record<string, string>): Record<string, string> {
   const file = join(folder, 'gitignore');
-  writeFileSync(file, [...TOP_LEVEL, '.claude/*'].map((path) => `/${path}\n`).join(''));
+  writeFileSync(file, [...PROTECTED_FILES, '.claude/*'].map((path) => `/${path}\n`).join(''));
   const index = Number(env.GIT_CONFIG_COUNT ?? 0);
   return {
     GIT_CONFIG_COUNT: String(index + 1),
@@ -26,7 +26,7 @@ export function removePlaceholders(cwd: string): void {
     lstatSync(join(cwd, dir), { throwIfNoEntry: false })?.isDirectory()
       ? readdirSync(join(cwd, dir)).map((name) => join(dir, name))
       : [];
-  for (const path of [...TOP_LEVEL, ...inside('.claude'), ...inside('.git')]) {
+  for (const path of [...PROTECTED_FILES, ...inside('.claude'), ...inside('.git')]) {
     const stats = lstatSync(join(cwd, path), { throwIfNoEntry: false });
     if (stats?.isFile() && stats.size === 0 && (stats.mode & 0o222) === 0) rmSync(join(cwd, path));
   }

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { NOT_FOUND, run } from '../machine/run.ts';
 import type { Sandbox } from './request.ts';
 
@@ -15,6 +16,20 @@ export async function sandboxProblem(env: Record<string, string>): Promise<strin
   if (bwrap.ok) return undefined;
   const reason = bwrap.stderr.trim() || `exit code ${bwrap.exitCode}`;
   return `bwrap cannot make a sandbox here (${reason}). Allow it to create user namespaces: AppArmor and containers often forbid that.`;
+}
+
+/**
+ * Variables for the package managers that install into the home folder, which the sandbox cannot write. Set-up runs
+ * once for a worktree, so the packages must last as long, and the agent must look for them in the same place.
+ */
+export function packageFolders(cwd: string): Record<string, string> {
+  const names = [
+    ...['PNPM_HOME', 'COREPACK_HOME', 'YARN_GLOBAL_FOLDER', 'POETRY_VIRTUALENVS_PATH'],
+    ...['CARGO_HOME', 'GOPATH', 'BUNDLE_PATH', 'BUNDLE_USER_HOME', 'GRADLE_USER_HOME'],
+  ];
+  const folders = names.map((name) => [name, join(cwd, '.git', 'packages', name.toLowerCase())]);
+  // Otherwise Go makes its folders read-only, and the worktree cannot be removed.
+  return { ...Object.fromEntries(folders), GOFLAGS: '-modcacherw' };
 }
 
 /** `denied` are the paths that file tools may not read. The CLI adds them itself, but misses those with brackets. */

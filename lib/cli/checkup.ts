@@ -94,7 +94,7 @@ async function claudeLogin({ settings, agentEnv }: Config): Promise<string> {
 async function sandbox({ agentEnv }: Config): Promise<string> {
   const problem = await sandboxProblem(agentEnv);
   if (problem) throw new Error(`LO_SANDBOX is on. ${problem}`);
-  return "agents' commands run in the sandbox";
+  return "agents' commands, set-up, checks and the app run in the sandbox";
 }
 
 async function checkGuide(services: Services): Promise<CheckResult> {

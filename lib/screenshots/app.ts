@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Argv } from '../machine/run.ts';
 import { type SupervisedProcess, supervise } from '../machine/supervise.ts';
+import type { Confine } from '../workspace/sandbox.ts';
 import { isExclusive, removeStack, type Stack, upCommand } from './compose.ts';
 import { isListening, statusOf } from './health-check.ts';
 
@@ -13,6 +14,8 @@ export interface AppOptions {
   cwd: string;
   /** The app's whole environment, PORT included. Nothing of ours is added. */
   env: Record<string, string>;
+  /** For `command` only. A Compose app is confined by Docker, as far as its file says. */
+  confine: Confine;
   /** The Compose project's name. */
   project: string;
   /** How long the app may take to answer. */
@@ -50,8 +53,8 @@ const RELEASE_WAIT_MS = 2_000;
 
 /** Starts the app, gives `use` its URL once it answers, and takes it down again whatever happens. */
 export async function withApp<T>(options: AppOptions, use: (url: string) => Promise<T>): Promise<T> {
-  const command = startCommand(options);
   const url = appUrl(options);
+  const command = await startCommand(options, url);
   options.signal.throwIfAborted();
   if (await isListening(url)) throw new PortBusyError(url);
 
@@ -108,10 +111,11 @@ async function tearDown(app: SupervisedProcess, url: string, options: AppOptions
   while (performance.now() < deadline && (await isListening(url))) await sleep(POLL_MS);
 }
 
-function startCommand(options: AppOptions): Argv {
+async function startCommand(options: AppOptions, url: string): Promise<Argv> {
   const stack = stackOf(options);
   if (stack && !options.command) return upCommand(stack);
-  if (options.command && !stack) return ['bash', '--norc', '-c', options.command];
+  if (options.command && !stack)
+    return ['bash', '--norc', '-c', await options.confine(options.command, options.cwd, url)];
   throw new Error('Set exactly one of LO_APP_COMMAND and LO_APP_COMPOSE');
 }
 

@@ -119,6 +119,8 @@ export class Git {
   /** A git that was killed leaves its locks. Call this only when nothing else can be using the repository. */
   removeStaleLocks(dir = this.gitDir): void {
     for (const entry of readdirSync(dir, { withFileTypes: true })) {
+      // What set-up installed in the sandbox has lockfiles of its own.
+      if (dir === this.gitDir && entry.name === 'packages') continue;
       if (entry.isDirectory() && entry.name !== 'objects') this.removeStaleLocks(join(dir, entry.name));
       else if (entry.name.endsWith('.lock')) rmSync(join(dir, entry.name), { force: true });
     }

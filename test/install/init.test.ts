@@ -3,12 +3,14 @@ import { dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
 import { expect, it, onTestFinished } from 'vitest';
+import { sandboxProblem } from '../../lib/bridge/sandbox.ts';
 import { packageRoot } from '../../lib/config/package-root.ts';
 import { eventually } from '../support/night.ts';
 import { CLI, newcomer, variablesIn } from './newcomer.ts';
 
 const IN_TERMINAL = ['-c', 'import pty, sys; pty.spawn(sys.argv[1:])', 'sh', '-c', 'stty cols 200 rows 50; "$@"', 'sh'];
 const [ENTER, DOWN, TAB] = ['\r', '\x1b[B', '\t'];
+const hasSandbox = !(await sandboxProblem({ PATH: process.env.PATH! }));
 
 async function beforeInit() {
   const user = await newcomer();
@@ -43,6 +45,12 @@ it('offers the real board, asks again after a wrong key, and ends with the check
     await eventually(() => screen.includes(text, seen));
     seen = screen.indexOf(text, seen) + text.length;
   }
+  async function acceptSandbox() {
+    await see('in a sandbox');
+    terminal.stdin.write('y');
+    await see('Which domains');
+    terminal.stdin.write(`*.example.com${ENTER}`);
+  }
   for (const [question, typed] of [
     ['Your Linear API key', 'lin_api_wrong'],
     ['LINEAR_API_KEY was not accepted', null],
@@ -57,6 +65,7 @@ it('offers the real board, asks again after a wrong key, and ends with the check
       '',
     ]),
   ]) {
+    if (question === 'Link the' && hasSandbox) await acceptSandbox();
     await see(question!);
     if (typed !== null) terminal.stdin.write(typed + ENTER);
   }
@@ -75,6 +84,7 @@ it('offers the real board, asks again after a wrong key, and ends with the check
   });
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect(readlinkSync(link)).toBe(packageRoot);
+  if (hasSandbox) expect(variablesIn(file)).toMatchObject({ LO_SANDBOX: '1', LO_SANDBOX_DOMAINS: '*.example.com' });
   expect(github.pulls).toEqual([]);
 });
 
@@ -96,6 +106,7 @@ it('changes an .env only when told to, keeps its other lines, and never replaces
   });
   expect(readFileSync(file, 'utf8')).toContain('# Mine\nexport LO_TIER1=me\nLO_MAX_AGENTS=3 # a small laptop\n');
   expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(variablesIn(file)).not.toHaveProperty('LO_SANDBOX');
   expect(readdirSync(link)).toEqual(['SKILL.md']);
 });
 

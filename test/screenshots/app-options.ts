@@ -3,6 +3,7 @@ import { expect, onTestFinished } from 'vitest';
 import { freePort } from '../../lib/machine/ports.ts';
 import { endTagged, JOB_TAG, taggedProcesses } from '../../lib/machine/tagged.ts';
 import type { AppOptions } from '../../lib/screenshots/app.ts';
+import { unconfined } from '../../lib/workspace/sandbox.ts';
 import { scratch } from '../support/scratch.ts';
 
 const promised: number[] = [];
@@ -25,6 +26,7 @@ export async function appOptions(overrides: Partial<AppOptions>): Promise<AppOpt
   return {
     url: 'http://127.0.0.1:$PORT',
     cwd,
+    confine: unconfined,
     project: 'lo-eng-1',
     timeoutMs: 60_000,
     signal: new AbortController().signal,

@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { unconfined } from '../../lib/workspace/sandbox.ts';
 import { copyIn, impliedCommand, setUp } from '../../lib/workspace/set-up.ts';
 import { scratch } from '../support/scratch.ts';
 import { commit, fixture, read, write } from './fixture.ts';
@@ -10,6 +11,7 @@ const options = (command: string, timeoutMs = 60_000) => ({
   timeoutMs,
   env: { PATH: process.env.PATH! },
   signal: new AbortController().signal,
+  confine: unconfined,
   onStart() {},
 });
 

@@ -13,6 +13,7 @@ import { dryRun } from '../tick.ts';
 import { askApp } from './ask-app.ts';
 import { askBoard } from './ask-board.ts';
 import { askRepository } from './ask-repository.ts';
+import { askSandbox } from './ask-sandbox.ts';
 import { ANSWER_FLAGS, Interview } from './interview.ts';
 import { askSkillLink, linkSkill } from './skill-link.ts';
 
@@ -44,6 +45,7 @@ export async function init(options: Options): Promise<void> {
   if (options.linear) await askBoard(interview, ALLOWANCES);
   await askRepository(interview, ALLOWANCES);
   await askApp(interview);
+  await askSandbox(interview);
 
   const changes = Object.entries(interview.answers).filter(([name, value]) => value !== (present[name] ?? ''));
   const changed = changes.map(([name]) => name);

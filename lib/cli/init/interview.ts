@@ -23,6 +23,7 @@ export const ANSWER_FLAGS = {
   LO_APP_COMMAND: new Option('--app-command <command>', 'what starts the app on $PORT; "" for none'),
   LO_APP_COMPOSE: new Option('--app-compose <file>', 'the Compose file that starts the app instead'),
   LO_APP_URL: new Option('--app-url <url>', 'where the app answers'),
+  LO_SANDBOX_DOMAINS: new Option('--sandbox-domains <domains>', 'what may be reached from the sandbox'),
 };
 
 export type AskedSetting = keyof typeof ANSWER_FLAGS;

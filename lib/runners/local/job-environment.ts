@@ -12,7 +12,7 @@ import { type AppOptions, mustRunAlone, withApp } from '../../screenshots/app.ts
 import type { BrowserOptions } from '../../screenshots/browser.ts';
 import { capture, type Screenshot } from '../../screenshots/capture.ts';
 import { withLock } from '../../store/locks.ts';
-import { unconfined } from '../../workspace/sandbox.ts';
+import { sandboxed, unconfined } from '../../workspace/sandbox.ts';
 import type { Connections } from '../connections.ts';
 import { privatePaths } from './private-paths.ts';
 
@@ -60,12 +60,15 @@ export async function withJobEnvironment<T>(
   const browser: BrowserOptions | null = identity.browser
     ? { executable: identity.browser, headed: settings.LO_BROWSER_HEADED, storageState: settings.LO_BROWSER_STATE }
     : null;
+  const tempDir = tempDirOf(id);
+  const rules = { tempDir, privatePaths: privatePaths(config), domains: settings.LO_SANDBOX_DOMAINS };
+  const confine = settings.LO_SANDBOX ? sandboxed(rules, env) : unconfined;
 
   async function takeScreenshots(cwd: string, views: View[]): Promise<Screenshot[]> {
     if (!browser || policy.screenshotBlocker)
       throw new Error(`No screenshot can be taken: ${policy.screenshotBlocker}`);
     const app: AppOptions = {
-      ...{ cwd, env, signal },
+      ...{ cwd, env, signal, confine },
       command: settings.LO_APP_COMMAND,
       composeFile: settings.LO_APP_COMPOSE,
       url: settings.LO_APP_URL,
@@ -76,7 +79,6 @@ export async function withJobEnvironment<T>(
     return (await mustRunAlone(app)) ? withLock(store, 'app', take, signal) : take();
   }
 
-  const tempDir = tempDirOf(id);
   mkdirSync(tempDir, { mode: 0o700 });
   try {
     return await work({
@@ -86,8 +88,8 @@ export async function withJobEnvironment<T>(
       signal,
       browser,
       takeScreenshots,
-      confine: unconfined,
-      privatePaths: privatePaths(config),
+      confine,
+      privatePaths: rules.privatePaths,
     });
   } finally {
     await cleanUpAfter(config, id, warn);
