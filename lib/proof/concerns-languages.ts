@@ -66,7 +66,7 @@ export const LANGUAGES: Language[] = [
   },
   {
     files: /\.rs$/,
-    literals: anyOf(SLASH_COMMENT, /\br#+"[\s\S]*?"#+|"(?:\\[\s\S]|[^"\\])*"|'(?:\\.|[^'\\])'/),
+    literals: anyOf(SLASH_COMMENT, /\br#+"[\s\S]*?(?:"#+|(?![\s\S]))|"(?:\\[\s\S]|[^"\\])*"|'(?:\\.|[^'\\])'/),
     test: anyOf(/(?<=#\[(?:\w+::)?(?:rs)?test\b[^{};]{0,500})\bfn (?<name>\w+)/),
     skipsNext: anyOf(/#\[(?:ignore\b|(?<maybe>cfg_attr\(.*\bignore\b))/),
   },
@@ -91,7 +91,7 @@ export const LANGUAGES: Language[] = [
   },
   {
     files: /\.php$/,
-    literals: anyOf(/(?<comment>\/\/.*|#(?!\[).*|\/\*(?!\*[\s*]*@test\b)[\s\S]*?\*\/)/, QUOTED),
+    literals: anyOf(/(?<comment>\/\/.*|#(?!\[).*|\/\*(?!\*[\s*]*@test\b)[\s\S]*?(?:\*\/|(?![\s\S])))/, QUOTED),
     test: anyOf(
       /(?:\bfunction (?:(?=test)|(?<=(?:#\[Test\]|@test\b)[^{};]{0,300}))|^[ \t]*(?:it|test)\((?=['"]))(?<name>\w+|"[^"]*"|'[^']*')/,
     ),

@@ -14,13 +14,19 @@ export interface Block {
 
 type Placed = Block & { start: number; end: number };
 
-/** Enough to tell assertions apart, even in a file that is one long line. */
+/** A longer line is data or minified code, on which the patterns would take minutes. */
+const MAX_LINE = 1_000;
+/** Enough to tell assertions apart. */
 const ASSERTION_LENGTH = 200;
 
 const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
 
 /** Finds tests by patterns and indentation, with no parser. The first block is the file. */
-export function parseTests(path: string, text: string): [Block, ...Block[]] {
+export function parseTests(path: string, source: string): [Block, ...Block[]] {
+  const text = source
+    .split('\n')
+    .map((line) => line.slice(0, MAX_LINE))
+    .join('\n');
   const language = LANGUAGES.find(({ files }) => files.test(path));
   let code = text;
   let bare = text;

@@ -23,7 +23,7 @@ function join(one: Duplex, other: Duplex): void {
 export async function relayInto(pipe: Duplex, url: string): Promise<void> {
   const { port, loopback = '127.0.0.1' } = addressOf(url);
   const session = http2.connect('http://sandbox', { createConnection: () => pipe });
-  const server = createServer({ allowHalfOpen: true }, (socket) => {
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
     if (session.closed || session.destroyed) socket.destroy();
     else join(socket, session.request({ ':method': 'POST' }));
   });
@@ -36,7 +36,7 @@ export function relayToApp(pipe: Duplex, url: string): void {
   const { port, loopback = 'localhost' } = addressOf(url);
   const server = http2.createServer().on('stream', (stream) => {
     stream.respond();
-    join(stream, connect({ port, host: loopback, allowHalfOpen: true }));
+    join(stream, connect({ port, host: loopback, allowHalfOpen: true, noDelay: true }));
   });
   server.emit('connection', pipe);
 }

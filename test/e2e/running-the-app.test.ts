@@ -5,12 +5,14 @@ import { expect, test } from 'vitest';
 import { bash, call } from '../../demo/model/moves.ts';
 import { blocksOf, partOf, ticketOf } from '../../demo/script/reading.ts';
 import { blocked, commit, done } from '../../demo/script/results.ts';
+import { sandboxProblem } from '../../lib/bridge/sandbox.ts';
 import { tagPrefix } from '../../lib/config/layout.ts';
 import { taggedProcesses } from '../../lib/machine/tagged.ts';
 import { browser } from '../support/browser.ts';
 import { eventually, marksOn, type Night, night } from '../support/night.ts';
 import { seedMark, seedPull } from '../support/seed.ts';
 
+const hasSandbox = process.env.CI === 'true' || !(await sandboxProblem({ PATH: process.env.PATH! }));
 const BLANK = "document.body.replaceChildren(); throw new Error('no shelves');";
 
 /** A reviewed pull request that users will see, and that changes these files. */
@@ -72,6 +74,26 @@ test.skipIf(!browser)(
 
     expect([same.isDraft, same.body]).toEqual([false, expect.stringContaining('Before and after are identical')]);
     await eventually(async () => (await taggedProcesses(tagPrefix(stateDir))).length === 0);
+  },
+);
+
+test.skipIf(!browser || !hasSandbox)(
+  'in the sandbox, set-up and the app cannot read the .env, and screenshots are taken',
+  async () => {
+    const stage = await night();
+    const cannotRead = `! grep -q LO_SANDBOX '${stage.envFile}'`;
+    stage.configure({
+      LO_SANDBOX: '1',
+      LO_BROWSER: browser,
+      LO_SETUP_COMMAND: `${cannotRead} && touch installed`,
+      LO_APP_COMMAND: `${cannotRead} && test -f installed && node server.js`,
+    });
+    const pull = seedVisible(stage, 'Turns gold', { 'public/style.css': 'h1 { color: gold }' });
+    await stage.start();
+    await stage.atRest();
+
+    expect(marksOn(pull).slice(2)).toEqual(['screenshot', 'ready']);
+    await eventually(async () => (await taggedProcesses(tagPrefix(stage.stateDir))).length === 0);
   },
 );
 
