@@ -64,6 +64,11 @@ export async function scanAndCheck<T extends ChangeResult>(
   const unpushed = saved.value;
   const { result, corrections = 0 } = unpushed;
   if (result.status !== 'done') return { unpushed };
+  // The worktree can have changed since an earlier job saved its result, as when a person's push conflicts with it.
+  if (saved.id !== context.id && (await whyUnfinished(worktree))) {
+    journal.dropResult();
+    throw new JobEnd('cut', 'the worktree has changed since the result was saved, so the agent goes on');
+  }
 
   const allowed = allowedFiles([...comments, ...(ticket?.thread ?? [])]);
   const hits = (await prover.scan(worktree)).filter(
