@@ -7,6 +7,7 @@ import { alwaysGreen } from '../demo/github/index.ts';
 import { fullQuota } from '../demo/github/quota.ts';
 import { POINTS_PER_HOUR, REQUESTS_PER_HOUR } from '../demo/linear/service.ts';
 import { installedClaude } from '../demo/model/cli.ts';
+import type { Script } from '../demo/model/index.ts';
 import { ordinary } from '../demo/script/ordinary.ts';
 import { openStage, type Stage, type Variables } from '../demo/stage.ts';
 import { packageRoot } from '../lib/config/package-root.ts';
@@ -36,13 +37,13 @@ export async function waitFor<T>(what: string, check: () => T | undefined | fals
 
 /** Starts the built gate as a user does. Its timer is set to a day, so it probes only when it is woken. */
 export async function withGate<T>(
-  { settings, prepare }: { settings?: Variables; prepare?: (stage: Stage) => void },
+  { settings, prepare, script = ordinary }: { settings?: Variables; prepare?: (stage: Stage) => void; script?: Script },
   measure: (gate: MeasuredGate) => Promise<T>,
 ): Promise<T> {
   const claude = installedClaude();
   if (!claude) throw new Error('The benchmark needs the dev dependencies. Run `npm ci`');
   const dir = mkdtempSync(join(tmpdir(), 'lo-bench-'));
-  const stage = await openStage(dir, ordinary, claude);
+  const stage = await openStage(dir, script, claude);
   try {
     stage.github.ci = alwaysGreen(stage.github);
     stage.configure({ LO_POLL_SECONDS: '86400', LO_BROWSER: 'off', ...settings });
