@@ -40,6 +40,8 @@ export async function demo(options: Options): Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
+  // Other commands exit at once when their output is closed. This one has a gate to stop and a folder to remove.
+  process.stdout.removeAllListeners('error').on('error', () => stopping.abort());
   const signalled = once(signal, 'abort');
 
   const isWatched = Boolean(watch || loop);

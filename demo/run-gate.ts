@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { print } from '../lib/machine/terminal.ts';
-import { command } from './command.ts';
+import { detachedCommand } from './command.ts';
 import { untilAtRest } from './rest.ts';
 import type { Stage } from './stage.ts';
 
@@ -25,7 +25,7 @@ export async function runGate(stage: Stage, options: GateOptions, teammate?: Tea
   const startedAt = Date.now();
   const tell = (text: string): void => print(`${((Date.now() - startedAt) / 1000).toFixed(0).padStart(4)} s  ${text}`);
 
-  const gate = command(stage, 'start', '--foreground');
+  const gate = detachedCommand(stage, 'start', '--foreground');
   createInterface({ input: gate.stdout }).on('line', (line) => {
     const text = line.replace(/^\S+ /, '');
     if (text.startsWith('the live view is at')) tell(`Watch it at ${link}`);
@@ -37,13 +37,21 @@ export async function runGate(stage: Stage, options: GateOptions, teammate?: Tea
   await untilAtRest(stage, AbortSignal.any([signal, over.signal]));
   clearInterval(cues);
   const nightMs = Date.now() - startedAt;
-  const hasFailed = over.signal.aborted && !signal.aborted;
-  if (isWatched && !over.signal.aborted) {
+  if (signal.aborted) {
+    tell('Interrupted. Stopping the gate and its agents…');
+    // `stop` would not find a gate that is still starting.
+    gate.kill();
+    await gate;
+    await detachedCommand(stage, 'stop', '--now');
+    return nightMs;
+  }
+  const hasFailed = over.signal.aborted;
+  if (isWatched && !hasFailed) {
     tell('The night is over, and the live view stays up. Ctrl-C ends the demo.');
     await linger();
   }
 
-  const { stdout } = await command(stage, 'stop', '--now');
+  const { stdout } = await detachedCommand(stage, 'stop', '--now');
   const { stderr } = await gate;
   if (hasFailed) throw new Error(`The gate ended early:\n${stderr}`);
   print(`\n$ linear-orchestrator stop\n${stdout}`);

@@ -8,7 +8,7 @@ import type { BoardItem } from '../../lib/plan/decision.ts';
 import { jobsSince } from '../../lib/store/jobs.ts';
 import { Store } from '../../lib/store/store.ts';
 import { oneLine, shortSha } from '../../lib/text/format.ts';
-import { command } from '../command.ts';
+import { detachedCommand } from '../command.ts';
 import { inCheckout } from '../github/ci-hooks.ts';
 import type { Scenario, ScenarioOptions } from '../scenario.ts';
 import { openStage, type Stage, useOwnLogin } from '../stage.ts';
@@ -133,7 +133,7 @@ async function readTickets(stage: Stage, hasPlayed: boolean): Promise<Results['t
   const jobs = jobsSince(store, 0);
   store.close();
   if (jobs.length === 0 && !hasPlayed) return [];
-  const { stdout, stderr, exitCode } = await command(stage, 'status', '--json');
+  const { stdout, stderr, exitCode } = await detachedCommand(stage, 'status', '--json');
   if (exitCode !== 0) throw new Error(`The tickets could not be read for the summary:\n${stderr}`);
   const items: BoardItem[] = JSON.parse(stdout).items;
   items.sort((a, b) => a.label.localeCompare(b.label, 'en', { numeric: true }));

@@ -11,11 +11,11 @@ import { cloneOf, commit, git, repository } from '../demo/repositories.ts';
 import { eventually } from '../support/night.ts';
 import { scratch } from '../support/scratch.ts';
 
-/** Starts the built CLI with a HOME and a temporary folder of its own. */
+/** Starts the built CLI with a HOME, a temporary folder and a process group of its own. */
 function start(args: string[], shell: Record<string, string> = {}) {
   const temp = scratch();
   const env = { PATH: process.env.PATH, HOME: scratch(), TMPDIR: temp, ...shell };
-  const options = { env, extendEnv: false, reject: false };
+  const options = { env, extendEnv: false, reject: false, detached: true };
   const child = execa(process.execPath, [join(packageRoot, 'dist/cli.js'), ...args], options);
   let output = '';
   child.stdout.setEncoding('utf8').on('data', (text) => {
@@ -27,6 +27,8 @@ function start(args: string[], shell: Record<string, string> = {}) {
   });
   return {
     child,
+    /** A terminal signals the whole process group. */
+    pressCtrlC: () => process.kill(-child.pid!, 'SIGINT'),
     printed: (pattern: RegExp) => eventually(() => pattern.exec(output)),
     demoFolders: () => readdirSync(temp).filter((name) => name.startsWith('lo-demo-')),
   };
@@ -117,17 +119,46 @@ test('Ctrl-C during the set-up ends it, and leaves nothing behind', async () => 
   expect(demoFolders()).toEqual([]);
 });
 
+/** Starts a demo whose set-up passes in CI's clone and hangs in the agent's worktree. Returns once it hangs. */
+async function startHangingJob(...flags: string[]) {
+  const pidFile = join(scratch(), 'pid');
+  const setUp = `case $PWD in */worktrees/*) echo $$ > '${pidFile}'; exec sleep 600; esac`;
+  const demo = start(['demo', '--repo', repository(), ...flags], { LO_SETUP_COMMAND: setUp });
+  const pid = await eventually(() => existsSync(pidFile) && Number(readFileSync(pidFile, 'utf8')));
+  return { ...demo, pid };
+}
+
+test('Ctrl-C during a job, however often it is pressed, ends the job and says only that', async () => {
+  const { child, pressCtrlC, demoFolders, pid } = await startHangingJob('--watch');
+  const pressing = setInterval(pressCtrlC, 100);
+  child.once('exit', () => clearInterval(pressing));
+  const { stdout, stderr } = await child;
+  expect(() => process.kill(pid, 0)).toThrow();
+  expect(stdout, stderr).toMatch(/Interrupted.*✗ ENG-1.*Settings for this repository/s);
+  expect(stdout).not.toMatch(/The night is over|resumes the work/);
+  expect(demoFolders()).toEqual([]);
+});
+
+test('a reader that closes the output, as `head` does, ends the demo, and nothing is left behind', async () => {
+  const { child, printed, demoFolders } = start(['demo', '--repo', repository()]);
+  await printed(/Watch it at/);
+  child.stdout.destroy();
+  expect((await child).stderr).toBe('');
+  expect(demoFolders()).toEqual([]);
+});
+
 test("--live --watch works on the user's own Claude settings, and leaves branches to fetch", async () => {
   const own = await model(ordinary);
   const envFile = join(scratch(), '.env');
   writeFileSync(envFile, `ANTHROPIC_BASE_URL=${own.url}\nANTHROPIC_API_KEY=dummy-key-of-the-user\n`);
   const dir = repository();
-  const { child, printed } = start(['demo', '--repo', dir, '--live', '--watch', '--env', envFile]);
+  const { child, printed, pressCtrlC } = start(['demo', '--repo', dir, '--live', '--watch', '--env', envFile]);
   const [, url, token] = await printed(/Watch it at (\S+)\/#token=(\S+)[\s\S]*The night is over/);
   expect((await fetch(`${url}/api/status`, { headers: { authorization: `Bearer ${token}` } })).status).toBe(200);
-  child.kill('SIGINT');
+  pressCtrlC();
 
   const { stdout, exitCode } = await child;
+  expect(stdout).toContain('The gate has stopped.');
   expect(stdout).toMatch(/! CI +it ran nothing/);
   expect(stdout).toMatch(/^ {2}LO_CI=none/m);
   expect(exitCode).toBe(0);
