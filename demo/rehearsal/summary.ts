@@ -140,7 +140,10 @@ function timings(results: Results): string {
     [`set-up on ${source.base}`, base?.setUp?.ms],
     [`CI on ${source.base}`, base?.ci?.ms],
     ...jobRows,
-    [`CI on ${count(pushed.length, 'pushed commit')}, with set-up`, pushed.length > 0 ? pushedMs : null],
+    [
+      `CI on ${count(pushed.length, 'pushed commit')}${base?.setUp ? ', with set-up' : ''}`,
+      pushed.length > 0 ? pushedMs : null,
+    ],
     ["the night, from the gate's start", nightMs],
   ];
   const shown = rows.filter((row): row is [string, number] => typeof row[1] === 'number');

@@ -71,7 +71,7 @@ test('an awkward repository gets a ready pull request for each ticket, and is no
   expect(stdout).toMatch(/✓ Set-up +`git describe > installed` passed\n +✓ CI .* passed on release\/2\.x/);
   expect(stdout).toMatch(/! Submodules/);
   expect(stdout).toMatch(/✓ ENG-1 +#\d is ready.*\n +✓ ENG-2 +#\d is ready/);
-  expect(stdout).toMatch(/s {2}set-up on .*s {2}ENG-1 author.*s {2}ENG-2 review.*s {2}CI on 4 pushed commits/s);
+  expect(stdout).toMatch(/s {2}set-up on .*s {2}ENG-1 author.*s {2}ENG-2 review.*s {2}CI on 4 pushed commits, with/s);
   expect(parse(stdout.slice(stdout.indexOf('Settings for this repository')))).toEqual({
     LO_REPO: dir,
     LO_SETUP_COMMAND: 'git describe > installed',
@@ -88,6 +88,7 @@ test('when CI rejects a new file, the script makes another change', async () => 
   const { stdout, exitCode } = await start(['demo', '--repo', dir, '--ci', ci]).child;
   expect(stdout).toMatch(/✓ ENG-1 +#1 is ready.*ENG-1 repair/s);
   expect(stdout).not.toContain('LO_REQUIRE_GUIDE');
+  expect(stdout).not.toContain('with set-up');
   expect(exitCode).toBe(0);
 });
 
