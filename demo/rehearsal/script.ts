@@ -1,4 +1,5 @@
 // The scripted model's change to a repository that it knows nothing about.
+
 import type { Move, Script, Turn } from '../model/index.ts';
 import { bash, steps } from '../model/moves.ts';
 import { ordinary } from '../script/ordinary.ts';
@@ -13,6 +14,7 @@ export function rehearsalScript(hasApp: boolean): Script {
   const visibility = hasApp ? { visible: true, views: [{ path: '/', caption: 'The home page' }] } : {};
   return (turn) => {
     const part = partOf(turn);
+    if (part === 'review') return steps(turn, [reviewed('The model is scripted, so it did not read the diff.')]);
     if (part === 'ci' || part === 'check') return steps(turn, commentInGitignore(turn, visibility));
     return EDITING.includes(part) ? steps(turn, addTextFile(turn, visibility)) : ordinary(turn);
   };

@@ -162,7 +162,10 @@ function timings(results: Results): string {
     [`CI on ${source.base}`, base?.ci?.ms],
     [`the check command on ${source.base}`, base?.check === base?.ci ? null : base?.check?.ms],
     ...jobRows,
-    [`CI on ${count(pushed.length, 'pushed commit')}, with set-up`, pushed.length > 0 ? pushedMs : null],
+    [
+      `CI on ${count(pushed.length, 'pushed commit')}${base?.setUp ? ', with set-up' : ''}`,
+      pushed.length > 0 ? pushedMs : null,
+    ],
     ["the night, from the gate's start", nightMs],
   ];
   const shown = rows.filter((row): row is [string, number] => typeof row[1] === 'number');

@@ -58,7 +58,7 @@ interface Reply {
   owes?: boolean;
   /** A person asked for another try at what is in dispute. */
   retries?: boolean;
-  /** The digest of the ticket's text at the time. */
+  /** The digest of an edited ticket's text, if a person said to leave the work as it is. */
   ticket?: string;
   draftToggles: number;
 }

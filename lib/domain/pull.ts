@@ -33,8 +33,10 @@ export interface Pull {
   state: 'open' | 'merged' | 'closed';
   isDraft: boolean;
   draftToggles: number;
-  /** Who last marked it ready. Our own promotions show under our login. */
+  /** Who last marked it ready, if they may steer. Our own promotions show under our login. */
   markedReady: { by: string; at: number } | null;
+  /** The people who may steer, and whose latest review on GitHub requests changes. */
+  changeRequests: { by: string; at: number }[];
   branch: string;
   /** The branch that it would be merged into. */
   base: string;

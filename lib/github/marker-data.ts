@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { Details } from '../domain/marker.ts';
 import type { View } from '../domain/view.ts';
-import { head } from '../text/format.ts';
+import { head, tail } from '../text/format.ts';
 
 /** Encoded. GitHub allows a comment 65,536 characters, and most of them are for its text. */
 const DETAILS_LIMIT = 20_000;
@@ -61,9 +61,10 @@ export function decode<T>(schema: z.ZodType<T>, encoded = ''): T | undefined {
 /** Shortens the texts until the whole fits. The comment itself shows more of each. */
 export function encodeDetails(details: Details, textLimit = DETAIL_TEXT_LIMIT): string | undefined {
   const encoded = encode(
-    JSON.parse(JSON.stringify(details), (name, value) =>
-      typeof value === 'string' && name !== 'url' && name !== 'file' ? head(value, textLimit) : value,
-    ),
+    JSON.parse(JSON.stringify(details), (name, value) => {
+      if (typeof value !== 'string' || name === 'url' || name === 'file') return value;
+      return name === 'output' ? tail(value, textLimit) : head(value, textLimit);
+    }),
   );
   const fits = (encoded?.length ?? 0) <= DETAILS_LIMIT || textLimit / 2 < SHORTEST_TEXT_LIMIT;
   return fits ? encoded : encodeDetails(details, Math.floor(textLimit / 2));

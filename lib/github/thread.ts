@@ -9,6 +9,7 @@ import { type RawComment, readConversation } from './conversation.ts';
 import { withFormat1Details } from './format-1.ts';
 import { readOrigin } from './markers.ts';
 import { allPages, PAGE_INFO, type Page } from './pages.ts';
+import { whyNotSteer } from './steerers.ts';
 
 export const REDO_LABEL = 'invalid';
 export const SUBMITTED = 'states: [COMMENTED, APPROVED, CHANGES_REQUESTED, DISMISSED]';
@@ -27,7 +28,7 @@ const QUERY = `query Thread($owner: String!, $repo: String!, $number: Int!,
     baseRefName headRefName headRefOid mergeable additions deletions changedFiles
     labels(first: 100) { nodes { name } } commits(last: 20) { nodes { commit { oid } } }
     comments(first: 100, after: $commentsAfter) { ${PAGE_INFO} nodes { ${COMMENT} } }
-    reviews(first: 100, after: $reviewsAfter, ${SUBMITTED}) { ${PAGE_INFO} nodes { ${COMMENT} submittedAt } }
+    reviews(first: 100, after: $reviewsAfter, ${SUBMITTED}) { ${PAGE_INFO} nodes { ${COMMENT} submittedAt state } }
     events: timelineItems(first: 100, after: $eventsAfter, ${EVENTS}) { ${PAGE_INFO} nodes {
       ... on LabeledEvent { id createdAt author: actor { __typename login } label { name } }
       ... on ReadyForReviewEvent { createdAt author: actor { __typename login } }
@@ -44,6 +45,7 @@ interface CommentNode {
   url: string;
   createdAt: string;
   submittedAt?: string;
+  state?: string;
   author: { __typename: string; login: string } | null;
 }
 
@@ -131,6 +133,9 @@ export async function readThread(github: Connection, number: number): Promise<Th
   ]);
 
   const readied = events.findLast(({ __typename }) => __typename === 'ReadyForReviewEvent');
+  // A plain comment leaves a person's earlier verdict as it is.
+  const verdicts = new Map(reviews.filter(({ state }) => state !== 'COMMENTED').map((one) => [one.author?.login, one]));
+  const requests = [...verdicts.values()].filter(({ state }) => state === 'CHANGES_REQUESTED');
   const pull: Pull = {
     repo: fullName(github.repository),
     number,
@@ -147,7 +152,8 @@ export async function readThread(github: Connection, number: number): Promise<Th
     state: node.state.toLowerCase() as Pull['state'],
     isDraft: node.isDraft,
     draftToggles: events.filter((event) => !event.label).length,
-    markedReady: readied ? { by: readied.author?.login ?? 'ghost', at: Date.parse(readied.createdAt) } : null,
+    markedReady: (await bySteerers(github, readied ? [readied] : []))[0] ?? null,
+    changeRequests: await bySteerers(github, requests),
     headSeenAt: Date.now(),
     commits: node.commits.nodes.map(({ commit }) => commit.oid),
     createdAt: Date.parse(node.createdAt),
@@ -159,6 +165,19 @@ export async function readThread(github: Connection, number: number): Promise<Th
     unreadable: null,
   };
   return { pull, body, comments: conversation.comments };
+}
+
+/** Who did each of these and when, leaving out those who may not steer. */
+async function bySteerers(
+  github: Connection,
+  nodes: (CommentNode | EventNode)[],
+): Promise<{ by: string; at: number }[]> {
+  const kept = [];
+  for (const node of nodes) {
+    const { author, createdAt } = toRawComment(node as CommentNode, 'review');
+    if (author && !(await whyNotSteer(github, author))) kept.push({ by: author.login, at: createdAt });
+  }
+  return kept;
 }
 
 function toRawComment(node: CommentNode, place: RawComment['place']): RawComment {

@@ -16,14 +16,9 @@ const TITLES: Record<RepairCause, string> = {
   screenshot: 'Page repaired',
 };
 
-const MERGED_BY_GIT: ChangeResult = {
-  status: 'done',
-  report: 'Git merged the base in by itself, so no agent was needed.',
-  suggestions: [],
-  visible: false,
-  views: [],
-  isByGit: true,
-};
+function withoutAgent(report: string): ChangeResult {
+  return { status: 'done', report, suggestions: [], visible: false, views: [], hadNoAgent: true };
+}
 
 export async function repair(context: JobContext, job: PullJob & { cause: RepairCause }): Promise<void> {
   const { cause } = job;
@@ -32,9 +27,9 @@ export async function repair(context: JobContext, job: PullJob & { cause: Repair
   await makeChange<ChangeResult>(context, assignment, {
     schema: repairResult,
     produce: () => attemptRepair(context, assignment, cause),
-    async objection({ views, isByGit }, head) {
-      if (!isByGit && (await worktree.changedFiles()).length === 0) return 'the branch no longer changes any file';
-      // A conflict can vanish, a check is run again in any case, and a screenshot may only need another view.
+    async objection({ views, hadNoAgent }, head) {
+      if (!hadNoAgent && (await worktree.changedFiles()).length === 0) return 'the branch no longer changes any file';
+      // A conflict can vanish, a check that still fails is sent back anyway, and a screenshot may only need another view.
       const needsCommit = cause === 'ci' || (cause === 'screenshot' && views.length === 0);
       return needsCommit && head === tip ? 'it made no commit' : null;
     },
@@ -52,7 +47,12 @@ async function attemptRepair(context: JobContext, assignment: Assignment, cause:
   const { worktree, history, ci, tip } = assignment;
   const turn = (blocks: (string | null)[]): Promise<ChangeResult> =>
     editingTurn(context, assignment, { name: `repair-${cause}`, blocks, result: repairResult });
-  if (cause === 'check') return turn([history.proof && checkBlock(history.proof.check)]);
+  if (cause === 'check') {
+    // A person who asks for another try may have fixed the machine, so the kept failure does not count.
+    const { check } = await context.prover.prove(worktree, tip, history.proof?.next === 'retry');
+    if (check.state === 'failed' || !(await worktree.isUnchanged(tip))) return turn([checkBlock(check)]);
+    return withoutAgent('The check no longer fails, so no agent was needed.');
+  }
   if (cause === 'screenshot') {
     return turn([block('problem', history.screenshots?.text), block('views', JSON.stringify(history.views))]);
   }
@@ -61,7 +61,10 @@ async function attemptRepair(context: JobContext, assignment: Assignment, cause:
   const isUntouched = await worktree.isUnchanged(tip);
   // CI tests the branch as merged with the base, so a red run is reproduced that way too.
   if ((await worktree.conflicts()).length === 0) await worktree.merge(worktree.base);
-  if (cause === 'conflict') return isUntouched && (await worktree.conflicts()).length === 0 ? MERGED_BY_GIT : turn([]);
+  if (cause === 'conflict')
+    return isUntouched && (await worktree.conflicts()).length === 0
+      ? withoutAgent('Git merged the base in by itself, so no agent was needed.')
+      : turn([]);
   const logs = await context.github.readFailureLogs(ci.failed);
   return turn(logs.map(({ name, log }) => block('log', `${name}\n\n${log}`)));
 }

@@ -74,7 +74,7 @@ async function post(context: JobContext, assignment: Assignment, answer: Reply, 
   const { github, trackers } = context;
   const { job, pull, history, decision, ticket } = assignment;
   const { comment } = answer;
-  const { owes, needsTicket, retries, overrules } = effectOfAnswer(answer.action, comment, pull, history);
+  const { owes, needsTicket, retries, overrules, leavesEdit } = effectOfAnswer(answer.action, comment, pull, history);
   const text = paragraphs(
     addressed(comment, answer.answer),
     needsTicket && (await fileFollowUps(context, assignment, comment, answer)),
@@ -83,7 +83,13 @@ async function post(context: JobContext, assignment: Assignment, answer: Reply, 
     overrules === 'unclear' && '_To overrule the review, reply `overrule`, or mark the pull request ready._',
   );
   const details = overrules === 'yes' ? { ...described, waivedBy: comment.author } : described;
-  const marker = { owes, retries, details, draftToggles: pull.draftToggles, ticket: ticket?.textDigest ?? undefined };
+  const marker = {
+    owes,
+    retries,
+    details,
+    draftToggles: pull.draftToggles,
+    ticket: (leavesEdit && ticket?.textDigest) || undefined,
+  };
 
   if (!isOnTicket(comment)) {
     const shown = paragraphs(comment.thread === null && excerpt(comment), text);

@@ -75,7 +75,8 @@ async function see({ store, github, trackers }: Services, key: string, comment: 
 async function resume({ github, store }: Services, key: string, pr: number): Promise<void> {
   const { markers, draftToggles } = (await github.read(pr)).pull;
   const last = markers.at(-1);
-  const isRepeat = last?.kind === 'resumed' && last.draftToggles === draftToggles;
+  const isRepeat =
+    last?.kind === 'resumed' && last.job === `resume-${markers.length - 1}` && last.draftToggles === draftToggles;
   const marker: Marker = { kind: 'resumed', job: `resume-${markers.length}`, draftToggles, retries: true };
   if (!isRepeat) await github.postMarker(pr, marker, '**Trying again**, as the operator asked.');
   updateRecord(store, key, () => ({ retry: false }));

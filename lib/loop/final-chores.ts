@@ -89,7 +89,7 @@ export async function waive(services: Services, planned: ChoreOf<'waive'>): Prom
 
 export async function askAboutEdit(services: Services, planned: ChoreOf<'ask-about-edit'>): Promise<void> {
   const [{ label }, { number, markers }] = await confirmOnPull(services, planned, planned.pr);
-  const text = `**${plain(label)} was edited after this was ready.** Should I rework it to match? Answer here or on the ticket.`;
+  const text = `**${plain(label)} was edited after this was ready.** Should I rework it to match? Say what to change, or reply \`leave it\`.`;
   await services.github.postMarker(number, { kind: 'edited', job: `edit-${markers.length}` }, text);
 }
 

@@ -5,12 +5,23 @@ import { canBeOverruled, type PullHistory } from './history.ts';
 
 export const ANSWER_ACTIONS = ['none', 'change', 'ticket', 'both', 'retry', 'overrule'] as const;
 
+/**
+ * Matches a line that starts with these words, and asks no question. A quoted line starts with `>`, and the code above a
+ * line comment with a space, `+` or `-`, so neither can match.
+ */
+const command = (words: string): RegExp => new RegExp(`^[\`*]*(?:${words})[\`*]*\\s*(?:[.!,:;][^?\\n]*)?$`, 'im');
+
+const OVERRULE = command('(?:I )?overruled?(?: it| this| the review(?:er)?)?');
+const TRY_AGAIN = command('(?:please )?try again');
+const LEAVE_IT = command('(?:please )?leave it(?: as it is| as is)?|no');
+
 export interface AnswerEffect {
   owes: boolean;
   needsTicket: boolean;
   retries: boolean;
-  /** `unclear` if the agent reads the comment as overruling the review, but the person did not use the word. */
+  /** `unclear` if the agent reads the comment as overruling the review, but the person did not say so on a line of its own. */
   overrules: 'yes' | 'no' | 'unclear';
+  leavesEdit: boolean;
 }
 
 export function effectOfAnswer(
@@ -23,25 +34,19 @@ export function effectOfAnswer(
   const owes = (action === 'change' || action === 'both') && state === 'open';
   // A change that is asked for on a closed pull request becomes a ticket.
   const needsTicket = action === 'change' ? !owes : action === 'ticket' || action === 'both';
-  const own = ownWords(body);
-  const retries = history.halt?.kind === 'disputed' && (action === 'retry' || /^\W*try again\b/i.test(own));
-  const isSaid = /^\W*overruled?\W*$/i.test(own) || (action === 'overrule' && /\b(overrul|waiv)/i.test(own));
-  const overrules = isSaid ? 'yes' : action === 'overrule' ? 'unclear' : 'no';
+  const isOverruled = OVERRULE.test(body);
+  const mayOverrule = state === 'open' && canBeOverruled(history, createdAt);
   return {
     owes,
     needsTicket,
-    retries,
-    overrules: state === 'open' && canBeOverruled(history, createdAt) ? overrules : 'no',
+    retries: history.halt?.kind === 'disputed' && (action === 'retry' || TRY_AGAIN.test(body)),
+    overrules: !mayOverrule ? 'no' : isOverruled ? 'yes' : action === 'overrule' ? 'unclear' : 'no',
+    leavesEdit: history.askedAboutEdit && !owes && LEAVE_IT.test(body),
   };
 }
 
 /** The files that a person has allowed, each with a line such as "allow test/fixtures/key.pem". */
 export function allowedFiles(comments: Comment[]): string[] {
-  const lines = comments.flatMap(({ isOurs, body }) => (isOurs ? [] : ownWords(body).split('\n')));
-  return lines.flatMap((line) => /^\W*(?:please )?allow\s+(.+?)\.?\s*$/i.exec(line.replace(/[`\\]/g, ''))?.[1] ?? []);
-}
-
-/** Without the lines that it quotes. */
-export function ownWords(body: string): string {
-  return body.replace(/^>.*$/gm, '').trim();
+  const lines = comments.flatMap(({ isOurs, body }) => (isOurs ? [] : body.split('\n')));
+  return lines.flatMap((line) => /^(?:please )?allow\s+(.+?)\.?\s*$/i.exec(line.replace(/[`\\]/g, ''))?.[1] ?? []);
 }

@@ -27,7 +27,7 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
     question: status.history.halt?.details?.question ?? null,
     evidence: isOpen ? status.evidence : null,
     objections: isOpen && !pull.isDraft ? objectionsTo(status, comments.length) : [],
-    caveats: isOpen && !pull.isDraft ? caveatsOf(checklist) : [],
+    caveats: isOpen && !pull.isDraft ? caveatsOf(checklist, status.history) : [],
     skipped,
     ...work,
   };

@@ -125,6 +125,9 @@ function fixPass(pull: Pull, history: PullHistory): EvidenceItem {
 function checks(pull: Pull, { proof }: PullHistory, { runsChecks }: Policy): EvidenceItem {
   if (!runsChecks) return item('not-run', 'not run: LO_CHECK_COMMAND=off');
   if (!proof) return item(pull.isDraft ? 'pending' : 'not-run', pull.isDraft ? 'not run yet' : 'not run');
+  if (proof.head !== pull.head && !pull.isDraft && proof.check.state === 'failed') {
+    return item('failed', `failed on ${shortSha(proof.head)}, and not run since`);
+  }
   if (proof.head !== pull.head) return outdated(pull, `not run on ${commitsAfter(pull, proof.head)}`);
   return describeCheck(proof.check);
 }

@@ -58,9 +58,9 @@ export function judge(earlier: Review, found: Concern[], result: ReviewerResult)
   }
 
   // A verdict that contradicts its findings counts as the stricter of the two.
-  const hasBlocker = (): boolean => findings.some((one) => stands(one) && one.severity === 'blocking');
-  if (result.verdict === 'changes' && !hasBlocker()) add({ severity: 'blocking', where: '', problem: summary });
-  const verdict = result.verdict === 'unverified' ? 'unverified' : hasBlocker() ? 'changes' : 'approve';
+  if (result.verdict === 'changes' && !findings.some(blocks))
+    add({ severity: 'blocking', where: '', problem: summary });
+  const verdict = result.verdict === 'unverified' ? 'unverified' : findings.some(blocks) ? 'changes' : 'approve';
   return { verdict, review: { summary, findings, concerns } };
 }
 

@@ -28,8 +28,8 @@ export interface PullHistory extends Review {
   unverified: number;
   unverifiedWaivedBy: string | null;
   fixPass: 'unused' | 'awaits-recheck' | 'done';
-  /** `isFinal` if the agent has had its tries at a failure. */
-  proof: (Proof & { head: string; isFinal: boolean }) | null;
+  /** `next` is what follows if the check failed: the agent's try, a person's decision, or the retry that they asked for. */
+  proof: (Proof & { head: string; next: 'repair' | 'dispute' | 'retry' }) | null;
 
   visible: boolean;
   views: View[];
@@ -42,6 +42,8 @@ export interface PullHistory extends Review {
   ticketDigest: string | null;
   /** We have asked whether to rework after an edit of the ticket, and nobody has answered. */
   askedAboutEdit: boolean;
+  /** A person has said to leave the work as it is after such an edit. */
+  wasEditLeft: boolean;
   repairs: Record<RepairCause, number>;
   /** The last time we turned it back into a draft. */
   redraft: PostedMarker | null;
@@ -60,7 +62,7 @@ const EMPTY: PullHistory = {
   ...UNREVIEWED,
   ...{ summary: '', findings: [], concerns: [], fixPass: 'unused', pushes: [], proof: null },
   ...{ visible: false, views: [], screenshots: null, visibilityKnownAt: null },
-  ...{ worked: false, owed: [], halt: null, ticketDigest: null, askedAboutEdit: false },
+  ...{ worked: false, owed: [], halt: null, ticketDigest: null, askedAboutEdit: false, wasEditLeft: false },
   ...{ repairs: NO_REPAIRS, redraft: null, knownToggles: 0, details: {} },
 };
 
@@ -72,7 +74,7 @@ export function historyOf({ markers, head }: Pick<Pull, 'markers' | 'head'>): Pu
     if (details) history.details = { ...history.details, ...details };
     if (details?.waivedBy) Object.assign(history, afterWaiver(history, details.waivedBy));
     if (details?.proof && 'head' in marker) {
-      history.proof = { ...details.proof, head: marker.head, isFinal: marker.kind !== 'check' };
+      history.proof = { ...details.proof, head: marker.head, next: marker.kind === 'check' ? 'repair' : 'dispute' };
     }
   }
   // A dispute is about one commit. A person's push may have settled it, so that is reviewed.
@@ -84,8 +86,8 @@ function effect(history: PullHistory, marker: PostedMarker): Change {
   switch (marker.kind) {
     case 'work': {
       // Findings are kept: the next reviewer says whether the rework has settled them.
-      const ticket = { ticketDigest: marker.ticket ?? null, askedAboutEdit: false };
-      const fresh = { worked: true, owed: [], repairs: NO_REPAIRS, pushes: [marker.head] };
+      const ticket = { ticketDigest: marker.ticket ?? null, askedAboutEdit: false, wasEditLeft: false };
+      const fresh = { worked: true, halt: null, owed: [], repairs: NO_REPAIRS, pushes: [marker.head] };
       return { ...UNREVIEWED, ...fresh, ...ticket, ...visibility(history, marker) };
     }
     case 'review':
@@ -170,17 +172,17 @@ function afterAnswer(history: PullHistory, marker: PostedMarker<'answer' | 'resu
     ...(isRetry && {
       fixPass: 'unused',
       unverified: Math.min(history.unverified, 1),
-      proof: proof && { ...proof, isFinal: false },
+      proof: proof && { ...proof, next: 'retry' },
     }),
-    ...(history.askedAboutEdit && { askedAboutEdit: false, ticketDigest: marker.ticket ?? null }),
+    ...(marker.ticket && { askedAboutEdit: false, wasEditLeft: true, ticketDigest: marker.ticket }),
   };
 }
 
-function afterWaiver({ findings, unverified, halt }: PullHistory, by: string): Change {
+function afterWaiver({ findings, unverified, unverifiedWaivedBy, halt }: PullHistory, by: string): Change {
   return {
     findings: findings.map((one) => (blocks(one) ? { ...one, waivedBy: by } : one)),
     unverified: 0,
-    unverifiedWaivedBy: unverified > 0 ? by : null,
+    unverifiedWaivedBy: unverified > 0 ? by : unverifiedWaivedBy,
     halt: halt?.kind === 'disputed' ? null : halt,
   };
 }

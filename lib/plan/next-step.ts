@@ -30,7 +30,10 @@ export function nextStep(status: PullStatus, world: PartialWorld): Step {
   }
   const backToDraft = pull.isDraft ? null : redraft(status);
   if (backToDraft) return backToDraft;
-  if (history.halt) return { stage: HALTS[history.halt.kind] ?? 'parked', reason: questionLine(history.halt) };
+  // An edit of the ticket may be the answer to a dispute.
+  const isAnswered = history.halt?.kind === 'disputed' && status.isEdited && !history.askedAboutEdit;
+  if (history.halt && !isAnswered)
+    return { stage: HALTS[history.halt.kind] ?? 'parked', reason: questionLine(history.halt) };
   return pull.isDraft ? draftStep(status, world) : readyStep(status);
 }
 
@@ -71,11 +74,14 @@ function draftStep(status: PullStatus, { policy, remote }: PartialWorld): Step {
     return { stage: 'parked', reason, chores: [{ ...work, kind: 'park', reason, detail: null, comments: [] }] };
   };
 
-  if (!history.worked || history.owed.length > 0 || isEdited) return start({ ...work, kind: 'author' });
+  // Once we have asked whether to rework for an edit, only a person's answer starts that.
+  const needsRework = history.owed.length > 0 || (isEdited && !history.askedAboutEdit);
+  if (!history.worked || needsRework) return start({ ...work, kind: 'author' });
   // CI does not start on a pull request that conflicts, so this comes before any wait for it.
   if (pull.mergeable === 'no') return repair('conflict', 'it still conflicts with the base');
   if (evidence.checks.state === 'pending') return start({ ...work, kind: 'check' });
-  if (evidence.checks.state === 'failed' && !history.proof?.isFinal) return repair('check', evidence.checks.text);
+  if (evidence.checks.state === 'failed' && history.proof?.next !== 'dispute')
+    return repair('check', evidence.checks.text);
   const question = disputeOf(status);
   if (question)
     return { stage: 'blocked', reason: oneLine(question), chores: [{ ...work, kind: 'dispute', question }] };

@@ -5,7 +5,8 @@ import type { Finding } from '../domain/review.ts';
 import { count, digest, oneLine, shortSha } from '../text/format.ts';
 import { paragraphs } from '../text/markdown.ts';
 import { EVIDENCE_NAMES, type Evidence, type EvidenceState, type PullStatus } from './evidence.ts';
-import { blocks, describeFinding, stands } from './findings.ts';
+import { blocks, describeFinding, isOpen, stands } from './findings.ts';
+import type { PullHistory } from './history.ts';
 
 /** What the top of a pull request's body shows. */
 export interface Checklist {
@@ -59,8 +60,13 @@ function linesIn(evidence: Evidence, states: EvidenceState[]): string[] {
 }
 
 /** All that is known against merging it. */
-export function objectionsTo({ history, evidence, isEdited }: PullStatus, unanswered: number): string[] {
+export function objectionsTo({ pull, history, evidence, isEdited }: PullStatus, unanswered: number): string[] {
+  // A request that we have reworked for is that person's to look at again.
+  const reworkedAt = pull.markers.findLast(({ kind }) => kind === 'work')?.createdAt ?? 0;
+  const requests = pull.changeRequests.filter(({ at }) => at >= reworkedAt);
   return [
+    pull.unreadable && `it could not be read again: ${pull.unreadable}`,
+    ...requests.map(({ by }) => `${oneLine(by)} has requested changes`),
     unanswered > 0 && `${count(unanswered, 'comment')} not answered yet`,
     history.owed.length > 0 && 'a requested change has not been made',
     history.halt && `it waits for an answer: ${questionLine(history.halt)}`,
@@ -71,13 +77,16 @@ export function objectionsTo({ history, evidence, isEdited }: PullStatus, unansw
 }
 
 /** What is not against it, but was not proven either. The report puts those with the fewest first. */
-export function caveatsOf({ evidence, accepted, findings }: Checklist): string[] {
+export function caveatsOf({ evidence, accepted, findings }: Checklist, { wasEditLeft }: PullHistory): string[] {
   // If the checks were not run, neither were the tests without the change, and one line says so.
   const shown =
     evidence.tests.state === 'not-run'
       ? { ...evidence, tests: { ...evidence.tests, state: 'not-needed' as const } }
       : evidence;
-  return [...accepted, ...linesIn(shown, ['stale', 'pending', 'waived', 'warning', 'not-run']), ...findings];
+  const edit = wasEditLeft
+    ? ['the ticket was edited after the review, and a person said to leave the work as it is']
+    : [];
+  return [...accepted, ...edit, ...linesIn(shown, ['stale', 'pending', 'waived', 'warning', 'not-run']), ...findings];
 }
 
 /** The question of a marker that halted the work, in one line. */
@@ -89,11 +98,13 @@ export function questionLine({ details }: PostedMarker): string {
 export function disputeOf({ pull, history, evidence }: PullStatus): string | null {
   const { proof, findings, fixPass, unverified, summary, reviewed } = history;
   const retry = 'Reply `try again` for another try, or say what to change.';
-  if (evidence.checks.state === 'failed' && proof?.isFinal) {
+  if (evidence.checks.state === 'failed' && proof?.next === 'dispute') {
     const fails = `${evidence.checks.text} on ${shortSha(pull.head)}, and the agent could not fix it. It does not fail on the base.`;
     return paragraphs(fails, `${retry} A failing check cannot be overruled.`);
   }
-  const blockers = fixPass === 'done' ? findings.filter(blocks) : [];
+  // The fix pass and its re-check come first.
+  if (fixPass !== 'done' && findings.some(isOpen)) return null;
+  const blockers = findings.filter(blocks);
   if (reviewed !== pull.head || (blockers.length === 0 && unverified < MAX_UNVERIFIED)) return null;
   return paragraphs(
     blockers.length > 0 &&

@@ -21,6 +21,9 @@ const CONDITIONS: (keyof Settings)[] = [
 ];
 const NOT_RUN = { state: 'not-run' } as const;
 
+/** `didNotStart` if it was the set-up that failed. */
+type CheckOutcome = TreeResult & { didNotStart?: boolean };
+
 /** The part of a job's context that checks need. */
 export interface CheckContext extends RunContext {
   workspace: Pick<Workspace, 'prepare' | 'cleanTree'>;
@@ -30,28 +33,42 @@ export interface CheckContext extends RunContext {
   };
 }
 
-/** `commit` need not be pushed, or checked out. The worktree is only read. */
-export async function proveCommit(context: CheckContext, worktree: Worktree, commit: string): Promise<Proof> {
+/** `commit` need not be pushed, or checked out. The worktree is only read. A retry ignores the commit's kept result. */
+export async function proveCommit(
+  context: CheckContext,
+  worktree: Worktree,
+  commit: string,
+  isRetry = false,
+): Promise<Proof> {
   const command = await checkCommandOf(worktree, context.config.settings.LO_CHECK_COMMAND);
   if (!command) return { check: { command, ...NOT_RUN }, withoutChange: NOT_RUN };
   const tree = context.workspace.cleanTree(worktree);
   await tree.open();
   const base = await tree.mergeBase(commit);
-  const check = (one: string, what: string): Promise<TreeResult> => checkCommit(context, tree, one, command, what);
-  const failsOnBase = async (): Promise<boolean> =>
-    (await check(base, `the base (${shortSha(base)})`)).state === 'failed';
+  const check = (one: string, what: string): Promise<CheckOutcome> => checkCommit(context, tree, one, command, what);
+  const checkBase = (): Promise<CheckOutcome> => check(base, `the base (${shortSha(base)})`);
 
   async function withoutChange(): Promise<TestsWithoutChange> {
     const testsOnly = await tree.withFilesOf(base, commit, isTestFile);
     if (!testsOnly) return { state: 'no-test-changed' };
-    const { state, output = '' } = await check(testsOnly, 'the new tests without the change');
+    const { state, output = '', didNotStart } = await check(testsOnly, 'the new tests without the change');
     if (state !== 'failed') return { state: 'pass' };
-    return (await failsOnBase()) ? NOT_RUN : { state: 'fail', output: failureLines(output) };
+    const saysNothing = didNotStart || (await checkBase()).state === 'failed';
+    return saysNothing ? NOT_RUN : { state: 'fail', output: failureLines(output) };
   }
 
-  const result = await check(commit, shortSha(commit));
+  const withoutKept = { ...context, journal: { ...context.journal, checkResult: () => undefined } };
+  const { didNotStart, ...result } = await checkCommit(
+    isRetry ? withoutKept : context,
+    tree,
+    commit,
+    command,
+    shortSha(commit),
+  );
   if (result.state !== 'failed') return { check: { command, ...result }, withoutChange: await withoutChange() };
-  const state = (await failsOnBase()) ? 'fails-on-base' : 'failed';
+  const onBase = await checkBase();
+  // A base that could not be set up does not excuse a check that ran and failed.
+  const state = onBase.state === 'failed' && (didNotStart || !onBase.didNotStart) ? 'fails-on-base' : 'failed';
   return { check: { command, ...result, state }, withoutChange: NOT_RUN };
 }
 
@@ -62,7 +79,7 @@ export async function checkCommit(
   commit: string,
   command: string,
   what: string,
-): Promise<TreeResult> {
+): Promise<CheckOutcome> {
   const { config, journal } = context;
   const files = await tree.git.run(['rev-parse', `${commit}^{tree}`]);
   const key = digest(JSON.stringify([files, command, CONDITIONS.map((name) => config.settings[name])]), 32);
@@ -81,5 +98,7 @@ export async function checkCommit(
   if (!second) return keep(first.stage === 'check' ? { state: 'flaky', output: first.output } : { state: 'passed' });
   // Set-up also fails while a registry is down. Kept for the base, that would excuse every later failure.
   const failed: TreeResult = { state: 'failed', output: second.output };
-  return first.stage === 'check' && second.stage === 'check' ? keep(failed) : failed;
+  return first.stage === 'check' && second.stage === 'check'
+    ? keep(failed)
+    : { ...failed, didNotStart: second.stage === 'set-up' };
 }

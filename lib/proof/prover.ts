@@ -25,8 +25,10 @@ export class Prover {
     });
   }
 
-  async prove(worktree: Worktree, commit: string): Promise<Proof> {
-    return maskCredentials(redactAll(await proveCommit(this.#context, worktree, commit), redactor(this.#secrets)));
+  async prove(worktree: Worktree, commit: string, isRetry = false): Promise<Proof> {
+    return maskCredentials(
+      redactAll(await proveCommit(this.#context, worktree, commit, isRetry), redactor(this.#secrets)),
+    );
   }
 
   /** `pushes` are the branch's earlier commits. A later one may have undone any of them, so each is compared. */

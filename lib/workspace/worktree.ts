@@ -93,16 +93,12 @@ export class Worktree {
   }
 
   /** The branch's own commits after one, with their patches. A merge shows only how its conflicts were resolved. */
-  logSince(commit: string): Promise<string> {
-    const format = [
-      '--reverse',
-      '--no-ext-diff',
-      '--no-textconv',
-      '--remerge-diff',
-      '--patch',
-      '--format=commit %h%n%B',
-    ];
-    return this.git.run(['log', ...format, 'HEAD', '--not', commit, this.base]);
+  async logSince(commit: string): Promise<string> {
+    const options = ['--reverse', '--no-ext-diff', '--no-textconv', '--patch', '--format=commit %h%n%B'];
+    const log = (merges: string): string[] => ['log', ...options, merges, 'HEAD', '--not', commit, this.base];
+    // Git has `--remerge-diff` since 2.36. `--cc` does not show a resolution that takes one side whole.
+    const { ok, stdout } = await this.git.attempt(log('--remerge-diff'));
+    return ok ? stdout : this.git.run(log('--cc'));
   }
 
   mergeBase(commit: string): Promise<string> {

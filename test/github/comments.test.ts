@@ -89,3 +89,14 @@ test('the label "invalid" asks once for a redo, and is not counted as a draft to
   await github.postMarker(1, { kind: 'answer', acks: [unanswered[0]!.id], owes: true }, 'Redoing it');
   expect((await read()).unanswered).toEqual([]);
 });
+
+test('a request for changes stands until that person approves, and only people who may steer count', async () => {
+  const { site, mate, pull, read } = await fixture();
+  const bot = site.addUser({ login: 'robot', permission: 'write', bot: true });
+  for (const user of [mate, bot]) site.review(pull, user, { state: 'CHANGES_REQUESTED', body: 'No.' });
+  site.review(pull, mate, { body: 'Also this.' });
+  site.setDraft(pull, bot, false);
+  expect(await read()).toMatchObject({ changeRequests: [{ by: 'mate' }], markedReady: null });
+  site.review(pull, mate, { state: 'APPROVED' });
+  expect((await read()).changeRequests).toEqual([]);
+});

@@ -66,3 +66,9 @@ test('whatever a later reviewer says, a blocking finding stands until it says th
     { seed: 1 },
   );
 });
+
+test('"changes" is not lost behind a finding that a person has waived', () => {
+  const earlier = { ...NOTHING, findings: [{ id: 1, ...found('blocking'), waivedBy: 'sam' }] };
+  expect(judge(earlier, [], said({ verdict: 'changes' })).review.findings.filter(blocks)).toMatchObject([{ id: 2 }]);
+  expect(judge(earlier, [], said()).verdict).toBe('approve');
+});

@@ -95,7 +95,10 @@ describe('overruling', () => {
   test.each([
     ['overrule', 'none', 'yes'],
     ['`Overrule`.', 'none', 'yes'],
-    ['The reviewer is wrong, so I overrule it.', 'overrule', 'yes'],
+    ['The reviewer is wrong.\nI overrule it, as we agreed.', 'none', 'yes'],
+    ['Do not overrule this.', 'overrule', 'unclear'],
+    ['Overrule, or not?', 'overrule', 'unclear'],
+    ['On a.js, line 2:\n+overrule\n overrule\n\nWhy?', 'overrule', 'unclear'],
     ['Should I overrule this?', 'none', 'no'],
     ['Ship it.', 'overrule', 'unclear'],
     ['> reply `overrule` or mark it ready\n\nWhat is wrong?', 'overrule', 'unclear'],
@@ -109,6 +112,15 @@ describe('overruling', () => {
     const markedAt = (at) => ({ pulls: [ready({ markers: STANDS, markedReady: { by: 'sam', at } })] });
     expect([moves(markedAt(NOW)), moves(markedAt(0))]).toEqual([['waive'], []]);
     expect(itemOf(markedAt(0)).objections).toContainEqual(expect.stringContaining('1 blocking finding'));
+  });
+
+  test('twice is no approval', () => {
+    expect(statesOf({ pulls: [draft({ markers: [...TWICE, WAIVER, WAIVER] })] }).review).toBe('waived');
+  });
+
+  test('is not offered for a blocker that has had no fix pass', () => {
+    const markers = [...UNVERIFIED, look('recheck', HEAD, 'unverified', [finding('blocking')])];
+    expect(moves({ pulls: [draft({ markers })] })).toEqual(['fix']);
   });
 
   test('it shows as waived, and by whom, and never as a tick', () => {
@@ -147,6 +159,11 @@ describe('the checks', () => {
   test("a commit that we did not check is checked, and the agent gets a try at a person's failing one", () => {
     expect(moves({ pulls: [draft()], policy })).toEqual(['check']);
     expect(moves({ pulls: [draft({ markers: checked('check', 'failed') })], policy })).toEqual(['repair check']);
+  });
+
+  test('a failure on a ready pull request is not forgotten at the next push', () => {
+    const pulls = [ready({ markers: checked('repair', 'failed'), head: 'theirs' })];
+    expect(itemOf({ pulls, policy }).objections).toEqual(['checks: failed on a1b2c3d, and not run since']);
   });
 
   test('a failure cannot be overruled, and can be tried again', () => {
@@ -201,10 +218,17 @@ describe('an edit of the ticket', () => {
     expect([next('first'), next('third')]).toEqual([['promote'], ['author']]);
   });
 
+  test('answers a dispute', () => {
+    const disputed = [markers[0], ...STANDS.slice(1), mark('disputed')];
+    expect(moves({ pulls: [draft({ markers: disputed })], tickets: edited('second') })).toEqual(['author']);
+  });
+
   test('gets one note once it is ready, and holds up the merge until someone answers', () => {
     expect(moves({ pulls: promoted(), tickets: edited('second') })).toEqual(['ask-about-edit']);
     const asked = { pulls: promoted(mark('edited')), tickets: edited('third') };
     expect([moves(asked), itemOf(asked).objections.length]).toEqual([[], 1]);
+    const chatted = { ...asked, pulls: promoted(mark('edited'), mark('answer', { draftToggles: 1 })) };
+    expect(itemOf(chatted).objections).toHaveLength(1);
     const answered = {
       ...asked,
       pulls: promoted(mark('edited'), mark('answer', { ticket: 'third', draftToggles: 1 })),
@@ -217,6 +241,8 @@ test.each([
   ['a comment with no answer', { unanswered: [note()] }],
   ['red CI', { checks: [check('failed')] }],
   ['a question that a person passed over', { markers: [WORK, mark('blocked')] }],
+  ["a person's request for changes", { changeRequests: [{ by: 'sam', at: NOW }] }],
+  ['a failure to read it', { unreadable: 'HTTP 502' }],
   ['no review at all', { markers: [WORK] }],
 ])('%s is an objection to merging a ready pull request', (_, fields) => {
   expect([itemOf({ pulls: [ready()] }).objections, itemOf({ pulls: [ready(fields)] }).objections.length > 0]).toEqual([
@@ -226,7 +252,13 @@ test.each([
 });
 
 test('only a line of a person that starts with "allow" allows a file', () => {
-  const lines = ['allow `test/my key.pem`', 'Please allow big\\_file.bin.', 'Do not allow .env', '> allow quoted.pem'];
+  const lines = [
+    'allow `test/my key.pem`',
+    'Please allow big\\_file.bin.',
+    'Do not allow .env',
+    '> allow quoted.pem',
+    '+allow hunk.pem',
+  ];
   const comments = [note('a', { body: lines.join('\n') }), note('b', { body: 'allow ours.pem', isOurs: true })];
   expect(allowedFiles(comments)).toEqual(['test/my key.pem', 'big_file.bin']);
 });

@@ -116,6 +116,7 @@ export function draft(more: Partial<Pull> = {}): Pull {
     head: HEAD,
     commits: [HEAD],
     markedReady: null,
+    changeRequests: [],
     headSeenAt: NOW - 60 * MINUTE,
     createdAt: number,
     closedAt: null,

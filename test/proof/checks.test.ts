@@ -199,3 +199,20 @@ test('the clean tree is removed with its worktree, and unpushed work is still ke
   rmSync(join(stateDir, 'checks'), { recursive: true });
   expect(await workspace.remove('fix')).toBe(true);
 });
+
+test('a retry runs a failed check again, and its new result is kept', async () => {
+  const { context, worktree, prove, notes } = await repository('test ! -e b.txt || test -e $NOTES/database');
+  expect((await prove({ 'b.txt': 'new' })).check.state).toBe('failed');
+  write(notes, { database: 'up' });
+  const states = [];
+  for (const isRetry of [false, true, false]) {
+    states.push((await proveCommit(context, worktree, await worktree.head(), isRetry)).check.state);
+  }
+  expect(states).toEqual(['failed', 'passed', 'passed']);
+});
+
+test('a set-up that fails on the base neither excuses a failure nor counts as a failing test', async () => {
+  const { prove } = await repository(RUN_TESTS, PASSING, { LO_SETUP_COMMAND: 'test -e package-lock.json' });
+  expect((await prove({ 'package-lock.json': '{}', 'test/new.sh': 'false' })).check.state).toBe('failed');
+  expect(await prove({ 'test/new.sh': 'true' })).toMatchObject({ check: { state: 'passed' }, withoutChange: { state: 'not-run' } });
+});

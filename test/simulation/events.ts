@@ -27,7 +27,7 @@ function commentOnPull(night: Night): void {
   if (!pull) return;
   // Some are about to pass the cut-off.
   const createdAt = night.chance(0.1) ? night.now - FEEDBACK_MS + night.below(20) : night.now;
-  const body = night.pick(['Why?', 'Why?', 'try again', 'overrule']);
+  const body = night.pick(['Why?', 'Why?', 'try again', 'overrule', 'leave it']);
   const comment = { ...note(night.id('comment'), { createdAt, body }), answers: 0 };
   pull.truth.mayBeWaived ||= body === 'overrule';
   pull.comments.push(comment);

@@ -43,7 +43,7 @@ export function checkPromotion(night: Night, pull): void {
   night.promise(!truth.unverified, 'promoted what the reviewer could not verify');
   night.promise(!failsCheck, 'promoted with a failing check');
   night.promise(
-    truth.judgedText === night.ticket(origin.key).textDigest,
+    truth.askedAboutEdit || truth.judgedText === night.ticket(origin.key).textDigest,
     'promoted against an earlier text of the ticket',
   );
   night.promise(!ui || truth.screenshotsShow === ui, 'promoted without current screenshots');

@@ -35,7 +35,7 @@ export async function makeChange<T extends ChangeResult>(
   const saved = await produceOnce(context, job, async () => acceptResult(assignment, change, await change.produce()));
   const { id } = saved;
   if (pull.markers.some((marker) => marker.job === id)) return;
-  const { unpushed, proof } = await scanAndCheck(context, assignment, change, saved);
+  const { unpushed, proof, scanned } = await scanAndCheck(context, assignment, change, saved);
   const { result } = unpushed;
   if (result.status !== 'done') return halt(context, assignment, id, result);
 
@@ -43,7 +43,7 @@ export async function makeChange<T extends ChangeResult>(
   const decision = decideAgain(job, world);
   const reason = whyStop(decision.step);
   if (reason) throw new JobEnd('stopped', reason);
-  const head = await push(context, assignment);
+  const head = await push(context, assignment, scanned);
 
   const summary = result.description && renderDescription(result.description, head);
   await updateDescription(context, job.pr, { summary, suggestions: result.suggestions });
@@ -55,10 +55,10 @@ export async function makeChange<T extends ChangeResult>(
   };
   const allComments = [...comments, ...(ticket?.thread ?? [])];
   const isSteered =
-    !result.isByGit && (wasHandedComment(id, world.local) || mayBeSteered(history, allComments, decision.comments));
+    !result.hadNoAgent && (wasHandedComment(id, world.local) || mayBeSteered(history, allComments, decision.comments));
   // The head differs if a person's commits were merged in during the push. Nothing has checked or reviewed those.
   const isOwn = head === unpushed.head;
-  const pushed = { head, from: isOwn && !isSteered ? unpushed.start : undefined, clean: result.isByGit };
+  const pushed = { head, from: isOwn && !isSteered ? unpushed.start : undefined, clean: result.hadNoAgent };
   const { marker, text } = change.comment(result);
   const details = { ...detailsOf(result.description), ...marker.details, proof: isOwn ? proof : undefined };
   const warning = proof?.check.state === 'failed' && '**The check still fails**, so this stays a draft.';
@@ -69,8 +69,13 @@ export async function makeChange<T extends ChangeResult>(
   );
 }
 
-async function push({ journal, signal }: JobContext, { worktree, pull }: Assignment): Promise<string> {
+async function push(
+  { journal, signal }: JobContext,
+  { worktree, pull }: Assignment,
+  scanned?: string,
+): Promise<string> {
   signal.throwIfAborted();
+  if ((await worktree.head()) !== scanned) throw new JobEnd('cut', 'something made a commit after the scan');
   journal.report({ type: 'step', text: `Pushing ${pull.branch}` });
   const head = await worktree.push(pull.branch);
   if (head) return head;

@@ -58,7 +58,7 @@ export async function scanAndCheck<T extends ChangeResult>(
   assignment: Assignment,
   expected: Expectation<T>,
   saved: SavedResult<Unpushed<T>>,
-): Promise<{ unpushed: Unpushed<T>; proof?: Proof }> {
+): Promise<{ unpushed: Unpushed<T>; proof?: Proof; scanned?: string }> {
   const { journal, prover, config } = context;
   const { worktree, pull, comments, ticket } = assignment;
   const unpushed = saved.value;
@@ -71,12 +71,13 @@ export async function scanAndCheck<T extends ChangeResult>(
   }
 
   const allowed = allowedFiles([...comments, ...(ticket?.thread ?? [])]);
+  const scanned = await worktree.head();
   const hits = (await prover.scan(worktree)).filter(
     ({ file, mayBeAllowed }) => !(mayBeAllowed && allowed.includes(file ?? '')),
   );
   const proof = hits.length > 0 ? undefined : await prover.prove(worktree, unpushed.head);
   const hasTriesLeft = corrections < MAX_CORRECTIONS;
-  if (proof && (proof.check.state !== 'failed' || !hasTriesLeft)) return { unpushed, proof };
+  if (proof && (proof.check.state !== 'failed' || !hasTriesLeft)) return { unpushed, proof, scanned };
 
   // From here on, the saved result no longer describes the worktree.
   journal.dropResult();
@@ -103,7 +104,7 @@ function combined<T extends ChangeResult>(earlier: T, later: T): T {
     ...later,
     ticketDigest: earlier.ticketDigest,
     report:
-      earlier.isByGit || earlier.report === later.report ? later.report : paragraphs(earlier.report, later.report),
+      earlier.hadNoAgent || earlier.report === later.report ? later.report : paragraphs(earlier.report, later.report),
     description: later.description ?? earlier.description,
     suggestions: [...earlier.suggestions, ...later.suggestions],
     visible: earlier.visible || later.visible,

@@ -11,10 +11,13 @@ export function renderDescription(
 ): string {
   return paragraphs(
     `## The author's account\n\n_The agent wrote this at ${shortSha(commit)}. It is a claim, and not evidence._`,
-    `### Problem\n\n${prose(problem)}`,
-    `### Solution\n\n${prose(solution)}`,
-    `### How it was tested\n\n${prose(testing)}`,
-    decisions.length > 0 && `### Decisions\n\n${bullets(decisions)}`,
+    // As a quotation, so that nothing in it can pass for the orchestrator's own section.
+    paragraphs(
+      `### Problem\n\n${prose(problem)}`,
+      `### Solution\n\n${prose(solution)}`,
+      `### How it was tested\n\n${prose(testing)}`,
+      decisions.length > 0 && `### Decisions\n\n${bullets(decisions)}`,
+    ).replace(/^/gm, '> '),
     template && prose(template.replace(/<!--[\s\S]*?-->/g, '')),
   );
 }

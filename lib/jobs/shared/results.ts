@@ -124,8 +124,8 @@ export const deskResult = z.object({
 export type Description = z.infer<typeof description>;
 export type ChangeResult = z.infer<typeof authorResult> & {
   responses?: FixResponse[];
-  /** A merge that needed no agent. */
-  isByGit?: boolean;
+  /** Such as a clean merge. It needs no re-check. */
+  hadNoAgent?: boolean;
   /** Of the ticket's text that the agent was given. */
   ticketDigest?: string;
 };

@@ -113,8 +113,7 @@ function truthAfter(night: Night, pull, marker) {
       const { summary } = marker.details.review;
       const { verdict, raised, settled, ticketText } = night.reviews.get(summary);
       const objections = [...truth.objections.filter((one) => !settled.includes(one)), ...raised];
-      const isWaivedAlready = marker.details.review.findings.some(({ waivedBy }) => waivedBy);
-      if (verdict === 'changes' && objections.length === 0 && !isWaivedAlready) objections.push(summary);
+      if (verdict === 'changes' && objections.length === 0) objections.push(summary);
       return { reviewed: commit.changes, objections, unverified: verdict === 'unverified', judgedText: ticketText };
     }
     case 'disputed':
@@ -137,7 +136,7 @@ function truthAfter(night: Night, pull, marker) {
     case 'resumed':
       return {
         ...((marker.owes || marker.retries) && { disputedAt: null }),
-        ...(truth.askedAboutEdit && { askedAboutEdit: false, judgedText: marker.ticket }),
+        ...(marker.ticket && { askedAboutEdit: false, judgedText: marker.ticket }),
         halted: false,
         ciRepairs: 0,
         owed: truth.owed || marker.owes,
