@@ -18,9 +18,14 @@ export function rehearsalScript(hasApp: boolean): Script {
   };
 }
 
+/** The prompt about a failed check does not repeat the ticket. */
+function ticketInSession(turn: Turn): { label: string; title: string } {
+  return ticketOf({ ...turn, prompt: turn.text });
+}
+
 /** Linters pass over plain text, and a new top-level folder could be taken for a package. */
 function fileOf(turn: Turn): string {
-  return `demo-${ticketOf(turn)
+  return `demo-${ticketInSession(turn)
     .label.replace(/[^\w-]/g, '')
     .toLowerCase()}.txt`;
 }
@@ -51,7 +56,7 @@ function commitWith(file: string, message: string): string {
 
 function report(turn: Turn, addition: string, visibility: object): Move {
   const description = {
-    problem: ticketOf(turn).title,
+    problem: ticketInSession(turn).title,
     solution: `The model is scripted, so it did not work on the ticket. It only added ${addition}.`,
     testing: 'The scripted model ran no test.',
   };

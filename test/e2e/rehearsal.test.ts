@@ -91,6 +91,14 @@ test('when CI rejects a new file, the script makes another change', async () => 
   expect(exitCode).toBe(0);
 });
 
+test('--ci is the check command too, so its failure is mended before the push', async () => {
+  const dir = repository('main', { 'AGENTS.md': 'Be brief.\n', '.gitignore': 'build' });
+  const { stdout, exitCode } = await start(['demo', '--repo', dir, '--ci', 'test ! -e demo-eng-1.txt']).child;
+  expect(stdout).toMatch(/✓ Checks .*✓ ENG-1 +#1 is ready/s);
+  expect(stdout).not.toContain('ENG-1 repair');
+  expect(exitCode).toBe(0);
+});
+
 test('a --ci that fails on the base is shown with its output, and nothing is repaired', async () => {
   const ci = 'echo sums are $((1 + 1)) off; exit 3';
   const { stdout, exitCode } = await start(['demo', '--repo', repository(), '--ci', ci]).child;

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { sandboxProblem } from '../../lib/bridge/sandbox.ts';
 import type { TreeResult } from '../../lib/domain/proof.ts';
 import { JOB_TAG, taggedProcesses } from '../../lib/machine/tagged.ts';
 import { type CheckContext, proveCommit } from '../../lib/proof/checks.ts';
 import { digest } from '../../lib/text/format.ts';
-import { unconfined } from '../../lib/workspace/sandbox.ts';
+import { sandboxed, unconfined } from '../../lib/workspace/sandbox.ts';
 import { Workspace } from '../../lib/workspace/workspace.ts';
 import { load } from '../config/load.ts';
 import { scratch } from '../support/scratch.ts';
@@ -198,4 +199,16 @@ test('the clean tree is removed with its worktree, and unpushed work is still ke
   expect(['checks', 'worktrees'].flatMap((name) => readdirSync(join(stateDir, name)))).toEqual([]);
   rmSync(join(stateDir, 'checks'), { recursive: true });
   expect(await workspace.remove('fix')).toBe(true);
+});
+
+const hasSandbox = process.env.CI === 'true' || !(await sandboxProblem({ PATH: process.env.PATH! }));
+
+test.skipIf(!hasSandbox)('in the sandbox, set-up still runs once, and its packages are kept', async () => {
+  const LO_SETUP_COMMAND = 'echo set-up >> $NOTES/runs; mkdir -p "$CARGO_HOME" && touch "$CARGO_HOME/crate"';
+  const check = 'test "$CI" = 1 && test -e "$CARGO_HOME/crate" && git log -1 && ! touch ../outside';
+  const { context, prove, runs, notes } = await repository(check, PASSING, { LO_SETUP_COMMAND });
+  context.confine = sandboxed({ tempDir: notes, privatePaths: [], domains: [] }, context.env);
+  for (const text of ['two', 'three'])
+    expect((await prove({ 'a.txt': text })).check).toMatchObject({ state: 'passed' });
+  expect(runs()).toEqual(['set-up', 'check', 'check']);
 });
