@@ -77,7 +77,7 @@ export async function night({ lines, settings }: { lines?: Lines; settings?: Var
   };
 }
 
-async function endEverything(stateDir: string) {
+export async function endEverything(stateDir: string) {
   const store = Store.peek(stateDir);
   const gate = liveHolder(store, 'gate');
   store.close();
