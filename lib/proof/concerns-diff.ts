@@ -18,6 +18,7 @@ export interface Finding {
     | 'settings'
     | 'script'
     | 'undone'
+    | 'dropped'
     | 'unread';
   path: string;
   /** The tests or lines concerned. The concern's id is made from them, so they hold no line number. */

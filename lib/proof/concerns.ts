@@ -18,6 +18,7 @@ const MAX_PATH = 80;
 const ORDER: Finding['kind'][] = [
   'script',
   'undone',
+  'dropped',
   'deleted',
   'unreachable',
   'focused',
@@ -93,7 +94,13 @@ async function findingsSince(worktree: Worktree, earlier: string[], commit: stri
         undone.set(path, { kind: 'undone', path, items: [before ?? 'deleted'], detail });
     }
   }
-  return [...tests, ...undone.values()];
+
+  // The base changed these files, and merging it left them as they were.
+  const differFromBase = new Set((await changedFiles(git, base, commit)).map(({ path }) => path));
+  const dropped = (await changedFiles(git, lastBase, base))
+    .filter(({ path }) => differFromBase.has(path) && !since.some((file) => file.path === path))
+    .map(({ path, after }): Finding => ({ kind: 'dropped', path, items: [after ?? 'deleted'] }));
+  return [...tests, ...undone.values(), ...dropped];
 }
 
 /** One finding for each file and kind, in order. */
@@ -145,6 +152,8 @@ function sentence({ kind, path, items, detail = '' }: Finding): string {
       return `The check's own script changed in ${file}: ${detail || size}.`;
     case 'undone':
       return `A later commit undid this branch's change to ${file}: it is again as it was ${detail}.`;
+    case 'dropped':
+      return `A merge of the base left out the base's change to ${file}, so merging this would undo it.`;
     case 'unread':
       return `${file} changed, and was too large to search for removed tests or changed settings.`;
   }

@@ -26,11 +26,11 @@ async function repository(base: Files, command: string | null = 'npm test') {
     git(worktree, 'commit', '--allow-empty', '--message', 'Work');
     return git(worktree, 'rev-parse', 'HEAD');
   }
-  function mergeBase(files: Files) {
+  function mergeBase(files: Files, ...options: string[]) {
     git(worktree, 'checkout', '--detach', worktree.base);
     git(worktree, 'update-ref', worktree.base, commit(files));
     git(worktree, 'checkout', 'fix');
-    git(worktree, 'merge', '--no-edit', worktree.base);
+    git(worktree, 'merge', '--no-edit', ...options, worktree.base);
   }
   git(worktree, 'update-ref', worktree.base, commit(base));
   const concerns = (...earlier: string[]) => findConcerns(worktree, 'HEAD', { command, earlier });
@@ -230,6 +230,15 @@ describe('since an earlier commit', () => {
     expect(await texts(reviewed)).toEqual([
       'test/new.test.js newly skips "new".',
       `${SUM} has 2 tests removed or commented out: "rejects text", "rounds".`,
+    ]);
+  });
+
+  test("a conflict that is resolved by dropping the base's side is a concern", async () => {
+    const { commit, mergeBase, texts } = await repository(BASE);
+    const reviewed = commit({ 'sum.js': 'fixed\n', 'round.js': 'the same\n' });
+    mergeBase({ 'sum.js': 'faster\n', 'round.js': 'the same\n', 'new.js': 'new\n' }, '--strategy-option=ours');
+    expect(await texts(reviewed)).toEqual([
+      "A merge of the base left out the base's change to sum.js, so merging this would undo it.",
     ]);
   });
 
