@@ -215,7 +215,10 @@ test('a retry runs a failed check again, and its new result is kept', async () =
 test('a set-up that fails on the base neither excuses a failure nor counts as a failing test', async () => {
   const { prove } = await repository(RUN_TESTS, PASSING, { LO_SETUP_COMMAND: 'test -e package-lock.json' });
   expect((await prove({ 'package-lock.json': '{}', 'test/new.sh': 'false' })).check.state).toBe('failed');
-  expect(await prove({ 'test/new.sh': 'true' })).toMatchObject({ check: { state: 'passed' }, withoutChange: { state: 'not-run' } });
+  expect(await prove({ 'test/new.sh': 'true' })).toMatchObject({
+    check: { state: 'passed' },
+    withoutChange: { state: 'not-run' },
+  });
 });
 
 const hasSandbox = process.env.CI === 'true' || !(await sandboxProblem({ PATH: process.env.PATH! }));
