@@ -4,7 +4,7 @@ import type { Move, Script, Turn } from '../model/index.ts';
 import { bash, steps } from '../model/moves.ts';
 import { ordinary } from '../script/ordinary.ts';
 import { type Part, partOf, ticketOf } from '../script/reading.ts';
-import { done } from '../script/results.ts';
+import { done, reviewed, rulings } from '../script/results.ts';
 
 const SENTENCE = 'This line was added by the demo.';
 const EDITING: Part[] = ['author', 'rework', 'fix', 'page'];
@@ -14,7 +14,11 @@ export function rehearsalScript(hasApp: boolean): Script {
   const visibility = hasApp ? { visible: true, views: [{ path: '/', caption: 'The home page' }] } : {};
   return (turn) => {
     const part = partOf(turn);
-    if (part === 'review') return steps(turn, [reviewed('The model is scripted, so it did not read the diff.')]);
+    if (part === 'review' || part === 'recheck') {
+      return steps(turn, [
+        reviewed('The model is scripted, so it did not read the diff.', [], rulings(turn, true, 'It is scripted.')),
+      ]);
+    }
     if (part === 'ci' || part === 'check') return steps(turn, commentInGitignore(turn, visibility));
     return EDITING.includes(part) ? steps(turn, addTextFile(turn, visibility)) : ordinary(turn);
   };

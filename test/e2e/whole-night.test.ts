@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { runsTests } from '../../demo/github/index.ts';
 import { playTeammate } from '../../demo/night/play.ts';
 import { fillBoard, nightScript } from '../../demo/night/stories.ts';
-import { partOf, ticketOf } from '../../demo/script/reading.ts';
+import { blocksOf, partOf, ticketOf } from '../../demo/script/reading.ts';
 import { browser } from '../support/browser.ts';
 import { eventually, marksOn, type Night, night } from '../support/night.ts';
 
@@ -10,10 +10,14 @@ import { eventually, marksOn, type Night, night } from '../support/night.ts';
 test("the demo's night", async () => {
   const firstTurns = new Map<string, object>();
   const stage: Night = await night({
-    settings: { LO_POLL_SECONDS: '1', ...(browser ? { LO_BROWSER: browser } : { LO_SCREENSHOTS: 'off' }) },
+    settings: {
+      LO_CHECK_COMMAND: undefined,
+      LO_POLL_SECONDS: '1',
+      ...(browser ? { LO_BROWSER: browser } : { LO_SCREENSHOTS: 'off' }),
+    },
     lines(turn) {
       const { label } = ticketOf(turn);
-      if (label && !firstTurns.has(label)) firstTurns.set(label, standing(stage, label));
+      if (label && !firstTurns.has(label)) firstTurns.set(label, stateOf(stage, label));
       return nightScript(turn);
     },
   });
@@ -26,7 +30,7 @@ test("the demo's night", async () => {
   expect(jobs.map(({ label }) => label)).toEqual(['ENG-1', 'ENG-2', 'ENG-3', 'ENG-4', 'ENG-5']);
   for (const before of firstTurns.values()) expect(before).toEqual({ column: 'In Progress', isDraft: true, files: [] });
   aBugIsFoundAndFixed(stage);
-  reviewersKnowNothingOfTheAuthor(stage);
+  reviewersGetClaimsAndEvidenceButNoReasoning(stage);
   redCiIsRepairedAndARequestIsReworked(stage);
   aConflictSendsItBackToDraft(stage);
   aQuestionBlocksAndATeammatesTicketIsLeft(stage);
@@ -42,7 +46,7 @@ function pullOf({ linear, pullsOf }: Night, label: string) {
   return pulls[0];
 }
 
-function standing(stage: Night, label: string) {
+function stateOf(stage: Night, label: string) {
   const pull = pullOf(stage, label);
   return {
     column: stage.linear.issue(label).state.name,
@@ -70,13 +74,21 @@ function aBugIsFoundAndFixed(stage: Night) {
   expect([pullOf(stage, 'ENG-7').isDraft, followUp.state.name]).toEqual([false, 'In Review']);
 }
 
-function reviewersKnowNothingOfTheAuthor({ model }: Night) {
+function reviewersGetClaimsAndEvidenceButNoReasoning({ model }: Night) {
   const turns = model.turns.filter((turn) => ticketOf(turn).label === 'ENG-1');
-  const [reviewer, author] = [true, false].map((is) => turns.filter((turn) => (partOf(turn) === 'review') === is));
+  const [reviewer, author] = [true, false].map((is) =>
+    turns.filter((turn) => ['review', 'recheck'].includes(partOf(turn)) === is),
+  );
   expect(new Set(author.map(({ sessionId }) => sessionId))).toEqual(new Set([author[0].sessionId]));
   expect(reviewer[0].sessionId).not.toBe(author[0].sessionId);
   expect(reviewer[0].text).toContain('+export function applyDiscount');
-  for (const words of ['# Write the change', 'Rules live in src/, each', 'Added the rule', 'printed on the flyer']) {
+  expect(blocksOf(reviewer[0], 'author-claims')[0]).toContain('printed on the flyer');
+  expect(blocksOf(reviewer[0], 'orchestrator-saw')[0]).toMatch(/`npm test` passed.*they fail.*CI: /s);
+  const recheck = reviewer.at(-1)!;
+  expect(recheck.sessionId).not.toBe(reviewer[0].sessionId);
+  expect(blocksOf(recheck, 'open-findings')[0]).toMatch(/half a cent.*The author says it is fixed/s);
+  expect(blocksOf(recheck, 'commits')[0].match(/^commit \w+\n.*/gm)).toEqual([expect.stringContaining('Round a')]);
+  for (const words of ['# Write the change', 'Rules live in src/, each', 'Added the rule']) {
     expect(author.at(-1)!.text).toContain(words);
     for (const { system, text } of reviewer) expect(system + text).not.toContain(words);
   }
@@ -84,7 +96,7 @@ function reviewersKnowNothingOfTheAuthor({ model }: Night) {
 
 function redCiIsRepairedAndARequestIsReworked(stage: Night) {
   const pull = pullOf(stage, 'ENG-2');
-  expect(marksOn(pull)).toEqual(['work', 'review', 'repair', 'ready', 'draft', 'work', 'review', 'ready']);
+  expect(marksOn(pull)).toEqual(['work', 'review', 'repair', 'recheck', 'ready', 'draft', 'work', 'review', 'ready']);
   expect(stage.model.turns.find((turn) => partOf(turn) === 'ci')!.prompt).toContain('localhost:undefined');
   expect(pull.lineComments.at(-1)!.body).toContain('I will change it');
   expect(stage.github.readFile(pull.head, 'src/links.js')).toContain("'/#'");
@@ -93,7 +105,7 @@ function redCiIsRepairedAndARequestIsReworked(stage: Night) {
 
 function aConflictSendsItBackToDraft(stage: Night) {
   const pull = pullOf(stage, 'ENG-3');
-  expect(marksOn(pull)).toEqual(['work', 'review', 'ready', 'draft', 'repair', 'ready']);
+  expect(marksOn(pull)).toEqual(['work', 'review', 'ready', 'draft', 'repair', 'recheck', 'ready']);
   expect(pull.comments[3].body).toContain('it conflicts with the base');
   expect(stage.github.readFile(pull.head, 'src/catalog.js')).toContain('id.trim().toLowerCase()');
   expect(pull.isDraft).toBe(false);
