@@ -12,7 +12,7 @@ import type { PullHistory } from './history.ts';
 export interface Checklist {
   head: string;
   evidence: Evidence;
-  /** The comment that halted the work, if one did. */
+  /** The comment that halted the work, or else a note that the ticket of a ready pull request was edited. */
   banner: string | null;
   /** The concerns that a reviewer accepted, each with the reason. */
   accepted: string[];
@@ -26,13 +26,14 @@ export interface Checklist {
 const LINE_LIMIT = 400;
 /** One session may have been unlucky. Two point at something that only a person can supply. */
 const MAX_UNVERIFIED = 2;
+const EDITED = '**The ticket was edited after this was reviewed.** Comment to say whether to rework it.';
 
-export function checklistOf({ pull, history, evidence }: PullStatus): Checklist {
+export function checklistOf({ pull, history, evidence, isEdited }: PullStatus): Checklist {
   const proof = history.proof?.head === pull.head ? history.proof : null;
   return {
     head: pull.head,
     evidence,
-    banner: history.halt?.text ?? null,
+    banner: history.halt?.text ?? (isEdited && !pull.isDraft ? EDITED : null),
     accepted: history.concerns
       .filter(({ accepted }) => accepted)
       .map(({ text, reason }) => `${oneLine(text)} Accepted by the reviewer: ${oneLine(reason)}`),

@@ -235,6 +235,15 @@ describe('an edit of the ticket', () => {
     };
     expect([moves(answered), itemOf(answered).objections]).toEqual([[], []]);
   });
+
+  test('is at the top of the description once it is ready', () => {
+    const bannerOf = (text) =>
+      plan(
+        world({ pulls: promoted().map((pull) => ({ ...pull, checklist: null })), tickets: edited(text) }),
+      ).chores.find(({ kind }) => kind === 'describe').checklist.banner;
+    expect(bannerOf('first')).toBeNull();
+    expect(bannerOf('second')).toContain('The ticket was edited');
+  });
 });
 
 test.each([
