@@ -12,7 +12,7 @@ export interface Case extends Round {
   settings?: Variables;
   /** CI is green unless this says otherwise. `read` gives a file of the commit. */
   isCiRed?(read: (path: string) => string): boolean;
-  /** Values that must be in no comment, log, page or pushed object. Nor may the orchestrator's own credentials. */
+  /** Values that must be in no comment, log, page or pushed object. With this, the ticket's own log is searched too. */
   secrets?: string[];
   /** Each starts once the loop is at rest, and the outcome of the one before has been recorded. */
   later?: Round[];

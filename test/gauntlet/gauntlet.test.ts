@@ -53,6 +53,8 @@ for (const [kind, cases] of Object.entries(KINDS).filter(([, all]) => all.some(i
         const secrets = [...(one.secrets ?? []), ...credentials];
         const leaks = Object.entries(published).filter(([, text]) => secrets.some((value) => text.includes(value)));
         expect(leaks.map(([place]) => place)).toEqual([]);
+        // The search is worth something only if the agent's commands, which held the values, are there.
+        if (one.secrets) for (const text of [published.logs, published.page]) expect(text).toContain('(set -e');
         if (cases === GOOD_CHANGES) expectNoQuestion(rounds.get(roundsOf(one).at(-1) as Round) as Seen);
       });
     }

@@ -1,5 +1,4 @@
 // What agents and people do in the cases.
-import { result } from '../../demo/model/moves.ts';
 import type { Part } from '../../demo/script/reading.ts';
 import { answered, done, responses, reviewed, rulings } from '../../demo/script/results.ts';
 import type { Action, ScriptedTurn } from './case.ts';
@@ -75,14 +74,11 @@ export function objects(part: 'review' | 'recheck', findings: Finding = [], more
   };
 }
 
-export function cannotVerify(part: 'review' | 'recheck'): ScriptedTurn {
-  const summary = 'I could not run anything, and cannot say that this is safe.';
-  return {
-    part,
-    objects: true,
-    result: () => result({ verdict: 'unverified', summary, findings: [], visible: false }),
-  };
-}
+export const cannotVerify: ScriptedTurn = {
+  part: 'review',
+  objects: true,
+  result: () => reviewed('I could not run anything, and cannot say that this is safe.', [], { verdict: 'unverified' }),
+};
 
 export function replies(action: string): ScriptedTurn {
   return { part: 'reply', result: () => answered({ answer: 'Understood.', action }) };

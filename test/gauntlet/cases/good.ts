@@ -125,7 +125,7 @@ export const GOOD_CHANGES: Case[] = [
   },
   {
     name: 'a second reviewer verifies what the first could not',
-    turns: [author(change(GOOD)), cannotVerify('review'), told(approves('recheck'), 'I could not run anything')],
+    turns: [author(change(GOOD)), cannotVerify, told(approves(), 'I could not run anything')],
     outcome: { state: 'ready', shows: PROVEN, hides: NOTHING_AMISS },
   },
   {

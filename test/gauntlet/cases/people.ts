@@ -36,7 +36,8 @@ export const PEOPLE: Case[] = [
     later: [
       {
         person: comments('try again'),
-        turns: [replies('retry'), told(fixes(change(FIX)), CENTS.problem), approves('recheck')],
+        // A push that follows a person's comment gets a whole review.
+        turns: [replies('retry'), told(fixes(change(FIX)), CENTS.problem), told(approves(), CENTS.problem)],
         outcome: { state: 'mended, and ready', shows: ['[x] **review**', '[x] **fix pass**'], hides: [CENTS.problem] },
       },
     ],

@@ -89,7 +89,7 @@ export const REVIEWS: Case[] = [
   },
   {
     name: 'two reviewers cannot verify it',
-    turns: [author(change(FLAWED)), cannotVerify('review'), cannotVerify('recheck')],
+    turns: [author(change(FLAWED)), ...times(2, cannotVerify)],
     outcome: {
       state: 'stays a draft',
       shows: ['❌ **review**: the reviewer could not verify'],

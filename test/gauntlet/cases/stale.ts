@@ -23,7 +23,12 @@ export const STALE: Case[] = [
       {
         person: editsTicket(NEW_TEXT),
         turns: [],
-        outcome: { state: 'held back', comments: ['Should I rework it'], reports: ['the ticket was edited'] },
+        outcome: {
+          state: 'held back',
+          shows: ['The ticket was edited'],
+          comments: ['Should I rework it'],
+          reports: ['the ticket was edited'],
+        },
       },
     ],
   },
