@@ -42,7 +42,7 @@ export async function runGate(stage: Stage, options: GateOptions, teammate?: Tea
     // `stop` would not find a gate that is still starting.
     gate.kill();
     await gate;
-    await detachedCommand(stage, 'stop', '--now');
+    await stopNow(stage);
     return nightMs;
   }
   const hasFailed = over.signal.aborted;
@@ -51,9 +51,15 @@ export async function runGate(stage: Stage, options: GateOptions, teammate?: Tea
     await linger();
   }
 
-  const { stdout } = await detachedCommand(stage, 'stop', '--now');
+  const stdout = await stopNow(stage);
   const { stderr } = await gate;
   if (hasFailed) throw new Error(`The gate ended early:\n${stderr}`);
   print(`\n$ linear-orchestrator stop\n${stdout}`);
   return nightMs;
+}
+
+/** A Ctrl-C can reach the command in the moment before it leaves our process group. It is then run again. */
+async function stopNow(stage: Stage): Promise<string> {
+  const { stdout, signal } = await detachedCommand(stage, 'stop', '--now');
+  return signal === 'SIGINT' ? stopNow(stage) : stdout;
 }

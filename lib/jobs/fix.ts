@@ -19,10 +19,10 @@ export async function fix(context: JobContext, job: PullJob): Promise<void> {
     produce: () => editingTurn(context, assignment, { name: 'fix', blocks, result: fixResult }),
     async objection({ responses = [] }) {
       const missed = unaccountedFor(open, responses);
-      if (missed.length > 0) return `it does not say whether finding ${missed.join(', ')} is fixed or disputed`;
+      if (missed.length > 0) return `did not say whether finding ${missed.join(', ')} is fixed or disputed`;
       const claimsFix = responses.some(({ outcome }) => outcome === 'fixed');
       const changed = await worktree.changedSince(history.reviewed ?? assignment.tip);
-      return claimsFix && changed?.length === 0 ? 'it says "fixed", and no file has changed' : null;
+      return claimsFix && changed?.length === 0 ? 'no file has changed' : null;
     },
     comment({ report, responses = [] }) {
       const lines = responses.map(({ id, outcome, reason }) => `Finding ${id}, ${outcome}: ${reason}`);

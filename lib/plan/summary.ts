@@ -121,7 +121,7 @@ function disputedFinding(finding: Finding): string {
   const { id, response, ruling } = finding;
   return [
     `- Finding ${id}: ${oneLine(describeFinding(finding), LINE_LIMIT)}`,
-    response && `  - The author says it is ${response.outcome}: ${oneLine(response.reason, LINE_LIMIT)}`,
+    response && `  - The author's answer (${response.outcome}): ${oneLine(response.reason, LINE_LIMIT)}`,
     ruling && `  - The reviewer: ${oneLine(ruling.reason, LINE_LIMIT)}`,
   ]
     .filter(Boolean)

@@ -18,9 +18,20 @@ export function upgradeRecord({ setbacks, ...record }: Stored): Partial<TicketRe
   return setbacks === undefined ? record : { ...record, interruptions: setbacks };
 }
 
-/** The saved result of a review or a reply. Those of the other jobs have not changed. */
-export function upgradeResult({ facts, answers, ...result }: Stored): unknown {
+/** Format 1 listed what a fix pass did as free text, which names no finding for sure. It is kept in the report. */
+function upgradeChange({ fixed = [], left = [], ...change }: Stored): Stored {
+  const lines = [...fixed.map((line: string) => `Fixed: ${line}`), ...left.map((line: string) => `Left: ${line}`)];
+  return { ...change, report: [change.report, ...lines].join('\n\n') };
+}
+
+/** The saved result of a review (`facts`), a reply (`answers`) or a change (`result`). */
+export function upgradeResult({ facts, answers, result, ...rest }: Stored): unknown {
   const upgradeAnswer = ({ note, ...answer }: Stored): Stored =>
     note ? { ...answer, comment: upgradeComment(note) } : answer;
-  return { ...result, ...(facts && { marker: facts }), ...(answers && { answers: answers.map(upgradeAnswer) }) };
+  return {
+    ...rest,
+    ...(facts && { marker: facts }),
+    ...(answers && { answers: answers.map(upgradeAnswer) }),
+    ...(result && { result: upgradeChange(result) }),
+  };
 }

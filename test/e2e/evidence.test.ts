@@ -6,7 +6,7 @@ import { seedMark, seedPull } from '../support/seed.ts';
 
 const NO_SLOTS = { LO_RAM_PER_AGENT: '1000000' };
 
-test('each of the five pieces of evidence alone holds a pull request in draft', async () => {
+test('each missing piece of evidence holds a pull request in draft', async () => {
   const stage = await night({ settings: NO_SLOTS });
   const { github } = stage;
   const seed = (title: string, state: 'written' | 'reviewed') => seedPull(stage, title, { state });
@@ -34,10 +34,13 @@ test('each of the five pieces of evidence alone holds a pull request in draft', 
   await stage.ready(whole.issue);
   await stage.atRest();
   const { items } = await stage.json('status');
+  // An unreviewed commit may be a visible one, and an open finding is a failed review.
+  const lacks = { review: ['review', 'screenshot'], fix: ['review', 'fix'] };
   for (const [piece, { pull }] of Object.entries(lacking)) {
+    const pieces = lacks[piece] ?? [piece];
     const { evidence } = items.find(({ pr }) => pr === pull.number);
-    expect(Object.keys(evidence).filter((name) => !evidence[name].holds)).toEqual([piece]);
-    expect(pull.body.match(/^- \[ \]/gm)).toHaveLength(1);
+    expect(Object.keys(evidence).filter((name) => !evidence[name].holds)).toEqual(pieces);
+    expect(pull.body.match(/^- \[ \]/gm)).toHaveLength(pieces.length);
     expect(pull.isDraft).toBe(true);
   }
   expect(screenshot.pull.body).toMatch(/no browser was found.*LO\\?_BROWSER.*LO\\?_SCREENSHOTS=off/);
@@ -49,7 +52,7 @@ test('each of the five pieces of evidence alone holds a pull request in draft', 
   await stage.start();
   await stage.ready(screenshot.issue);
   await stage.atRest();
-  expect(screenshot.pull.body).toMatch(/\[x\] \*\*screenshot\*\*: waived/);
+  expect(screenshot.pull.body).toContain('⚠️ **screenshot**: waived');
 });
 
 test('a question gets its answer and no diff, git repairs what it can, and the third failed repair parks', async () => {

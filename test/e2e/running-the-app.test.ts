@@ -28,6 +28,7 @@ test.skipIf(!browser)(
   async () => {
     const stage = await night({
       lines(turn) {
+        if (partOf(turn) !== 'page') return;
         if (ticketOf(turn).title === 'Crashes') return blocked('Why does it crash?');
         return [
           bash('git checkout origin/main -- public/app.js && echo "h1 { color: gold }" >> public/style.css'),
@@ -66,7 +67,7 @@ test.skipIf(!browser)(
 
     expect(blocksOf(repairOf('Goes blank'), 'problem')[0]).toContain('no shelves');
     expect(repairOf('Goes blank').calls[2].output).toContain('Corner Shop');
-    expect(marksOn(blank).slice(2)).toEqual(['screenshot', 'repair', 'screenshot', 'ready']);
+    expect(marksOn(blank).slice(2)).toEqual(['screenshot', 'repair', 'recheck', 'screenshot', 'ready']);
     const pictures = [...blank.body.matchAll(/\/blob\/(\w+)\/(\w+\.png)/g)];
     expect(pictures.map(([, sha, file]) => github.readFile(sha, file)?.slice(1, 4))).toEqual(['PNG', 'PNG']);
     expect(github.changedFiles(blank).toSorted()).toEqual([`changes/${blank.branch}.txt`, 'public/style.css']);

@@ -86,7 +86,7 @@ function reviewersGetClaimsAndEvidenceButNoReasoning({ model }: Night) {
   expect(blocksOf(reviewer[0], 'orchestrator-saw')[0]).toMatch(/`npm test` passed.*they fail.*CI: /s);
   const recheck = reviewer.at(-1)!;
   expect(recheck.sessionId).not.toBe(reviewer[0].sessionId);
-  expect(blocksOf(recheck, 'open-findings')[0]).toMatch(/half a cent.*The author says it is fixed/s);
+  expect(blocksOf(recheck, 'open-findings')[0]).toMatch(/half a cent.*The author's answer \(fixed\)/s);
   expect(blocksOf(recheck, 'commits')[0].match(/^commit \w+\n.*/gm)).toEqual([expect.stringContaining('Round a')]);
   for (const words of ['# Write the change', 'Rules live in src/, each', 'Added the rule']) {
     expect(author.at(-1)!.text).toContain(words);

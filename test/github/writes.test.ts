@@ -78,10 +78,12 @@ test('markers come back with their facts, in order, bounded and without secrets'
   const { github, me, pull, read } = await fixture({ tag: 'jan' });
   const views = [{ path: '/cart?a=<b>', caption: 'The cart --> 🌙' }];
   const work = { kind: 'work', job: 'a', head: 'abc', visible: true, views } as const;
-  const review = { kind: 'review', job: 'b', findings: 0, draftToggles: 0 } as const;
+  const review = { kind: 'review', job: 'b', head: 'abc', findings: 0 } as const;
   await github.postMarker(1, work, `${me.token} ${'x'.repeat(70_000)}`);
-  await github.postMarker(1, review, '<!-- 🌙 ack:1 owes:yes -->');
-  expect(await read()).toMatchObject({ origin: ORIGIN, markers: [work, { ...review, acks: [], owes: false }] });
+  const answer = { kind: 'answer', job: 'c', acks: [], owes: false, draftToggles: 0 } as const;
+  await github.postMarker(1, review, '<!-- 🌙 kind:review findings:3 -->');
+  await github.postMarker(1, answer, '<!-- 🌙 ack:1 owes:yes -->');
+  expect(await read()).toMatchObject({ origin: ORIGIN, markers: [work, review, answer] });
   expect(pull.comments[0]?.body).toMatch(/\n\[redacted\] x+\n\[cut: /);
 });
 

@@ -10,11 +10,21 @@ import { parseLines, savedNight } from './saved-night.ts';
 const MCP_TOKEN = `lo_pat_${'0'.repeat(32)}`;
 const NO_SLOTS = { LO_RAM_PER_AGENT: '1000000' };
 
+/** Format 1 let these hold for a commit that nobody had reviewed, or for a review with open findings. */
+const CORRECTED = {
+  'ENG-1': ['review', 'fix'],
+  'ENG-2': ['review'],
+  'ENG-5': ['review'],
+  'ENG-11': ['screenshot'],
+  'ENG-12': ['screenshot'],
+};
+
 /** Leaves out what depends on the machine or the moment, and the explanations that `plan` words anew each time. */
 function comparable(answer: unknown) {
   const varies = ['now', 'since', 'machine', 'slots', 'agentMs', 'rssBytes', 'reason'];
   return JSON.parse(JSON.stringify(answer), (name, value) => {
     if (varies.includes(name)) return undefined;
+    if (value?.evidence) for (const piece of CORRECTED[value.label] ?? []) value.evidence[piece].holds = false;
     return value?.holds === undefined ? value : { holds: value.holds };
   });
 }
@@ -25,6 +35,9 @@ test('commands answer on a state folder of format 1 as that release did', async 
   expect(commands).toEqual(
     expect.arrayContaining(['status', 'report', 'task', 'token list', 'why ENG-5', 'logs desk']),
   );
+  // It also offered ENG-2 for merging while a person's comment on it had no answer.
+  const { after, decisions, findings, left, pictures, size, ...unanswered } = answers.report.ready.pop();
+  answers.report.heldBack = [unanswered];
   for (const command of commands) {
     const args = command.split(' ');
     const answer = args[0] === 'logs' ? parseLines((await cli(...args, '--json')).stdout) : await json(...args);
@@ -72,15 +85,15 @@ test('the night is finished from it, and nothing is paid for, posted or announce
   expect(marks.toSorted()).toEqual([
     'Add a banner: answer fix ready review screenshot work',
     'Add a note on opening hours: ready review work',
-    'Check the postcode: fix ready review work',
+    'Check the postcode: fix ready recheck review work',
     'Let people close the banner.: ready review work',
     'Make it faster: parked',
     'Redo the footer: review work',
-    'Round the prices: fix ready review work',
+    'Round the prices: fix ready recheck review work',
     'Show the stock: ready review work',
     'Sort the basket: answer answer ready repair review work',
     'Take card payments: blocked',
-    'Trim the search: ready repair review work',
+    'Trim the search: ready recheck repair review work',
     'Write the terms: answer ready review work',
   ]);
   expect(linear.issue('ENG-7').comments.filter(({ body }) => body.startsWith('🌙'))).toHaveLength(2);
@@ -88,6 +101,9 @@ test('the night is finished from it, and nothing is paid for, posted or announce
     new Set([
       'review: Show the stock',
       'fix: Round the prices',
+      'recheck: Round the prices',
+      'recheck: Check the postcode',
+      'recheck: Trim the search',
       'reply: Write the terms',
       'author: Write the terms',
       'review: Write the terms',
@@ -101,7 +117,9 @@ test('the night is finished from it, and nothing is paid for, posted or announce
   const findings = [expect.stringContaining('It has no note.'), expect.stringContaining('The contrast is low.')];
   expect(reported('ENG-9')).toMatchObject({ decisions: ['Follow the brand guide.'] });
   expect(reported('ENG-10')).toMatchObject({ findings });
-  expect(reported('ENG-11')).toMatchObject({ findings, left: ['Finding 2: the brand asks for it.'] });
+  expect(reported('ENG-11')).toMatchObject({ findings });
+  const comments = github.pulls.find(({ title }) => title.startsWith('ENG-11'))!.comments.map(({ body }) => body);
+  expect(comments).toContainEqual(expect.stringContaining('Left: Finding 2: the brand asks for it.'));
   expect(await json('why', 'ENG-5')).toMatchObject({ stage: 'stopped', hold: 'paused', failures: 1 });
   expect(await json('why', 'ENG-6')).toMatchObject({ stage: 'parked', hold: 'parked' });
 });

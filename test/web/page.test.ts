@@ -88,7 +88,7 @@ describe.skipIf(!executablePath)('in a real browser', () => {
     expect(await ticket.getByRole('link', { name: 'PR #1' }).getAttribute('href')).toBe(
       `${n.github.url}/${n.github.repo}/pull/1`,
     );
-    expect(await ticket.getByRole('listitem').count()).toBe(5);
+    expect(await ticket.getByRole('listitem').count()).toBe(7);
     await page
       .getByRole('region', { name: 'Timeline' })
       .getByRole('img', { name: /take the ticket.*done/ })
@@ -152,7 +152,7 @@ describe.skipIf(!executablePath)('in a real browser', () => {
     // When GitHub cannot be read, what is remembered is still told, and no conflict is ruled out.
     n.configure({ GITHUB_TOKEN: 'no-longer-valid' });
     const { stdout } = await n.cli('report');
-    expect(stdout).toMatch(/Warning: Could not read the ready pull requests.*Whisper.*Shout/s);
+    expect(stdout).toMatch(/Warning: Could not look for conflicts.*Whisper.*Shout/s);
     expect(stdout).not.toContain('No two of them conflict');
     expect(n.linear.requests).toEqual([]);
   });

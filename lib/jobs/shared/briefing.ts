@@ -44,7 +44,7 @@ export function findingsBlock(name: string, findings: Finding[]): string | null 
     const { id, severity, response, ruling, waivedBy } = finding;
     return [
       `Finding ${id} (${severity}): ${describeFinding(finding)}`,
-      response && `The author says it is ${response.outcome}: ${response.reason}`,
+      response && `The author's answer (${response.outcome}): ${response.reason}`,
       ruling && `A later reviewer said that it ${ruling.stands ? 'stands' : 'is settled'}: ${ruling.reason}`,
       waivedBy && `${waivedBy} has accepted it as it is.`,
     ]

@@ -74,7 +74,7 @@ test('a requested change, or the label "invalid", is reworked, reviewed and prom
   for (const { pull, issue } of [asked, labelled]) {
     expect(marksOn(pull).slice(3)).toEqual(['answer', 'draft', 'work', 'review', 'ready']);
     expect(github.changedFiles(pull)).toContain(`notes/${issue.identifier}.md`);
-    expect(pull.body).toContain(`a fresh session reviewed ${pull.head.slice(0, 7)}`);
+    expect(pull.body).toContain(`a fresh session approved ${pull.head.slice(0, 7)}`);
     expect(issue.state.name).toBe('In Review');
   }
   expect(labelled.pull.labels).toEqual([]);

@@ -44,7 +44,7 @@ export const STANDOFF = {
 };
 const SAYS_FIXED: Outcome = {
   state: 'stays a draft',
-  shows: ['❌ **review**', CENTS.problem, 'it says "fixed", and no file has changed'],
+  shows: ['❌ **review**', CENTS.problem, 'it was done, but no file has changed'],
 };
 
 const omitsSecond: ScriptedTurn = {
