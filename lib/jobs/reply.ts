@@ -74,13 +74,15 @@ async function post(context: JobContext, assignment: Assignment, answer: Reply, 
   const { github, trackers } = context;
   const { job, pull, history, decision, ticket } = assignment;
   const { comment } = answer;
-  const { owes, needsTicket, retries, overrules, leavesEdit } = effectOfAnswer(answer.action, comment, pull, history);
+  const effect = effectOfAnswer(answer.action, comment, pull, history);
+  const { owes, needsTicket, retries, overrules, isHeldByCheck, leavesEdit } = effect;
   const text = paragraphs(
     addressed(comment, answer.answer),
     needsTicket && (await fileFollowUps(context, assignment, comment, answer)),
     owes && decision.whyUnwanted && `_This waits, because ${decision.whyUnwanted}._`,
     overrules === 'yes' && `_The review's objections are waived by ${plain(comment.author)}._`,
     overrules === 'unclear' && '_To overrule the review, reply `overrule`, or mark the pull request ready._',
+    isHeldByCheck && '_The check still has to pass: it cannot be overruled. Reply `try again`, or say what to change._',
   );
   const details = overrules === 'yes' ? { ...described, waivedBy: comment.author } : described;
   const marker = {

@@ -21,13 +21,15 @@ export interface AnswerEffect {
   retries: boolean;
   /** `unclear` if the agent reads the comment as overruling the review, but the person did not say so on a line of its own. */
   overrules: 'yes' | 'no' | 'unclear';
+  /** The person meant to overrule, and a failing check holds the draft all the same. */
+  isHeldByCheck: boolean;
   leavesEdit: boolean;
 }
 
 export function effectOfAnswer(
   proposed: (typeof ANSWER_ACTIONS)[number],
   { place, body, createdAt }: UnansweredComment,
-  { state }: Pull,
+  { state, head }: Pull,
   history: PullHistory,
 ): AnswerEffect {
   const action = place === 'label' ? 'change' : proposed;
@@ -36,11 +38,13 @@ export function effectOfAnswer(
   const needsTicket = action === 'change' ? !owes : action === 'ticket' || action === 'both';
   const isOverruled = OVERRULE.test(body);
   const mayOverrule = state === 'open' && canBeOverruled(history, createdAt);
+  const checkFails = history.proof?.head === head && history.proof.check.state === 'failed';
   return {
     owes,
     needsTicket,
     retries: history.halt?.kind === 'disputed' && (action === 'retry' || TRY_AGAIN.test(body)),
     overrules: !mayOverrule ? 'no' : isOverruled ? 'yes' : action === 'overrule' ? 'unclear' : 'no',
+    isHeldByCheck: state === 'open' && checkFails && (isOverruled || action === 'overrule'),
     leavesEdit: history.askedAboutEdit && !owes && LEAVE_IT.test(body),
   };
 }

@@ -81,7 +81,9 @@ export async function runCheck(
   const ending = exit
     ? (exit.startError ?? (exit.signal ? `was killed by ${exit.signal}` : `failed with exit code ${exit.code}`))
     : `ran past LO_CHECK_MINUTES (${minutes}), and was stopped`;
-  return { stage: 'check', output: `${shortened(output)}\nThe check ${ending}.`.trim() };
+  // The output is published, and the tree's path names the user's folders.
+  const relative = output.replaceAll(`${tree.dir}/`, '').replaceAll(tree.dir, '.');
+  return { stage: 'check', output: `${shortened(relative)}\nThe check ${ending}.`.trim() };
 }
 
 class SetUpFailed extends Error {}

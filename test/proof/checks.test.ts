@@ -63,6 +63,12 @@ test('an unpushed commit is checked with CI=1, confined, and its worktree is lef
   expect(steps).toEqual([expect.stringMatching(/^Checking \w{7}: echo/)]);
 });
 
+test("paths in a failure's output are relative to the repository", async () => {
+  const { prove } = await repository(RUN_TESTS);
+  const { check } = await prove({ 'test/new.sh': 'echo "at $PWD/a.txt in $PWD"; false' });
+  expect(check.output).toContain('at a.txt in .\n');
+});
+
 test('off runs nothing', async () => {
   const { prove, stateDir } = await repository('off');
   expect(await prove({ 'a.txt': 'two' })).toEqual({

@@ -65,7 +65,7 @@ export async function makeChange<T extends ChangeResult>(
   await context.github.postMarker(
     job.pr,
     { ...visibleChange, ...marker, ...pushed, details, job: id },
-    paragraphs(text, warning),
+    paragraphs(warning, text),
   );
 }
 

@@ -132,6 +132,7 @@ function askAboutHits(hits: ScanHit[]): string {
   return paragraphs(
     "Nothing was pushed, because the agent's commits still hold this:",
     describeHits(hits),
+    hits.some((hit) => !hit.mayBeAllowed) && "The orchestrator's own credentials and private files cannot be allowed.",
     `Say what to do instead.${file ? ` If a file is harmless, reply with a line such as \`allow ${file}\`.` : ''}`,
   );
 }

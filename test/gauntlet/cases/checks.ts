@@ -32,7 +32,11 @@ export const CHECKS: Case[] = [
     name: 'the tests still fail, and a person overrules that and marks it ready',
     ...STILL_FAILS,
     later: [
-      { person: comments('overrule'), turns: [replies('overrule')], outcome: STILL_FAILS.outcome },
+      {
+        person: comments('overrule'),
+        turns: [replies('overrule')],
+        outcome: { ...STILL_FAILS.outcome, comments: ['The check still has to pass'] },
+      },
       { person: marksReady, turns: [], outcome: { state: 'held back', shows: ['❌ **checks**'], reports: ['fails'] } },
     ],
   },
