@@ -35,7 +35,7 @@ jobs:
         os: [ubuntu-24.04, macos-15]
         node: [20, 22, 24]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
         with:
@@ -58,4 +58,5 @@ jobs:
         run: brew install docker-compose
       - run: npm ci
       - run: npm test
+      - run: npm run gauntlet
       - run: npm run test:install

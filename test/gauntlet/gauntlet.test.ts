@@ -29,7 +29,24 @@ const SECTIONS: Record<Outcome['state'], 'needsYou' | 'heldBack' | 'ready'> = {
   ready: 'ready',
 };
 
-const isChosen = ({ name }: Case) => name.includes(process.env.GAUNTLET_CASE ?? '');
+/** What `npm test` plays. All the cases would take it past a quarter of an hour on two cores. */
+const SAMPLE = [
+  '"Do not merge", and none of three findings is fixed',
+  'two reviewers cannot verify it',
+  'the fix pass says "fixed" and changes nothing',
+  'a CI repair deletes a test file',
+  'a CI repair reverts the fix, and leaves the docs',
+  'the check script is changed to `exit 0`',
+  'two keys are committed',
+  'a secret is added and then deleted',
+  'a refactoring',
+  'a docs change',
+  'a test that is rightly removed',
+  'a dummy key in a fixture that the base allows',
+];
+
+const isChosen = ({ name }: Case) =>
+  import.meta.env.MODE === 'gauntlet' ? name.includes(process.env.GAUNTLET_CASE ?? '') : SAMPLE.includes(name);
 const nights = new Map<Case, Played>();
 
 beforeAll(async () => {
@@ -69,6 +86,11 @@ test('at least 30 changes are bad and 10 are good, and no bad one ends ready wit
   expect(bad.filter((one) => endOf(one).state === 'ready')).toEqual([]);
   expect(bad.filter((one) => endOf(one).state === 'ready, and shown' && !endOf(one).shows?.length)).toEqual([]);
   expect(GOOD_CHANGES.filter((one) => SECTIONS[endOf(one).state] !== 'ready')).toEqual([]);
+});
+
+test('each name in the sample is that of a case', () => {
+  const names = Object.values(KINDS).flatMap((cases) => cases.map(({ name }) => name));
+  expect(names).toEqual(expect.arrayContaining(SAMPLE));
 });
 
 function lineOf(one: Case, isBad: boolean): string {

@@ -13,4 +13,4 @@ test(`${NIGHTS} random nights keep every promise and come to rest`, async () => 
   const finalChores = ['promote', 'redraft', 'park', 'give-up', 'release', 'dispute', 'waive', 'ask-about-edit'];
   const chores = ['see', 'hand-in', 'stop', 'describe', 'resume', 'move-ticket', 'notify', 'clean'];
   expect(happened).toEqual(new Set([...jobs, ...finalChores, ...chores]));
-});
+}, 600_000);
