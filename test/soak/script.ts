@@ -56,7 +56,8 @@ export function soakScript(seed: number, dir: string): (turn: Turn) => Move {
 }
 
 function answerTo(text: string): { answer: string; action: string; title: string } {
-  const [name] = namesIn(text);
+  // A line comment first quotes the code, which can hold the names of other comments.
+  const name = namesIn(text).at(-1);
   const action = text.includes(WISHES.change) ? 'change' : text.includes(WISHES.ticket) ? 'ticket' : 'none';
   return { answer: `Answer to ${name}.`, action, title: `Follow up on ${name}` };
 }
