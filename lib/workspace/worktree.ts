@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { Clone } from './clone.ts';
-import { Git } from './git.ts';
 import { mergeKeepingWork, uncommitTo } from './merge.ts';
-import { isDirty, restoreSnapshot, saveSnapshot, uncommitted } from './snapshot.ts';
+import { restoreSnapshot, saveSnapshot } from './snapshot.ts';
+import { WorktreeReader } from './worktree-reader.ts';
 
 /** The message under which an earlier release committed an interrupted agent's files. */
 const OLD_SAVED_WORK = '^Save work in progress$';
@@ -12,21 +12,11 @@ const OLD_SAVED_WORK = '^Save work in progress$';
  * One branch's folder. It is a repository of its own that borrows the clone's objects: a linked worktree would share
  * the clone's refs and configuration, and so let one agent reach into another's.
  */
-export class Worktree {
-  readonly dir: string;
-  readonly folder: string;
-  readonly git: Git;
-  readonly clone: Clone;
-  /** The name by which we and the agent know the base. */
-  readonly base: string;
+export class Worktree extends WorktreeReader {
   readonly #baseBranch: string;
 
   constructor(dir: string, clone: Clone, baseBranch = clone.origin.base) {
-    this.dir = dir;
-    this.folder = basename(dir);
-    this.clone = clone;
-    this.git = new Git(join(dir, '.git'), false, clone.origin.committer);
-    this.base = `refs/remotes/origin/${baseBranch}`;
+    super(dir, clone, baseBranch);
     this.#baseBranch = baseBranch;
   }
 
@@ -78,37 +68,6 @@ export class Worktree {
     if (input) await git.run(['checkout', base, '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
   }
 
-  /** The first of these files that the base has. */
-  async readFromBase(paths: string[]): Promise<string | null> {
-    return this.clone.readFirst(await this.git.run(['rev-parse', this.base]), paths);
-  }
-
-  uncommitted(): Promise<string[]> {
-    return uncommitted(this.git);
-  }
-
-  /** What the pull request's diff would show. */
-  diff(): Promise<string> {
-    return this.git.run(['diff', '--no-ext-diff', '--no-textconv', '--stat', '--patch', `${this.base}...HEAD`]);
-  }
-
-  /** The branch's own commits after one, with their patches. A merge shows only how its conflicts were resolved. */
-  async logSince(commit: string): Promise<string> {
-    const options = ['--reverse', '--no-ext-diff', '--no-textconv', '--patch', '--format=commit %h%n%B'];
-    const log = (merges: string): string[] => ['log', ...options, merges, 'HEAD', '--not', commit, this.base];
-    // Git has `--remerge-diff` since 2.36. `--cc` does not show a resolution that takes one side whole.
-    const { ok, stdout } = await this.git.attempt(log('--remerge-diff'));
-    return ok ? stdout : this.git.run(log('--cc'));
-  }
-
-  mergeBase(commit: string): Promise<string> {
-    return this.git.run(['merge-base', this.base, commit]);
-  }
-
-  head(): Promise<string> {
-    return this.git.run(['rev-parse', 'HEAD']);
-  }
-
   /** Uncommitted work stays uncommitted. A conflict, with it or with a commit, is left for an agent to resolve. */
   async merge(commit: string): Promise<void> {
     const source = commit === this.base ? this.#baseBranch : 'what was pushed meanwhile';
@@ -119,35 +78,6 @@ export class Worktree {
   async uncommit(branch: string): Promise<void> {
     await this.#returnTo(branch);
     await uncommitTo(this.git, (await this.git.resolve(`refs/remotes/origin/${branch}`)) ?? this.base);
-  }
-
-  /** Also the files that were committed with the markers of one of our merges still in them. */
-  async conflicts(): Promise<string[]> {
-    const unmerged = await this.git.paths(['diff-files', '-z', '--name-only', '--diff-filter=U']);
-    const marker = '-G^>>>>>>> [0-9a-f]{40}';
-    const marked = await this.git.paths(['diff', '-z', '--name-only', '--diff-filter=AM', marker, this.base]);
-    return [...new Set([...unmerged, ...marked])];
-  }
-
-  /** What the pull request's diff would list. */
-  changedFiles(): Promise<string[]> {
-    return this.git.paths(['diff', '-z', '--name-only', '--no-renames', `${this.base}...HEAD`]);
-  }
-
-  /** Null if the commit is unknown, as after a force-push. */
-  async changedSince(commit: string): Promise<string[] | null> {
-    if (!(await this.git.resolve(commit))) return null;
-    return this.git.paths(['diff', '-z', '--name-only', '--no-renames', commit, 'HEAD']);
-  }
-
-  async isUnchanged(commit: string): Promise<boolean> {
-    return (await this.head()) === commit && !(await isDirty(this.git));
-  }
-
-  /** Whether any commit that GitHub lacks touches these paths. */
-  async wouldPush(paths: string[], from = ['HEAD']): Promise<boolean> {
-    const args = ['rev-list', '-1', '--full-history', ...from, '--not', '--remotes', '--', ...paths];
-    return (await this.git.run(args)) !== '';
   }
 
   /** Pushes the branch, after merging in whatever a person pushed meanwhile. Null if that conflicts. */
@@ -202,11 +132,6 @@ export class Worktree {
     if ((await this.git.resolve(ref)) && (await this.wouldPush(['.'], [ref]))) await this.merge(ref);
     await this.git.run(['update-ref', ref, 'HEAD']);
     await this.git.run(['symbolic-ref', 'HEAD', ref]);
-  }
-
-  async hasUnpushedWork(from = ['HEAD']): Promise<boolean> {
-    if (!(await this.git.resolve('HEAD'))) return false;
-    return (await this.wouldPush(['.'], from)) || isDirty(this.git);
   }
 
   /** For builds that take their version from `git describe`. Only the base's: any other would look like unpushed work. */
