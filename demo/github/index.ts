@@ -74,6 +74,8 @@ function emptySite({ repo, base }: GitHubOptions, repository: BareRepository): O
     checks: [],
     suites: [],
     statuses: [],
+    rulesets: [],
+    protections: {},
     pushes: [],
     uploads: [],
     lastIds: { comment: FIRST_ID, review: FIRST_ID, lineComment: FIRST_ID },

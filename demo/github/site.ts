@@ -1,14 +1,14 @@
 import type { BareRepository } from './git/repository.ts';
 import type { Check, CiHook, Pull, Push, Status, Suite, Upload, User } from './records.ts';
+import type { Rules } from './rules.ts';
 
 export const REPOSITORY_ID = 4242;
 
 /** Everything that one stand-in holds. Its one repository is open to any user to read and comment on. */
-export interface Site {
+export interface Site extends Rules {
   url: string;
   /** owner/name */
   repo: string;
-  base: string;
   repository: BareRepository;
   users: User[];
   pulls: Pull[];
