@@ -13,7 +13,7 @@ export type AnswerBlock = { type: 'text'; text: string } | { type: 'tool_use'; n
 
 export interface Failure {
   status: number;
-  error: { type: string; message: string };
+  error: { type: string; message: string; details?: object };
   headers?: Record<string, string>;
 }
 
@@ -73,8 +73,16 @@ export function withQuota(answer: Answer, quota: { weeklyUsed: number; resetsAt:
     [`${LIMIT}-status`]: 'allowed',
     [`${LIMIT}-7d-utilization`]: String(quota.weeklyUsed),
     [`${LIMIT}-7d-reset`]: epochSeconds(quota.resetsAt),
+    // This only says that the account has no extra usage.
+    [`${LIMIT}-overage-status`]: 'rejected',
+    [`${LIMIT}-overage-disabled-reason`]: 'org_level_disabled',
   };
   return { ...answer, headers };
+}
+
+/** A reply past a subscription's limit, which is paid for as extra usage. `resetsAt` is in milliseconds. */
+export function onExtraUsage(answer: Answer, { resetsAt }: { resetsAt: number }): Answer {
+  return { ...answer, headers: { ...usageLimit({ resetsAt }).headers, [`${LIMIT}-overage-status`]: 'allowed' } };
 }
 
 /** A subscription's limit. `resetsAt` is in milliseconds. */
@@ -93,6 +101,34 @@ export function loginExpired(): Failure {
 
 export function noCredit(): Failure {
   return badRequest('Your credit balance is too low to access the Anthropic API.');
+}
+
+/** The limit that a customer sets for an organisation, or for one of its workspaces. */
+export function spendLimit(scope: 'organisation' | 'workspace' = 'organisation'): Failure {
+  const limits = `${scope === 'workspace' ? 'workspace ' : ''}API usage limits`;
+  return badRequest(`You have reached your specified ${limits}. You will regain access on 2099-01-01 at 00:00 UTC.`);
+}
+
+/** The monthly cap of the account's tier. Unlike a rate limit, it has no `retry-after`. */
+export function tierCap(): Failure {
+  const message =
+    "You have reached your API usage limits: your organization has crossed its monthly API usage threshold, set based on your organization's API tier. You will regain access on 2099-01-01 at 00:00 UTC.";
+  const details = { error_code: 'enforced_spend_limit_reached' };
+  return { status: 429, error: { type: 'rate_limit_error', message, details } };
+}
+
+export function organisationDisabled(): Failure {
+  return badRequest('This organization has been disabled.');
+}
+
+/** A subscription whose use of Claude Code was switched off. */
+export function accessWithdrawn(): Failure {
+  const message = 'OAuth authentication is currently not allowed for this organization.';
+  return { status: 403, error: { type: 'permission_error', message } };
+}
+
+export function unknownModel({ model }: Turn): Failure {
+  return { status: 404, error: { type: 'not_found_error', message: `model: ${model}` } };
 }
 
 export function promptTooLong(): Failure {
