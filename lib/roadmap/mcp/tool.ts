@@ -29,10 +29,26 @@ const MAX_VALUE_SHOWN = 60;
 
 export type Validated<T> = { value: T; problems?: undefined } | { problems: string[] };
 
-/** Returns the parsed value, or one message for each problem, with its path, the given value and what is expected. */
+/**
+ * Returns the parsed value, or one message for each problem, with its path, the given value and what is expected.
+ * Models and exporters write null for a field that they leave out. So null counts as absent, unless the field takes it.
+ */
 export function validate<T>(schema: z.ZodType<T>, given: unknown): Validated<T> {
-  const result = schema.safeParse(given, { reportInput: true });
+  const first = schema.safeParse(given, { reportInput: true });
+  const nulls = (first.error?.issues ?? []).filter(
+    ({ input, path }) => input === null && typeof path.at(-1) === 'string',
+  );
+  const result = nulls.length > 0 ? schema.safeParse(withoutFields(given, nulls), { reportInput: true }) : first;
   return result.success ? { value: result.data } : { problems: result.error.issues.map(describe) };
+}
+
+function withoutFields(given: unknown, fields: { path: PropertyKey[] }[]): unknown {
+  const copy = structuredClone(given);
+  for (const { path } of fields) {
+    const owner = path.slice(0, -1).reduce((part, step) => Reflect.get(part, step), copy as object);
+    Reflect.deleteProperty(owner, path.at(-1) as string);
+  }
+  return copy;
 }
 
 /** An object that refuses unknown fields, since a misspelt `blockedBy` would silently drop the order of the work. */
