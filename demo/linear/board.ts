@@ -42,7 +42,7 @@ export interface IssueSeed extends IssueChanges, Origin {
   blockedBy?: Issue[];
 }
 
-export type CommentSeed = Origin & { parent?: Comment };
+export type CommentSeed = Origin & { parent?: Comment; quotedText?: string };
 
 export function addUser(workspace: Workspace, seed: UserSeed): User {
   const { name, active = true, guest = false, app = false } = seed;
@@ -81,8 +81,8 @@ export function addComment(
   comment: Pick<Comment, 'issue' | 'user' | 'body'>,
   seed: CommentSeed,
 ): Comment {
-  const { parent = null, createdAt } = seed;
-  return insertComment(workspace, { ...comment, ...authorship(seed), parent, createdAt });
+  const { parent = null, quotedText = null, createdAt } = seed;
+  return insertComment(workspace, { ...comment, ...authorship(seed), parent, quotedText, createdAt });
 }
 
 function toChanges(workspace: Workspace, team: Team, changes: IssueChanges): Partial<Issue> {
@@ -93,16 +93,25 @@ function toChanges(workspace: Workspace, team: Team, changes: IssueChanges): Par
     assignee,
     priority,
     state: state === undefined ? undefined : named<State>(team.states, state),
-    labels: labels?.map((name) => label(workspace, team, name)),
+    labels: labels?.map((name) => typedLabel(workspace, team, name)),
     archivedAt: archived === undefined ? undefined : archived ? Date.now() : null,
   };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
 }
 
-function label(workspace: Workspace, team: Team, name: string): Label {
-  const existing = labelsOf(workspace, team).find((other) => other.name === name);
+/** As in Linear's label picker, `model:sonnet` and `model/sonnet` are the label `sonnet` in the group `model`. */
+function typedLabel(workspace: Workspace, team: Team, typed: string): Label {
+  const [, group, name = typed] = /^([^:/]+)[:/](.+)$/.exec(typed) ?? [];
+  const parent = group ? label(workspace, team, { name: group, groupType: 'singleSelect', parent: null }) : null;
+  return label(workspace, team, { name, groupType: null, parent });
+}
+
+function label(workspace: Workspace, team: Team, wanted: Pick<Label, 'name' | 'groupType' | 'parent'>): Label {
+  const existing = labelsOf(workspace, team).find(
+    ({ name, parent }) => name === wanted.name && parent === wanted.parent,
+  );
   if (existing) return existing;
-  const made = { ...newEntity(workspace), name, description: null, team };
+  const made = { ...newEntity(workspace), ...wanted, description: null, team };
   workspace.labels.push(made);
   return made;
 }

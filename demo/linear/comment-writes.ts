@@ -1,10 +1,19 @@
 import { invalidInput, refuseOtherKeys } from './errors.ts';
 import type { Reader } from './fields.ts';
 import type { Caller, Comment } from './records.ts';
-import { attachmentsIn, byId, checkClientId, findIssue, insertComment, newEntity, touch } from './workspace.ts';
+import {
+  attachmentsIn,
+  byId,
+  checkClientId,
+  findIssue,
+  insertComment,
+  isOnDescription,
+  newEntity,
+  touch,
+} from './workspace.ts';
 
-type CommentInput = { id?: string; body?: string; issueId?: string; parentId?: string };
-type ReactionInput = { id?: string; commentId?: string; emoji: string };
+type CommentInput = { id?: string; body?: string; issueId?: string; documentContentId?: string; parentId?: string };
+type ReactionInput = { id?: string; commentId?: string; issueId?: string; emoji: string };
 type AttachmentInput = {
   id?: string;
   issueId: string;
@@ -28,10 +37,14 @@ function ownComment({ workspace, viewer }: Caller, id: string): Comment {
 /** What hangs on an issue: comments, their reactions, and attachments. */
 export const COMMENT_WRITES: Record<string, Reader> = {
   commentCreate(_, { workspace, viewer }, { input }: { input: CommentInput }) {
-    refuseOtherKeys('CommentCreateInput', input, ['id', 'body', 'issueId', 'parentId']);
+    refuseOtherKeys('CommentCreateInput', input, ['id', 'body', 'issueId', 'documentContentId', 'parentId']);
     checkClientId(workspace.ids, 'Comment', input.id);
-    const issue = findIssue(workspace, input.issueId ?? '');
     const parent = input.parentId ? byId(workspace.comments, 'Comment', input.parentId) : null;
+    const described = parent && isOnDescription(parent) ? parent.issue : undefined;
+    if (input.documentContentId !== described?.contentId || (described && input.issueId)) {
+      throw invalidInput('incorrect parent', 'A reply must name the same parent resource as its thread.');
+    }
+    const issue = described ?? findIssue(workspace, input.issueId ?? '');
     return {
       comment: insertComment(workspace, { id: input.id, body: nonEmpty(input.body), issue, parent, user: viewer }),
     };
@@ -50,9 +63,11 @@ export const COMMENT_WRITES: Record<string, Reader> = {
     return { entityId: id };
   },
   reactionCreate(_, { workspace, viewer }, { input }: { input: ReactionInput }) {
-    refuseOtherKeys('ReactionCreateInput', input, ['id', 'commentId', 'emoji']);
+    refuseOtherKeys('ReactionCreateInput', input, ['id', 'commentId', 'issueId', 'emoji']);
     checkClientId(workspace.ids, 'Reaction', input.id);
-    const { reactions } = byId(workspace.comments, 'Comment', input.commentId ?? '');
+    const { reactions } = input.issueId
+      ? findIssue(workspace, input.issueId)
+      : byId(workspace.comments, 'Comment', input.commentId ?? '');
     const existing = reactions.find(({ user, emoji }) => user === viewer && emoji === input.emoji);
     if (!existing) reactions.push({ ...newEntity(workspace, input), emoji: input.emoji, user: viewer });
     return { reaction: existing ?? reactions.at(-1) };

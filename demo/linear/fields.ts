@@ -1,6 +1,6 @@
 import { invalidInput } from './errors.ts';
-import type { Caller, Comment, Issue, Project, Team, User } from './records.ts';
-import { attachmentsIn, byId, findIssue, labelsOf, slug } from './workspace.ts';
+import type { Caller, Comment, Issue, Label, Project, Team, User } from './records.ts';
+import { attachmentsIn, byId, findIssue, isOnDescription, labelsOf, slug } from './workspace.ts';
 
 /** Reads one field. A connection returns all of its records; filtering and paging come afterwards. */
 export type Reader = (source: never, caller: Caller, args: never) => unknown;
@@ -73,7 +73,10 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
     issues: (team: Team, { workspace }) => workspace.issues.filter((issue) => issue.team === team),
   },
   WorkflowState: stored(`${ENTITY} name type position team`),
-  IssueLabel: { ...stored(`${ENTITY} name description team`), isGroup: () => false },
+  IssueLabel: {
+    ...stored(`${ENTITY} name description team groupType parent`),
+    isGroup: (label: Label) => label.groupType !== null,
+  },
   ProjectStatus: stored(`${ENTITY} name type`),
   Project: {
     ...stored(`${ENTITY} name description content status teams`),
@@ -92,12 +95,16 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
   ),
   IssueRelation: stored(`${ENTITY} type issue relatedIssue`),
   Comment: {
-    ...stored(`${ENTITY} body editedAt issue user botActor externalUser parent reactions`),
+    ...stored(`${ENTITY} body quotedText editedAt user botActor externalUser parent reactions`),
     url: (comment: Comment, caller) => `${issueUrl(comment.issue, caller)}#comment-${comment.id.split('-')[0]}`,
-    issueId: (comment: Comment) => comment.issue.id,
+    issue: (comment: Comment) => (isOnDescription(comment) ? null : comment.issue),
+    issueId: (comment: Comment) => (isOnDescription(comment) ? null : comment.issue.id),
+    documentContent: (comment: Comment) =>
+      isOnDescription(comment) ? { id: comment.issue.contentId, issue: comment.issue } : null,
     parentId: (comment: Comment) => comment.parent?.id ?? null,
     children: (comment: Comment) => comment.issue.comments.filter((reply) => reply.parent === comment),
   },
+  DocumentContent: stored('id issue'),
   Reaction: stored(`${ENTITY} emoji user`),
   Attachment: stored(`${ENTITY} title subtitle url metadata issue creator`),
 };

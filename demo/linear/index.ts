@@ -3,7 +3,7 @@ import { type StandIn, serve } from '../server.ts';
 import * as board from './board.ts';
 import type { Attachment, Comment, Issue, Team, User, Workspace } from './records.ts';
 import { linearSchema } from './schema.ts';
-import { linearService, POINTS_PER_HOUR, type RateLimit, REQUESTS_PER_HOUR } from './service.ts';
+import { linearService, POINTS_PER_HOUR, type RateLimit, REQUESTS_PER_HOUR, type WriteError } from './service.ts';
 import { emptyWorkspace, findIssue } from './workspace.ts';
 
 export type { Attachment, Comment, Issue, Team, User } from './records.ts';
@@ -16,8 +16,8 @@ export interface LinearStandIn extends StandIn {
   workspace: Workspace;
   issues: Issue[];
   rateLimit: RateLimit;
-  /** Asked before each write. True leaves it undone, and answers `success: false` with no error. */
-  declines(operation: string): boolean;
+  /** Asked before each write. True leaves it undone, and answers `success: false` with no error. So does an error's type, with that error. */
+  declines(operation: string): boolean | WriteError;
   addUser(seed: board.UserSeed): User;
   addTeam(seed: board.TeamSeed): Team;
   addIssue(seed: board.IssueSeed): Issue;

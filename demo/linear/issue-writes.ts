@@ -38,7 +38,11 @@ type Creation = Edit & { id?: string; teamId: string };
 type RelationInput = { id?: string; issueId: string; relatedIssueId: string; type: string };
 
 function toLabels(workspace: Workspace, team: Team, ids: string[]): Label[] {
-  return [...new Set(ids)].map((id) => byId(labelsOf(workspace, team), 'IssueLabel', id));
+  const labels = [...new Set(ids)].map((id) => byId(labelsOf(workspace, team), 'IssueLabel', id));
+  if (labels.some(({ groupType }) => groupType)) throw invalidInput('A label group cannot be put on an issue.');
+  const groups = labels.flatMap(({ parent }) => (parent?.groupType === 'singleSelect' ? [parent] : []));
+  if (new Set(groups).size < groups.length) throw invalidInput('An issue can have only one label of a group.');
+  return labels;
 }
 
 /** Checks an edit and turns its ids into records. It changes nothing, so a refused write leaves no trace. */

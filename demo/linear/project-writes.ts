@@ -48,7 +48,7 @@ export const PROJECT_WRITES: Record<string, Reader> = {
     if (neighbours.some((label) => label.name.toLowerCase() === name.toLowerCase())) {
       throw invalidInput('duplicate label name', `Label "${name}" already exists.`);
     }
-    const issueLabel = { ...newEntity(workspace, input), name, description, team };
+    const issueLabel = { ...newEntity(workspace, input), name, description, team, groupType: null, parent: null };
     workspace.labels.push(issueLabel);
     return { issueLabel };
   },

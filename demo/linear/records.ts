@@ -40,6 +40,9 @@ export interface Label extends Entity {
   description: string | null;
   /** Null for a label of the whole workspace. */
   team: Team | null;
+  /** Set for a group, which holds labels and cannot be put on an issue itself. */
+  groupType: 'singleSelect' | 'multiSelect' | null;
+  parent: Label | null;
 }
 
 export interface ProjectStatus extends Entity {
@@ -81,6 +84,9 @@ export interface Issue extends Entity, Authorship {
   comments: Comment[];
   attachments: Attachment[];
   history: Change[];
+  reactions: Reaction[];
+  /** The id of the DocumentContent that holds the description. */
+  contentId: string;
 }
 
 /** An entry of an issue's history. Linear keeps the old title, and not the old description. */
@@ -106,6 +112,8 @@ export interface Comment extends Entity, Authorship {
   issue: Issue;
   user: User | null;
   parent: Comment | null;
+  /** The selected text of the description. Only the first comment of such a thread has it. */
+  quotedText: string | null;
   reactions: Reaction[];
 }
 

@@ -14,14 +14,24 @@ export const POINTS_PER_HOUR = 3_000_000;
 export interface RateLimit {
   requestsRemaining: number;
   pointsRemaining: number;
+  /** Linear's is a whole period after each request, however soon the allowance has refilled. */
   resetsInMs: number;
 }
+
+/** The errors that Linear can answer a sound write with, by their `extensions.type`. */
+const WRITE_ERRORS = {
+  'internal error': ['Internal server error', 'INTERNAL_SERVER_ERROR'],
+  'lock timeout': ['Could not get a lock in time', 'LOCK_TIMEOUT'],
+  forbidden: ['Invalid scope: `write` required', 'FORBIDDEN'],
+} as const;
+
+export type WriteError = keyof typeof WRITE_ERRORS;
 
 /** Linear over HTTP: keys, rate limits, `/graphql` and `/uploads/…`. */
 export function linearService(
   workspace: Workspace,
   rateLimit: RateLimit,
-  declines: (operation: string) => boolean,
+  declines: (operation: string) => boolean | WriteError,
 ): Service {
   function rateLimited(): Reply {
     const headers = limitHeaders({ ...rateLimit, requestsRemaining: 0 }, 0);
@@ -45,7 +55,12 @@ export function linearService(
     if (call.method !== 'POST' || call.url.pathname !== '/graphql') return { status: 404, body: 'Not Found' };
     if (rateLimit.requestsRemaining <= 0 || rateLimit.pointsRemaining <= 0) return rateLimited();
     const { name, writes } = describe(call);
-    const { status, result, complexity } = answerGraphql(call, { workspace, viewer }, writes && declines(name));
+    const declined = writes && declines(name);
+    if (typeof declined === 'string') {
+      const [message, code] = WRITE_ERRORS[declined];
+      return json(200, failure(message, declined, code), limitHeaders(rateLimit, 0));
+    }
+    const { status, result, complexity } = answerGraphql(call, { workspace, viewer }, declined);
     return json(status, result, limitHeaders(rateLimit, complexity));
   }
 

@@ -94,6 +94,8 @@ export function insertIssue(workspace: Workspace, given: NewIssue): Issue {
     comments: [],
     attachments: [],
     history: [],
+    reactions: [],
+    contentId: randomUUID(),
     ...given,
     ...newEntity(workspace, given),
     archivedAt: given.archivedAt ?? null,
@@ -120,6 +122,11 @@ export function editIssue(workspace: Workspace, issue: Issue, changes: Partial<I
   touch(Object.assign(issue, changes));
 }
 
+/** A thread on selected text belongs to the description, and not to the issue. */
+export function isOnDescription(comment: Comment): boolean {
+  return (comment.parent ?? comment).quotedText !== null;
+}
+
 /** Whether a comment moves its issue's `updatedAt` is not documented. Here it does not, so nothing can rely on it. */
 export function insertComment(
   workspace: Workspace,
@@ -129,7 +136,7 @@ export function insertComment(
     throw invalidInput('incorrect parent', 'Parent comment must be a top level comment of the same issue.');
   }
   const blank = { user: null, botActor: null, externalUser: null, parent: null, editedAt: null, reactions: [] };
-  const comment: Comment = { ...blank, ...given, ...newEntity(workspace, given) };
+  const comment: Comment = { ...blank, quotedText: null, ...given, ...newEntity(workspace, given) };
   workspace.comments.push(comment);
   comment.issue.comments.push(comment);
   return comment;

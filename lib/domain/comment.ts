@@ -5,6 +5,8 @@ export interface Comment {
   body: string;
   createdAt: number;
   isOurs?: boolean;
+  /** The selected text of the ticket's description that its thread is about. */
+  quoted?: string;
 }
 
 /** A person's comment that has no answer yet. `plan` decides whether it gets one. */
@@ -26,6 +28,8 @@ export interface TicketComment extends UnansweredComment {
   hasTrigger: boolean;
   /** The ticket's current assignee. It travels with the comment, as a probe skips the tickets of closed pull requests. */
   assignee?: string;
+  /** Set if its thread is on the description, to which a reply must then be attached. */
+  descriptionId?: string;
 }
 
 /** A comment that steers nothing. Its text is not kept, so that it can reach no prompt. */

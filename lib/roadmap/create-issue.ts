@@ -20,7 +20,7 @@ export async function createIssue(planner: Planner, fields: NewIssue): Promise<I
   const start = isBlocked ? { stateId: initialStatus(planner, team).id, assigneeId: null } : target;
   // We choose the id, so that a retry after a lost response cannot create a second issue.
   const id = randomUUID();
-  await withOneRetry(() => createOnce(planner.api, 'issue', { ...input, ...start, id, teamId: team.id }));
+  await createOnce(planner.api, 'issue', { ...input, ...start, id, teamId: team.id });
 
   let name = `The issue ${id}`;
   try {

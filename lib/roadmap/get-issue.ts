@@ -7,7 +7,14 @@ import { type Connection, nextCursor, PAGE_INFO, type PageRequest } from './requ
 export interface IssueDetails {
   issue: IssueSummary & { description: string; archived: boolean };
   relations: { relation: string; identifier: string; title: string; status: string }[];
-  comments: { id: string; replyTo: string | null; author: string | null; createdAt: string; body: string }[];
+  comments: {
+    id: string;
+    replyTo: string | null;
+    author: string | null;
+    createdAt: string;
+    body: string;
+    quotedText?: string;
+  }[];
   nextCursor: string | null;
 }
 
@@ -16,6 +23,7 @@ interface CommentNode {
   body: string;
   createdAt: string;
   parentId: string | null;
+  quotedText: string | null;
   user: { displayName: string } | null;
   externalUser: { name: string } | null;
   botActor: { name: string | null } | null;
@@ -35,7 +43,7 @@ const ISSUE = `query PlanningIssue($id: String!, $first: Int, $after: String) {
   issue(id: $id) {
     ${SUMMARY} description archivedAt
     comments(first: $first, after: $after) {
-      nodes { id body createdAt parentId user { displayName } externalUser { name } botActor { name } }
+      nodes { id body quotedText createdAt parentId user { displayName } externalUser { name } botActor { name } }
       ${PAGE_INFO}
     }
   }
@@ -48,10 +56,12 @@ export async function getIssue(planner: Planner, input: PageRequest & { issue: s
     readRelations(planner, id, 'inverseRelations'),
     readRelations(planner, id, 'relations'),
   ]);
-  const comments = issue.comments.nodes.map(({ id, parentId, user, externalUser, botActor, createdAt, body }) => {
-    const author = user?.displayName ?? externalUser?.name ?? botActor?.name ?? null;
-    return { id, replyTo: parentId, author, createdAt, body };
-  });
+  const comments = issue.comments.nodes.map(
+    ({ id, parentId, user, externalUser, botActor, createdAt, body, quotedText }) => {
+      const author = user?.displayName ?? externalUser?.name ?? botActor?.name ?? null;
+      return { id, replyTo: parentId, author, createdAt, body, ...(quotedText && { quotedText }) };
+    },
+  );
   return {
     issue: { ...toSummary(issue), description: issue.description ?? '', archived: issue.archivedAt !== null },
     relations: [...named(incoming, FROM_TARGET), ...named(outgoing, FROM_SOURCE)],

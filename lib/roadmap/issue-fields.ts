@@ -33,7 +33,7 @@ export async function toIssueInput(
   currentLabelIds: string[] = [],
 ): Promise<IssueInput> {
   const { title, description, status, labels, priority, assignee, dueDate, project } = fields;
-  const chosen = labels && findLabels(team, await readLabels(planner, team), labels);
+  const chosen = labels && findLabels(team, await readLabels(planner, team), labels, currentLabelIds);
   return {
     title: title && planner.redact(title),
     description: description === undefined ? undefined : prepareDescription(planner, description),

@@ -1,6 +1,7 @@
 import type { LinearDocument } from '@linear/sdk';
 import { referenceFilter } from './issue-refs.ts';
 import { type IssueSummary, SUMMARY, type SummaryNode, toSummary } from './issue-summary.ts';
+import { splitGroup } from './labels.ts';
 import { sameName, unknownNameError } from './names.ts';
 import type { Planner } from './planner.ts';
 import { findProject } from './projects.ts';
@@ -45,7 +46,7 @@ export async function searchIssues(planner: Planner, search: Search): Promise<Is
     ...(team && { team: { id: { eq: team.id } } }),
     ...(project && { project: { id: { eq: (await findProject(planner, project, team)).id } } }),
     ...(status && { state: { id: { in: statusIds(team ? [team] : await readTeams(planner), status) } } }),
-    ...(label && { labels: { some: { name: { eqIgnoreCase: label } } } }),
+    ...(label && { labels: { some: labelFilter(label) } }),
     ...(assignee && { assignee: { id: { eq: await findUserId(planner, assignee) } } }),
     ...(assignee === null && { assignee: { null: true } }),
   };
@@ -57,6 +58,12 @@ function textFilter(query: string): LinearDocument.IssueFilter {
     or: [{ title: { containsIgnoreCase: word } }, { description: { containsIgnoreCase: word } }],
   }));
   return { or: [{ and: everyWord }, referenceFilter(query) ?? []].flat() };
+}
+
+function labelFilter(label: string): LinearDocument.IssueLabelFilter {
+  const named = (name: string): LinearDocument.IssueLabelFilter => ({ name: { eqIgnoreCase: name } });
+  const split = splitGroup(label);
+  return split ? { or: [named(label), { and: [named(split.name), { parent: named(split.group) }] }] } : named(label);
 }
 
 /** A misspelt status is an error; an empty result would read as "there are none". */

@@ -86,14 +86,14 @@ test("an error page that is not Linear's own answer may pass", async () => {
 });
 
 test.each([
-  ['the last tenth of the requests', { requestsRemaining: 249 }, true],
-  ['the last tenth of the points', { pointsRemaining: 299_999 }, true],
-  ['a spent limit', { requestsRemaining: 0 }, false],
-])('%s is left alone until its reset', async (_, left, isAnswered) => {
+  ['the last tenth of the requests', { requestsRemaining: 249 }],
+  ['the last tenth of the points', { pointsRemaining: 299_999 }],
+  ['a spent limit', { requestsRemaining: 0 }],
+])('%s is left alone for a minute, although its reset is an hour away', async (_, left) => {
   const { site, limits, probe, requests } = await fixture();
   Object.assign(site.rateLimit, left, { resetsInMs: 3_600_000 });
-  expect(await probe().then(Boolean, () => false)).toBe(isAnswered);
-  await expect(probe()).rejects.toThrow('leaving its rate limit alone until');
+  for (const _ of [1, 2]) await expect(probe()).rejects.toThrow('leaving its rate limit alone until');
   expect(requests()).toEqual([]);
-  expect(limits.get('linear')).toBeGreaterThan(minutesAgo(-50));
+  expect(limits.get('linear')).toBeGreaterThan(minutesAgo(-0.5));
+  expect(limits.get('linear')).toBeLessThanOrEqual(minutesAgo(-1));
 });

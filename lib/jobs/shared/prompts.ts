@@ -39,6 +39,7 @@ export function block(name: string, text: string | null | undefined): string | n
   return `<${tag}>\n${printable(text).trim()}\n</${tag}>`;
 }
 
-export function commentText({ author, createdAt, body }: Comment): string {
-  return `${author}, ${new Date(createdAt).toISOString().slice(0, 16)}Z:\n${body.replace(/^/gm, '  ')}`;
+export function commentText({ author, createdAt, body, quoted }: Comment): string {
+  const text = quoted ? `On this text of the ticket's description:\n${quoted.replace(/^/gm, '> ')}\n${body}` : body;
+  return `${author}, ${new Date(createdAt).toISOString().slice(0, 16)}Z:\n${text.replace(/^/gm, '  ')}`;
 }

@@ -32,7 +32,10 @@ export const phaseName = line(MAX_PHASE_NAME)
 export const team = name.optional().describe("A team's key or name. By default, the orchestrator's team");
 export const project = name.describe("A project's name or id");
 export const assignee = name.describe('A display name, full name or email, or "me" for the owner of the Linear key');
-export const labels = z.array(name).max(MAX_LIST).describe('Names of labels that exist');
+export const labels = z
+  .array(name)
+  .max(MAX_LIST)
+  .describe('Names of labels that exist. One in a group may be given as group:name');
 export const blockers = z.array(line(MAX_TITLE * 4)).max(MAX_LIST);
 export const dueDate = z.iso.date('must be a date such as 2030-01-31').describe('YYYY-MM-DD');
 const priorityNameOrNumber = z.union(

@@ -30,6 +30,7 @@ const comment = z.object({
   author: z.string().nullable(),
   createdAt: z.string(),
   body: z.string(),
+  quotedText: z.string().optional().describe('The selected text of the description that its thread is about'),
 });
 
 export const ISSUE_TOOLS: Tool[] = [

@@ -1,10 +1,13 @@
 import {
   AuthenticationLinearError,
   InternalLinearError,
+  InvalidInputLinearError,
   type LinearDocument,
   LinearError,
   LinearGraphQLClient,
   LinearSdk,
+  LockTimeoutLinearError,
+  NetworkLinearError,
   RatelimitedLinearError,
 } from '@linear/sdk';
 import { ServiceError } from '../../domain/errors.ts';
@@ -15,24 +18,33 @@ import { oneLine } from '../../text/format.ts';
 /** The SDK sets no timeout, and a probe must not hang for the night. */
 export const TIMEOUT_MS = 30_000;
 
+/** These are about Linear's own state at that moment, and not about the request. */
+const PASSING_ERRORS = [InternalLinearError, LockTimeoutLinearError, NetworkLinearError];
+
 export interface LinearApi {
   sdk: LinearSdk;
   /** For nested reads, where the SDK's lazy getters would cost a request each. */
   request<T>(query: string, variables?: object): Promise<T>;
+  /** Throws while the rate limit is being left alone. */
+  throwIfLimited(): void;
 }
 
 /** Every call, the SDK's included, gets a timeout, respects the shared rate limit, and fails with a `ServiceError`. */
 export function connectLinear(apiKey: string, apiUrl: string, rateLimits: RateLimits): LinearApi {
   const headers = { authorization: apiKey, 'user-agent': 'linear-orchestrator' };
 
-  async function send<T>(query: string, variables: object, signal: AbortSignal): Promise<T> {
+  function throwIfLimited(): void {
     const spentUntil = rateLimits.spentUntil('linear');
     if (spentUntil > Date.now()) throw rateLimitError('Linear', spentUntil);
+  }
+
+  async function send<T>(query: string, variables: object, signal: AbortSignal): Promise<T> {
+    throwIfLimited();
     try {
       // The signal is an option of the whole client, so each call has its own client.
       const answer = await new LinearGraphQLClient(apiUrl, { headers, signal }).rawRequest(query, { ...variables });
-      const reset = resetOfSpentLimit(answer.headers);
-      if (reset) rateLimits.spend('linear', reset);
+      const until = endOfBackoff(answer.headers);
+      if (until) rateLimits.spend('linear', until);
       return answer.data as T;
     } catch (error) {
       throw toServiceError(error, rateLimits);
@@ -42,7 +54,7 @@ export function connectLinear(apiKey: string, apiUrl: string, rateLimits: RateLi
   function request<T>(query: string, variables: object = {}): Promise<T> {
     return withDeadline(TIMEOUT_MS, async (signal) => {
       if (!/^\s*mutation\b/.test(query)) return withRetries(() => send<T>(query, variables, signal));
-      // A write is sent only once: it may have been carried out although its response was lost.
+      // A write is not repeated here: it may have been carried out although its response was lost.
       const payloads = await send<Record<string, { success: boolean }>>(query, variables, signal);
       if (Object.values(payloads).every(({ success }) => success)) return payloads as T;
       // Not `refused`: Linear gave no reason, and callers take some refusals to mean "already done".
@@ -50,15 +62,19 @@ export function connectLinear(apiKey: string, apiUrl: string, rateLimits: RateLi
     });
   }
 
-  return { sdk: new LinearSdk(request), request };
+  return { sdk: new LinearSdk(request), request, throwIfLimited };
 }
 
-function resetOfSpentLimit(headers: Headers | undefined): number | undefined {
+/**
+ * When to ask again, if a limit is down to its reserve. Linear refills its limits all the time, by some forty requests
+ * a minute. Its reset is when they would be full, up to an hour away, so that is not waited for.
+ */
+function endOfBackoff(headers: Headers | undefined): number | undefined {
   const header = (limit: string, part: string): number => Number(headers?.get(`x-ratelimit-${limit}-${part}`) ?? NaN);
   const spent = ['requests', 'complexity'].find((limit) =>
     isInReserve(header(limit, 'remaining'), header(limit, 'limit')),
   );
-  return spent ? header(spent, 'reset') : undefined;
+  return spent ? Math.min(header(spent, 'reset') || Infinity, Date.now() + DEFAULT_BACKOFF_MS) : undefined;
 }
 
 function toServiceError(error: unknown, rateLimits: RateLimits): ServiceError {
@@ -67,7 +83,7 @@ function toServiceError(error: unknown, rateLimits: RateLimits): ServiceError {
   // The SDK picks the class by `extensions.type`, but Linear documents only `extensions.code`.
   const { code } = (raw?.response?.errors?.[0]?.extensions ?? {}) as { code?: string };
   if (error instanceof RatelimitedLinearError || code === 'RATELIMITED' || status === 429) {
-    const until = resetOfSpentLimit(raw?.response?.headers) ?? Date.now() + DEFAULT_BACKOFF_MS;
+    const until = endOfBackoff(raw?.response?.headers) ?? Date.now() + DEFAULT_BACKOFF_MS;
     rateLimits.spend('linear', until);
     return rateLimitError('Linear', until);
   }
@@ -81,8 +97,14 @@ function toServiceError(error: unknown, rateLimits: RateLimits): ServiceError {
     return new ServiceError('Linear', 'unauthorised', 'LINEAR_API_KEY was not accepted');
   }
   if (!isFromLinear || status >= 500) return new ServiceError('Linear', 'temporary', `HTTP ${status}`);
-  const isInternal = error instanceof InternalLinearError || code === 'INTERNAL_SERVER_ERROR';
-  return new ServiceError('Linear', isInternal ? 'temporary' : 'refused', oneLine(error.message, 400));
+  const passes = PASSING_ERRORS.some((type) => error instanceof type) || code === 'INTERNAL_SERVER_ERROR';
+  const failure = new ServiceError('Linear', passes ? 'temporary' : 'refused', oneLine(error.message, 400));
+  return Object.assign(failure, { isInvalidInput: error instanceof InvalidInputLinearError || code === 'INPUT_ERROR' });
+}
+
+/** Linear's answer to creating what exists already, and to naming what is gone. */
+export function isInvalidInput(error: unknown): boolean {
+  return (error as { isInvalidInput?: boolean }).isInvalidInput === true;
 }
 
 interface CreateInputs {
@@ -90,7 +112,7 @@ interface CreateInputs {
   issue: LinearDocument.IssueCreateInput;
 }
 
-/** Creates a comment or an issue under an id of our choosing, unless an earlier try already did. */
+/** Creates a comment or an issue under an id of our choosing, unless an earlier try already did. The id makes a retry safe. */
 export async function createOnce<Kind extends keyof CreateInputs>(
   { sdk }: LinearApi,
   kind: Kind,
@@ -103,9 +125,11 @@ export async function createOnce<Kind extends keyof CreateInputs>(
     issue: (issue) => sdk.createIssue(issue),
   };
   if (await exists()) return;
-  try {
-    await create[kind](input);
-  } catch (error) {
-    if (!(await exists())) throw error;
-  }
+  await withRetries(async () => {
+    try {
+      await create[kind](input);
+    } catch (error) {
+      if (!(await exists())) throw error;
+    }
+  });
 }

@@ -1,11 +1,17 @@
 import type { SkippedComment, TicketComment } from '../../domain/comment.ts';
 import { limitBody } from '../../plan/comments.ts';
-import { hasWord } from '../../text/format.ts';
+import { hasWord, head } from '../../text/format.ts';
 import { isDerivedId, type Linear } from './linear.ts';
 
 export const USER = 'id name guest app';
 
-export const COMMENT = `id body url createdAt updatedAt parentId issue { id identifier assignee { id } }
+/** Enough to find the place in the description, which the agent has too. */
+const QUOTE_LIMIT = 1_000;
+
+const ITS_ISSUE = 'issue { id identifier assignee { id } }';
+
+export const COMMENT = `id body url createdAt updatedAt parentId ${ITS_ISSUE}
+  quotedText parent { quotedText } documentContent { id ${ITS_ISSUE} }
   user { ${USER} } botActor { name } externalUser { name }`;
 
 export interface UserNode {
@@ -15,14 +21,20 @@ export interface UserNode {
   app: boolean;
 }
 
-export interface CommentNode {
+interface ItsIssue {
+  issue: { id: string; identifier: string; assignee: { id: string } | null } | null;
+}
+
+export interface CommentNode extends ItsIssue {
   id: string;
   body: string;
   url: string;
   createdAt: string;
   updatedAt: string;
   parentId: string | null;
-  issue: { id: string; identifier: string; assignee: { id: string } | null };
+  quotedText: string | null;
+  parent: { quotedText: string | null } | null;
+  documentContent: (ItsIssue & { id: string }) | null;
   user: UserNode | null;
   botActor: { name: string | null } | null;
   externalUser: { name: string } | null;
@@ -30,6 +42,11 @@ export interface CommentNode {
 
 /** Someone else's comment: one that steers, or one that is skipped. */
 export type ReadComment = { comment: TicketComment } | { skipped: SkippedComment & { key: string; id: string } };
+
+/** The comments on these issues. One on selected text belongs to the description, and not to the issue itself. */
+export function onIssues(issue: object): object {
+  return { or: [{ issue }, { documentContent: { issue } }] };
+}
 
 /** Who may steer from Linear. */
 export function whyNotSteer(user: UserNode | null, isRelayed: boolean, { board }: Linear): string | null {
@@ -39,17 +56,19 @@ export function whyNotSteer(user: UserNode | null, isRelayed: boolean, { board }
   return board.steerers ? 'not in LO_LINEAR_USERS' : null;
 }
 
-/** Null for one of ours. */
+/** Null for one of ours, and for one that is on no ticket. */
 export function readComment(node: CommentNode, linear: Linear): ReadComment | null {
-  if (isDerivedId(node.id)) return null;
+  const issue = node.issue ?? node.documentContent?.issue;
+  if (!issue || isDerivedId(node.id)) return null;
   const author = node.externalUser?.name ?? node.user?.name ?? node.botActor?.name ?? 'someone';
   const why = whyNotSteer(node.user, node.botActor !== null || node.externalUser !== null, linear);
-  if (why) return { skipped: { id: node.id, key: node.issue.id, author, why } };
+  if (why) return { skipped: { id: node.id, key: issue.id, author, why } };
+  const quoted = node.quotedText ?? node.parent?.quotedText;
   const comment: TicketComment = {
     ...limitBody(node.body),
     id: node.id,
-    key: node.issue.id,
-    label: node.issue.identifier,
+    key: issue.id,
+    label: issue.identifier,
     place: 'ticket-comment',
     author,
     createdAt: Date.parse(node.createdAt),
@@ -57,7 +76,9 @@ export function readComment(node: CommentNode, linear: Linear): ReadComment | nu
     target: node.id,
     thread: node.parentId ?? node.id,
     hasTrigger: hasWord(node.body, linear.trigger),
-    assignee: node.issue.assignee?.id,
+    assignee: issue.assignee?.id,
+    ...(quoted && { quoted: head(quoted, QUOTE_LIMIT) }),
+    ...(node.documentContent && { descriptionId: node.documentContent.id }),
   };
   return { comment };
 }

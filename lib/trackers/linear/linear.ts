@@ -37,3 +37,8 @@ export function isDerivedId(id: string): boolean {
 export function answerId(commentId: string): string {
   return derivedId('answer', commentId);
 }
+
+/** Typing `model:sonnet` in Linear's label picker makes the label `sonnet` in the group `model`. This is what was typed. */
+export function fullLabelName(name: string, group: string | undefined): string {
+  return group ? `${group}:${name}` : name;
+}

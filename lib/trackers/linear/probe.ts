@@ -5,7 +5,7 @@ import { isBoardKey } from '../../plan/queue.ts';
 import { thousands } from '../../text/format.ts';
 import type { ProbeScope, TrackerReading } from '../tracker.ts';
 import { CLOSED_TYPES } from './board.ts';
-import { COMMENT, type CommentNode, readComment, thoseThatSteer } from './comments.ts';
+import { COMMENT, type CommentNode, onIssues, readComment, thoseThatSteer } from './comments.ts';
 import { attachments, blockers, ISSUE, type IssueNode, toTicket } from './issue.ts';
 import { answerId, derivedId, type Linear } from './linear.ts';
 import { type List, readLists } from './lists.ts';
@@ -65,6 +65,8 @@ export async function probeLinear(linear: Linear, scope: ProbeScope, last?: Line
     fresh.length > 0
       ? await readLists<Pick<Lists, 'answers'>>(linear.api, 'Answers', { answers: answersTo(fresh) })
       : null;
+  // With the rate limit down to its reserve, a job that this probe started could not make its first request.
+  linear.api.throwIfLimited();
   const answers = new Set([...lists.answers, ...(more?.answers ?? [])].map(({ id }) => id));
   const isAnswered = (id: string): boolean => answers.has(answerId(id)) || (last?.answered.includes(id) ?? false);
 
@@ -144,10 +146,10 @@ function commentLists(
   const isWaiting = among(waiting);
   const inScope = { team: { id: { in: linear.board.teamIds } } };
   const hasTrigger = { containsIgnoreCase: linear.trigger };
-  const atDesk = [{ issue: inScope }, { createdAt: { gte: new Date(policy.deskSince) } }];
+  const atDesk = [onIssues(inScope), { createdAt: { gte: new Date(policy.deskSince) } }];
   const forDesk = { all: [{ and: atDesk }], mentions: [{ and: [...atDesk, { body: hasTrigger }] }], off: [] };
   const isWanted = {
-    or: [{ issue: among(allKeys.filter(isBoardKey)) }, { issue: isClaimed(linear) }, ...forDesk[policy.answer]],
+    or: [onIssues(among(allKeys.filter(isBoardKey))), onIssues(isClaimed(linear)), ...forDesk[policy.answer]],
   };
   const labelled = triggerLabels(linear.trigger).map((name) => ({
     labels: { some: { name: { eqIgnoreCase: name } } },

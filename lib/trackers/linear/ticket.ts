@@ -2,17 +2,18 @@ import type { Comment } from '../../domain/comment.ts';
 import type { TicketDetails } from '../../domain/ticket.ts';
 import { limitBody, oldestFirst } from '../../plan/comments.ts';
 import { CLOSED_TYPES } from './board.ts';
-import { COMMENT, type CommentNode, readComment, thoseThatSteer } from './comments.ts';
+import { COMMENT, type CommentNode, onIssues, readComment, thoseThatSteer } from './comments.ts';
 import { attachments, blockers, ISSUE, type IssueNode, toTicket } from './issue.ts';
-import { answerId, isDerivedId, type Linear } from './linear.ts';
+import { answerId, fullLabelName, isDerivedId, type Linear } from './linear.ts';
 import { readLists } from './lists.ts';
 import { readTrigger, type TriggerNode, triggerFields } from './trigger.ts';
 
 interface FullIssueNode extends Omit<IssueNode, 'description'>, TriggerNode {
   branchName: string;
+  labels: { nodes: { name: string; parent: { name: string } | null }[] };
 }
 
-const FULL_ISSUE = `${ISSUE} branchName ${blockers(100)} ${attachments(100)} ${triggerFields(50)}`;
+const FULL_ISSUE = `${ISSUE} branchName ${blockers(100)} ${attachments(100)} ${triggerFields(50, 'name parent { name }')}`;
 
 /** A ticket as it stands now, or null if it is gone. Its comments go through the same readers as a probe's. */
 export async function readTicket(linear: Linear, key: string): Promise<TicketDetails | null> {
@@ -26,7 +27,7 @@ export async function readTicket(linear: Linear, key: string): Promise<TicketDet
         field: 'comments',
         first: 100,
         select: COMMENT,
-        filter: { issue: { id: { eq: key } } },
+        filter: onIssues({ id: { eq: key } }),
         onOverflow() {},
       },
     },
@@ -44,7 +45,7 @@ export async function readTicket(linear: Linear, key: string): Promise<TicketDet
   return {
     ...toTicket(issue, linear),
     description: issue.description ?? '',
-    labels: issue.labels.nodes.map(({ name }) => name),
+    labels: issue.labels.nodes.map(({ name, parent }) => fullLabelName(name, parent?.name)),
     branch: issue.branchName,
     thread: [...theirs, ...ours].sort(oldestFirst),
     unanswered: [...theirs, ...inText].filter(({ id }) => !ids.has(answerId(id))).sort(oldestFirst),

@@ -3,9 +3,10 @@ import type { TicketComment } from '../../domain/comment.ts';
 import { ServiceError } from '../../domain/errors.ts';
 import type { Pull } from '../../domain/pull.ts';
 import type { Ticket, TicketDetails } from '../../domain/ticket.ts';
+import { withRetries } from '../../machine/retry.ts';
 import { head, oneLine } from '../../text/format.ts';
 import type { DownloadedImage, ProbeScope, Tracker } from '../tracker.ts';
-import { createOnce, type LinearApi } from './client.ts';
+import { createOnce, isInvalidInput, type LinearApi } from './client.ts';
 import { downloadImages } from './images.ts';
 import { answerId, derivedId, type Linear, SIGNATURE } from './linear.ts';
 import { type LinearReading, probeLinear } from './probe.ts';
@@ -72,15 +73,20 @@ export class LinearTracker implements Tracker {
     return createOnce(this.#api, 'comment', input);
   }
 
-  answer({ id, key, thread }: TicketComment, text: string): Promise<void> {
-    const input = { id: answerId(id), issueId: key, parentId: thread ?? undefined, body: this.#signed(text) };
+  answer({ id, key, thread, descriptionId }: TicketComment, text: string): Promise<void> {
+    const on = descriptionId ? { documentContentId: descriptionId } : { issueId: key };
+    const input = { ...on, id: answerId(id), parentId: thread ?? undefined, body: this.#signed(text) };
     return createOnce(this.#api, 'comment', input);
   }
 
   async react({ id, place, target }: TicketComment): Promise<void> {
     const on = place === 'ticket-text' ? { issueId: target } : { commentId: target };
-    // A refusal means that the reaction exists already, or that the comment is gone. Neither needs another try.
-    await this.#api.sdk.createReaction({ ...on, id: derivedId('seen', id), emoji: 'eyes' }).catch(ignoreRefusal);
+    try {
+      await withRetries(() => this.#api.sdk.createReaction({ ...on, id: derivedId('seen', id), emoji: 'eyes' }));
+    } catch (error) {
+      // The reaction exists already, or the comment is gone.
+      if (!isInvalidInput(error)) throw error;
+    }
   }
 
   async file(idempotencyKey: string, title: string, description: string): Promise<{ label: string; url: string }> {

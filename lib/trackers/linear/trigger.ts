@@ -9,8 +9,11 @@ import { type Linear, SIGNATURE } from './linear.ts';
 /** A probe follows a change within a minute, so the change that added the trigger is among the latest. */
 const CHANGES_READ = 20;
 
-export const triggerFields = (labels: number): string => `id identifier title description url createdAt updatedAt
-  labels(first: ${labels}) { nodes { name } } creator { ${USER} } botActor { name }
+export const triggerFields = (
+  labels: number,
+  label = 'name',
+): string => `id identifier title description url createdAt updatedAt
+  labels(first: ${labels}) { nodes { ${label} } } creator { ${USER} } botActor { name }
   history(first: ${CHANGES_READ}) { nodes {
     createdAt actor { ${USER} } botActor { name }
     addedLabels { name } fromTitle toTitle updatedDescription descriptionUpdatedBy { ${USER} }
