@@ -15,7 +15,7 @@ export interface ActionResult {
 }
 
 /** Does the chores at once, and hands each job to the runner. One action's failure stops no other. */
-export async function tick(services: Services, { jobs, chores }: Plan, log: Log): Promise<ActionResult[]> {
+export async function tick(services: Services, { jobs, chores, versions }: Plan, log: Log): Promise<ActionResult[]> {
   const results: ActionResult[] = [];
 
   async function attempt(action: Job | Chore, work: Promise<unknown>): Promise<void> {
@@ -32,11 +32,11 @@ export async function tick(services: Services, { jobs, chores }: Plan, log: Log)
   for (const job of jobs) {
     for (const chore of chores.filter(({ key }) => key === subjectOf(job).key)) {
       waiting.delete(chore);
-      await attempt(chore, doChore(services, chore));
+      await attempt(chore, doChore(services, chore, versions.get(chore)));
     }
     await attempt(job, launch(services, job));
   }
-  for (const chore of waiting) await attempt(chore, doChore(services, chore));
+  for (const chore of waiting) await attempt(chore, doChore(services, chore, versions.get(chore)));
   return results;
 }
 

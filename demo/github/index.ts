@@ -82,6 +82,7 @@ function emptySite({ repo, base }: GitHubOptions, repository: BareRepository): O
     graphqlPoints: 0,
     checksForbidden: false,
     uploadsRefused: false,
+    isArchived: false,
     mergeableUnknown: false,
     ci: () => undefined,
     ciErrors: [],

@@ -42,6 +42,10 @@ function answerApi(site: Site, call: Call): Reply {
   const resource = resourceOf(call);
   refillIfDue(viewer.quota);
   if (viewer.quota[resource] <= 0) return exhausted(resource, viewer.quota.resetAt);
+  if (site.isArchived && describe(call).writes) {
+    const message = 'Repository was archived so is read-only.';
+    return resource === 'graphql' ? json(200, { errors: [{ type: 'FORBIDDEN', message }] }) : json(403, { message });
+  }
   const reply = resource === 'graphql' ? answerGraphql(site, viewer, call) : answerRest(site, viewer, call);
   const headers = { ...quotaHeaders(viewer.quota, resource), 'x-oauth-scopes': viewer.scopes.join(', ') };
   return { ...reply, headers: { ...reply.headers, ...headers } };

@@ -23,6 +23,8 @@ export interface Site extends Rules {
   graphqlPoints: number;
   checksForbidden: boolean;
   uploadsRefused: boolean;
+  /** An archived repository can be read, and refuses every write. */
+  isArchived: boolean;
   mergeableUnknown: boolean;
   ci: CiHook;
   /** What the hook threw. It has no caller to tell, so closing the stand-in throws it. */

@@ -56,6 +56,7 @@ export function showItem(item: BoardItem): string {
           .join('  '),
     indent + item.reason,
     ...item.objections.map((text) => `${indent}Do not merge yet: ${text}`),
+    ...item.refused.map((text) => `${indent}Refused: ${text}`),
     item.prUrl && indent + item.prUrl,
   );
 }

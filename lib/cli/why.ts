@@ -28,6 +28,8 @@ export async function why(options: Common, name: string): Promise<void> {
     doing && `Just now: ${doing}`,
     ...(item.evidence ? pieces(item.evidence).map(({ label, text }) => `  ${label}: ${text}`) : []),
     ...item.objections.map((text) => `Do not merge yet: ${text}`),
+    ...item.refused.map((text) => `Refused: ${text}`),
+    item.refused.length > 0 && 'That is tried again after `retry`, or when this work changes.',
     item.unanswered > 0 && `${count(item.unanswered, 'comment')} not answered yet.`,
     ...item.skipped.map(({ author, why }) => `A comment by ${oneLine(author)} was skipped: ${why}.`),
     failures > 0 && `${count(failures, 'attempt')} failed, the last with: ${lastError}`,

@@ -110,6 +110,17 @@ export interface TicketRecord {
   retry: boolean;
   /** A job that has its model's result, and has not posted all of it. */
   unfinished: Job | null;
+  refused: RefusedChore[];
+}
+
+/** A chore that GitHub or Linear refused for good. */
+export interface RefusedChore {
+  /** Tells it from the work's other chores. */
+  id: string;
+  /** The state of the work when it was refused. Null once the operator has asked for a retry. */
+  version: string | null;
+  /** What could not be done, and the service's reason. */
+  text: string;
 }
 
 export interface Hold {

@@ -76,6 +76,8 @@ function toServiceError(error: unknown, rateLimits: RateLimits): ServiceError {
     return rateLimitError('GitHub', until);
   }
   if (status === 401) return new ServiceError('GitHub', 'unauthorised', 'GITHUB_TOKEN was not accepted');
+  // A refusal is not tried again, and these two say only that the request came at a bad moment.
+  if (status === 408 || status === 409) return new ServiceError('GitHub', 'temporary', `HTTP ${status}`);
   if (status >= 500) return new ServiceError('GitHub', 'temporary', response ? `HTTP ${status}` : 'no answer');
   const message = `HTTP ${status}: ${oneLine(messageOf(error), 400)}`;
   return Object.assign(new ServiceError('GitHub', 'refused', message), { status });

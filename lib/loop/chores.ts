@@ -1,12 +1,14 @@
 import type { UnansweredComment } from '../domain/comment.ts';
+import { ServiceError } from '../domain/errors.ts';
 import type { Marker } from '../domain/marker.ts';
 import { renderChecklist } from '../github/checklist.ts';
 import { block, commentText, promptText } from '../jobs/shared/prompts.ts';
 import type { Chore } from '../plan/actions.ts';
 import { isOnTicket } from '../plan/comments.ts';
 import { afterComment } from '../plan/records.ts';
+import { afterRefusal, refusalOf, withoutRefusal } from '../plan/refused-chores.ts';
 import { markDone } from '../store/done.ts';
-import { updateRecord } from '../store/records.ts';
+import { readRecord, updateRecord } from '../store/records.ts';
 import { keepWorktree } from '../store/worktrees.ts';
 import { paragraphs } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
@@ -14,13 +16,24 @@ import { askAboutEdit, dispute, giveUp, park, promote, redraft, release, waive }
 import { notify } from './notify.ts';
 import type { Services } from './services.ts';
 
-export async function doChore(services: Services, chore: Chore): Promise<void> {
+/** `version` is the state of the chore's work, if it belongs to any. A refusal is recorded with it. */
+export async function doChore(services: Services, chore: Chore, version?: string): Promise<void> {
+  const { store, redact } = services;
   const record = (): void => {
-    if (chore.once) markDone(services.store, chore.once);
+    if (chore.once) markDone(store, chore.once);
   };
+  if (refusalOf(chore, readRecord(store, chore.key)))
+    updateRecord(store, chore.key, (one) => withoutRefusal(one, chore));
   // Nothing shows afterwards whether these two took place, so they are recorded first and happen at most once.
   if (chore.kind === 'see' || chore.kind === 'notify') record();
-  await perform(services, chore);
+  try {
+    await perform(services, chore);
+  } catch (error) {
+    if (version && error instanceof ServiceError && error.kind === 'refused') {
+      updateRecord(store, chore.key, (one) => afterRefusal(one, chore, version, redact(error.message)));
+    }
+    throw error;
+  }
   record();
 }
 

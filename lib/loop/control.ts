@@ -73,7 +73,9 @@ function apply(controls: Controls, control: Control, item: BoardItem): string {
       updateRecord(store, key, () => ({ hold: null }));
       return 'goes on.';
     case 'retry':
-      updateRecord(store, key, () => afterRetry(item));
+      updateRecord(store, key, (record) => afterRetry(item, record));
+      if (readRecord(store, key).refused.length > 0)
+        return 'has its attempts and its budget back. What was refused is tried again.';
       return stage === 'skipped' ? `is still left alone: ${reason}` : 'has its attempts and its budget back.';
   }
 }

@@ -50,12 +50,14 @@ export interface BoardItem extends Work {
   objections: string[];
   caveats: string[];
   unanswered: number;
+  /** The chores that a service refused, which wait for `retry` or for the work to change. */
+  refused: string[];
   skipped: SkippedComment[];
 }
 
 /** All that was decided about one piece of work, or about the desk. */
 export interface Decision {
-  item: Omit<BoardItem, 'stage' | 'reason' | 'unanswered'>;
+  item: Omit<BoardItem, 'stage' | 'reason' | 'unanswered' | 'refused'>;
   step: Step;
   /** The comments that it is to answer. */
   comments: UnansweredComment[];

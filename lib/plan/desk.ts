@@ -11,6 +11,7 @@ import { NO_PULL } from './decide-ticket.ts';
 import { type Decision, RANK, type Step } from './decision.ts';
 import { closedReason, namedByOpenPulls, whyNotTake } from './queue.ts';
 import { recordOf } from './records.ts';
+import { refusedGiveUp } from './refused-chores.ts';
 import { alreadyOpen, type WorkItem } from './work-items.ts';
 
 /** Null if no comment waits for the desk. */
@@ -19,8 +20,9 @@ export function decideDesk(leftOver: TicketComment[], items: WorkItem[], world: 
   const comments = leftOver.filter((comment) => isForDesk(comment, taken, world)).sort(oldestFirst);
   const { unfinished } = recordOf(world.local, DESK.key);
   const jobs = comments.map((comment): DeskJob => ({ kind: 'desk', comment }));
-  const paidFor = jobs.find((job) => unfinished && isSameJob(job, unfinished));
-  const job = paidFor ?? jobs.find(({ comment }) => !replyCap(comment, null, world)) ?? jobs[0];
+  const answerable = jobs.filter(({ comment }) => !refusedGiveUp(comment, world.local));
+  const paidFor = answerable.find((job) => unfinished && isSameJob(job, unfinished));
+  const job = paidFor ?? answerable.find(({ comment }) => !replyCap(comment, null, world)) ?? answerable[0] ?? jobs[0];
   if (!job) return null;
   const about = { title: 'Questions on tickets', ticketUrl: job.comment.url, skipped: [], repo: world.policy.repo };
   const step = stepOf(job, job === paidFor, comments, world);
@@ -55,6 +57,7 @@ function stepOf(job: DeskJob, isPaidFor: boolean, comments: TicketComment[], wor
   const running = world.local.running.find((one) => one.job.kind === 'desk');
   if (hold) return running ? stopStep(DESK, running, heldStep(hold).reason) : heldStep(hold);
   if (running) return { stage: 'working', reason: describeAction(running.job) };
+  if (refusedGiveUp(comment, world.local)) return { stage: 'parked', reason: `it cannot answer on ${comment.label}` };
   const cap = isPaidFor ? null : replyCap(comment, null, world);
   if (cap) return { stage: 'queued', reason: cap };
   const wanted = { job, rank: isPaidFor ? RANK.unfinished : RANK.comment, order: comment.createdAt };

@@ -10,6 +10,7 @@ import { type BoardItem, type Decision, NEEDS_PERSON, RANK, type Step, type Want
 import { decideDesk } from './desk.ts';
 import { housekeeping } from './housekeeping.ts';
 import { recordOf } from './records.ts';
+import { DESK_VERSION, refusalOf, refusedGiveUp, standingRefusals, versionOf } from './refused-chores.ts';
 import { type Slots, slotsOf, whyNoNewTickets } from './slots.ts';
 import { workItemsOf } from './work-items.ts';
 
@@ -18,6 +19,8 @@ export interface Plan {
   jobs: Job[];
   /** The `once` keys of the chores that would be planned again if the store forgot that they were done. */
   stillDone: string[];
+  /** The state of each chore's work. A refusal is recorded with it, and holds until it changes. */
+  versions: Map<Chore, string>;
   /** Everything in sight, each with the reason why it moves or waits. */
   items: BoardItem[];
   slots: Slots;
@@ -32,18 +35,44 @@ export function plan(world: World): Plan {
   const decisions = [...(desk ? [desk] : []), ...workItems.map((item) => decide(item, world))];
   const slots = slotsOf(world);
   const { jobs, refusals } = fillSlots(decisions, slots, world);
-  const items = decisions.map((decision) => boardItem(decision, refusals.get(decision.step), world));
+  const workVersions = [...(desk ? [DESK_VERSION] : []), ...workItems.map(versionOf)];
+  const work = decisions.map((decision, index) => dueChores(decision, workVersions[index] as string, world));
+  const items = work.map(({ decision, refused }) => ({
+    ...boardItem(decision, refusals.get(decision.step), world),
+    refused,
+  }));
+  const versions = new Map(work.flatMap(({ chores, version }) => chores.map((chore) => [chore, version] as const)));
   if (world.unreadable) {
-    return { chores: [], jobs: [], stillDone: [], items, slots, reason: `nothing changes: ${world.unreadable}` };
+    return {
+      chores: [],
+      jobs: [],
+      stillDone: [],
+      versions,
+      items,
+      slots,
+      reason: `nothing changes: ${world.unreadable}`,
+    };
   }
 
   const done = new Set(world.local.done);
-  const due = [...decisions.flatMap(choresOf), ...housekeeping(decisions, world)];
+  const due = [...work.flatMap(({ chores }) => chores), ...housekeeping(decisions, world)];
   const stillDone = due.flatMap(({ once }) => (once && done.has(once) ? [once] : []));
   const chores = due
-    .filter(({ once }) => !(once && done.has(once)))
+    // One that was refused was not done, even if its key was recorded beforehand.
+    .filter((chore) => !(chore.once && done.has(chore.once)) || refusalOf(chore, recordOf(world.local, chore.key)))
     .filter(({ kind }) => kind !== 'notify' || world.policy.notifies);
-  return { chores, jobs, stillDone, items, slots, reason: summary(jobs, chores, [...refusals.values()], world) };
+  const refused = items.flatMap((item) => item.refused).length;
+  const writes =
+    refused > 0 ? [`${count(refused, 'write')} ${refused === 1 ? 'was' : 'were'} refused; \`retry\` tries again`] : [];
+  return {
+    chores,
+    jobs,
+    stillDone,
+    versions,
+    items,
+    slots,
+    reason: summary(jobs, chores, [...writes, ...refusals.values()], world),
+  };
 }
 
 function fillSlots(decisions: Decision[], slots: Slots, world: World): { jobs: Job[]; refusals: Map<Step, string> } {
@@ -78,12 +107,29 @@ function noSlot(slots: Slots): string {
   return slots.byMemory ? 'no memory for another agent (LO_RAM_PER_AGENT)' : slots.text;
 }
 
-function boardItem({ item, step, comments }: Decision, refusal: string | undefined, { local }: World): BoardItem {
+function boardItem(
+  { item, step, comments }: Decision,
+  refusal: string | undefined,
+  { local }: World,
+): Omit<BoardItem, 'refused'> {
   const { stage } = step;
   const reason = refusal ? `waiting to ${step.reason}: ${refusal}` : step.reason;
   const needsPerson = NEEDS_PERSON.includes(stage);
   const question = needsPerson ? (item.question ?? paragraphs(reason, recordOf(local, item.key).lastError)) : null;
   return { stage, reason, unanswered: comments.length, ...item, question };
+}
+
+/** One decision's chores without those that were refused, and what is said of those. */
+function dueChores(
+  decision: Decision,
+  version: string,
+  { local }: World,
+): { decision: Decision; version: string; chores: Chore[]; refused: string[] } {
+  const due = choresOf(decision);
+  const held = standingRefusals(due, version, local);
+  const givenUp = decision.comments.flatMap((comment) => refusedGiveUp(comment, local) ?? []);
+  const refused = [...held.values(), ...givenUp].map(({ text }) => text);
+  return { decision, version, refused, chores: due.filter((chore) => !held.has(chore)) };
 }
 
 function choresOf({ item, step, comments, routineChores }: Decision): Chore[] {

@@ -17,6 +17,7 @@ export const FRESH_RECORD: TicketRecord = {
   hold: null,
   retry: false,
   unfinished: null,
+  refused: [],
 };
 
 type Change = Partial<TicketRecord>;
@@ -50,6 +51,8 @@ export function afterPark({ hold }: TicketRecord, needsHold: boolean, now: numbe
 }
 
 /** A pull request that is not moving is told of the retry, which lifts whatever halted it. */
-export function afterRetry({ pr, stage }: BoardItem): Change {
-  return { ...NO_ATTEMPTS, spentUsd: 0, hold: null, retry: pr !== null && stage !== 'ready' && stage !== 'working' };
+export function afterRetry({ pr, stage }: BoardItem, record: TicketRecord): Change {
+  const retry = pr !== null && stage !== 'ready' && stage !== 'working';
+  const refused = record.refused.map((refusal) => ({ ...refusal, version: null }));
+  return { ...NO_ATTEMPTS, spentUsd: 0, hold: null, retry, refused };
 }

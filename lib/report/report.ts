@@ -7,6 +7,7 @@ import type { FiledTicket } from '../domain/ticket.ts';
 import type { World } from '../domain/world.ts';
 import type { Services } from '../loop/services.ts';
 import { type Status, statusOf } from '../loop/status.ts';
+import { nameOf } from '../plan/actions.ts';
 import { isReady, NEEDS_PERSON, type Stage } from '../plan/decision.ts';
 import { describeFinding, stands } from '../plan/findings.ts';
 import { historyOf } from '../plan/history.ts';
@@ -70,6 +71,9 @@ export async function morningReport(
       !gate.pid && 'The gate is not running, so nothing moves. `start` starts it',
       pause && describePause(pause),
       paused && 'The loop is paused. `resume` goes on',
+      ...items.flatMap((item) =>
+        item.refused.map((text) => `${nameOf(item)}: ${text.replace(/\.$/, '')}. \`retry\` tries again`),
+      ),
       ...world.remote.warnings,
       ...warnings,
     ].filter((text): text is string => Boolean(text)),

@@ -34,6 +34,7 @@ export function Ticket(props: { item: Item; status: Status; isOpen: boolean; tog
           {agent && `, for ${duration(status.now - agent.startedAt)}`}
           {item.unanswered > 0 && ` · ${count(item.unanswered, 'comment')} to answer`}
           {item.objections.length > 0 && <strong> Do not merge yet: {item.objections.join('; ')}</strong>}
+          {item.refused.length > 0 && <strong> Refused: {item.refused.join('; ')}</strong>}
         </p>
         {item.evidence && <EvidenceList evidence={item.evidence} isOpen={isOpen} />}
       </div>
@@ -76,10 +77,11 @@ function EvidenceList({ evidence, isOpen }: { evidence: Evidence; isOpen: boolea
   );
 }
 
-function Controls({ item: { key, stage, hold, skipped } }: { item: Item }): VNode {
+function Controls({ item: { key, stage, hold, skipped, refused } }: { item: Item }): VNode {
   const path = (control: string): string => `/tickets/${encodeURIComponent(key)}/${control}`;
   const canMove = !hold && ['queued', 'working', 'draft', 'ready'].includes(stage);
-  const canRetry = hold !== 'paused' && ['blocked', 'parked', 'stopped', 'draft'].includes(stage);
+  const canRetry =
+    hold !== 'paused' && (refused.length > 0 || ['blocked', 'parked', 'stopped', 'draft'].includes(stage));
   return (
     <div class="controls">
       {skipped.map(({ author, why }) => (
