@@ -5,6 +5,7 @@ import { fileChanges } from './diff.ts';
 import { addLabel, edit, findPull, removeLabel, setDraft, setState } from './pulls.ts';
 import { type CommitOptions, commit, merge } from './pushes.ts';
 import type { Check, Comment, LineComment, Pull, Review, Status, User } from './records.ts';
+import { attach } from './rest/downloads.ts';
 import { openPulls, type PullOptions } from './seed.ts';
 import type { Site } from './site.ts';
 import { addUser, type NewUser } from './users.ts';
@@ -30,6 +31,8 @@ export interface Controls {
   /** Returns the base's new commit. */
   merge(pull: Pull, user: User, method?: 'merge' | 'squash'): string;
 
+  /** Uploads an image for a comment, and returns the address to put in it. */
+  attach(bytes: Uint8Array | string, contentType?: string): string;
   comment(pull: Pull, user: User, body: string, stamp?: Stamp): Comment;
   lineComment(pull: Pull, user: User, body: string, where: Place & Stamp): LineComment;
   review(pull: Pull, user: User, review: NewReview): Review;
@@ -58,6 +61,7 @@ export function controlsOf(site: Site): Controls {
     closePull: (pull, user) => setState(site, pull, user, 'closed'),
     merge: (pull, user, method) => merge(site, pull, user, method),
 
+    attach: (bytes, contentType) => attach(site, bytes, contentType),
     comment: (pull, user, body, stamp) => addComment(site, pull, user, body, stamp),
     lineComment: (pull, user, body, where) => addLineComment(site, pull, user, body, where),
     review: (pull, user, review) => addReview(site, pull, user, review),

@@ -7,7 +7,10 @@ export interface User {
   permission: 'admin' | 'write' | 'read' | 'none';
   bot: boolean;
   token: string;
-  scopes: string[];
+  /** Null for a fine-grained token, which has none. */
+  scopes: string[] | null;
+  /** The token may only read contents, whatever its user may do. */
+  isReadOnlyToken?: boolean;
   /** What is left of the two hourly rate limits, and when (epoch milliseconds) they are refilled. */
   quota: { core: number; graphql: number; resetAt: number };
 }
@@ -126,6 +129,8 @@ export interface Upload {
   name: string;
   contentType: string;
   bytes: Buffer;
+  /** As in a private repository: only a signed link serves it. */
+  isPrivate?: boolean;
 }
 
 export interface CiRun {

@@ -47,6 +47,7 @@ function answerApi(site: Site, call: Call): Reply {
     return resource === 'graphql' ? json(200, { errors: [{ type: 'FORBIDDEN', message }] }) : json(403, { message });
   }
   const reply = resource === 'graphql' ? answerGraphql(site, viewer, call) : answerRest(site, viewer, call);
-  const headers = { ...quotaHeaders(viewer.quota, resource), 'x-oauth-scopes': viewer.scopes.join(', ') };
+  const scopes = viewer.scopes && { 'x-oauth-scopes': viewer.scopes.join(', ') };
+  const headers = { ...quotaHeaders(viewer.quota, resource), ...scopes };
   return { ...reply, headers: { ...reply.headers, ...headers } };
 }

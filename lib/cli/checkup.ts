@@ -3,6 +3,7 @@ import { checkLogin } from '../bridge/login.ts';
 import { sandboxProblem } from '../bridge/sandbox.ts';
 import type { Config } from '../config/config.ts';
 import { messageOf, ServiceError, UsageError } from '../domain/errors.ts';
+import { GH_LOGIN, WANTED_TOKEN, whyCannotPush } from '../github/token.ts';
 import { connect, type Services } from '../loop/services.ts';
 import { type CheckResult, showChecks } from '../machine/terminal.ts';
 import { Store } from '../store/store.ts';
@@ -10,13 +11,18 @@ import { count } from '../text/format.ts';
 import { type Board, showTeam } from '../trackers/linear/board.ts';
 import { type GitHubIdentity, identifyOnGitHub, identifyOnLinear, identityOf } from './identify.ts';
 
+const NETWORK = 'the network. A proxy needs HTTPS_PROXY, and its own certificate NODE_EXTRA_CA_CERTS';
+
 const FIXES: Record<ServiceError['kind'], Record<ServiceError['service'], string>> = {
   unauthorised: {
-    GitHub: 'Make a new one with the repo scope, or run `gh auth login` and leave GITHUB_TOKEN out',
+    GitHub: `Make ${WANTED_TOKEN}, or run ${GH_LOGIN} and leave GITHUB_TOKEN out`,
     Linear: 'Make a new one in Linear, under Settings, Security & access',
   },
-  temporary: { GitHub: 'Check the network and LO_GITHUB_API_URL', Linear: 'Check the network and LO_LINEAR_API_URL' },
-  refused: { GitHub: 'Check what GITHUB_TOKEN may do', Linear: 'Check what LINEAR_API_KEY may do' },
+  temporary: { GitHub: `Check LO_GITHUB_API_URL and ${NETWORK}`, Linear: `Check LO_LINEAR_API_URL and ${NETWORK}` },
+  refused: {
+    GitHub: `Check that GITHUB_TOKEN is a person's, and not an app's. Use ${WANTED_TOKEN}`,
+    Linear: 'Check what LINEAR_API_KEY may do',
+  },
 };
 
 /** Returns the result of one check, and with it the check's value if it passed. */
@@ -59,11 +65,8 @@ export async function checkUp(config: Config): Promise<{ checks: CheckResult[]; 
 
 async function pushingIdentity(config: Config, store: Store): Promise<GitHubIdentity> {
   const identity = await identifyOnGitHub(config, store);
-  const { login, canPush, scopes } = identity.repository;
-  if (!canPush) throw new Error(`${login} may not push to ${config.repo}. Use the token of someone with write access`);
-  if (scopes && !scopes.some((scope) => ['repo', 'public_repo'].includes(scope))) {
-    throw new Error('The token lacks the repo scope. Add it, or run `gh auth refresh --scopes repo`');
-  }
+  const problem = await whyCannotPush(identity.repository, identity.githubToken);
+  if (problem) throw new Error(problem);
   return identity;
 }
 

@@ -1,6 +1,7 @@
 import { installSentinel, readPassPhrase } from '../bridge/sentinel.ts';
 import type { Config } from '../config/config.ts';
 import { messageOf } from '../domain/errors.ts';
+import { tokenWarning } from '../github/token.ts';
 import type { Services } from '../loop/services.ts';
 import { type CheckResult, lines, showChecks } from '../machine/terminal.ts';
 import { check, checkUp } from './checkup.ts';
@@ -30,14 +31,9 @@ export async function examine(config: Config): Promise<Verdict & { canStart: boo
   return { value: { ok, checks }, text: showChecks(results), exitCode, canStart: services !== null };
 }
 
-/** What such a token cannot do shows only hours later, when the work has been paid for. */
 function tokenWarnings({ identity }: Services): CheckResult[] {
-  const { scopes } = identity.repository;
-  if (scopes?.includes('workflow')) return [];
-  const text = scopes
-    ? 'without the workflow scope, a change to .github/workflows cannot be pushed. Add it, or run `gh auth refresh --scopes workflow`'
-    : 'a fine-grained token may be refused the checks, and then nothing leaves draft. Use a classic one with the repo and workflow scopes';
-  return [{ check: 'Token', verdict: 'warning', text }];
+  const text = tokenWarning(identity.repository);
+  return text ? [{ check: 'Token', verdict: 'warning', text }] : [];
 }
 
 /** Never a failure, because the orchestrator also works with a command that fails on the base. */

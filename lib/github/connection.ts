@@ -13,6 +13,7 @@ export interface Repository {
   url: string;
   cloneUrl: string;
   base: string;
+  /** The user's own right. The token may have less. */
   canPush: boolean;
 }
 

@@ -26,6 +26,12 @@ export interface Conversation {
 
 const idOf = ({ place, number }: RawComment): string => (place === 'conversation' ? number : `${place}-${number}`);
 
+/** The reverse of `idOf`. */
+export function splitId(id: string): { place: string; number: number } {
+  const [number, place = 'conversation'] = id.split('-').reverse();
+  return { place, number: Number(number) };
+}
+
 /** Sorts a pull request's comments into our markers, those that steer, and those that are skipped. */
 export async function readConversation(github: Connection, all: RawComment[]): Promise<Conversation> {
   const markers: PostedMarker[] = [];

@@ -1,15 +1,17 @@
 import { redactAll } from '../config/secrets.ts';
-import type { UnansweredComment } from '../domain/comment.ts';
+import type { Comment, UnansweredComment } from '../domain/comment.ts';
 import { ServiceError } from '../domain/errors.ts';
 import type { Marker, PostedMarker } from '../domain/marker.ts';
 import type { Check, Pull } from '../domain/pull.ts';
 import type { Remote } from '../domain/world.ts';
+import type { DownloadedImage } from '../machine/images.ts';
 import type { Retention } from '../plan/comments.ts';
 import { head, oneLine } from '../text/format.ts';
 import { type Section, withSection } from './body.ts';
 import { readFailureLogs } from './checks.ts';
 import { graphql, isNotFound } from './client.ts';
 import { type Connection, type Repository, restRepo } from './connection.ts';
+import { downloadImages } from './images.ts';
 import { isSameMarker, renderMarker } from './markers.ts';
 import { type GitHubReading, probeGitHub, readBases } from './probe.ts';
 import { type HeadNode, headOf, REDO_LABEL, readThread, type Thread } from './thread.ts';
@@ -61,6 +63,11 @@ export class GitHub {
 
   readFailureLogs(failed: Check[]): Promise<{ name: string; log: string }[]> {
     return readFailureLogs(this.#connection, failed);
+  }
+
+  /** `comments` are those of `read`, which leaves out everyone who may not steer. */
+  downloadImages(number: number, comments: Comment[], dir: string): Promise<DownloadedImage[]> {
+    return downloadImages(this.#connection, number, comments, dir);
   }
 
   /** The number of every pull request that a branch has had, and whether it is open. */

@@ -2,6 +2,7 @@ import type { TicketComment } from '../domain/comment.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { Ticket, TicketDetails } from '../domain/ticket.ts';
 import type { Policy, Remote } from '../domain/world.ts';
+import type { DownloadedImage } from '../machine/images.ts';
 import type { Retention } from '../plan/comments.ts';
 import { isBoardKey } from '../plan/queue.ts';
 
@@ -16,8 +17,6 @@ export interface ProbeScope extends Retention {
 
 /** What a probe found. A tracker may add what helps its next probe to read only what has changed. */
 export type TrackerReading = Pick<Remote, 'tickets' | 'unanswered' | 'skipped' | 'warnings'>;
-
-export type DownloadedImage = { url: string } & ({ file: string } | { problem: string });
 
 /** Where tickets and their comments live. Every write is safe to repeat. */
 export interface Tracker {

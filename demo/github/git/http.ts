@@ -24,7 +24,8 @@ export function answerGit(site: Site, call: Call): Reply {
     publishPullRefs(site);
     return httpBackend(site, call, path, user);
   }
-  if (!mayWrite(user)) return text(403, `Permission to ${repo}.git denied to ${user.login}.`);
+  if (site.isArchived) return text(403, 'This repository was archived so it is read-only.');
+  if (!mayWrite(user) || user.isReadOnlyToken) return text(403, `Permission to ${repo}.git denied to ${user.login}.`);
   const reply = httpBackend(site, call, path, user);
   if (call.method === 'POST') followRefs(site, user.login);
   return reply;

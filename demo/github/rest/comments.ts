@@ -5,6 +5,7 @@ import type { Comment, Pull } from '../records.ts';
 import { found, Refusal } from '../refusal.ts';
 import { inSeconds } from '../time.ts';
 import { commentBody, lineCommentBody } from './bodies.ts';
+import { htmlOf } from './downloads.ts';
 import { bodyOf, PAGING, page, pullOf, type Request, type Routes } from './route.ts';
 
 const Text = z.strictObject({ body: z.string() });
@@ -17,6 +18,22 @@ export const commentRoutes: Routes = {
     answer(request) {
       const pull = pullOf(request);
       return page(request, updatedSince(request, pull.comments), (it) => commentBody(request.site, pull, it));
+    },
+  },
+  'GET /repos/:owner/:repo/issues/comments/:id': {
+    answer({ site, call, params }) {
+      const isIt = ({ id }: Comment): boolean => id === Number(params.id);
+      const pull = found(site.pulls.find(({ comments }) => comments.some(isIt)));
+      const comment = found(pull.comments.find(isIt));
+      return json(200, { ...commentBody(site, pull, comment), ...htmlOf(site, call, comment) });
+    },
+  },
+  'GET /repos/:owner/:repo/pulls/comments/:id': {
+    answer({ site, call, params }) {
+      const isIt = ({ id }: Comment): boolean => id === Number(params.id);
+      const pull = found(site.pulls.find(({ lineComments }) => lineComments.some(isIt)));
+      const comment = found(pull.lineComments.find(isIt));
+      return json(200, { ...lineCommentBody(site, pull, comment), ...htmlOf(site, call, comment) });
     },
   },
   'POST /repos/:owner/:repo/issues/:number/comments': {

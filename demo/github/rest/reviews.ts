@@ -4,6 +4,7 @@ import { addReview, reviewsSeenBy, submitReview } from '../comments.ts';
 import { found } from '../refusal.ts';
 import { reviewBody } from './bodies.ts';
 import { OnLine } from './comments.ts';
+import { htmlOf } from './downloads.ts';
 import { bodyOf, PAGING, page, pullOf, type Routes } from './route.ts';
 
 const STATES = { APPROVE: 'APPROVED', REQUEST_CHANGES: 'CHANGES_REQUESTED', COMMENT: 'COMMENTED' } as const;
@@ -20,6 +21,14 @@ export const reviewRoutes: Routes = {
     answer(request) {
       const pull = pullOf(request);
       return page(request, reviewsSeenBy(pull, request.viewer), (review) => reviewBody(request.site, pull, review));
+    },
+  },
+  'GET /repos/:owner/:repo/pulls/:number/reviews/:id': {
+    answer(request) {
+      const { site, viewer, call, params } = request;
+      const pull = pullOf(request);
+      const review = found(reviewsSeenBy(pull, viewer).find(({ id }) => id === Number(params.id)));
+      return json(200, { ...reviewBody(site, pull, review), ...htmlOf(site, call, review) });
     },
   },
   'POST /repos/:owner/:repo/pulls/:number/reviews': {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Comment } from '../../domain/comment.ts';
 import type { Finding } from '../../domain/review.ts';
 import type { TicketDetails } from '../../domain/ticket.ts';
+import type { DownloadedImage } from '../../machine/images.ts';
 import { oldestFirst } from '../../plan/comments.ts';
 import { describeFinding } from '../../plan/findings.ts';
 import { head, tail } from '../../text/format.ts';
@@ -28,7 +29,10 @@ async function imageList({ trackers, tempDir }: JobContext, ticket: TicketDetail
     .filter((body) => body.includes('!['))
     .reverse();
   const text = [latest, ticket.description, ...earlier].join('\n');
-  const images = await trackerOf(trackers, ticket.key).downloadImages(text, join(tempDir, 'images'));
+  return describeImages(await trackerOf(trackers, ticket.key).downloadImages(text, join(tempDir, 'images')));
+}
+
+function describeImages(images: DownloadedImage[]): string {
   return images
     .map((image) => `${image.url} ${'file' in image ? `is at ${image.file}` : `failed: ${image.problem}`}`)
     .join('\n');
@@ -69,9 +73,12 @@ export async function briefing(
   { ticket, pull, comments }: Assignment,
   isWanted: (comment: Comment) => boolean = () => true,
 ): Promise<string> {
+  // Of all comments: those that are not wanted in the thread may be the very ones to answer.
+  const images = await context.github.downloadImages(pull.number, comments, join(context.tempDir, 'images'));
   return paragraphs(
     `Pull request #${pull.number} is ${pull.state}. Its base is origin/${pull.base}.`,
     ticket ? await ticketBlocks(context, ticket) : block('ticket', pull.title),
     threadBlock([...(ticket?.thread ?? []), ...comments].filter(isWanted)),
+    block('images-in-comments', describeImages(images)),
   );
 }

@@ -1,6 +1,7 @@
 import type { Comment, TicketComment } from '../../domain/comment.ts';
 import type { Pull } from '../../domain/pull.ts';
 import type { Ticket, TicketDetails } from '../../domain/ticket.ts';
+import type { DownloadedImage } from '../../machine/images.ts';
 import { limitBody } from '../../plan/comments.ts';
 import { isTaskKey } from '../../plan/queue.ts';
 import type { Store } from '../../store/store.ts';
@@ -16,7 +17,7 @@ import {
   unansweredMessages,
 } from '../../store/tasks.ts';
 import { paragraphs } from '../../text/markdown.ts';
-import type { DownloadedImage, ProbeScope, Tracker, TrackerReading } from '../tracker.ts';
+import type { ProbeScope, Tracker, TrackerReading } from '../tracker.ts';
 
 /** The tasks that were typed in, and their chats. They live in the store, so nothing here makes a request. */
 export class TaskTracker implements Tracker {

@@ -44,6 +44,7 @@ export function githubTwin(night: Night, { wait, read, write }: Caller) {
         night.toggleDraft(pull);
         return { head: pull.head };
       }),
+    downloadImages: async () => [],
     react({ id }) {
       night.failedInARow.delete(night.pulls.find(({ comments }) => comments.some((one) => one.id === id)).origin.key);
       return write(() => {});
