@@ -50,12 +50,18 @@ export class Clone {
   /**
    * The only push that there is: one commit to one branch that is not the base, and never by force.
    * False if the branch has moved on. `objects` is the folder that holds the commit, if the clone does not.
+   * With `expected`, the branch must still be at that commit: after a person has rewound or deleted it, a plain push
+   * would succeed, and bring back what they dropped.
    */
-  async push(commit: string, branch: string, objects?: string): Promise<boolean> {
+  async push(commit: string, branch: string, objects?: string, expected?: string | null): Promise<boolean> {
     if (branch === this.origin.base) throw new Error(`Refusing to push to the base branch, ${branch}`);
     if (!/^[0-9a-f]{40,64}$/.test(commit)) throw new Error(`Refusing to push "${commit}", which is not a commit`);
     const env: GitOptions['env'] = objects ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) } : {};
-    const args = ['push', '--porcelain', this.origin.url, `${commit}:refs/heads/${branch}`];
+    // A lease would also allow a push that is no fast-forward, so that is ruled out first.
+    if (expected && !(await this.git.attempt(['merge-base', '--is-ancestor', expected, commit], { env })).ok)
+      return false;
+    const lease = expected ? [`--force-with-lease=refs/heads/${branch}:${expected}`] : [];
+    const args = ['push', '--porcelain', ...lease, this.origin.url, `${commit}:refs/heads/${branch}`];
     // Git looks at the branch first, so a push whose response was lost is not sent again.
     return withRetries(async () => {
       const { ok, stdout, stderr } = await this.git.attempt(args, { ...this.#access(), env });

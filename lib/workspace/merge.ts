@@ -1,20 +1,15 @@
 // Merges into a worktree, and takes commits back, without committing anything that the agent has not.
 import type { Git } from './git.ts';
-import { dropSnapshot, isDirty, mergeHeads, restoreSnapshot, type Snapshot, saveSnapshot } from './snapshot.ts';
+import { allOrNothing, isDirty, mergeHeads, type Snapshot } from './snapshot.ts';
 
 /** Uncommitted work stays uncommitted, and a conflict is left in the files. If it is killed, the snapshot undoes it. */
 export async function mergeKeepingWork(git: Git, commit: string, message: string): Promise<void> {
   for (const head of ['HEAD', ...mergeHeads(git)]) if (await git.isAncestor(commit, head)) return;
   const hasWork = await isDirty(git);
-  const snapshot = await saveSnapshot(git, await git.currentBranch());
-  try {
+  await allOrNothing(git, async (snapshot) => {
     if (hasWork) await mergeUnderWork(git, snapshot, commit, message);
     else await merge(git, ['-m', message, commit]);
-  } catch (error) {
-    await restoreSnapshot(git);
-    throw error;
-  }
-  dropSnapshot(git);
+  });
 }
 
 /** Merges twice: with the commits alone for the history, and with a temporary commit of all the work for the files. */
@@ -57,7 +52,7 @@ export async function uncommitTo(git: Git, tip: string): Promise<void> {
 }
 
 /** False if it conflicts. */
-async function merge(git: Git, args: string[]): Promise<boolean> {
+export async function merge(git: Git, args: string[]): Promise<boolean> {
   const { ok, stderr } = await git.attempt(['merge', '--quiet', '--no-stat', ...args]);
   if (!ok && (await conflictEntries(git)).length === 0) throw new Error(`git merge failed: ${stderr}`);
   return ok;
@@ -67,7 +62,7 @@ async function merge(git: Git, args: string[]): Promise<boolean> {
  * Makes the next commit on `head` a merge of `others`. What only they changed is staged, so that an agent that stages
  * just its own files does not revert it. Nothing else is staged, and no file changes.
  */
-async function startMerge(git: Git, head: string, others: string[]): Promise<void> {
+export async function startMerge(git: Git, head: string, others: string[]): Promise<void> {
   if (others.length > 0) git.writeFile('MERGE_HEAD', `${others.join('\n')}\n`);
   else git.removeFile('MERGE_HEAD');
   await git.run(['read-tree', head]);
@@ -80,16 +75,16 @@ async function startMerge(git: Git, head: string, others: string[]): Promise<voi
 }
 
 /** The commits that none of the others contains. */
-async function independent(git: Git, commits: string[]): Promise<string[]> {
+export async function independent(git: Git, commits: string[]): Promise<string[]> {
   return (await git.run(['merge-base', '--independent', ...new Set(commits)])).split('\n');
 }
 
 /** The index's entries for files in conflict. A deleted or binary file has no markers, so only these show it. */
-const conflictEntries = (git: Git): Promise<string[]> => git.paths(['ls-files', '-z', '--unmerged']);
+export const conflictEntries = (git: Git): Promise<string[]> => git.paths(['ls-files', '-z', '--unmerged']);
 
-const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
+export const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
 
-async function markConflicts(git: Git, entries: string[]): Promise<void> {
+export async function markConflicts(git: Git, entries: string[]): Promise<void> {
   // Mode 0 removes a path's ordinary entry, which must go first.
   const removals = entries.map((entry) => entry.replace(/^\d+/, '0'));
   const input = [...removals, ...entries].map((entry) => `${entry}\0`).join('');

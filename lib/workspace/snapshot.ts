@@ -14,6 +14,8 @@ export interface Snapshot {
   merging: string | null;
   /** What was staged, and what was in conflict. An earlier release kept none. */
   index?: SavedIndex;
+  /** What we knew GitHub to have, as input for `git update-ref`. An earlier release kept none. */
+  remoteRefs?: string;
 }
 
 interface SavedIndex {
@@ -66,24 +68,43 @@ async function treeOfEverything(git: Git, index: SavedIndex | undefined): Promis
   return git.run(['write-tree'], { env });
 }
 
-export async function saveSnapshot(git: Git, branch: string | null): Promise<Snapshot> {
+async function takeSnapshot(git: Git, branch: string | null): Promise<Snapshot> {
   const index = readIndex(git);
-  const snapshot: Snapshot = {
+  return {
     branch,
     head: await git.run(['rev-parse', 'HEAD']),
     tree: await treeOfEverything(git, index),
     merging: mergeHeads(git).join('\n') || null,
     index,
+    remoteRefs: await git.run(['for-each-ref', '--format=update %(refname) %(objectname)', 'refs/remotes']),
   };
+}
+
+export async function saveSnapshot(git: Git, branch: string | null): Promise<Snapshot> {
+  const snapshot = await takeSnapshot(git, branch);
   writeFileSync(`${fileOf(git)}.new`, JSON.stringify(snapshot));
   renameSync(`${fileOf(git)}.new`, fileOf(git));
   return snapshot;
 }
 
+/** If `work` fails it is undone, and if it is killed the next job undoes it. Inside another, it is part of that one. */
+export async function allOrNothing(git: Git, work: (snapshot: Snapshot) => Promise<void>): Promise<void> {
+  const branch = await git.currentBranch();
+  if (existsSync(fileOf(git))) return work(await takeSnapshot(git, branch));
+  const snapshot = await saveSnapshot(git, branch);
+  try {
+    await work(snapshot);
+  } catch (error) {
+    await restoreSnapshot(git);
+    throw error;
+  }
+  rmSync(fileOf(git));
+}
+
 /** Does nothing if there is no snapshot. */
 export async function restoreSnapshot(git: Git): Promise<void> {
   if (!existsSync(fileOf(git))) return;
-  const { branch, head, tree, merging, index }: Snapshot = JSON.parse(readFileSync(fileOf(git), 'utf8'));
+  const { branch, head, tree, merging, index, remoteRefs }: Snapshot = JSON.parse(readFileSync(fileOf(git), 'utf8'));
   // The folder may have been deleted by hand since, and made anew.
   if (await git.resolve('HEAD')) {
     await git.run(['checkout', '--quiet', '--force', ...(branch ? ['-B', branch] : ['--detach']), head]);
@@ -92,10 +113,7 @@ export async function restoreSnapshot(git: Git): Promise<void> {
     if (index) writeIndex(git, 'index', index);
     else if (!merging) await git.run(['read-tree', head]);
     if (merging) git.writeFile('MERGE_HEAD', `${merging}\n`);
+    if (remoteRefs) await git.run(['update-ref', '--stdin'], { input: `${remoteRefs}\n` });
   }
-  dropSnapshot(git);
-}
-
-export function dropSnapshot(git: Git): void {
   rmSync(fileOf(git));
 }

@@ -1,8 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { ServiceError } from '../domain/errors.ts';
 import type { Clone } from './clone.ts';
+import { moveOntoForcePush } from './force-push.ts';
 import { mergeKeepingWork, uncommitTo } from './merge.ts';
-import { restoreSnapshot, saveSnapshot } from './snapshot.ts';
+import { allOrNothing, restoreSnapshot, saveSnapshot } from './snapshot.ts';
 import { WorktreeReader } from './worktree-reader.ts';
 
 /** The message under which an earlier release committed an interrupted agent's files. */
@@ -31,10 +33,8 @@ export class Worktree extends WorktreeReader {
     await this.git.run(['update-ref', this.base, base]);
     await this.#copyTags(base);
     if (hasOwnWork && (await this.#holdsOldSavedWork())) await this.uncommit(branch);
-    if (hasOwnWork) await this.merge(tip);
-    else await this.git.run(['checkout', '--quiet', '--force', '-B', branch, tip]);
-    await this.#recordPush(branch, tip);
-    return { tip };
+    await this.#follow(branch, tip, hasOwnWork);
+    return { tip: tip ?? base };
   }
 
   /** Undoes the temporary changes of a job, even one that was killed. */
@@ -77,15 +77,15 @@ export class Worktree extends WorktreeReader {
   /** Takes back the unpushed commits, and leaves their changes in the files. If they merged, so will the next commit. */
   async uncommit(branch: string): Promise<void> {
     await this.#returnTo(branch);
-    await uncommitTo(this.git, (await this.git.resolve(`refs/remotes/origin/${branch}`)) ?? this.base);
+    await uncommitTo(this.git, (await this.#lastSeen(branch)) ?? this.base);
   }
 
-  /** Pushes the branch, after merging in whatever a person pushed meanwhile. Null if that conflicts. */
+  /** Pushes the branch, after taking in whatever a person pushed meanwhile. Null if that conflicts. */
   async push(branch: string): Promise<string | null> {
     for (const isLastTry of [false, false, true]) {
       if ((await this.conflicts()).length > 0) return null;
       const head = await this.head();
-      if (await this.clone.push(head, branch, join(this.git.gitDir, 'objects'))) {
+      if (await this.clone.push(head, branch, join(this.git.gitDir, 'objects'), await this.#lastSeen(branch))) {
         await this.#recordPush(branch, head);
         return head;
       }
@@ -104,21 +104,42 @@ export class Worktree extends WorktreeReader {
     return true;
   }
 
-  async #fetch(branch: string): Promise<{ base: string; tip: string }> {
+  /** `tip` is null if GitHub has no such branch. */
+  async #fetch(branch: string): Promise<{ base: string; tip: string | null }> {
     const fetched = await this.clone.fetch(
       ...[branch, this.#baseBranch].filter((name) => name !== this.clone.origin.base),
     );
     const base = (await this.clone.tip(this.#baseBranch)) ?? fetched;
-    return { base, tip: (await this.clone.tip(branch)) ?? base };
+    return { base, tip: await this.clone.tip(branch) };
   }
 
   /** Not `open`, which may also bring in commits of the agent's that were never scanned. False if left unfinished. */
   async #mergePushed(branch: string): Promise<boolean> {
     const { base, tip } = await this.#fetch(branch);
     await this.git.run(['update-ref', this.base, base]);
-    await this.merge(tip);
-    await this.#recordPush(branch, tip);
-    return this.git.isAncestor(tip, 'HEAD');
+    await this.#follow(branch, tip, true);
+    return this.git.isAncestor(tip ?? base, 'HEAD');
+  }
+
+  /** Brings in the branch as GitHub has it, whether a person has added to it or rewritten it. */
+  async #follow(branch: string, tip: string | null, hasOwnWork: boolean): Promise<void> {
+    const { git, base } = this;
+    const before = await this.#lastSeen(branch);
+    // Deleting a branch closes its pull request, so the next probe starts no further job.
+    if (before && !tip) throw new ServiceError('GitHub', 'temporary', `${branch} was deleted, and is not pushed again`);
+    const after = tip ?? base;
+    const bringIn = async (): Promise<void> => {
+      if (tip) await this.#recordPush(branch, tip);
+      if (hasOwnWork) await this.merge(after);
+      else await git.run(['checkout', '--quiet', '--force', '-B', branch, after]);
+    };
+    if (!before || before === tip || !(await git.resolve('HEAD'))) return bringIn();
+    // The branch and our record of GitHub move together. Otherwise a person's commits would pass for the agent's.
+    await allOrNothing(git, async (snapshot) => {
+      if (!hasOwnWork || (await git.isAncestor(before, after))) return bringIn();
+      await this.#recordPush(branch, after);
+      await moveOntoForcePush(git, snapshot, { before, after, base });
+    });
   }
 
   async #holdsOldSavedWork(): Promise<boolean> {
@@ -140,6 +161,11 @@ export class Worktree extends WorktreeReader {
     const updates = await this.clone.git.run(['for-each-ref', format, `--merged=${base}`, 'refs/tags']);
     // It fails only if an agent made a tag whose name is in the way, and that must not stop the job.
     if (updates) await this.git.attempt(['update-ref', '--stdin'], { input: `${updates}\n` });
+  }
+
+  /** The branch's commit on GitHub when this worktree last fetched or pushed it. */
+  #lastSeen(branch: string): Promise<string | null> {
+    return this.git.resolve(`refs/remotes/origin/${branch}`);
   }
 
   async #recordPush(branch: string, commit: string): Promise<void> {
