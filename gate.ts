@@ -1,9 +1,10 @@
-import { messageOf } from './lib/domain/errors.ts';
 import type { Alarm } from './lib/loop/alarm.ts';
+import { DiskWatch } from './lib/loop/disk-watch.ts';
 import { type Log, withoutRepeats } from './lib/loop/log.ts';
 import { observe } from './lib/loop/observe.ts';
-import { recover, skipEarlierAlerts } from './lib/loop/recover.ts';
+import { afterFailedProbe, assertRecovered, recover, skipEarlierAlerts } from './lib/loop/recover.ts';
 import type { Services } from './lib/loop/services.ts';
+import type { Watchdog } from './lib/loop/watchdog.ts';
 import { plan } from './lib/plan/plan.ts';
 import { savedReadings } from './lib/runners/readings.ts';
 import { pruneDone } from './lib/store/done.ts';
@@ -17,14 +18,26 @@ const HAS_NEXT_STEP = ['promote', 'redraft', 'park', 'give-up', 'dispute', 'waiv
 const MAX_IMMEDIATE_PROBES = 5;
 
 /** The loop. It never calls a model, and keeps nothing that a restart would lose. */
-export async function gate(services: Services, alarm: Alarm, stopped: AbortSignal, write: Log): Promise<void> {
+export async function gate(
+  services: Services,
+  { alarm, watchdog, stopped }: { alarm: Alarm; watchdog: Watchdog; stopped: AbortSignal },
+  write: Log,
+): Promise<void> {
   const { log, nextProbe } = withoutRepeats(write);
+  const disk = new DiskWatch(services, log);
+
+  async function probeIfPossible(): Promise<ActionResult[]> {
+    if (await disk.isFull()) return [];
+    const isFirst = lastProbe.read(services.store)?.pid !== process.pid;
+    return (await watchdog.watch(isFirst, () => probe(services, watchdog.noting(log)))).results;
+  }
+
   let immediate = 0;
   while (!stopped.aborted) {
     nextProbe();
-    const { results } = await probe(services, log).catch((error) => {
-      log(`the probe failed: ${services.redact(messageOf(error))}`);
-      return { results: [] };
+    const results = await probeIfPossible().catch((error): ActionResult[] => {
+      afterFailedProbe(services, error, log);
+      return [];
     });
     const hasNextStep = results.some(({ action, error }) => !error && HAS_NEXT_STEP.includes(action.kind));
     immediate = hasNextStep && immediate < MAX_IMMEDIATE_PROBES ? immediate + 1 : 0;
@@ -41,6 +54,7 @@ export function probe(
   return withLock(store, 'tick', async () => {
     await recover(services, log);
     const { world, readings } = await observe(services);
+    assertRecovered(store);
     const { now, unreadable } = world;
     savedReadings.write(store, readings);
     skipEarlierAlerts(store, world);

@@ -3,7 +3,7 @@ import { ServiceError } from '../domain/errors.ts';
 import type { World } from '../domain/world.ts';
 import { observe, rememberedWorld } from '../loop/observe.ts';
 import { type Status, statusOf } from '../loop/status.ts';
-import { liveHolder } from '../store/locks.ts';
+import { findGate } from '../store/gate-file.ts';
 import type { Store } from '../store/store.ts';
 import { servicesFor } from './identify.ts';
 
@@ -15,7 +15,7 @@ export async function probeNow(config: Config, store: Store): Promise<World> {
 /** The running gate's world, which costs no request. With no gate, a probe of our own. */
 export async function currentWorld(config: Config, store: Store): Promise<World> {
   const remembered = await rememberedWorld(config, store);
-  if (remembered && liveHolder(store, 'gate')) return remembered;
+  if (remembered && findGate(store)) return remembered;
   try {
     return await probeNow(config, store);
   } catch (error) {

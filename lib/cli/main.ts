@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { messageOf, UsageError } from '../domain/errors.ts';
 import { warn } from '../machine/terminal.ts';
+import { fullDiskLine } from '../plan/disk.ts';
 import { addCommands } from './commands.ts';
 
 const { description, version } = createRequire(import.meta.url)('linear-orchestrator/package.json');
@@ -17,8 +18,8 @@ const program = new Command('linear-orchestrator')
 
 addCommands(program);
 
-// The reader closed the pipe, as in `logs | head`.
-process.stdout.on('error', () => process.exit());
+// The reader closed the pipe, as in `logs | head`. A file on a full disk must not end a gate in the foreground.
+process.stdout.on('error', (error) => fullDiskLine(error.message) ?? process.exit());
 
 try {
   await program.parseAsync();

@@ -1,16 +1,17 @@
+import { existsSync } from 'node:fs';
 import { gate } from '../../gate.ts';
 import { installSentinel } from '../bridge/sentinel.ts';
 import { layoutOf } from '../config/layout.ts';
 import { Alarm } from '../loop/alarm.ts';
 import { type Log, logTo } from '../loop/log.ts';
 import { connect } from '../loop/services.ts';
+import { HEARTBEAT_MS, Watchdog } from '../loop/watchdog.ts';
 import type { Setup } from '../runners/setup.ts';
-import { releaseLock, takeLock } from '../store/locks.ts';
+import { firstStart } from '../store/facts.ts';
+import { becomeGate, recordHeartbeat } from '../store/gate-file.ts';
+import { holdsLock } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { serve } from '../web/serve.ts';
-
-/** Until the gate has noticed that its store was deleted, `stop` and `start` cannot find it. */
-const FOLLOW_MS = 1_000;
 
 /** Makes this process the gate until it is signalled. `echo` gets a copy of the log. */
 export async function runGate(setup: Setup, echo: Log = () => {}): Promise<void> {
@@ -23,7 +24,7 @@ export async function runGate(setup: Setup, echo: Log = () => {}): Promise<void>
   process.on('SIGUSR2', alarm.ring);
   for (const name of ['SIGTERM', 'SIGINT']) process.on(name, () => stopping.abort());
 
-  const other = takeLock(store, 'gate');
+  const other = becomeGate(store);
   if (other) throw new Error(`A gate is already running for this repository, as process ${other.pid}`);
   const toFile = logTo(layoutOf(stateDir).log);
   const log: Log = (text) => {
@@ -34,13 +35,33 @@ export async function runGate(setup: Setup, echo: Log = () => {}): Promise<void>
   log(`the gate started, as process ${process.pid}`);
   const services = connect(setup, store);
   const servers = await serve(services, alarm.ring, log);
-  store.onReplaced = () => {
-    if (takeLock(store, 'gate')) stopping.abort();
-    else servers.announce();
-  };
-  setInterval(() => store.followFile(), FOLLOW_MS).unref();
-  await gate(services, alarm, stopping.signal, log);
+  const watchdog = new Watchdog(services.policy.pollMs);
+
+  /** A store without our lock is new, or an older copy. Either way, it must find the running workers again. */
+  function registerAgain(): void {
+    if (holdsLock(store, 'gate')) return;
+    store.transaction(() => {
+      if (becomeGate(store)) {
+        stopping.abort();
+        return;
+      }
+      firstStart.write(store, undefined);
+      servers.announce();
+    });
+    alarm.ring();
+  }
+
+  const heartbeat = setInterval(() => {
+    try {
+      if (watchdog.tick() && existsSync(stateDir)) recordHeartbeat(stateDir);
+      registerAgain();
+    } catch {
+      // The state folder cannot be written for now. The next probe says why.
+    }
+  }, HEARTBEAT_MS);
+  await gate(services, { alarm, watchdog, stopped: stopping.signal }, log);
+  clearInterval(heartbeat);
   servers.close();
+  // Its lock and its file are left: they name a process that has ended, and removing them could need disk space.
   log('the gate stopped');
-  releaseLock(store, 'gate');
 }

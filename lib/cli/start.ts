@@ -2,18 +2,20 @@ import { withoutCredentials } from '../config/inheritance.ts';
 import { layoutOf } from '../config/layout.ts';
 import { stamped } from '../loop/log.ts';
 import type { Services } from '../loop/services.ts';
+import { fullDisk } from '../machine/disk.ts';
 import { isAlive } from '../machine/identity.ts';
 import { JOB_TAG } from '../machine/tagged.ts';
 import { lines, print } from '../machine/terminal.ts';
+import { DISK_FULL } from '../plan/disk.ts';
 import { detach } from '../runners/local/detach.ts';
 import { lastProbe } from '../store/facts.ts';
+import { findGate } from '../store/gate-file.ts';
 import { jobsSince } from '../store/jobs.ts';
-import { liveHolder } from '../store/locks.ts';
-import { Store } from '../store/store.ts';
 import { checkedServices } from './checkup.ts';
 import { type Common, configure, report } from './command.ts';
 import { currentStatus } from './current-world.ts';
 import { runGate } from './run-gate.ts';
+import { runningGate } from './running-gate.ts';
 import { publicAction, section, showAction } from './show.ts';
 import { until } from './until.ts';
 
@@ -22,11 +24,15 @@ const FIRST_PROBE_MS = 60_000;
 
 export async function start(options: Common & { foreground?: boolean }): Promise<void> {
   const config = configure(options);
-  const unwritten = Store.peek(config.stateDir);
-  const running = liveHolder(unwritten, 'gate');
-  unwritten.close();
-  if (running && options.foreground) throw new Error(alreadyRunning(running.pid));
-  if (running) return report(options, { started: false, pid: running.pid }, alreadyRunning(running.pid));
+  const running = await runningGate(config.stateDir);
+  if (running) {
+    const { pid, overdue } = running;
+    const text = lines(alreadyRunning(pid), overdue && `But ${overdue}.`);
+    if (options.foreground) throw new Error(text);
+    return report(options, { started: false, pid, overdue }, text);
+  }
+  const full = fullDisk(config.stateDir);
+  if (full) throw new Error(`The gate cannot start: ${DISK_FULL} at ${full}. Free some space first`);
 
   const services = await checkedServices(config);
   if (!options.foreground) return startDetached(options, services);
@@ -45,7 +51,7 @@ async function startDetached(options: Common, { config, identity, store }: Servi
   const hasProbed = (): boolean => lastProbe.read(store)?.pid === gate.id.pid;
   await until(() => hasProbed() || !isAlive(gate.id), FIRST_PROBE_MS);
 
-  const { pid } = liveHolder(store, 'gate') ?? {};
+  const { pid } = findGate(store) ?? {};
   if (!pid) throw new Error(`The gate ended as soon as it started. See ${layoutOf(config.stateDir).log}`);
   if (pid !== gate.id.pid) return report(options, { started: false, pid }, alreadyRunning(pid));
   const status = hasProbed() ? await currentStatus(config, store) : null;
@@ -55,6 +61,7 @@ async function startDetached(options: Common, { config, identity, store }: Servi
     !identity.board && 'No Linear key is set, so it runs on GitHub alone. `task "…"` gives it work.',
     status?.gate.url && `The live view is at ${status.gate.url}; \`open\` opens it.`,
     status?.gate.viewProblem,
+    status?.storeProblem && `Warning: ${status.storeProblem}.`,
     status?.webhooks && 'problem' in status.webhooks && status.webhooks.problem,
     section('The first tick started', jobs.map(showAction)) ??
       (status ? `The first probe started no agent: ${status.reason}.` : 'Its first probe is still under way.'),

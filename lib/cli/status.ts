@@ -1,18 +1,29 @@
+import { messageOf } from '../domain/errors.ts';
 import type { AgentStatus, Status } from '../loop/status.ts';
+import { overdue } from '../loop/watchdog.ts';
 import { lines } from '../machine/terminal.ts';
 import { nameOf } from '../plan/actions.ts';
 import { isOver } from '../plan/decision.ts';
 import { describePause } from '../plan/slots.ts';
+import { gateInFile } from '../store/gate-file.ts';
 import { Store } from '../store/store.ts';
 import { dollars, duration } from '../text/format.ts';
-import { type Common, configure, report } from './command.ts';
+import { type Common, conclude, configure, report } from './command.ts';
 import { currentStatus } from './current-world.ts';
 import { byStage, section, showItem } from './show.ts';
 
 export async function status(options: Common): Promise<void> {
   const config = configure(options);
-  const current = await currentStatus(config, Store.peek(config.stateDir));
-  report(options, current, showStatus(current));
+  try {
+    const current = await currentStatus(config, Store.peek(config.stateDir));
+    report(options, current, showStatus(current));
+  } catch (error) {
+    // A gate that hangs in the middle of a write keeps the store locked, and that must not hide the cause.
+    const gate = { pid: gateInFile(config.stateDir)?.pid, overdue: overdue(config.stateDir) };
+    if (!gate.overdue) throw error;
+    const text = lines(gate.overdue, `Nothing more can be shown: ${messageOf(error)}`);
+    conclude(options, { value: { gate, reason: gate.overdue }, text, exitCode: 1 });
+  }
 }
 
 function showStatus(status: Status): string {
@@ -24,12 +35,16 @@ function showStatus(status: Status): string {
   return lines(
     row(
       'Gate',
-      gate.pid ? `running on ${status.repo}, as process ${gate.pid}${probed}` : `not running (${status.repo})`,
+      gate.pid
+        ? `${gate.overdue ? 'overdue' : 'running'} on ${status.repo}, as process ${gate.pid}${probed}`
+        : `not running (${status.repo})`,
     ),
     !status.hasLinear && row('Linear', 'not set up: it runs on GitHub alone'),
     (gate.url || gate.viewProblem) && row('View', gate.url ?? `${gate.viewProblem}`),
     webhooks && row('Hooks', 'url' in webhooks ? webhooks.url : webhooks.problem),
     row('Now', status.reason),
+    gate.overdue && status.machine.diskFull && row('Disk', status.machine.diskFull),
+    status.storeProblem && row('Store', status.storeProblem),
     ...status.warnings.map((warning) => row('Unread', warning)),
     row('Slots', `${slots.free} free: ${slots.text}`),
     !slots.byMemory && row('Memory', slots.memory),

@@ -1,4 +1,5 @@
 // The process that runs one job for the local runner.
+
 import { json } from 'node:stream/consumers';
 import { claudeCode } from '../bridge/turn.ts';
 import { messageOf } from '../domain/errors.ts';
@@ -6,19 +7,21 @@ import type { Order } from '../domain/job.ts';
 import { type JobResult, runJob } from '../jobs/run-job.ts';
 import { JobEnd } from '../jobs/shared/context.ts';
 import { keepAwake } from '../machine/awake.ts';
+import { DISK_FULL } from '../plan/disk.ts';
 import { Prover } from '../proof/prover.ts';
 import { agentPlanner } from '../roadmap/planner.ts';
 import { openConnections } from '../runners/connections.ts';
+import { DiskGuard } from '../runners/local/disk-guard.ts';
 import { withJobEnvironment } from '../runners/local/job-environment.ts';
 import { storeJournal } from '../runners/local/journal.ts';
 import type { WorkerInput } from '../runners/local/runner.ts';
 import { upgradeJob } from '../store/format-1.ts';
-import { beginJob, endJob, findJob } from '../store/jobs.ts';
+import { beginJob, findJob } from '../store/jobs.ts';
 import { thisProcess, wakeGate } from '../store/locks.ts';
 import { prune } from '../store/prune.ts';
 import { Store } from '../store/store.ts';
 
-/** How soon a job notices that it was asked to stop, or that the store was deleted. */
+/** How soon a job notices that it was asked to stop, that the store was replaced, or that the disk is full. */
 const WATCH_MS = 250;
 
 const { id, job, port, setup } = (await json(process.stdin)) as WorkerInput;
@@ -29,14 +32,25 @@ const connections = openConnections(setup, store);
 const journal = storeJournal(connections, order);
 const stopping = new AbortController();
 const stop = (reason: string): void => stopping.abort(new JobEnd('stopped', reason));
+const disk = new DiskGuard(connections);
 const warn = (text: string): void => journal.report({ type: 'warning', text });
 
-store.onReplaced = () => {
-  if (!beginJob(store, order, thisProcess)) stop('another worker has its ticket');
-};
-process.on('uncaughtExceptionMonitor', (error) => warn(messageOf(error)));
+/** A new store, or an older copy, does not list this job. */
+function register(): void {
+  if (!findJob(store, id) && !beginJob(store, order, thisProcess)) stop('another worker has its ticket');
+}
+
+store.onReplaced = register;
+// A write to the store can fail in any callback. To die of that would cost the ticket an interruption.
+process.on('uncaughtException', (error) => {
+  if (disk.explains(error)) return stop(DISK_FULL);
+  warn(messageOf(error));
+  process.exit(1);
+});
 process.on('SIGTERM', () => stop('the worker was told to end'));
-setInterval(() => {
+const watch = setInterval(() => {
+  if (disk.hasFilled()) stop(DISK_FULL);
+  register();
   const reason = findJob(store, id)?.stop;
   if (reason) stop(reason);
 }, WATCH_MS);
@@ -44,17 +58,15 @@ setInterval(() => {
 const agent = claudeCode(settings.LO_CLAUDE_BIN);
 const planner = connections.linear && agentPlanner(connections.linear, settings);
 const allowSleep = keepAwake();
-const { outcome, error } = await withJobEnvironment(
-  connections,
-  { id, port, warn, signal: stopping.signal },
-  (environment) => {
-    const context = { ...connections, ...environment, journal, agent, planner };
-    const prover = new Prover(context, [...setup.config.secrets, setup.identity.githubToken]);
-    return runJob({ ...context, prover }, order.job);
-  },
-).catch((thrown): JobResult => ({ outcome: 'failed', error: messageOf(thrown) }));
+const result = await withJobEnvironment(connections, { id, port, warn, signal: stopping.signal }, (environment) => {
+  const context = { ...connections, ...environment, journal, agent, planner };
+  const prover = new Prover(context, [...setup.config.secrets, setup.identity.githubToken]);
+  return runJob({ ...context, prover }, order.job);
+}).catch((thrown): JobResult => ({ outcome: 'failed', error: messageOf(thrown) }));
 allowSleep();
-endJob(store, order, outcome, error);
+// Otherwise this process would live on, if the next line gave up.
+clearInterval(watch);
+await disk.endJob(order, result);
 wakeGate(store);
 prune(store);
 process.exit();

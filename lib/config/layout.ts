@@ -9,6 +9,8 @@ export function layoutOf(stateDir: string): Record<keyof typeof NAMES, string> {
 
 const NAMES = {
   log: 'gate.log',
+  gate: 'gate.json',
+  diskWasFull: 'disk-was-full',
   clone: 'clone.git',
   worktrees: 'worktrees',
   checks: 'checks',

@@ -57,6 +57,8 @@ export interface Machine {
   load: number;
   cores: number;
   freeDiskBytes: number;
+  /** Says that the disk is full, or that a job has just filled it, and what to do. */
+  diskFull: string | null;
 }
 
 export interface Remote {

@@ -6,7 +6,7 @@ import type { Hold } from '../domain/world.ts';
 import { nameOf, subjectOf } from '../plan/actions.ts';
 import { type BoardItem, isOver } from '../plan/decision.ts';
 import { afterRetry } from '../plan/records.ts';
-import { modelPause, userPause } from '../store/facts.ts';
+import { diskPause, modelPause, userPause } from '../store/facts.ts';
 import { runningJobs } from '../store/jobs.ts';
 import { wakeGate } from '../store/locks.ts';
 import { readRecord, updateRecord } from '../store/records.ts';
@@ -86,6 +86,7 @@ export function controlLoop(store: Store, control: 'pause' | 'resume'): string {
   const waiting = modelPause.read(store);
   // Someone who has just logged in or paid should not have to wait for the next try.
   if (control === 'resume' && waiting) modelPause.write(store, { ...waiting, until: Date.now() });
+  if (control === 'resume') diskPause.write(store, undefined);
   wakeGate(store);
   return control === 'pause' ? 'Paused: running agents finish, and no other starts. `resume` goes on.' : 'Going on.';
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf, Skipped } from '../domain/errors.ts';
 import type { Job, Order } from '../domain/job.ts';
+import { fullDiskLine } from '../plan/disk.ts';
 import { PAUSED_BY_USER } from '../plan/slots.ts';
 import { userPause } from '../store/facts.ts';
 import { beginJob, endJob } from '../store/jobs.ts';
@@ -19,7 +20,7 @@ export async function launch({ identity, store, runner }: Services, job: Job): P
     await runner.start(order, identity);
     return order.id;
   } catch (error) {
-    endJob(store, order, 'cut', messageOf(error));
+    endJob(store, order, fullDiskLine(messageOf(error)) ? 'stopped' : 'cut', messageOf(error));
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, renameSync, statSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { oneLine } from '../text/format.ts';
 
@@ -7,14 +7,31 @@ export type Log = (text: string) => void;
 /** Weeks of lines. The file before it is kept too. */
 const MAX_BYTES = 2 ** 20;
 const LINE_LIMIT = 1_000;
+/** A gate that cannot write says little, so this lasts for a night. */
+const MAX_UNWRITTEN_BYTES = 2 ** 16;
 
 export const stamped = (text: string): string => `${new Date().toISOString()} ${oneLine(text, LINE_LIMIT)}`;
 
+/** It never throws. Lines that cannot be written, as on a full disk, are written with the next one that can. */
 export function logTo(file: string): Log {
+  let unwritten = Buffer.alloc(0);
+  const size = (): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   return (text) => {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_BYTES) renameSync(file, `${file}.1`);
-    appendFileSync(file, `${stamped(text)}\n`);
+    if (unwritten.length < MAX_UNWRITTEN_BYTES)
+      unwritten = Buffer.concat([unwritten, Buffer.from(`${stamped(text)}\n`)]);
+    try {
+      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      if (size() > MAX_BYTES) renameSync(file, `${file}.1`);
+      const handle = openSync(file, 'a');
+      try {
+        // The last free bytes of a disk may take half a line.
+        while (unwritten.length > 0) unwritten = unwritten.subarray(writeSync(handle, unwritten));
+      } finally {
+        closeSync(handle);
+      }
+    } catch {
+      // There is nowhere to report it.
+    }
   };
 }
 

@@ -10,6 +10,7 @@ import type { Store } from '../store/store.ts';
 import { TaskTracker } from '../trackers/tasks/tracker.ts';
 import type { ProbeScope, Tracker } from '../trackers/tracker.ts';
 import { runnerFor, type Services } from './services.ts';
+import { awaitHeartbeat } from './watchdog.ts';
 
 /** The half of the world that takes no request to read. */
 type LocalState = Pick<World, 'machine' | 'local' | 'policy'>;
@@ -32,6 +33,7 @@ export async function observe(services: Services): Promise<{ world: World; readi
 
 /** The world of the last probe, with this machine's part read afresh. It makes no request. */
 export async function rememberedWorld(config: Config, store: Store): Promise<World | null> {
+  await awaitHeartbeat(store.stateDir);
   const probe = lastProbe.read(store);
   if (!probe) return null;
   const state = await readLocalState(store, runnerFor(config, store), probe.policy);

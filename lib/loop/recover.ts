@@ -1,19 +1,25 @@
+import { messageOf } from '../domain/errors.ts';
 import type { World } from '../domain/world.ts';
 import { nameOf, subjectOf } from '../plan/actions.ts';
 import { plan } from '../plan/plan.ts';
 import { expireReading } from '../runners/readings.ts';
 import { markDone } from '../store/done.ts';
-import { fact, firstStart } from '../store/facts.ts';
+import { fact, firstStart, storeSetAside } from '../store/facts.ts';
 import { jobsSince } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
 import type { Log } from './log.ts';
 import type { Services } from './services.ts';
 
 const loggedUntil = fact<number>('endings-logged-until');
+const loggedSetAside = fact<number>('set-aside-logged');
 const hasAlertBaseline = fact<true>('has-alert-baseline');
 
 /** What every probe does first. Workers that still run need nothing: they are in the store. */
 export async function recover({ store, runner, identity }: Services, log: Log): Promise<void> {
+  const setAside = storeSetAside.read(store);
+  if (setAside && loggedSetAside.read(store) !== setAside.at) log(setAside.text);
+  loggedSetAside.write(store, setAside?.at);
+
   await runner.recover(log);
   if (firstStart.read(store) === undefined) firstStart.write(store, identity.firstStart);
 
@@ -25,6 +31,21 @@ export async function recover({ store, runner, identity }: Services, log: Log): 
     expireReading(store, subjectOf(job).pr);
   }
   loggedUntil.write(store, Math.max(since, ...ended.map(({ endedAt }) => endedAt ?? 0)));
+}
+
+/** A store that was replaced since `recover` may not list the running workers yet, so their jobs would start twice. */
+export function assertRecovered(store: Store): void {
+  if (firstStart.read(store) === undefined) throw new Error('the store was replaced in the middle of it');
+}
+
+/** A value that is damaged inside a sound file would fail every probe in the same way. */
+export function afterFailedProbe({ store, redact }: Services, error: unknown, log: Log): void {
+  log(`the probe failed: ${redact(messageOf(error))}`);
+  try {
+    store.verify();
+  } catch (thrown) {
+    log(`the store could not be checked: ${messageOf(thrown)}`);
+  }
 }
 
 /** Whatever is ready or parked when a new store first reads the world was announced under the store before it. */

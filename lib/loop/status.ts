@@ -3,23 +3,34 @@ import { layoutOf } from '../config/layout.ts';
 import type { Job, Subject } from '../domain/job.ts';
 import type { Hold, Local, Machine, World } from '../domain/world.ts';
 import { describeAction, subjectOf } from '../plan/actions.ts';
+import { HOUR_MS } from '../plan/comments.ts';
 import type { BoardItem } from '../plan/decision.ts';
 import { plan } from '../plan/plan.ts';
 import type { Slots } from '../plan/slots.ts';
 import { latestActivity } from '../store/activity.ts';
-import { failedServers, lastProbe, liveView, webhooks } from '../store/facts.ts';
+import { failedServers, lastProbe, liveView, storeSetAside, webhooks } from '../store/facts.ts';
+import { findGate } from '../store/gate-file.ts';
 import { type Spend, spendByTicket } from '../store/jobs.ts';
-import { liveHolder } from '../store/locks.ts';
 import type { Store } from '../store/store.ts';
 import { describeActivity } from '../text/activity.ts';
 import { oneLine } from '../text/format.ts';
+import { overdue } from './watchdog.ts';
 
 /** `status --json`, which is public: fields may be added, and none may go. Times are milliseconds since the epoch. */
 export interface Status extends Pick<Local, 'paused' | 'pause' | 'quota' | 'spentTodayUsd'> {
   repo: string;
   hasLinear: boolean;
   now: number;
-  gate: { pid: number | null; lastProbeAt: number | null; url: string | null; viewProblem: string | null };
+  gate: {
+    pid: number | null;
+    lastProbeAt: number | null;
+    /** Says that the gate hangs, and what to do. */
+    overdue: string | null;
+    url: string | null;
+    viewProblem: string | null;
+  };
+  /** Says for a day that a damaged store was set aside. */
+  storeProblem: string | null;
   webhooks: { url: string } | { problem: string } | null;
   reason: string;
   unreadable: string | null;
@@ -48,7 +59,9 @@ export function statusOf(config: Config, store: Store, world: World): Status {
   const { items, slots, reason } = plan(world);
   const { running, worktrees, paused, pause, quota, spentTodayUsd } = world.local;
   const spend = spendByTicket(store);
-  const gate = liveHolder(store, 'gate');
+  const gate = findGate(store);
+  const late = overdue(store.stateDir);
+  const setAside = storeSetAside.read(store);
   const view = gate && liveView.read(store);
   return {
     repo: config.repo,
@@ -57,11 +70,13 @@ export function statusOf(config: Config, store: Store, world: World): Status {
     gate: {
       pid: gate?.pid ?? null,
       lastProbeAt: lastProbe.read(store)?.at ?? null,
+      overdue: late,
       url: view && 'url' in view ? view.url : null,
       viewProblem: view && 'problem' in view ? view.problem : null,
     },
     webhooks: (gate && webhooks.read(store)) ?? null,
-    reason,
+    storeProblem: setAside && setAside.at > world.now - 24 * HOUR_MS ? setAside.text : null,
+    reason: late ?? world.machine.diskFull ?? reason,
     unreadable: world.unreadable,
     warnings: world.remote.warnings,
     slots,

@@ -51,6 +51,7 @@ function limits({ machine, policy, local, now }: World): Limit[] {
   if (policy.dailyBudgetUsd > 0 && local.spentTodayUsd >= policy.dailyBudgetUsd) {
     atMost(0, `LO_DAILY_BUDGET_USD (${dollars(policy.dailyBudgetUsd)}) was spent in the last 24 hours`);
   }
+  if (machine.diskFull) atMost(0, machine.diskFull);
   if (machine.freeDiskBytes < policy.diskFloorBytes) {
     atMost(0, `free disk is below LO_DISK_FLOOR (${gigabytes(policy.diskFloorBytes)})`);
   }

@@ -1,11 +1,14 @@
 // One run of the check command, on one commit, in the clean tree.
+
 import type { Config } from '../config/config.ts';
 import type { Activity } from '../domain/activity.ts';
 import { messageOf } from '../domain/errors.ts';
+import { fullDisk } from '../machine/disk.ts';
 import { withDeadline } from '../machine/retry.ts';
 import { supervise } from '../machine/supervise.ts';
 import { CHECK_TAG, endTagged } from '../machine/tagged.ts';
-import { digest, printable } from '../text/format.ts';
+import { DISK_FULL, fullDiskLine } from '../plan/disk.ts';
+import { digest, oneLine, printable } from '../text/format.ts';
 import type { CleanTree } from '../workspace/clean-tree.ts';
 import type { Confine } from '../workspace/sandbox.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -57,6 +60,7 @@ export async function runCheck(
     await endProcesses();
     signal.throwIfAborted();
     if (!(error instanceof SetUpFailed)) throw error;
+    throwIfDiskFull(tree, error.message);
     return { stage: 'set-up', output: `The check could not start in a clean tree. ${printable(error.message)}` };
   }
 
@@ -78,12 +82,20 @@ export async function runCheck(
   await running.stop();
   signal.throwIfAborted();
   if (exit?.code === 0) return null;
+  throwIfDiskFull(tree, output);
   const ending = exit
     ? (exit.startError ?? (exit.signal ? `was killed by ${exit.signal}` : `failed with exit code ${exit.code}`))
     : `ran past LO_CHECK_MINUTES (${minutes}), and was stopped`;
   // The output is published, and the tree's path names the user's folders.
   const relative = output.replaceAll(`${tree.dir}/`, '').replaceAll(tree.dir, '.');
   return { stage: 'check', output: `${shortened(relative)}\nThe check ${ending}.`.trim() };
+}
+
+/** Such a failure says nothing about the commit, so it must not become a result. */
+function throwIfDiskFull(tree: CleanTree, output: string): void {
+  const line = fullDiskLine(output);
+  if (line) throw new Error(`The check ran out of disk space: ${oneLine(line)}`);
+  if (fullDisk(tree.dir)) throw new Error(DISK_FULL);
 }
 
 class SetUpFailed extends Error {}

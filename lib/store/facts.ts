@@ -1,6 +1,7 @@
 import type { Local, Policy } from '../domain/world.ts';
+import type { DiskPause } from '../plan/disk.ts';
 import type { RateLimits } from '../plan/rate-limits.ts';
-import type { Store } from './store.ts';
+import { SET_ASIDE, type Store } from './store.ts';
 
 /** A single value in the store, kept as JSON under its name. */
 export interface Fact<T> {
@@ -31,6 +32,9 @@ export const modelPause = fact<NonNullable<Local['pause']>>('model-pause');
 export const quota = fact<NonNullable<Local['quota']>>('quota');
 /** The MCP servers that the latest session could not connect to. */
 export const failedServers = fact<string[]>('failed-servers');
+
+export const diskPause = fact<DiskPause>('disk-pause');
+export const storeSetAside = fact<{ at: number; text: string }>(SET_ASIDE);
 
 /** What the gate leaves after each probe, so that other commands can show its world without a request. */
 export const lastProbe = fact<{ at: number; pid: number; policy: Policy; unreadable: string | null }>('last-probe');

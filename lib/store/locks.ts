@@ -4,6 +4,7 @@ import { identify, isAlive, type ProcessId, signal } from '../machine/identity.t
 import type { Store } from './store.ts';
 
 const POLL_MS = 30;
+const RELEASE_AGAIN_MS = 500;
 
 export const thisProcess = identify(process.pid) as ProcessId;
 
@@ -31,13 +32,26 @@ export function releaseLock(store: Store, name: string): void {
   store.run('DELETE FROM locks WHERE name = ? AND process = ?', name, JSON.stringify(thisProcess));
 }
 
+export function holdsLock(store: Store, name: string): boolean {
+  return store.all('SELECT 1 FROM locks WHERE name = ? AND process = ?', name, JSON.stringify(thisProcess)).length > 0;
+}
+
+/** On a full disk this fails, and the lock of a living process would then be held for ever. It stays held meanwhile. */
+function releaseWhenPossible(store: Store, name: string): void {
+  try {
+    releaseLock(store, name);
+  } catch {
+    setTimeout(() => releaseWhenPossible(store, name), RELEASE_AGAIN_MS).unref();
+  }
+}
+
 /** Waits for the lock, and holds it during the work. */
 export async function withLock<T>(store: Store, name: string, work: () => Promise<T>, abort?: AbortSignal): Promise<T> {
   while (takeLock(store, name)) await sleep(POLL_MS, undefined, { signal: abort });
   try {
     return await work();
   } finally {
-    releaseLock(store, name);
+    releaseWhenPossible(store, name);
   }
 }
 

@@ -2,10 +2,14 @@ import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { messageOf } from '../domain/errors.ts';
+import { assertSound, Damage, isDamage, isMissingTable, setAside, wasEmptied } from './damage.ts';
 import { MIGRATIONS } from './migrations.ts';
 
 /** Writes take milliseconds, so this is only ever reached on a machine that has all but stopped. */
 const BUSY_TIMEOUT_MS = 30_000;
+
+/** The fact in which a new store says what became of the damaged one before it. */
+export const SET_ASIDE = 'store-set-aside';
 
 type Value = string | number | null;
 
@@ -13,93 +17,138 @@ export function storeFile(stateDir: string): string {
   return join(stateDir, 'store.db');
 }
 
-/** The SQLite file that the gate, the workers and the CLI share. */
+/** The SQLite file that the gate, the workers and the CLI share. Whichever finds it damaged sets it aside. */
 export class Store {
+  readonly stateDir: string;
   readonly #file: string;
   #db!: Database.Database;
   #inode: number | undefined;
+  /** False while the file cannot be opened, for example on a full disk. Every query then tries again. */
+  #isConnected = false;
   #statements = new Map<string, Database.Statement<Value[][]>>();
-  /** Called when the file was deleted or swapped, so that this process can tell the new one that it exists. */
+  /** Called when the file was deleted, swapped or set aside, so that this process can tell the new one that it exists. */
   onReplaced: () => void = () => {};
 
-  private constructor(file: string) {
+  private constructor(stateDir: string, file: string) {
+    this.stateDir = stateDir;
     this.#file = file;
     this.#connect();
   }
 
   static open(stateDir: string): Store {
-    return new Store(storeFile(stateDir));
+    return new Store(stateDir, storeFile(stateDir));
   }
 
   /** For commands that only look: where there is no store, they get an empty one and leave nothing behind. */
   static peek(stateDir: string): Store {
-    return new Store(existsSync(storeFile(stateDir)) ? storeFile(stateDir) : ':memory:');
+    return new Store(stateDir, existsSync(storeFile(stateDir)) ? storeFile(stateDir) : ':memory:');
   }
 
-  /** Every query does this by itself. */
-  followFile(): void {
-    if (this.#inode === undefined || this.#db.inTransaction) return;
-    if (statSync(this.#file, { throwIfNoEntry: false })?.ino === this.#inode) return;
-    this.#connect();
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#withSoundFile(() => this.#prepare(sql).all(values) as Row[]);
+  }
+
+  /** Returns the number of rows that changed. */
+  run(sql: string, ...values: Value[]): number {
+    return this.#withSoundFile(() => this.#prepare(sql).run(values).changes);
+  }
+
+  transaction<T>(work: () => T): T {
+    return this.#withSoundFile(() => (this.#db.inTransaction ? work() : this.#atomically(work)));
+  }
+
+  /** Looks for the damage that a query does not notice. It reads the whole file. */
+  verify(): void {
+    this.#withSoundFile(() => assertSound(this.#db));
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  /** Follows a file that was replaced. Work that finds the file damaged is done again on a new one. */
+  #withSoundFile<T>(work: () => T): T {
+    if (this.#file === ':memory:' || (this.#isConnected && this.#db.inTransaction)) return work();
+    if (!this.#isConnected || statSync(this.#file, { throwIfNoEntry: false })?.ino !== this.#inode) this.#reconnect();
+    try {
+      return work();
+    } catch (error) {
+      if (!isDamage(error) && !isMissingTable(error)) throw error;
+      // In another format, a table may be missing by right. Connecting again migrates that store, or refuses it.
+      this.#reconnect(isDamage(error) || this.#version() === MIGRATIONS.length ? error : undefined);
+      return work();
+    }
+  }
+
+  #reconnect(damage?: unknown): void {
+    this.#connect(damage);
     this.onReplaced();
   }
 
-  #connect(): void {
+  #connect(damage?: unknown): void {
+    this.#isConnected = false;
+    const text = damage ? setAside(this.#file, this.#inode, damage) : null;
+    try {
+      this.#openFile();
+    } catch (error) {
+      if (damage || !isDamage(error)) throw new Error(`Cannot open ${this.#file}: ${messageOf(error)}`);
+      this.#connect(error);
+      return;
+    }
+    this.#isConnected = true;
+    if (text)
+      this.run('INSERT OR REPLACE INTO facts VALUES (?, ?)', SET_ASIDE, JSON.stringify({ at: Date.now(), text }));
+  }
+
+  #openFile(): void {
     this.#db?.close();
     this.#statements.clear();
     if (this.#file !== ':memory:') {
-      mkdirSync(join(this.#file, '..'), { recursive: true, mode: 0o700 });
+      mkdirSync(this.stateDir, { recursive: true, mode: 0o700 });
       // Closing a second handle would drop this process's locks on the file, so one that exists is left alone.
       if (!existsSync(this.#file)) closeSync(openSync(this.#file, 'a', 0o600));
-      this.#inode = statSync(this.#file).ino;
+      const stats = statSync(this.#file);
+      this.#inode = stats.ino;
+      if (wasEmptied(stats)) throw new Damage('its file was emptied');
     }
     // Not WAL: its side files would outlive a deleted store and be read as part of the next one. The journal is
     // emptied and not removed, because the sandbox cannot hide a file that comes and goes.
     this.#db = new Database(this.#file);
-    try {
-      this.#db.exec(
-        `PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL; PRAGMA journal_mode = TRUNCATE`,
-      );
-      if (this.#version() !== MIGRATIONS.length) this.transaction(() => this.#migrate());
-    } catch (error) {
-      throw new Error(`Cannot open ${this.#file}: ${messageOf(error)}. Moving it away costs only the agents' memory`);
-    }
+    this.#db.exec(
+      `PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL; PRAGMA journal_mode = TRUNCATE`,
+    );
+    if (this.#version() !== MIGRATIONS.length) this.#atomically(() => this.#migrate());
   }
 
   #version(): number {
-    return this.all<{ user_version: number }>('PRAGMA user_version')[0]?.user_version ?? 0;
+    return (this.#prepare('PRAGMA user_version').all([]) as { user_version: number }[])[0]?.user_version ?? 0;
   }
 
   #migrate(): void {
     const version = this.#version();
-    if (version > MIGRATIONS.length)
-      throw new Error(`a later release wrote it (format ${version}), so upgrade this one`);
+    if (version > MIGRATIONS.length) {
+      const wayOut = "Moving it away costs only the agents' memory";
+      throw new Error(`a later release wrote it (format ${version}), so upgrade this one. ${wayOut}`);
+    }
     for (const step of MIGRATIONS.slice(version)) this.#db.exec(step);
     this.#db.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
   }
 
   #prepare(sql: string): Database.Statement<Value[][]> {
-    this.followFile();
     const statement = this.#statements.get(sql) ?? this.#db.prepare<Value[][]>(sql);
     this.#statements.set(sql, statement);
     return statement;
   }
 
-  all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.#prepare(sql).all(values) as Row[];
-  }
-
-  /** Returns the number of rows that changed. */
-  run(sql: string, ...values: Value[]): number {
-    return this.#prepare(sql).run(values).changes;
-  }
-
-  transaction<T>(work: () => T): T {
-    this.followFile();
-    return this.#db.inTransaction ? work() : this.#db.transaction(work).immediate();
-  }
-
-  close(): void {
-    this.#db.close();
+  /** Not libsql's own: on a full disk SQLite has rolled back already, and libsql reports only that its rollback failed. */
+  #atomically<T>(work: () => T): T {
+    this.#db.exec('BEGIN IMMEDIATE');
+    try {
+      const result = work();
+      this.#db.exec('COMMIT');
+      return result;
+    } finally {
+      if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
+    }
   }
 }

@@ -54,7 +54,7 @@ export function world({ policy, machine, local, unreadable, ...remote }: Scene =
   return {
     now: NOW,
     policy: { ...POLICY, ...policy },
-    machine: { availableBytes: 64 * GB, load: 0, cores: 4, freeDiskBytes: 100 * GB, ...machine },
+    machine: { availableBytes: 64 * GB, load: 0, cores: 4, freeDiskBytes: 100 * GB, diskFull: null, ...machine },
     local: { ...idle, spentTodayUsd: 0, repliedOn: [], ...local },
     remote: { pulls: [], otherPulls: [], bases: [], tickets: [], unanswered: [], skipped: [], warnings: [], ...remote },
     unreadable: unreadable ?? null,

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { sandboxProblem } from '../../lib/bridge/sandbox.ts';
@@ -237,4 +237,15 @@ test.skipIf(!hasSandbox)('in the sandbox, set-up still runs once, and its packag
   for (const text of ['two', 'three'])
     expect((await prove({ 'a.txt': text })).check).toMatchObject({ state: 'passed' });
   expect(runs()).toEqual(['set-up', 'check', 'check']);
+});
+
+test.each([
+  ['the check', 'test -e $NOTES/freed || { echo "write: No space left on device"; exit 1; }', {}],
+  ['its set-up', 'true', { LO_SETUP_COMMAND: 'test -e $NOTES/freed || { echo "npm error code ENOSPC"; exit 1; }' }],
+])('when %s runs out of disk space, there is no result and none is kept', async (_name, check, settings) => {
+  const { context, worktree, prove, kept, notes } = await repository(check, PASSING, settings);
+  await expect(prove({ 'b.txt': 'b' })).rejects.toThrow('ran out of disk space');
+  expect(kept.size).toBe(0);
+  writeFileSync(join(notes, 'freed'), '');
+  expect((await proveCommit(context, worktree, await worktree.head())).check.state).toBe('passed');
 });

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { identify } from '../../lib/machine/identity.ts';
 import { activityAfter, recordActivity } from '../../lib/store/activity.ts';
@@ -56,14 +56,6 @@ test('only its owner can read it, and looking makes none', () => {
   expect(readdirSync(dir)).toEqual([]);
   open(dir);
   expect(statSync(storeFile(dir)).mode & 0o777).toBe(0o600);
-});
-
-test('a later format is refused, and so is a file that is no store', () => {
-  const [later, broken] = [scratch(), scratch()];
-  open(later).run('PRAGMA user_version = 99');
-  expect(() => Store.open(later)).toThrow('a later release wrote it (format 99)');
-  writeFileSync(storeFile(broken), 'not a database '.repeat(100));
-  expect(() => Store.open(broken)).toThrow('Moving it away');
 });
 
 test('pruning forgets old history, and keeps what is running, held or unpushed', () => {

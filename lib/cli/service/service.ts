@@ -7,7 +7,7 @@ import { packageRoot } from '../../config/package-root.ts';
 import { UsageError } from '../../domain/errors.ts';
 import { type Argv, run } from '../../machine/run.ts';
 import { lines, warn } from '../../machine/terminal.ts';
-import { liveHolder } from '../../store/locks.ts';
+import { findGate } from '../../store/gate-file.ts';
 import { oneLine } from '../../text/format.ts';
 import { checkedServices } from '../checkup.ts';
 import { type Common, configure, report } from '../command.ts';
@@ -31,7 +31,7 @@ export async function install(options: Common & { dryRun?: boolean }): Promise<v
   if (options.dryRun) return report(options, { installed: false, file, text }, `${file} would hold:\n\n${text}`);
 
   // Check the settings first: a unit that cannot start would fail unnoticed, once a minute.
-  const gate = liveHolder((await checkedServices(config)).store, 'gate');
+  const gate = findGate((await checkedServices(config)).store);
   if (gate) throw new Error(`A gate is already running, as process ${gate.pid}. Run \`stop\` first: its agents go on`);
 
   if (existsSync(file)) await problemRunning(service.unload);

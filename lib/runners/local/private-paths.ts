@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../../config/config.ts';
 import { layoutOf } from '../../config/layout.ts';
+import { damagedFile } from '../../store/damage.ts';
 import { storeFile } from '../../store/store.ts';
 
 const IN_HOME = ['.ssh', '.git-credentials', '.netrc'];
@@ -16,6 +17,7 @@ export function privatePaths({ envFile, home, stateDir, agentEnv }: Config): str
     join(home, '.mcp.json'),
     storeFile(stateDir),
     `${storeFile(stateDir)}-journal`,
+    damagedFile(storeFile(stateDir)),
     layoutOf(stateDir).opener,
     ...IN_HOME.map((path) => join(homedir(), path)),
     GH_CONFIG_DIR,

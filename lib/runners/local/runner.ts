@@ -6,16 +6,20 @@ import type { Config } from '../../config/config.ts';
 import { harmless } from '../../config/inheritance.ts';
 import { layoutOf, tagPrefix } from '../../config/layout.ts';
 import type { Order } from '../../domain/job.ts';
+import { fullDisk } from '../../machine/disk.ts';
 import { isAlive } from '../../machine/identity.ts';
 import { freePort } from '../../machine/ports.ts';
 import { readMachine } from '../../machine/resources.ts';
 import { endTagged, JOB_TAG, taggedProcesses } from '../../machine/tagged.ts';
 import { subjectOf } from '../../plan/actions.ts';
+import { DISK_FULL, describeFullDisk } from '../../plan/disk.ts';
 import { removeStack } from '../../screenshots/compose.ts';
 import { recordActivity } from '../../store/activity.ts';
-import { fact, firstStart } from '../../store/facts.ts';
+import { wasDiskFullSince } from '../../store/disk-was-full.ts';
+import { diskPause, fact, firstStart } from '../../store/facts.ts';
 import { addToInbox, askToStop, endJob, findJob, type JobRow, runningJobs, setWorker } from '../../store/jobs.ts';
 import { toRunningJob } from '../../store/local.ts';
+import { thisProcess } from '../../store/locks.ts';
 import type { Store } from '../../store/store.ts';
 import { worktreeRows } from '../../store/worktrees.ts';
 import type { Host, Runner } from '../runner.ts';
@@ -89,22 +93,28 @@ export class LocalRunner implements Runner {
       processes.reduce((sum, { tag, rssBytes }) => sum + (tag === tagOf(this.#config, id) ? rssBytes : 0), 0);
     const { worktrees } = layoutOf(stateDir);
     const entries = existsSync(worktrees) ? readdirSync(worktrees, { withFileTypes: true }) : [];
+    const diskFull = describeFullDisk(fullDisk(stateDir), diskPause.read(this.#store), Date.now());
     return {
       running: rows.map((row) => toRunningJob(row, memoryOf(row.id))),
       folders: entries.filter((entry) => entry.isDirectory()).map(({ name }) => name),
-      machine: await readMachine(stateDir),
+      machine: { ...(await readMachine(stateDir)), diskFull },
     };
   }
 
   async recover(warn: Warn): Promise<void> {
     const store = this.#store;
-    for (const row of runningJobs(store).filter(({ process }) => !isAlive(process))) {
+    // A row that is still in our own name never got its worker, and the store could not be told.
+    const isOurs = ({ process }: JobRow): boolean => process.pid === thisProcess.pid;
+    for (const row of runningJobs(store).filter((one) => isOurs(one) || !isAlive(one.process))) {
       await cleanUpAfter(this.#config, row.id, warn);
       await this.#removeStack(row).catch(() =>
         warn(`${subjectOf(row.job).label}: its Compose stack could not be removed`),
       );
+      const wasDiskFull = wasDiskFullSince(store.stateDir, row.startedAt);
+      const text = wasDiskFull ? `${DISK_FULL}: ${DIED}` : DIED;
       // The worker may have ended its job normally since the list was read.
-      if (endJob(store, row, 'cut', DIED)) recordActivity(store, row.id, { type: 'warning', text: DIED });
+      if (endJob(store, row, wasDiskFull ? 'stopped' : 'cut', text))
+        recordActivity(store, row.id, { type: 'warning', text });
     }
     // This comes last, in case the store was deleted during the waits above.
     if (firstStart.read(store) === undefined) await this.#endUnknownJobs(warn);

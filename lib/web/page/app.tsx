@@ -33,6 +33,9 @@ export function App(): VNode {
   if (!status) return <Empty title="One moment">{error ? `${error.message}.` : 'Asking the gate.'}</Empty>;
   const problems = [
     error && `${error.message}. This is how things stood at ${clock(status.now)}.`,
+    status.gate.overdue,
+    status.machine.diskFull,
+    status.storeProblem,
     status.unreadable && `Nothing changes while a service cannot be read: ${status.unreadable}`,
     ...status.warnings,
     status.pause && describePause(status.pause),
@@ -62,7 +65,7 @@ function Header({ status, tab, isOffline }: { status: Status; tab: string; isOff
   const { repo, paused, agents, hasLinear } = status;
   const [tone, state] = isOffline
     ? ['parked', 'Not answering']
-    : paused || status.pause
+    : paused || status.pause || status.machine.diskFull
       ? ['blocked', 'Paused']
       : ['ready', agents.length > 0 ? 'Working' : 'Watching'];
   return (
