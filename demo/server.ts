@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 
@@ -26,10 +26,16 @@ export interface Logged {
   writes: boolean;
   /** The credential that came with the request, as it was sent. */
   authorization: string | undefined;
+  /** When the answer was complete, or either side gave up. */
+  endedAt?: number;
 }
 
-/** `outage` answers 502 and does nothing; `lost` does the work and then drops the connection. */
-export type Fault = 'outage' | 'lost' | 'rate-limit';
+/**
+ * - `outage` answers 502 and does nothing, and `hang` does nothing and never answers.
+ * - The others do the work. `lost` then drops the connection, `cut` drops it halfway through the body, and `stall`
+ *   falls silent there.
+ */
+export type Fault = 'outage' | 'hang' | 'lost' | 'cut' | 'stall' | 'rate-limit';
 
 export interface Service {
   describe(call: Call): Pick<Logged, 'name' | 'writes'>;
@@ -49,26 +55,38 @@ export function json(status: number, value: unknown, headers: Record<string, str
   return { status, headers: { 'content-type': 'application/json', ...headers }, body: JSON.stringify(value) };
 }
 
+function send(response: ServerResponse, { status, headers, body = '' }: Reply, fault?: Fault): void {
+  if (fault === 'lost') response.destroy();
+  else if (fault === 'cut' || fault === 'stall') {
+    const half = Buffer.from(body).subarray(0, Math.ceil(body.length / 2));
+    response.writeHead(status, headers).write(half, () => fault === 'cut' && response.destroy());
+  } else response.writeHead(status, headers).end(body);
+}
+
 /** Serves a stand-in on a free loopback port, with a request log and faults on demand. */
 export async function serve(service: Service): Promise<StandIn> {
-  async function handle(request: IncomingMessage): Promise<Reply | undefined> {
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = 'GET', headers } = request;
     const call = { method, headers, url: new URL(request.url ?? '/', standIn.url), body: await buffer(request) };
     const { authorization } = headers;
-    const logged = { at: Date.now(), method, path: call.url.pathname, authorization, ...service.describe(call) };
+    const logged: Logged = {
+      at: Date.now(),
+      method,
+      path: call.url.pathname,
+      authorization,
+      ...service.describe(call),
+    };
     standIn.requests.push(logged);
+    response.once('close', () => Object.assign(logged, { endedAt: Date.now() }));
     const fault = await standIn.fault(logged);
-    if (fault === 'outage') return { status: 502, body: 'Bad Gateway' };
-    if (fault === 'rate-limit') return service.rateLimited(call);
-    const reply = await service.answer(call);
-    return fault === 'lost' ? undefined : reply;
+    if (fault === 'outage') send(response, { status: 502, body: 'Bad Gateway' });
+    else if (fault === 'rate-limit') send(response, service.rateLimited(call));
+    else if (fault !== 'hang') send(response, await service.answer(call), fault);
   }
 
-  const server = createServer(async (request, response) => {
-    const reply = await handle(request).catch((error: Error) => json(500, { message: error.stack }));
-    if (reply) response.writeHead(reply.status, reply.headers).end(reply.body);
-    else response.destroy();
-  });
+  const server = createServer((request, response) =>
+    handle(request, response).catch((error: Error) => send(response, json(500, { message: error.stack }))),
+  );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const standIn: StandIn = {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

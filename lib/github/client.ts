@@ -25,6 +25,7 @@ export function connectOctokit(token: string, baseUrl: string, writeGapMs: numbe
     auth: token,
     baseUrl,
     userAgent: 'linear-orchestrator',
+    request: { fetch: fetchWhole },
     log: { debug: silent, info: silent, warn: silent, error: silent },
     throttle: { onRateLimit: blockFor, onSecondaryRateLimit: blockFor, write: unspaced, notifications: unspaced },
   });
@@ -65,6 +66,13 @@ export function connectOctokit(token: string, baseUrl: string, writeGapMs: numbe
     });
   });
   return octokit;
+}
+
+/** Octokit takes a body that was cut off, or that ran out of time, for an empty one. This fails instead. */
+async function fetchWhole(...request: Parameters<typeof fetch>): Promise<Response> {
+  const response = await fetch(...request);
+  await response.clone().arrayBuffer();
+  return response;
 }
 
 function toServiceError(error: unknown, rateLimits: RateLimits): ServiceError {
