@@ -41,12 +41,12 @@ export function runsJob(site: Site, runnerCount: number, job: CiJob): CiHook {
     closing.abort();
     await Promise.all(runners);
   });
-  return (run) => {
-    const check = addCheck(site, run.sha, { name: 'test', event: eventOf(run), status: 'in_progress' });
+  function start(check: Check): Promise<void> {
+    Object.assign(check, { status: 'in_progress', conclusion: null });
     const finished = Promise.resolve(runners.shift()).then(async () => {
       try {
         if (closing.signal.aborted) return;
-        Object.assign(check, await inCheckout(site, run.sha, (dir) => job(dir, run.sha, closing.signal)));
+        Object.assign(check, await inCheckout(site, check.sha, (dir) => job(dir, check.sha, closing.signal)));
       } finally {
         check.conclusion ??= 'cancelled';
         check.status = 'completed';
@@ -55,7 +55,9 @@ export function runsJob(site: Site, runnerCount: number, job: CiJob): CiHook {
     // The caller hears of a failure through `finished`; the runner goes on to the next.
     runners.push(finished.catch(() => undefined));
     return finished;
-  };
+  }
+  const rerun = (next: Check): void => void start(next).catch((error) => site.ciErrors.push(error));
+  return (run) => start(addCheck(site, run.sha, { name: 'test', event: eventOf(run), rerun }));
 }
 
 function eventOf(run: CiRun): string {

@@ -2,7 +2,7 @@ import { addCheck, addStatus, type NewCheck, type NewStatus } from './ci.ts';
 import type { NewReview, Place, Stamp } from './comments.ts';
 import { addComment, addLineComment, addReview, submitReview } from './comments.ts';
 import { fileChanges } from './diff.ts';
-import { addLabel, edit, findPull, removeLabel, setDraft, setState } from './pulls.ts';
+import { addLabel, edit, ejectFromQueue, findPull, removeLabel, setBase, setDraft, setState } from './pulls.ts';
 import { type CommitOptions, commit, merge } from './pushes.ts';
 import type { Check, Comment, LineComment, Pull, Review, Status, User } from './records.ts';
 import { attach } from './rest/downloads.ts';
@@ -25,6 +25,8 @@ export interface Controls {
   openPulls(user: User, options: PullOptions[]): Pull[];
   editBody(pull: Pull, user: User, body: string): void;
   setDraft(pull: Pull, user: User, isDraft: boolean): void;
+  setBase(pull: Pull, user: User, base: string): void;
+  ejectFromQueue(pull: Pull, reason: string): void;
   label(pull: Pull, user: User, name: string): void;
   unlabel(pull: Pull, user: User, name: string): void;
   closePull(pull: Pull, user: User): void;
@@ -56,6 +58,8 @@ export function controlsOf(site: Site): Controls {
     openPulls: (user, options) => openPulls(site, user, options),
     editBody: (pull, user, body) => edit(pull, user, { body }),
     setDraft: (pull, user, isDraft) => setDraft(site, pull, user, isDraft),
+    setBase: (pull, user, base) => setBase(site, pull, user, base),
+    ejectFromQueue,
     label: addLabel,
     unlabel: removeLabel,
     closePull: (pull, user) => setState(site, pull, user, 'closed'),

@@ -81,6 +81,7 @@ function emptySite({ repo, base }: GitHubOptions, repository: BareRepository): O
     lastIds: { comment: FIRST_ID, review: FIRST_ID, lineComment: FIRST_ID },
     graphqlPoints: 0,
     checksForbidden: false,
+    rerunsForbidden: false,
     uploadsRefused: false,
     isArchived: false,
     mergeableUnknown: false,

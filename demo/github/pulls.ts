@@ -63,6 +63,20 @@ export function setDraft(site: Site, pull: Pull, user: User, isDraft: boolean): 
   if (!isDraft) startPullCi(site, pull);
 }
 
+/** It starts no CI: the checks that ran against the old base stay as they are. */
+export function setBase(site: Site, pull: Pull, user: User, base: string): void {
+  requireControl(pull, user);
+  if (pull.base === base) return;
+  Object.assign(pull, tipsToOpen(site, { ...pull, base }), { base });
+  record(pull, { type: 'BaseRefChangedEvent', actor: user });
+}
+
+/** The queue's own checks run on another commit, so the pull request's stay green. */
+export function ejectFromQueue(pull: Pull, reason: string): void {
+  pull.isInMergeQueue = false;
+  record(pull, { type: 'RemovedFromMergeQueueEvent', actor: null, reason });
+}
+
 export function setState(site: Site, pull: Pull, user: User, state: 'open' | 'closed'): void {
   requireControl(pull, user);
   if (pull.state === 'merged') throw new Refusal(422, 'state cannot be changed. The pull request has been merged.');
@@ -77,6 +91,7 @@ export function setState(site: Site, pull: Pull, user: User, state: 'open' | 'cl
 
 export function finish(pull: Pull, state: 'closed' | 'merged'): void {
   pull.state = state;
+  pull.isInMergeQueue = false;
   pull.closedAt = pull.updatedAt = now();
 }
 

@@ -44,10 +44,17 @@ export interface LineComment extends Comment {
 }
 
 export interface TimelineEvent {
-  type: 'ReadyForReviewEvent' | 'ConvertToDraftEvent' | 'LabeledEvent' | 'UnlabeledEvent';
+  type:
+    | 'ReadyForReviewEvent'
+    | 'ConvertToDraftEvent'
+    | 'LabeledEvent'
+    | 'UnlabeledEvent'
+    | 'BaseRefChangedEvent'
+    | 'RemovedFromMergeQueueEvent';
   actor: User | null;
   createdAt: string;
   label?: string;
+  reason?: string;
 }
 
 export interface Pull {
@@ -57,6 +64,8 @@ export interface Pull {
   body: string;
   state: 'open' | 'closed' | 'merged';
   isDraft: boolean;
+  /** Going back to draft does not take it out. */
+  isInMergeQueue?: boolean;
   branch: string;
   /** The owner of the fork that holds the branch, if it is not in this repository. */
   fork: string | null;
@@ -84,7 +93,17 @@ export interface Check {
   name: string;
   /** Null for a check from another app than Actions, which has no job log. */
   workflow: string | null;
+  /** What identifies the workflow, since two may have one name. By default it follows from the name. */
+  workflowFile?: string;
+  /** The app of a check that has no workflow. */
+  app?: { id: number; slug: string };
   event: string;
+  runId: number;
+  attempt: number;
+  /** A later attempt has taken its place, and the rollup leaves it out. */
+  isReplaced?: boolean;
+  /** Runs the job's next attempt. Without it, that ends as this one did. */
+  rerun?: (next: Check) => void;
   status: 'queued' | 'in_progress' | 'completed' | 'waiting' | 'requested' | 'pending';
   conclusion:
     | 'success'
@@ -104,7 +123,9 @@ export interface Check {
 }
 
 /** A workflow run that its checks do not show: its next job is not queued yet, or it never started. */
-export type Suite = Pick<Check, 'sha' | 'workflow' | 'event' | 'status' | 'conclusion'>;
+export type Suite = Pick<Check, 'sha' | 'workflow' | 'workflowFile' | 'event' | 'status' | 'conclusion'> & {
+  runId?: number;
+};
 
 export interface Status {
   sha: string;
@@ -112,6 +133,7 @@ export interface Status {
   state: 'success' | 'pending' | 'failure' | 'error' | 'expected';
   description: string | null;
   targetUrl: string | null;
+  creator?: Pick<User, 'login' | 'bot'>;
   createdAt: string;
 }
 

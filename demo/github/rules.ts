@@ -16,6 +16,7 @@ export interface Ruleset {
 export interface Protection {
   required_status_checks?: { contexts: string[] };
   required_signatures?: { enabled: boolean };
+  required_linear_history?: { enabled: boolean };
 }
 
 export interface Rules {

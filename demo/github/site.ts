@@ -22,6 +22,7 @@ export interface Site extends Rules {
   lastIds: Record<'comment' | 'review' | 'lineComment', number>;
   graphqlPoints: number;
   checksForbidden: boolean;
+  rerunsForbidden: boolean;
   uploadsRefused: boolean;
   /** An archived repository can be read, and refuses every write. */
   isArchived: boolean;

@@ -1,17 +1,25 @@
+import { hash } from 'node:crypto';
 import { assertEnumType } from 'graphql';
-import type { Check, Status, Suite } from '../records.ts';
+import { fileOf, jobsOf, runOf } from '../ci.ts';
+import type { Check, Status, Suite, User } from '../records.ts';
 import { Refusal } from '../refusal.ts';
 import type { Site } from '../site.ts';
 import { inSeconds } from '../time.ts';
 import { connection, type Paging, type View } from './connection.ts';
+import { protectionView } from './rules.ts';
 import { officialSchema } from './schema.ts';
+
+const ACTIONS = { id: 15_368, slug: 'github-actions' };
+const OTHER_APP = { id: 7, slug: 'other-ci' };
+/** For the runs that have no job to take an id from. */
+const FIRST_BARE_RUN = 1_000_000;
 
 const PASSED = ['SUCCESS', 'NEUTRAL', 'SKIPPED'];
 const UNFINISHED = ['QUEUED', 'IN_PROGRESS', 'WAITING', 'PENDING', 'EXPECTED'];
 
-export function branchView(site: Site, name: string): View | null {
+export function branchView(site: Site, viewer: User, name: string): View | null {
   const sha = site.repository.tip(name);
-  return sha ? { name, target: commitView(site, sha) } : null;
+  return sha ? { name, target: commitView(site, sha), ...protectionView(site, viewer, name) } : null;
 }
 
 export function commitView(site: Site, sha: string): View {
@@ -31,22 +39,32 @@ function requireChecksAccess(site: Site): void {
 function suitesOf(site: Site, sha: string): Suite[] {
   requireChecksAccess(site);
   const idle: Suite = { sha, workflow: null, event: 'push', status: 'queued', conclusion: null };
-  const unfinished = site.checks.filter(({ status }) => status !== 'completed');
-  return [idle, ...unfinished, ...site.suites].filter((suite) => suite.sha === sha);
+  const runIds = new Set(
+    site.checks.flatMap((it) => (it.sha === sha && it.workflow && !it.isReplaced ? [it.runId] : [])),
+  );
+  const bare = site.suites.map((suite, index) => ({ runId: FIRST_BARE_RUN + index, ...suite }));
+  return [idle, ...[...runIds].map((id) => runOf(jobsOf(site, id))), ...bare.filter((suite) => suite.sha === sha)];
 }
 
-function suiteView({ workflow, event, status, conclusion }: Suite): View {
+function suiteView(suite: Suite): View {
   return {
-    status: status.toUpperCase(),
-    conclusion: conclusion?.toUpperCase() ?? null,
-    workflowRun: workflow ? { event, workflow: { name: workflow } } : null,
+    status: suite.status.toUpperCase(),
+    conclusion: suite.conclusion?.toUpperCase() ?? null,
+    workflowRun: runView(suite),
   };
+}
+
+function runView(suite: Suite): View | null {
+  const path = fileOf(suite);
+  if (!path) return null;
+  const workflow = { databaseId: Number.parseInt(hash('sha256', path).slice(0, 7), 16), name: suite.workflow };
+  return { databaseId: suite.runId, event: suite.event, file: { path }, workflow };
 }
 
 /** A status replaces the one before it, but a superseded check run stays, and still counts towards `state`. */
 export function rollupView(site: Site, sha: string): View | null {
   requireChecksAccess(site);
-  const checks = site.checks.filter((check) => check.sha === sha);
+  const checks = site.checks.filter((check) => check.sha === sha && !check.isReplaced);
   const posted = site.statuses.filter((status) => status.sha === sha);
   const statuses = [...new Map(posted.map((status) => [status.context, status])).values()];
   if (checks.length + statuses.length === 0) return null;
@@ -84,7 +102,8 @@ function countsByState(enumName: string, states: string[]): View[] {
 }
 
 function checkView(site: Site, check: Check): View {
-  const { id, name, workflow, event, title, summary } = check;
+  const { id, name, workflow, runId, title, summary } = check;
+  const app = workflow ? ACTIONS : (check.app ?? OTHER_APP);
   return {
     __typename: 'CheckRun',
     databaseId: id,
@@ -92,22 +111,21 @@ function checkView(site: Site, check: Check): View {
     status: check.status.toUpperCase(),
     conclusion: check.conclusion?.toUpperCase() ?? null,
     startedAt: inSeconds(check.startedAt),
-    detailsUrl: `${site.url}/${site.repo}/${workflow ? `actions/runs/1/job/${id}` : `runs/${id}`}`,
+    detailsUrl: `${site.url}/${site.repo}/${workflow ? `actions/runs/${runId}/job/${id}` : `runs/${id}`}`,
     title,
     summary,
-    checkSuite: workflow
-      ? { app: { slug: 'github-actions' }, workflowRun: { event, workflow: { name: workflow } } }
-      : { app: { slug: 'other-ci' }, workflowRun: null },
+    checkSuite: { app: { databaseId: app.id, slug: app.slug }, workflowRun: runView(check) },
   };
 }
 
-function statusView({ context, state, description, targetUrl, createdAt }: Status): View {
+function statusView({ context, state, description, targetUrl, createdAt, creator }: Status): View {
   return {
     __typename: 'StatusContext',
     context,
     state: state.toUpperCase(),
     description,
     targetUrl,
+    creator: creator ? { __typename: creator.bot ? 'Bot' : 'User', login: creator.login } : null,
     createdAt: inSeconds(createdAt),
   };
 }

@@ -14,6 +14,8 @@ const ITEM_TYPES: Record<string, TimelineEvent['type']> = {
   CONVERT_TO_DRAFT_EVENT: 'ConvertToDraftEvent',
   LABELED_EVENT: 'LabeledEvent',
   UNLABELED_EVENT: 'UnlabeledEvent',
+  BASE_REF_CHANGED_EVENT: 'BaseRefChangedEvent',
+  REMOVED_FROM_MERGE_QUEUE_EVENT: 'RemovedFromMergeQueueEvent',
 };
 
 export function pullView(site: Site, viewer: User, pull: Pull): View {
@@ -35,8 +37,10 @@ export function pullView(site: Site, viewer: User, pull: Pull): View {
     mergedAt: pull.state === 'merged' ? inSeconds(pull.closedAt) : null,
     headRefName: pull.branch,
     headRefOid: pull.staleHead ?? pull.head,
-    headRef: () => (pull.fork ? null : branchView(site, pull.branch)),
+    headRef: () => (pull.fork ? null : branchView(site, viewer, pull.branch)),
     baseRefName: pull.base,
+    baseRef: () => branchView(site, viewer, pull.base),
+    isInMergeQueue: pull.isInMergeQueue === true,
     mergeable() {
       const mergeable = askMergeable(site, pull);
       if (mergeable === null) return 'UNKNOWN';
@@ -80,6 +84,7 @@ function timelineView(site: Site, pull: Pull, itemTypes: string[] | null | undef
       createdAt: inSeconds(event.createdAt),
       actor: actorView(event.actor),
       label: { name: event.label },
+      reason: event.reason ?? null,
     })),
     filteredCount: events.length,
     // As on GitHub, this counts the whole timeline, whatever `itemTypes` says.

@@ -69,9 +69,9 @@ function repositoryView(site: Site, viewer: User): View {
     nameWithOwner: site.repo,
     url: `${site.url}/${site.repo}`,
     viewerPermission: mayWrite(viewer) ? viewer.permission.toUpperCase() : 'READ',
-    defaultBranchRef: branchView(site, site.base),
+    defaultBranchRef: branchView(site, viewer, site.base),
     ref: ({ qualifiedName }: { qualifiedName: string }) =>
-      branchView(site, qualifiedName.replace(/^refs\/heads\//, '')),
+      branchView(site, viewer, qualifiedName.replace(/^refs\/heads\//, '')),
     pullRequest: ({ number }: { number: number }) => pullView(site, viewer, findPull(site, number)),
     pullRequests: (args: PullFilter) => connection(selectPulls(site, args), args, (it) => pullView(site, viewer, it)),
   };

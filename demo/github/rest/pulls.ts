@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { json } from '../../server.ts';
 import { startPullCi } from '../ci.ts';
 import { askMergeable, fileChanges, linesChanged } from '../diff.ts';
-import { addLabel, createPull, edit, headLabel, removeLabel, setState } from '../pulls.ts';
+import { addLabel, createPull, edit, headLabel, removeLabel, setBase, setState } from '../pulls.ts';
 import { merge } from '../pushes.ts';
 import type { Pull } from '../records.ts';
 import { Refusal } from '../refusal.ts';
@@ -18,7 +18,9 @@ const Creation = z.strictObject({
   body: z.string().default(''),
   draft: z.boolean().default(false),
 });
-const Update = z.strictObject({ title: z.string(), body: z.string(), state: z.enum(['open', 'closed']) }).partial();
+const Update = z
+  .strictObject({ title: z.string(), body: z.string(), base: z.string(), state: z.enum(['open', 'closed']) })
+  .partial();
 const Merge = z.strictObject({ sha: z.string(), merge_method: z.enum(['merge', 'squash']) }).partial();
 const Names = z.array(z.string().min(1));
 const Labels = z.union([Names, z.strictObject({ labels: Names }).transform(({ labels }) => labels)]);
@@ -48,8 +50,9 @@ export const pullRoutes: Routes = {
     answer(request) {
       const { site, viewer } = request;
       const pull = pullOf(request);
-      const { state, ...text } = bodyOf(request, Update);
+      const { state, base, ...text } = bodyOf(request, Update);
       edit(pull, viewer, text);
+      if (base) setBase(site, pull, viewer, base);
       if (state) setState(site, pull, viewer, state);
       return json(200, detailedBody(site, pull, null));
     },

@@ -3,14 +3,19 @@ import { type Call, json, type Reply } from '../../server.ts';
 import type { User } from '../records.ts';
 import { notImplemented, Refusal } from '../refusal.ts';
 import type { Site } from '../site.ts';
+import { actionRoutes } from './actions.ts';
 import { commentRoutes } from './comments.ts';
 import { pullRoutes } from './pulls.ts';
 import { repositoryRoutes } from './repository.ts';
 import { reviewRoutes } from './reviews.ts';
 
-const ROUTES = Object.entries({ ...repositoryRoutes, ...pullRoutes, ...commentRoutes, ...reviewRoutes }).map(
-  ([template, route]) => ({ ...route, template, pattern: patternOf(template) }),
-);
+const ROUTES = Object.entries({
+  ...actionRoutes,
+  ...repositoryRoutes,
+  ...pullRoutes,
+  ...commentRoutes,
+  ...reviewRoutes,
+}).map(([template, route]) => ({ ...route, template, pattern: patternOf(template) }));
 
 export function describeRest(call: Call): string {
   return ROUTES.find(({ pattern }) => pattern.test(requestLine(call)))?.template ?? requestLine(call);
