@@ -22,6 +22,7 @@ export function activitiesOf(event: CliEvent): Activity[] {
   if (event.type === 'api_retry') {
     return [{ type: 'warning', text: `The model's API failed (${event.error_status ?? 'no answer'})` }];
   }
+  if (event.type === 'model_fallback') return [{ type: 'warning', text: truncate(event.content) }];
   if (event.type !== 'assistant' && event.type !== 'user') return [];
   const lane = event.subagent_type ? { lane: event.subagent_type } : {};
   const isFailure = event.type === 'assistant' && event.error !== undefined;
@@ -43,7 +44,7 @@ export function activitiesOf(event: CliEvent): Activity[] {
   });
 }
 
-function summarise(input: Record<string, unknown>): string {
+export function summarise(input: Record<string, unknown>): string {
   return SUMMARY_INPUTS.map((name) => input[name]).find((value) => typeof value === 'string') ?? JSON.stringify(input);
 }
 

@@ -5,7 +5,7 @@ import type { Argv } from '../machine/run.ts';
 import type { ProcessOptions } from '../machine/supervise.ts';
 import { permissionFlags, permissionRules } from './permissions.ts';
 import { ignorePlaceholders } from './placeholders.ts';
-import type { TurnRequest } from './request.ts';
+import type { Limits, TurnRequest } from './request.ts';
 import { packageFolders, sandboxSettings } from './sandbox.ts';
 
 const CLI_ENV = {
@@ -59,11 +59,17 @@ export function prepareCommand(request: TurnRequest<unknown>, folder: string): P
   ];
   const env = {
     ...(sandbox && packageFolders(request.cwd)),
+    ...commandTimeouts(limits),
     ...request.env,
     ...CLI_ENV,
     ...(sandbox && ignorePlaceholders(shared, request.env)),
   };
   return { argv: [request.bin, ...args], cwd: request.cwd, env };
+}
+
+/** The CLI's own limits are two and ten minutes, which many test suites pass. */
+function commandTimeouts({ commandMs, totalMs }: Limits): Record<string, string> {
+  return { BASH_DEFAULT_TIMEOUT_MS: String(Math.ceil(commandMs)), BASH_MAX_TIMEOUT_MS: String(Math.ceil(totalMs)) };
 }
 
 /**

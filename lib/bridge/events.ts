@@ -73,6 +73,8 @@ const rateLimit = z.object({
   rate_limit_info: z.object({
     status: z.string(),
     resetsAt: maybe(z.number()),
+    isUsingOverage: maybe(z.boolean()),
+    errorCode: label,
     unifiedWindows: maybe(z.object({ seven_day: z.object({ utilization: z.number(), resetsAt: z.number() }) })),
   }),
 });
@@ -86,13 +88,22 @@ const result = z.object({
   result: label,
   errors: listOf(z.string()),
   structured_output: z.unknown().optional(),
+  permission_denials: listOf(z.object({ tool_name: z.string(), tool_input: z.record(z.string(), z.unknown()) })),
   total_cost_usd: maybe(z.number()),
   model_usage_since_last_result: maybe(z.record(z.string(), modelTokens)),
 });
-const cliEvent = z.discriminatedUnion('type', [init, retry, assistant, user, rateLimit, result]);
+const fallback = z.object({ type: z.literal('model_fallback'), content: z.string() });
+/** The answer to `costRequest`, or a refusal of it. */
+const cost = z.object({
+  type: z.literal('control_response'),
+  response: z.object({ response: z.object({ text: z.string() }).catch({ text: '' }) }),
+});
+const cliEvent = z.discriminatedUnion('type', [init, retry, fallback, assistant, user, rateLimit, cost, result]);
 
 export type CliEvent = z.infer<typeof cliEvent>;
 export type InitEvent = z.infer<typeof init>;
+export type AssistantEvent = z.infer<typeof assistant>;
+export type RateLimitEvent = z.infer<typeof rateLimit>;
 export type ResultEvent = z.infer<typeof result>;
 
 /** Undefined for a line that is not an event we read. A `system` event gets its subtype as its type. */
@@ -112,6 +123,11 @@ export function failedServers({ mcp_servers }: InitEvent): string[] {
 /** A line of input. Without `client_composed`, `@/path` in the text would attach a file, and `/clear` would run. */
 export function userMessage(uuid: string, content: string): string {
   return JSON.stringify({ type: 'user', uuid, client_composed: true, message: { role: 'user', content } });
+}
+
+/** A line of input that asks what the session has cost so far. The CLI answers it by itself, also during a tool call. */
+export function costRequest(id: string): string {
+  return JSON.stringify({ type: 'control_request', request_id: id, request: { subtype: 'get_session_cost' } });
 }
 
 /** The longest valid line holds a 5 MB image twice, in base64. */

@@ -3,10 +3,8 @@ import { NOT_FOUND, run } from '../machine/run.ts';
 
 export type Login = { ok: true; version: string; pays: string } | { ok: false; problem: string; fix: string };
 
-/** Older versions ignore `client_composed`, and would attach any file that a ticket names with `@`. */
-const OLDEST_VERSION = '2.1.248';
-/** The newest flags that a turn passes. Looking for them in `--help` is more reliable than a version number. */
-const NEEDED_FLAGS = ['--system-prompt-snapshot', '--forward-subagent-text'];
+/** The first whose `--agents` takes a file. The flag itself is older, so `--help` cannot tell. */
+const OLDEST_VERSION = '2.1.281';
 const INSTALL = 'Install it with `npm install -g @anthropic-ai/claude-code`, or set LO_CLAUDE_BIN to where it is.';
 const UPDATE = 'Run `claude update`.';
 const LOG_IN = 'Run `claude auth login`, or put ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN in the .env file.';
@@ -21,18 +19,16 @@ type AuthStatus = z.infer<typeof authStatus>;
 
 /** Checks that a login exists. It calls no model, so it cannot tell whether the login has expired. */
 export async function checkLogin(bin: string, env: Record<string, string>): Promise<Login> {
-  const [about, help] = await Promise.all([run([bin, '--version'], { env }), run([bin, '--help'], { env })]);
+  const about = await run([bin, '--version'], { env });
   const version = about.stdout.match(/^(\d+\.\d+\.\d+)\S* \(Claude Code\)/m)?.[1];
   if (!version) {
     const problem = about.exitCode === NOT_FOUND ? 'was not found' : 'did not tell its version';
     return { ok: false, problem: `Claude Code ("${bin}") ${problem}.`, fix: INSTALL };
   }
   if (version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) < 0) {
-    const problem = `Claude Code is ${version}; before ${OLDEST_VERSION} it obeys commands in a ticket's text.`;
+    const problem = `Claude Code is ${version}, but agents need ${OLDEST_VERSION} or later.`;
     return { ok: false, problem, fix: UPDATE };
   }
-  const missing = NEEDED_FLAGS.find((flag) => !help.stdout.includes(flag));
-  if (missing) return { ok: false, problem: `Claude Code ${version} has no ${missing}.`, fix: UPDATE };
 
   const status = parseStatus((await run([bin, 'auth', 'status'], { env })).stdout);
   if (!status) return { ok: false, problem: '`claude auth status` gave no readable answer.', fix: LOG_IN };

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Activity } from '../domain/activity.ts';
+import type { Spend } from './spend.ts';
 
 export interface TurnRequest<T> {
   bin: string;
@@ -8,7 +9,8 @@ export interface TurnRequest<T> {
   env: Record<string, string>;
   /** Where the turn's private files go. They keep secrets off the command line, and are deleted afterwards. */
   tempDir: string;
-  session: { id: string; resume: boolean };
+  /** `costUsd` is the `sessionCostUsd` of its last turn. */
+  session: { id: string; resume: boolean; costUsd?: number };
   model: string;
   /** Appended to the system prompt, on a resume too. */
   rules: string;
@@ -33,6 +35,12 @@ export interface TurnRequest<T> {
   signal: AbortSignal;
   /** Polled for as long as the session can take a message. Each text is sent to the agent. */
   inbox?: () => string[];
+  /** Polled while the agent works. False ends the turn, unless its result is being handed in. */
+  mayKeepSpending?: () => boolean;
+  /** Called with the turn's spend so far, whenever its cost changes. */
+  onSpend?: (spend: Spend) => void;
+  /** A reply was past the subscription's limit, and is billed as extra usage. That limit resets at `until`. */
+  onExtraUsage?: (until: number | undefined) => void;
   onActivity(activity: Activity): void;
   onStart(started: { failedServers: string[] }): void;
   onQuota(quota: Quota): void;
@@ -55,6 +63,8 @@ export interface Sandbox {
 export interface Limits {
   silenceMs: number;
   totalMs: number;
+  /** For a command that the agent gives no time limit of its own. */
+  commandMs: number;
   maxBudgetUsd?: number;
 }
 

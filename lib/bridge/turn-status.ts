@@ -1,26 +1,23 @@
 import * as z from 'zod';
+import type { Pause } from '../domain/world.ts';
 import type { Exit } from '../machine/supervise.ts';
 import { truncate } from './activity.ts';
+import { type ApiFailure, refusalCause } from './api-failure.ts';
 import type { ResultEvent } from './events.ts';
 
 export type TurnStatus<T> =
   | { kind: 'result'; value: T }
-  /** No session can work until this is over. `until` is in milliseconds since the epoch, and may be in the past. */
-  | { kind: 'paused'; cause: 'usage' | 'login' | 'credit'; until?: number; message: string }
+  /** Claude would refuse any other prompt too. `until` is in milliseconds since the epoch, and may be in the past. */
+  | { kind: 'paused'; cause: Pause['cause']; until?: number; message: string }
   /** The session is unknown, its id is taken, or it has grown too long: only a new session can continue. */
   | { kind: 'unresumable'; message: string }
   /** Stopped through the request's abort signal. */
   | { kind: 'stopped' }
   /** Not the agent's fault: the CLI was killed from outside, or the API was unreachable or overloaded. */
   | { kind: 'interrupted'; message: string }
+  /** It reached `maxBudgetUsd`, or `mayKeepSpending` said no. */
   | { kind: 'over-budget' }
   | { kind: 'failed'; message: string };
-
-/** Details of a failed API request, collected from the events before the result. */
-export interface ApiFailure {
-  error?: string;
-  resetsAt?: number;
-}
 
 /** How a shell or the CLI itself reports SIGHUP, SIGINT, SIGKILL and SIGTERM. */
 const KILLED_CODES = [129, 130, 137, 143];
@@ -37,19 +34,10 @@ export function statusOfResult<T>(event: ResultEvent, apiFailure: ApiFailure, sc
   if (reason.startsWith('aborted_'))
     return { kind: 'interrupted', message: 'Claude Code was interrupted from outside' };
   if (reason !== 'api_error') return { kind: 'failed', message };
-  switch (apiFailure.error) {
-    case 'rate_limit':
-      return { kind: 'paused', cause: 'usage', until: apiFailure.resetsAt, message };
-    case 'authentication_failed':
-      return { kind: 'paused', cause: 'login', message };
-    case 'billing_error':
-      return { kind: 'paused', cause: 'credit', message };
-    case 'server_error':
-    case 'overloaded':
-      return { kind: 'interrupted', message };
-    default:
-      return { kind: 'failed', message };
-  }
+  const cause = refusalCause(apiFailure, event.api_error_status, message);
+  if (cause) return { kind: 'paused', cause, until: cause === 'usage' ? apiFailure.resetsAt : undefined, message };
+  const isOutage = apiFailure.error === 'server_error' || apiFailure.error === 'overloaded';
+  return { kind: isOutage ? 'interrupted' : 'failed', message };
 }
 
 /** For a CLI that exited before or during a turn. */

@@ -13,8 +13,8 @@ import type { Services } from '../loop/services.ts';
 import { lines, print } from '../machine/terminal.ts';
 import { DESK } from '../plan/actions.ts';
 import { isOnTicket, oldestFirst } from '../plan/comments.ts';
+import { describeRefusal } from '../plan/pauses.ts';
 import { plan } from '../plan/plan.ts';
-import { PAUSES } from '../plan/slots.ts';
 import { failedServers, modelPause } from '../store/facts.ts';
 import { findJob } from '../store/jobs.ts';
 import { Store } from '../store/store.ts';
@@ -94,9 +94,9 @@ async function runDesk(services: Services, comment: TicketComment): Promise<stri
   await until(() => !runner.isRunning(id), Infinity);
   const { outcome, error } = findJob(store, id) ?? {};
   // The pause is in a store that is about to go, so only its cause is worth saying.
-  const cause = modelPause.read(store)?.cause;
+  const pause = modelPause.read(store);
   if (outcome !== 'done')
-    throw new Error(`The desk gave no answer: ${cause ? PAUSES[cause] : (error ?? 'its worker died')}`);
+    throw new Error(`The desk gave no answer: ${pause ? describeRefusal(pause) : (error ?? 'its worker died')}`);
   const ticket = await trackerOf(trackers, comment.key).read(comment.key);
   return ticket?.thread.find(({ id }) => id === answerId(comment.id))?.body ?? null;
 }

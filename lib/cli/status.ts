@@ -4,7 +4,7 @@ import { overdue } from '../loop/watchdog.ts';
 import { lines } from '../machine/terminal.ts';
 import { nameOf } from '../plan/actions.ts';
 import { isOver } from '../plan/decision.ts';
-import { describePause } from '../plan/slots.ts';
+import { describePause } from '../plan/pauses.ts';
 import { gateInFile } from '../store/gate-file.ts';
 import { Store } from '../store/store.ts';
 import { dollars, duration } from '../text/format.ts';

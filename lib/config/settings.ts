@@ -69,6 +69,7 @@ export const FIELDS = {
   LO_DISK_FLOOR: withDefault(is.number(0, MILLION), '2'),
   LO_MAX_OPEN_PRS: withDefault(is.integer(0, MILLION), '0'),
   LO_USAGE_CEILING: withDefault(is.number(0, 1), '0.9'),
+  LO_EXTRA_USAGE: withDefault(is.flag, '0'),
   LO_TICKET_BUDGET_USD: withDefault(is.number(0, MILLION), '0'),
   LO_DAILY_BUDGET_USD: withDefault(is.number(0, MILLION), '0'),
   LO_SILENCE_MINUTES: withDefault(is.number(0.01, 1440), '15'),

@@ -45,6 +45,14 @@ export interface Order {
  */
 export type Outcome = 'done' | 'failed' | 'cut' | 'stopped';
 
+/** Why work is parked, and the last error on the way there. */
+export interface Bound {
+  reason: string;
+  detail: string | null;
+  /** What a person can do about it, as Markdown. */
+  cure?: string;
+}
+
 /** What a job's model turn produced. It is kept from the moment that it is paid for until all of it is posted. */
 export interface SavedResult<T = unknown> {
   /** The job that produced it. Its writes carry this id, whichever later job makes them. */

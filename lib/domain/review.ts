@@ -32,4 +32,6 @@ export interface Review {
   summary: string;
   findings: Finding[];
   concerns: JudgedConcern[];
+  /** If the reviewer could not verify the change: what Claude Code denied it, and the cure, as Markdown. */
+  denied?: string;
 }

@@ -1,5 +1,5 @@
 import type { SkippedComment, TicketComment } from './comment.ts';
-import type { Job } from './job.ts';
+import type { Bound, Job } from './job.ts';
 import type { Check, Pull } from './pull.ts';
 import type { Ticket } from './ticket.ts';
 
@@ -103,6 +103,8 @@ export interface TicketRecord {
   failures: number;
   /** Jobs in a row that were cut short by a crash or an outage. */
   interruptions: number;
+  /** What the last job ran into, if another try would run into it too. */
+  obstacle: Bound | null;
   lastError: string | null;
   lastEndedAt: number;
   /** What the ticket's budget counts: the spend since it was last parked. */
@@ -132,7 +134,9 @@ export interface Hold {
 
 /** No model can be called. Once `until` has passed, one job tries, and lifts the pause if it gets an answer. */
 export interface Pause {
-  cause: 'usage' | 'login' | 'credit';
+  cause: 'usage' | 'extra-usage' | 'login' | 'credit' | 'spend-limit' | 'organisation' | 'access' | 'model';
+  /** For the cause `model`: the setting to correct, and its value. */
+  model?: { setting: string; name: string };
   since: number;
   until: number;
 }

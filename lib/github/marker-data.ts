@@ -34,7 +34,9 @@ const proof = z.object({
 });
 
 export const DETAILS: z.ZodType<Details> = z.object({
-  review: z.object({ summary: text, findings: z.array(finding), concerns: z.array(concern) }).optional(),
+  review: z
+    .object({ summary: text, findings: z.array(finding), concerns: z.array(concern), denied: text.optional() })
+    .optional(),
   responses: z.array(response).optional(),
   proof: proof.optional(),
   waivedBy: text.optional(),

@@ -11,6 +11,7 @@ import { askAgent, labelledModel } from './shared/agent-turn.ts';
 import { type Assignment, type PullJob, prepareWorktree, readAssignment } from './shared/assignment.ts';
 import { briefing, commitsBlock, diffBlock, findingsBlock } from './shared/briefing.ts';
 import { type JobContext, produceOnce } from './shared/context.ts';
+import { deniedNote } from './shared/denials.ts';
 import { block, commentText, promptText } from './shared/prompts.ts';
 import { reviewResult } from './shared/results.ts';
 import { visibleChangeInFiles } from './shared/visible-change.ts';
@@ -46,7 +47,7 @@ async function examine(context: JobContext, assignment: Assignment): Promise<{ m
   const agenda = agendaOf(earlier, concerns);
   const prompt = await promptFor(context, assignment, kind, agenda);
   await worktree.takeFromBase(isAgentConfig);
-  const { value } = await askAgent(context, {
+  const { value, denials } = await askAgent(context, {
     job,
     worktree,
     prompt,
@@ -58,11 +59,12 @@ async function examine(context: JobContext, assignment: Assignment): Promise<{ m
     model: LO_REVIEW_MODEL ?? labelledModel(ticket) ?? LO_MODEL,
   });
   const { verdict, review } = judge(earlier, concerns, value);
+  const denied = (verdict === 'unverified' && deniedNote(denials)) || undefined;
   const standing = review.findings.filter(stands).length;
   const outcome = `${VERDICTS[verdict]}${standing > 0 ? `, with ${count(standing, 'finding')}` : ''}`;
   return {
     marker: {
-      ...{ kind, verdict, head: tip, findings: standing, details: { review } },
+      ...{ kind, verdict, head: tip, findings: standing, details: { review: { ...review, denied } } },
       visible: value.visible || files.visible,
       reshoot: files.reshoot,
       views: history.views.length > 0 ? [] : value.views,
@@ -70,6 +72,7 @@ async function examine(context: JobContext, assignment: Assignment): Promise<{ m
     text: paragraphs(
       `**${kind === 'review' ? 'Review' : 'Re-check'} of ${shortSha(tip)}: ${outcome}.**`,
       renderReview(review),
+      denied,
     ),
   };
 }

@@ -24,6 +24,7 @@ export async function runJob(context: JobContext, job: Job): Promise<JobResult> 
   } catch (thrown) {
     const error = context.signal.reason ?? thrown;
     context.journal.report({ type: 'warning', text: messageOf(error) });
+    if (error instanceof JobEnd && error.obstacle) context.journal.recordObstacle(error.obstacle);
     return { outcome: outcomeOf(error), error: context.redact(messageOf(error)) };
   }
 }

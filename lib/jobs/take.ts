@@ -3,8 +3,8 @@ import type { WorkJob } from '../domain/job.ts';
 import type { TicketDetails } from '../domain/ticket.ts';
 import { newBody } from '../github/body.ts';
 import { renderOpening } from '../github/markers.ts';
-import { PROBES_PAUSED } from '../plan/bounds.ts';
-import { describePause } from '../plan/slots.ts';
+import { whyNoModel } from '../plan/budgets.ts';
+import { PROBES_PAUSED } from '../plan/pauses.ts';
 import { oneLine } from '../text/format.ts';
 import { plain } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
@@ -62,8 +62,8 @@ async function waitForTurnToClaim({ journal, policy, signal, readLocal }: JobCon
     if (tries === 0) journal.report({ type: 'step', text: "Waiting to see Claude answer another ticket's agent" });
     await sleep(POLL_MS, undefined, { signal });
   }
-  const { pause } = readLocal();
-  if (pause && pause.until > Date.now()) throw new JobEnd('stopped', describePause(pause));
+  const noModel = whyNoModel({ policy, local: readLocal(), now: Date.now() });
+  if (noModel) throw new JobEnd('stopped', noModel);
 }
 
 /** Uses the tracker's name for the branch, or the next free one. A branch that this same claim made is reused. */

@@ -1,11 +1,12 @@
 // The chores that cannot be taken back. Each reads its work again, and goes ahead only if `plan` still asks for it.
 
 import { Skipped } from '../domain/errors.ts';
+import type { Bound } from '../domain/job.ts';
 import type { Marker, RedraftCause } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { PartialWorld } from '../domain/world.ts';
 import { rereadPull, rereadTicket } from '../jobs/shared/reread.ts';
-import type { Bound, Chore, FinalChore } from '../plan/actions.ts';
+import type { Chore, FinalChore } from '../plan/actions.ts';
 import { isOnTicket } from '../plan/comments.ts';
 import { decideAgain, decideDeskAgain, type Redecision } from '../plan/decide-again.ts';
 import { afterPark } from '../plan/records.ts';
@@ -111,7 +112,7 @@ export async function park(services: Services, planned: ChoreOf<'park'>): Promis
     // If an earlier try posted its marker and got no further, that marker is the last one.
     const last = pull.markers.at(-1);
     const isRepeat = last?.kind === 'parked' && acks.every((id) => last.acks.includes(id));
-    const details = { question: paragraphs(`${chore.reason}.`, chore.detail) };
+    const details = { question: paragraphs(`${chore.reason}.`, chore.detail, chore.cure) };
     const marker: Marker = { kind: 'parked', job: `park-${pull.markers.length}`, acks, details };
     if (!isRepeat) await github.postMarker(pull.number, marker, text);
   } else {
@@ -131,8 +132,8 @@ export async function giveUp(services: Services, planned: ChoreOf<'give-up'>): P
   recordPark(store, planned.key, false);
 }
 
-function parkingText(heading: string, { reason, detail }: Bound): string {
-  return paragraphs(heading, `${plain(reason).replaceAll('\\_', '_')}.`, detail && fenced(detail));
+function parkingText(heading: string, { reason, detail, cure }: Bound): string {
+  return paragraphs(heading, `${plain(reason).replaceAll('\\_', '_')}.`, detail && fenced(detail), cure);
 }
 
 function recordPark(store: Store, key: string, needsHold: boolean): void {

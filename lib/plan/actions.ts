@@ -1,5 +1,5 @@
 import type { TicketComment, UnansweredComment } from '../domain/comment.ts';
-import type { Job, Subject, Work } from '../domain/job.ts';
+import type { Bound, Job, Subject, Work } from '../domain/job.ts';
 import type { RedraftCause, RepairCause } from '../domain/marker.ts';
 import { oneLine } from '../text/format.ts';
 import type { Checklist } from './summary.ts';
@@ -12,12 +12,6 @@ export interface Alert {
   title: string | null;
   url: string | null;
   reason: string;
-}
-
-/** A bound that was reached, and the last error on the way there. */
-export interface Bound {
-  reason: string;
-  detail: string | null;
 }
 
 /** The chores that cannot be taken back. Each is decided again on a fresh reading, just before it is done. */

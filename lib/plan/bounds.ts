@@ -1,10 +1,10 @@
 // The bounds on attempts and spend.
 
 import type { UnansweredComment } from '../domain/comment.ts';
-import type { Job } from '../domain/job.ts';
-import type { PartialWorld, Pause, Policy } from '../domain/world.ts';
+import type { Bound } from '../domain/job.ts';
+import type { PartialWorld } from '../domain/world.ts';
 import { dollars, oneLine } from '../text/format.ts';
-import { type Bound, type Chore, describeAction, subjectOf } from './actions.ts';
+import { type Chore, describeAction, subjectOf } from './actions.ts';
 import { HOUR_MS, wasSeen } from './comments.ts';
 import { type Decision, RANK, type Step } from './decision.ts';
 import { NO_ATTEMPTS, recordOf } from './records.ts';
@@ -19,10 +19,6 @@ const MAX_INTERRUPTIONS = 10;
 const MAX_EARLY_FAILURES = 3;
 /** So that what failed last night does not hold up this one. */
 const EARLY_FAILURES_COUNT_MS = 12 * HOUR_MS;
-/** The CLI refuses a budget of nothing. */
-const LEAST_BUDGET_USD = 0.01;
-/** When Claude names no reset time, one job tries again after this many probes. */
-export const PROBES_PAUSED = 10;
 
 /** The step as it is, or a wait before its job is retried, or the chore that `giveUp` makes once a bound is reached. */
 export function withinBounds(
@@ -35,10 +31,13 @@ export function withinBounds(
   const { job, rank } = step.wanted;
   const stored = recordOf(local, subjectOf(job).key);
   // This same tick will mark a new comment as seen, which resets the attempts.
-  const { failures, interruptions } = comments.some((comment) => !wasSeen(comment, local)) ? NO_ATTEMPTS : stored;
-  const park = (reason: string, detail: string | null): Step => {
-    return { stage: 'parked', reason, chores: [giveUp({ reason, detail })] };
+  const { failures, interruptions, obstacle } = comments.some((comment) => !wasSeen(comment, local))
+    ? NO_ATTEMPTS
+    : stored;
+  const park = (reason: string, detail: string | null, cure?: string): Step => {
+    return { stage: 'parked', reason, chores: [giveUp({ reason, detail, cure })] };
   };
+  if (obstacle) return park(obstacle.reason, obstacle.detail, obstacle.cure);
   const task = describeAction(job);
   if (failures >= MAX_ATTEMPTS) return park(`${MAX_ATTEMPTS} attempts to ${task} failed`, stored.lastError);
   if (interruptions >= MAX_INTERRUPTIONS) {
@@ -55,32 +54,6 @@ export function withinBounds(
     return { stage: step.stage, reason: `waiting to try again after: ${oneLine(stored.lastError ?? 'a failure')}` };
   }
   return step;
-}
-
-/** The most that a job's next turn may cost, if a budget is set. */
-export function budgetLeft(job: Job, { policy, local }: Pick<PartialWorld, 'policy' | 'local'>): number | undefined {
-  const left = [];
-  if (policy.dailyBudgetUsd > 0) left.push(policy.dailyBudgetUsd - local.spentTodayUsd);
-  if (policy.ticketBudgetUsd > 0 && job.kind !== 'desk') {
-    left.push(policy.ticketBudgetUsd - recordOf(local, job.key).spentUsd);
-  }
-  return left.length > 0 ? Math.max(LEAST_BUDGET_USD, Math.min(...left)) : undefined;
-}
-
-/** The pause that follows when Claude refuses a call. One that goes on keeps its start, so that it is one alert. */
-export function pauseAfterRefusal(
-  earlier: Pause | undefined,
-  { cause, until = 0 }: { cause: Pause['cause']; until?: number },
-  { pollMs }: Policy,
-  now: number,
-): Pause {
-  const since = earlier?.cause === cause ? earlier.since : now;
-  return { cause, since, until: until > now ? until : now + PROBES_PAUSED * pollMs };
-}
-
-/** An answer ends a pause only once its time is up. An earlier one may have been on its way when the pause began. */
-export function pauseAfterAnswer(pause: Pause | undefined, now: number): Pause | undefined {
-  return pause && pause.until > now ? pause : undefined;
 }
 
 /** Why no new ticket is taken, if too many recent ones failed before they had any code. */

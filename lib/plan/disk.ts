@@ -1,6 +1,7 @@
 // A full disk is no ticket's fault.
 import type { Policy } from '../domain/world.ts';
-import { MAX_ATTEMPTS, PROBES_PAUSED } from './bounds.ts';
+import { MAX_ATTEMPTS } from './bounds.ts';
+import { PROBES_PAUSED } from './pauses.ts';
 
 export const DISK_FULL = 'the disk is full';
 

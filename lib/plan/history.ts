@@ -7,6 +7,9 @@ import type { Ticket } from '../domain/ticket.ts';
 import type { View } from '../domain/view.ts';
 import { blocks, reviewOf } from './findings.ts';
 
+/** One session may have been unlucky. Two point at something that only a person can supply. */
+export const MAX_UNVERIFIED = 2;
+
 /** What our comments on a pull request add up to. It needs no store, so losing the store repeats nothing. */
 export interface PullHistory extends Review {
   /** A first version was pushed. */
@@ -126,12 +129,16 @@ function effect(history: PullHistory, marker: PostedMarker): Change {
 
 function afterReview(history: PullHistory, marker: PostedMarker<'review' | 'recheck'>): Change {
   const isWhole = marker.kind === 'review';
+  const review = reviewOf(marker);
+  // A second reviewer would be denied what the first was.
+  const unverified = review.denied ? MAX_UNVERIFIED : (isWhole ? 0 : history.unverified) + 1;
   return {
-    ...reviewOf(marker),
+    ...review,
+    denied: review.denied,
     review: marker,
     reviewed: marker.head,
     ownHead: marker.head,
-    unverified: marker.verdict === 'unverified' ? (isWhole ? 0 : history.unverified) + 1 : 0,
+    unverified: marker.verdict === 'unverified' ? unverified : 0,
     unverifiedWaivedBy: null,
     fixPass: isWhole || history.fixPass === 'unused' ? 'unused' : 'done',
     details: { ...history.details, left: [] },

@@ -2,7 +2,7 @@ import type { World } from '../domain/world.ts';
 import { digest } from '../text/format.ts';
 import { type Alert, type Chore, subjectOf } from './actions.ts';
 import type { Decision } from './decision.ts';
-import { describePause } from './slots.ts';
+import { describePause } from './pauses.ts';
 
 export const DESK_FOLDER = 'desk';
 

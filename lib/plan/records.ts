@@ -7,7 +7,7 @@ import type { BoardItem } from './decision.ts';
 /** GitHub's times are whole seconds, and its clock may differ from ours. */
 const CLOCK_SLACK_MS = 2_000;
 
-export const NO_ATTEMPTS = { failures: 0, interruptions: 0 } as const;
+export const NO_ATTEMPTS = { failures: 0, interruptions: 0, obstacle: null } as const;
 
 export const FRESH_RECORD: TicketRecord = {
   ...NO_ATTEMPTS,

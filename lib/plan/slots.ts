@@ -1,5 +1,5 @@
-import type { Pause, World } from '../domain/world.ts';
-import { dollars } from '../text/format.ts';
+import type { World } from '../domain/world.ts';
+import { whyNoModel } from './budgets.ts';
 
 export const GB = 2 ** 30;
 
@@ -15,16 +15,6 @@ export interface Slots {
 export const gigabytes = (bytes: number): string => `${Number((bytes / GB).toFixed(2))} GB`;
 
 export const PAUSED_BY_USER = 'paused by you; `resume` goes on';
-
-export const PAUSES: Record<Pause['cause'], string> = {
-  usage: "Claude's usage limit is reached",
-  login: 'the Claude login has expired (run `claude auth login`)',
-  credit: 'the Anthropic account is out of credit',
-};
-
-export function describePause({ cause, until }: Pause): string {
-  return `${PAUSES[cause]}; paused until ${new Date(until).toISOString()}`;
-}
 
 /** How many more jobs may start. */
 export function slotsOf(world: World): Slots {
@@ -46,11 +36,9 @@ function limits({ machine, policy, local, now }: World): Limit[] {
     found.push({ free: Math.max(0, agents - local.running.length), text, byMemory: false });
   };
   if (local.paused) atMost(0, PAUSED_BY_USER);
-  if (local.pause && now < local.pause.until) atMost(0, describePause(local.pause));
+  const noModel = whyNoModel({ policy, local, now });
+  if (noModel) atMost(0, noModel);
   else if (local.pause) atMost(1, 'one agent is finding out whether Claude answers again');
-  if (policy.dailyBudgetUsd > 0 && local.spentTodayUsd >= policy.dailyBudgetUsd) {
-    atMost(0, `LO_DAILY_BUDGET_USD (${dollars(policy.dailyBudgetUsd)}) was spent in the last 24 hours`);
-  }
   if (machine.diskFull) atMost(0, machine.diskFull);
   if (machine.freeDiskBytes < policy.diskFloorBytes) {
     atMost(0, `free disk is below LO_DISK_FLOOR (${gigabytes(policy.diskFloorBytes)})`);

@@ -6,7 +6,7 @@ import { count, digest, oneLine, shortSha } from '../text/format.ts';
 import { paragraphs } from '../text/markdown.ts';
 import { EVIDENCE_NAMES, type Evidence, type EvidenceState, type PullStatus } from './evidence.ts';
 import { blocks, describeFinding, isOpen, stands } from './findings.ts';
-import type { PullHistory } from './history.ts';
+import { MAX_UNVERIFIED, type PullHistory } from './history.ts';
 
 /** What the top of a pull request's body shows. */
 export interface Checklist {
@@ -24,8 +24,6 @@ export interface Checklist {
 
 /** Enough for a finding and the reason why it was left. The comments have all of it. */
 const LINE_LIMIT = 400;
-/** One session may have been unlucky. Two point at something that only a person can supply. */
-const MAX_UNVERIFIED = 2;
 const EDITED = '**The ticket was edited after this was reviewed.** Comment to say whether to rework it.';
 
 export function checklistOf({ pull, history, evidence, isEdited }: PullStatus): Checklist {
@@ -97,7 +95,7 @@ export function questionLine({ details }: PostedMarker): string {
 
 /** What a person must decide, once the agents have had their tries. Null if nothing is in dispute. */
 export function disputeOf({ pull, history, evidence }: PullStatus): string | null {
-  const { proof, findings, fixPass, unverified, summary, reviewed } = history;
+  const { proof, findings, fixPass, unverified, summary, reviewed, denied } = history;
   const retry = 'Reply `try again` for another try, or say what to change.';
   if (evidence.checks.state === 'failed' && proof?.next === 'dispute') {
     const fails = `${evidence.checks.text} on ${shortSha(pull.head)}, and the agent could not fix it. It does not fail on the base.`;
@@ -112,7 +110,9 @@ export function disputeOf({ pull, history, evidence }: PullStatus): string | nul
       `After the fix pass, the reviewer still holds ${count(blockers.length, 'blocking finding')} against it:`,
     blockers.map(disputedFinding).join('\n'),
     unverified >= MAX_UNVERIFIED &&
-      `Two reviewers could not verify this change. The second wrote: ${oneLine(summary, 1_000)}`,
+      (denied
+        ? paragraphs(`The reviewer could not verify this change, and wrote: ${oneLine(summary, 1_000)}`, denied)
+        : `Two reviewers could not verify this change. The second wrote: ${oneLine(summary, 1_000)}`),
     `${retry} To accept it as it is, reply \`overrule\` or mark it ready.`,
   );
 }

@@ -11,7 +11,7 @@ import { nameOf } from '../plan/actions.ts';
 import { isReady, NEEDS_PERSON, type Stage } from '../plan/decision.ts';
 import { describeFinding, stands } from '../plan/findings.ts';
 import { historyOf } from '../plan/history.ts';
-import { describePause } from '../plan/slots.ts';
+import { describePause } from '../plan/pauses.ts';
 import { screenshotFiles } from '../store/activity.ts';
 import { filedSince } from '../store/filed.ts';
 import { jobsSince, type Spend } from '../store/jobs.ts';

@@ -26,7 +26,7 @@ export const ordinary = {
   skillDirs: [],
   subagents: {},
   denyRead: [],
-  limits: { silenceMs: 60_000, totalMs: 90_000 },
+  limits: { silenceMs: 60_000, totalMs: 90_000, commandMs: 60_000 },
   onStart() {},
   onQuota() {},
 } satisfies Partial<TurnRequest<unknown>>;

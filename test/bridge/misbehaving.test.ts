@@ -27,7 +27,7 @@ function fake(...lines: string[]) {
 }
 
 test.concurrent('a CLI that sends its result and stays is ended, and the inbox is left alone once its input is closed', async () => {
-  const echoPrompt = 'head -n 1';
+  const echoPrompt = 'read cost; read -r prompt; printf "%s\\n" "$prompt"';
   const { run, cwd } = fake(echoPrompt, INIT, RESULT, 'cat > /dev/null', 'touch closed', 'exec sleep 600');
   const inbox = () => (existsSync(join(cwd, 'closed')) ? expect.unreachable() : []);
   expect((await run({ inbox, limits: { silenceMs: 1000, totalMs: 600_000 } })).status).toEqual(finished);
@@ -91,7 +91,7 @@ test('after its result, a CLI has only the grace period, however much it prints'
 });
 
 test('hours on the clock, as after a sleep, use up no limit', async () => {
-  const { run } = fake(INIT, 'read prompt', 'read message', RESULT);
+  const { run } = fake(INIT, 'grep -q "Good morning"', RESULT);
   vi.useFakeTimers({ toFake: ['Date', 'performance', 'hrtime'] });
   onTestFinished(() => void vi.useRealTimers());
   const onStart = () => vi.advanceTimersByTime(8 * 3600_000);

@@ -24,9 +24,10 @@ test('the login check says how to fix a missing login, a missing binary and an o
   expect(await fix(installedClaude()!)).toContain('claude auth login');
   expect(await fix('no-such-claude')).toContain('LO_CLAUDE_BIN');
   expect(await checkLogin(version('2.1.99'), env)).toMatchObject({
-    problem: expect.stringContaining('before 2.1.248'),
+    problem: 'Claude Code is 2.1.99, but agents need 2.1.281 or later.',
   });
-  expect(await checkLogin(version('2.1.250'), env)).toMatchObject({ problem: expect.stringContaining('has no --') });
+  expect(await fix(version('2.1.280'))).toContain('claude update');
+  expect(await fix(version('2.1.281'))).not.toContain('claude update');
 });
 
 test('attaching resumes the session in its folder, with only the given environment', async () => {

@@ -3,13 +3,18 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import {
+  accessWithdrawn,
   bash,
   loginExpired,
   noCredit,
+  organisationDisabled,
   promptTooLong,
   say,
   serverError,
+  spendLimit,
+  tierCap,
   together,
+  unknownModel,
   usageLimit,
   withQuota,
   withTokens,
@@ -17,6 +22,7 @@ import {
 import { done, finished, fixture, subscription } from './fixture.ts';
 
 const inAnHour = Math.floor(Date.now() / 1000 + 3600) * 1000;
+const unpaid = { status: 402, error: { type: 'billing_error', message: 'There is an issue with your billing.' } };
 
 test('a resumed session has its history, the current rules, a cumulative cost and its own tokens', async () => {
   const { run, model, activity, tempDir } = await fixture([
@@ -65,11 +71,12 @@ test('the usage limit pauses until its reset, and the same session then goes on 
     until: inAnHour,
   });
 
-  const onQuota = vi.fn();
+  const [onQuota, onExtraUsage] = [vi.fn(), vi.fn()];
   play(withQuota(done, { weeklyUsed: 0.42, resetsAt: inAnHour }));
-  expect((await run({ onQuota })).status).toEqual(finished);
+  expect((await run({ onQuota, onExtraUsage })).status).toEqual(finished);
   expect(model.turns.at(-1)!.text).toContain('First try');
   expect(onQuota).toHaveBeenCalledWith({ weeklyUsed: 0.42, resetsAt: inAnHour });
+  expect(onExtraUsage).not.toHaveBeenCalled();
 });
 
 test('a usage limit that names no reset still pauses', async () => {
@@ -93,10 +100,18 @@ test('an expired login pauses without the ten retries, and the session resumes',
 test.each([
   ['no login', done, {}, { kind: 'paused', cause: 'login' }],
   ['no credit', noCredit(), undefined, { kind: 'paused', cause: 'credit' }],
+  ['an unpaid bill', unpaid, undefined, { kind: 'paused', cause: 'credit' }],
+  ['a spend limit', spendLimit(), undefined, { kind: 'paused', cause: 'spend-limit' }],
+  ["a workspace's spend limit", spendLimit('workspace'), undefined, { kind: 'paused', cause: 'spend-limit' }],
+  ["the tier's cap", tierCap(), undefined, { kind: 'paused', cause: 'spend-limit' }],
+  ["a key's disabled organisation", organisationDisabled(), undefined, { kind: 'paused', cause: 'organisation' }],
+  ["a login's disabled organisation", organisationDisabled(), subscription, { kind: 'paused', cause: 'organisation' }],
+  ['withdrawn access', accessWithdrawn(), subscription, { kind: 'paused', cause: 'access' }],
+  ['an unknown model', unknownModel, undefined, { kind: 'paused', cause: 'model' }],
   ['a prompt that is too long', promptTooLong(), undefined, { kind: 'unresumable' }],
   ['an overloaded API', serverError(), undefined, { kind: 'interrupted' }],
 ])('%s is not the failure of the agent', async (_, move, login, status) => {
-  const { run, env } = await fixture([move], login);
+  const { run, env } = await fixture(typeof move === 'function' ? move : [move], login);
   expect((await run({ env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' } })).status).toMatchObject(status);
 });
 
@@ -106,10 +121,10 @@ test('an API that drops the connection cuts the turn', async () => {
   expect((await run({ env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' } })).status).toMatchObject({ kind: 'interrupted' });
 });
 
-test('an unknown session is unresumable, and its cost is unknown', async () => {
+test('an unknown session is unresumable, and costs nothing', async () => {
   const { run, id } = await fixture([done]);
   const outcome = await run({ session: { id, resume: true } });
-  expect(outcome).toMatchObject({ status: { kind: 'unresumable' }, sessionCostUsd: undefined });
+  expect(outcome).toMatchObject({ status: { kind: 'unresumable' }, costUsd: 0 });
 });
 
 test('a turn ends at its budget, and its id cannot be started again', async () => {

@@ -23,6 +23,8 @@ const DISPUTED = [...STANDS, mark('disputed', { details: { question: 'Well?' } }
 const APPROVED_OLD = [mark('work', { head: 'old' }), look('review', 'old', 'approve')];
 const UNVERIFIED = [WORK, look('review', HEAD, 'unverified')];
 const TWICE = [...UNVERIFIED, look('recheck', HEAD, 'unverified')];
+const NO_TESTS = { summary: '', findings: [], concerns: [], denied: 'Bash: npm test' };
+const DENIED = [WORK, { ...UNVERIFIED[1], details: { review: NO_TESTS } }];
 const WAIVER = mark('answer', { details: { waivedBy: 'sam' } });
 
 const itemOf = (scene) => plan(world(scene)).items[0];
@@ -78,6 +80,8 @@ test.each([
   ],
   ['one "unverified"', UNVERIFIED, ['recheck']],
   ['an approval after it', [...UNVERIFIED, look('recheck', HEAD, 'approve')], ['promote']],
+  ['one "unverified" for which a permission was denied', DENIED, ['dispute']],
+  ['"try again" once it is allowed', [...DENIED, mark('disputed'), mark('answer', { retries: true })], ['recheck']],
   ['a second "unverified"', TWICE, ['dispute']],
   ['"try again" after that', [...TWICE, mark('disputed'), mark('answer', { retries: true })], ['recheck']],
   ['"overrule" after that', [...TWICE, mark('disputed'), WAIVER], ['promote']],

@@ -8,6 +8,7 @@ import { trackerOf } from '../../trackers/tracker.ts';
 import type { Assignment } from './assignment.ts';
 import { type JobContext, JobEnd, produceOnce } from './context.ts';
 import { acceptResult, type Expectation, scanAndCheck } from './corrections.ts';
+import { deniedNote } from './denials.ts';
 import { detailsOf, renderDescription, updateDescription } from './description.ts';
 import { rereadPull } from './reread.ts';
 import type { ChangeResult } from './results.ts';
@@ -61,7 +62,9 @@ export async function makeChange<T extends ChangeResult>(
   const pushed = { head, from: isOwn && !isSteered ? unpushed.start : undefined, clean: result.hadNoAgent };
   const { marker, text } = change.comment(result);
   const details = { ...detailsOf(result.description), ...marker.details, proof: isOwn ? proof : undefined };
-  const warning = proof?.check.state === 'failed' && '**The check still fails**, so this stays a draft.';
+  const warning =
+    proof?.check.state === 'failed' &&
+    paragraphs('**The check still fails**, so this stays a draft.', deniedNote(result.denials));
   await context.github.postMarker(
     job.pr,
     { ...visibleChange, ...marker, ...pushed, details, job: id },
@@ -87,12 +90,13 @@ async function push(
 async function halt(context: JobContext, { job, pull }: Assignment, id: string, result: ChangeResult): Promise<void> {
   const isFinding = result.status === 'finding';
   const heading = isFinding ? '**The answer.** This needs no change to the code.' : '**Blocked.** Comment to go on.';
-  const text = paragraphs(heading, prose(result.report));
+  const denied = !isFinding && deniedNote(result.denials);
+  const text = paragraphs(heading, prose(result.report), denied);
   if (isFinding) {
     const summary = 'The ticket asks a question, and the answer is above. There is nothing to merge.';
     await updateDescription(context, job.pr, { summary, suggestions: result.suggestions, heading: 'Options' });
   }
   await trackerOf(context.trackers, job.key).say(job.key, id, paragraphs(text, pull.url));
-  const details = { question: result.report };
+  const details = { question: paragraphs(result.report, denied) };
   await context.github.postMarker(job.pr, { kind: isFinding ? 'finding' : 'blocked', job: id, details }, text);
 }

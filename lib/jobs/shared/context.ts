@@ -1,6 +1,6 @@
 import type { Agent } from '../../bridge/turn.ts';
 import type { Config } from '../../config/config.ts';
-import type { Job, Outcome, SavedResult } from '../../domain/job.ts';
+import type { Bound, Job, Outcome, SavedResult } from '../../domain/job.ts';
 import type { View } from '../../domain/view.ts';
 import { isSameJob } from '../../plan/actions.ts';
 import type { Prover } from '../../proof/prover.ts';
@@ -43,9 +43,12 @@ export interface JobContext extends Sources, JobEnvironment {
 /** Ends a job without its product. Any other error is a failure. */
 export class JobEnd extends Error {
   readonly outcome: Exclude<Outcome, 'done'>;
+  /** Parks the work at once, because another try would end the same way. */
+  readonly obstacle: Bound | undefined;
 
-  constructor(outcome: JobEnd['outcome'], message: string) {
+  constructor(outcome: JobEnd['outcome'], message: string, obstacle?: Bound) {
     super(message);
+    this.obstacle = obstacle;
     this.outcome = outcome;
   }
 }

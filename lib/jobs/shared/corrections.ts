@@ -8,6 +8,7 @@ import { paragraphs } from '../../text/markdown.ts';
 import type { Worktree } from '../../workspace/worktree.ts';
 import type { Assignment } from './assignment.ts';
 import { type JobContext, JobEnd } from './context.ts';
+import { unfinished } from './denials.ts';
 import { correctingTurn } from './editing-turn.ts';
 import { block, promptText } from './prompts.ts';
 import type { ChangeResult } from './results.ts';
@@ -40,7 +41,7 @@ export async function acceptResult<T extends ChangeResult>(
   const head = await worktree.head();
   const objection =
     result.status === 'done' && ((await whyUnfinished(worktree)) ?? (await expected.objection(result, head)));
-  if (objection) throw new JobEnd('failed', `The agent said that it was done, but ${objection}`);
+  if (objection) throw unfinished(`The agent said that it was done, but ${objection}`, result.denials);
   return { result, head, start: tip };
 }
 
@@ -77,7 +78,9 @@ export async function scanAndCheck<T extends ChangeResult>(
   );
   const proof = hits.length > 0 ? undefined : await prover.prove(worktree, unpushed.head);
   const hasTriesLeft = corrections < MAX_CORRECTIONS;
-  if (proof && (proof.check.state !== 'failed' || !hasTriesLeft)) return { unpushed, proof, scanned };
+  // What the agent was denied when it was last sent back to the check, it would be denied again.
+  const wasDenied = corrections > 0 && Boolean(result.denials?.length);
+  if (proof && (proof.check.state !== 'failed' || !hasTriesLeft || wasDenied)) return { unpushed, proof, scanned };
 
   // From here on, the saved result no longer describes the worktree.
   journal.dropResult();

@@ -44,7 +44,7 @@ async function askAuthor<T>(
   turn: Pick<Turn<T>, 'prompt' | 'result' | 'catchUp'>,
 ): Promise<T> {
   const model = labelledModel(ticket) ?? context.config.settings.LO_MODEL;
-  const { value } = await askAgent(context, {
+  const { value, denials } = await askAgent(context, {
     ...turn,
     job,
     worktree,
@@ -54,5 +54,5 @@ async function askAuthor<T>(
     hasBrowser: true,
     scopes: ['read'],
   });
-  return value;
+  return { ...value, denials };
 }

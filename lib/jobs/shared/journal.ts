@@ -1,15 +1,16 @@
 import type { Quota } from '../../bridge/request.ts';
 import type { Activity } from '../../domain/activity.ts';
-import type { SavedResult } from '../../domain/job.ts';
+import type { Bound, SavedResult } from '../../domain/job.ts';
 import type { TreeResult } from '../../domain/proof.ts';
 import type { FiledTicket } from '../../domain/ticket.ts';
 import type { Pause } from '../../domain/world.ts';
+import type { Refusal } from '../../plan/pauses.ts';
 
 export interface Session {
   /** The worktree that it belongs to. */
   folder: string;
   id: string;
-  /** The CLI's running total, over all its turns. */
+  /** The CLI's running total over all its turns, as far as it has been counted. */
   costUsd: number;
 }
 
@@ -26,8 +27,10 @@ export interface Journal {
   /** Call it before the folder is made, so that clean-up never sees a worktree without its owner. */
   recordWorktree(folder: string, branch: string): void;
   session(folder: string): Session | null;
-  /** Records what a turn has cost so far, and its session if that is to be resumed. */
+  /** Adds what a turn has cost since the last call, and records its session if that is to be resumed. */
   recordTurn(costUsd: number, tokens: { input: number; output: number }, session: Session | null): void;
+  /** By all jobs, those that still run too. */
+  spentTodayUsd(): number;
   endSession(folder: string): void;
   /** What the desk's next session is told of the earlier ones. */
   deskSummary(): string | undefined;
@@ -40,13 +43,14 @@ export interface Journal {
   savedResult(): SavedResult | undefined;
   saveResult(result: SavedResult): void;
   dropResult(): void;
+  recordObstacle(obstacle: Bound): void;
 
   recordFailedServers(names: string[]): void;
   recordQuota(quota: Quota): void;
-  /** Claude has answered, so the login works. */
-  recordAnswer(): void;
+  /** Claude has answered, so the account works, and so does this model. */
+  recordAnswer(model: string): void;
   /** Claude has refused, which pauses every job. */
-  recordRefusal(refusal: { cause: Pause['cause']; until?: number }): Pause;
+  recordRefusal(refusal: Refusal): Pause;
   /** False while another job has claimed a ticket, and Claude has not yet answered anyone. */
   mayClaim(): boolean;
 }

@@ -1,5 +1,6 @@
 // What agents return. The descriptions reach the model, as part of each result's JSON Schema.
 import * as z from 'zod';
+import type { Denial } from '../../bridge/denials.ts';
 import type { FixResponse } from '../../domain/review.ts';
 import { ANSWER_ACTIONS } from '../../plan/answers.ts';
 
@@ -128,5 +129,7 @@ export type ChangeResult = z.infer<typeof authorResult> & {
   hadNoAgent?: boolean;
   /** Of the ticket's text that the agent was given. */
   ticketDigest?: string;
+  /** What Claude Code did not let the agent do in its last turn. */
+  denials?: Denial[];
 };
 export type Answer = z.infer<typeof answer>;

@@ -4,15 +4,15 @@ import type { Activity } from '../../domain/activity.ts';
 import type { Order } from '../../domain/job.ts';
 import type { Journal } from '../../jobs/shared/journal.ts';
 import { subjectOf } from '../../plan/actions.ts';
-import { pauseAfterAnswer, pauseAfterRefusal } from '../../plan/bounds.ts';
+import { pauseAfterAnswer, pauseAfterRefusal } from '../../plan/pauses.ts';
 import { recordActivity } from '../../store/activity.ts';
 import { checkResult, saveCheckResult } from '../../store/checks.ts';
 import { fact, failedServers, modelPause, quota } from '../../store/facts.ts';
 import { recordFiled } from '../../store/filed.ts';
-import { addSpend, takeInbox } from '../../store/jobs.ts';
+import { addSpend, spentToday, takeInbox } from '../../store/jobs.ts';
 import { releaseLock, takeLock } from '../../store/locks.ts';
 import { prune } from '../../store/prune.ts';
-import { dropResult, savedResult, saveResult } from '../../store/records.ts';
+import { dropResult, savedResult, saveResult, updateRecord } from '../../store/records.ts';
 import { saveScreenshot, screenshotPath } from '../../store/screenshots.ts';
 import { setSession, useWorktree, worktreeRows } from '../../store/worktrees.ts';
 import type { Connections } from '../connections.ts';
@@ -60,6 +60,7 @@ export function storeJournal(
         addSpend(store, id, key, costUsd, tokens);
         if (session) setSession(store, session.folder, session.id, session.costUsd);
       }),
+    spentTodayUsd: () => spentToday(store),
     endSession: (folder) => setSession(store, folder, null),
     deskSummary: () => deskSummary.read(store),
     saveDeskSummary: (summary) => deskSummary.write(store, summary),
@@ -70,14 +71,15 @@ export function storeJournal(
     savedResult: () => savedResult(store, key),
     saveResult: (result) => saveResult(store, result),
     dropResult: () => dropResult(store, key),
+    recordObstacle: (obstacle) => updateRecord(store, key, () => ({ obstacle: redactAll(obstacle, redact) })),
 
     recordFailedServers: (names) => failedServers.write(store, names),
     recordQuota: (used) => quota.write(store, used),
-    recordAnswer: () =>
+    recordAnswer: (model) =>
       store.transaction(() => {
         lastAnswer.write(store, Date.now());
         releaseLock(store, FIRST_CLAIM_LOCK);
-        modelPause.write(store, pauseAfterAnswer(modelPause.read(store), Date.now()));
+        modelPause.write(store, pauseAfterAnswer(modelPause.read(store), model, config.settings, Date.now()));
       }),
     recordRefusal: (refusal) =>
       store.transaction(() => {

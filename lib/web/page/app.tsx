@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Status } from '../../loop/status.ts';
-import { describePause } from '../../plan/slots.ts';
+import { describePause } from '../../plan/pauses.ts';
 import { Board, NEEDS_YOU } from './board.tsx';
 import { Action, clock, Empty, Icon, Problem, RichText } from './components.tsx';
 import { Feed } from './feed.tsx';

@@ -1,7 +1,7 @@
 import type { Night } from '../night.ts';
 import type { Caller } from './caller.ts';
 
-const SPEND = { sessionCostUsd: 0.1, tokens: { input: 1, output: 1 }, contextTokens: 1 };
+const SPEND = { costUsd: 0.1, denials: [], sessionCostUsd: 0.1, tokens: { input: 1, output: 1 }, contextTokens: 1 };
 const DESCRIPTION = { problem: 'A problem.', solution: 'A solution.', testing: 'None.' };
 
 function openFindings(prompt: string) {
