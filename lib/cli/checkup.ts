@@ -5,6 +5,7 @@ import type { Config } from '../config/config.ts';
 import { messageOf, ServiceError, UsageError } from '../domain/errors.ts';
 import { GH_LOGIN, WANTED_TOKEN, whyCannotPush } from '../github/token.ts';
 import { connect, type Services } from '../loop/services.ts';
+import { keychainAdvice } from '../machine/macos.ts';
 import { type CheckResult, showChecks } from '../machine/terminal.ts';
 import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
@@ -88,7 +89,10 @@ async function claudeLogin({ settings, agentEnv }: Config): Promise<string> {
     );
   }
   const login = await checkLogin(settings.LO_CLAUDE_BIN, agentEnv);
-  if (!login.ok) throw new Error(`${login.problem} ${login.fix}`);
+  if (!login.ok)
+    throw new Error(
+      `${login.problem} ${login.fix}${login.problem.includes('not logged in') ? keychainAdvice('CLAUDE_CODE_OAUTH_TOKEN') : ''}`,
+    );
   const isIgnored = process.env.ANTHROPIC_API_KEY && process.env.ANTHROPIC_API_KEY !== agentEnv.ANTHROPIC_API_KEY;
   const ignored = isIgnored ? " Your shell's ANTHROPIC_API_KEY does not reach agents." : '';
   return `Claude Code ${login.version}. ${login.pays}${ignored}`;

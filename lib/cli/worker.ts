@@ -2,6 +2,7 @@
 
 import { json } from 'node:stream/consumers';
 import { claudeCode } from '../bridge/turn.ts';
+import { useNetwork } from '../config/use-network.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { Order } from '../domain/job.ts';
 import { type JobResult, runJob } from '../jobs/run-job.ts';
@@ -25,6 +26,7 @@ import { Store } from '../store/store.ts';
 const WATCH_MS = 250;
 
 const { id, job, port, setup } = (await json(process.stdin)) as WorkerInput;
+useNetwork(setup.config.network);
 const order: Order = { id, job: upgradeJob(job) };
 const { settings, stateDir } = setup.config;
 const store = Store.open(stateDir);

@@ -5,6 +5,7 @@ import { locate } from './checkout.ts';
 import { findEnvFile, parseEnvFile, readText, userEnvFile, type Variables } from './env-file.ts';
 import { agentVariables, withoutCredentials } from './inheritance.ts';
 import { readMcpServers } from './mcp-servers.ts';
+import { networkVariables, proxyPasswords, proxyWarnings } from './network.ts';
 import { secretsIn } from './secrets.ts';
 import { readSettings, type Settings, unknownSettingWarnings } from './settings.ts';
 
@@ -20,6 +21,8 @@ export interface Config {
   stateDir: string;
   /** Without a Linear key, the orchestrator works with GitHub only. */
   credentials: { linear?: string; github?: string; linearWebhook?: string; githubWebhook?: string };
+  /** The proxy's and the certificates' variables, from the shell or the file. */
+  network: Record<string, string>;
   agentEnv: Record<string, string>;
   /** The file's variables without our credentials, for the operator's own LO_NOTIFY_COMMAND. */
   operatorEnv: Record<string, string>;
@@ -35,7 +38,8 @@ export function loadConfig(given: string | undefined, shell: Variables = process
   const settings = readSettings(shell, file, home);
   const credentials = readCredentials(settings, shell, file);
   const { checkout, repo } = locate(settings);
-  const agentEnv = agentVariables(shell, file, settings.LO_AGENT_ENV);
+  const network = networkVariables(shell, file, home);
+  const agentEnv = { ...agentVariables(shell, file, settings.LO_AGENT_ENV), ...network };
   const mcp = readMcpServers(join(home, '.mcp.json'), withoutCredentials({ ...shell, ...file }));
   return {
     settings,
@@ -44,12 +48,18 @@ export function loadConfig(given: string | undefined, shell: Variables = process
     repo,
     checkout,
     credentials,
+    network,
     agentEnv,
     stateDir: stateDirOf(settings, repo, checkout, shell),
-    operatorEnv: withoutCredentials(file),
+    operatorEnv: { ...withoutCredentials(file), ...network },
     mcpServers: mcp.servers,
-    secrets: [...Object.values(credentials).filter(Boolean), ...secretsIn({ ...agentEnv, ...file }), ...mcp.secrets],
-    warnings: unknownSettingWarnings([...Object.keys(file), ...Object.keys(shell)]),
+    secrets: [
+      ...Object.values(credentials).filter(Boolean),
+      ...secretsIn({ ...agentEnv, ...file }),
+      ...mcp.secrets,
+      ...proxyPasswords(network),
+    ],
+    warnings: [...unknownSettingWarnings([...Object.keys(file), ...Object.keys(shell)]), ...proxyWarnings(network)],
   };
 }
 

@@ -54,6 +54,9 @@ export interface Policy {
 
 export interface Machine {
   availableBytes: number;
+  /** As macOS reports it. */
+  memoryPressure?: 'normal' | 'warning' | 'critical';
+  /** The one-minute load average. */
   load: number;
   cores: number;
   freeDiskBytes: number;

@@ -1,21 +1,18 @@
 import { existsSync, readFileSync, statfsSync } from 'node:fs';
 import { availableParallelism, loadavg } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { run } from './run.ts';
+import type { Machine } from '../domain/world.ts';
+import { type Argv, run } from './run.ts';
 
-export interface Machine {
-  availableBytes: number;
-  /** The one-minute load average. */
-  load: number;
-  cores: number;
-  freeDiskBytes: number;
-}
+const PRESSURE_LEVEL: Argv = ['/usr/sbin/sysctl', '-n', 'kern.memorystatus_vm_pressure_level'];
+const PRESSURES: Record<string, Machine['memoryPressure']> = { 1: 'normal', 2: 'warning', 4: 'critical' };
 
 /** Free disk space is measured at `dir`, which need not exist yet. */
 export async function readMachine(dir: string): Promise<Machine> {
   const disk = statfsSync(nearestExisting(resolve(dir)));
   return {
     availableBytes: await availableBytes(),
+    ...(process.platform === 'darwin' && { memoryPressure: macMemoryPressure((await run(PRESSURE_LEVEL)).stdout) }),
     load: loadavg()[0] ?? 0,
     cores: availableParallelism(),
     freeDiskBytes: disk.bavail * disk.bsize,
@@ -89,6 +86,11 @@ export function macAvailableBytes(vmStat: string): number {
   const pageSize = /page size of (\d+) bytes/.exec(vmStat)?.[1];
   if (pageSize === undefined) throw new Error('Cannot measure memory: vm_stat did not give its page size');
   return Number(pageSize) * sum(vmStat, ['Pages free', 'Pages inactive', 'Pages speculative']);
+}
+
+/** Undefined if the level could not be read: it is only a brake, and the slots are counted without it. */
+export function macMemoryPressure(level: string): Machine['memoryPressure'] {
+  return PRESSURES[level.trim()];
 }
 
 function sum(text: string, names: string[]): number {

@@ -43,6 +43,9 @@ function limits({ machine, policy, local, now }: World): Limit[] {
   if (machine.freeDiskBytes < policy.diskFloorBytes) {
     atMost(0, `free disk is below LO_DISK_FLOOR (${gigabytes(policy.diskFloorBytes)})`);
   }
+  // macOS warns with half of its memory still free. Many a Mac stays there all night, so one agent may run.
+  if (machine.memoryPressure === 'warning') atMost(1, 'macOS reports memory pressure, so one agent runs at a time');
+  if (machine.memoryPressure === 'critical') atMost(0, 'macOS reports critical memory pressure');
   if (policy.loadFactor > 0 && machine.load > machine.cores * policy.loadFactor) {
     atMost(0, `load is above ${machine.cores} cores × LO_LOAD_FACTOR (${policy.loadFactor})`);
   }

@@ -48,6 +48,7 @@ export function openConnections(setup: Setup, store: Store): Connections {
     workspace: new Workspace(config, {
       ...{ token, committer },
       url: repository.cloneUrl,
+      network: identity.gitNetwork,
       base: repository.base,
       exclusively: (work) => withLock(store, 'fetch', work),
     }),

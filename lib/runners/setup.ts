@@ -12,6 +12,8 @@ export interface Identity {
   /** Null when it runs on GitHub alone. */
   board: Board | null;
   committer: Committer;
+  /** The proxy and the certificates of the user's own git. A gate of an earlier release passes none. */
+  gitNetwork?: Record<string, string>;
   browser: string | null;
   firstStart: number;
 }

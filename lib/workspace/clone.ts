@@ -2,6 +2,7 @@ import { ServiceError } from '../domain/errors.ts';
 import { withRetries } from '../machine/retry.ts';
 import { oneLine } from '../text/format.ts';
 import { type Committer, Git, type GitOptions } from './git.ts';
+import { gitNetworkConfig } from './git-network.ts';
 
 /** Holds the screenshots that could not be attached. It shares no history with the code. */
 export const SCREENSHOTS_BRANCH = 'linear-orchestrator-screenshots';
@@ -11,6 +12,8 @@ export interface CloneOptions {
   token: string;
   base: string;
   committer: Committer;
+  /** From `readGitNetwork`. */
+  network?: Record<string, string>;
   /** Runs the work while no other process is fetching. */
   exclusively<T>(work: () => Promise<T>): Promise<T>;
 }
@@ -101,7 +104,13 @@ export class Clone {
   #access(): GitOptions {
     const basic = Buffer.from(`x-access-token:${this.origin.token}`).toString('base64');
     const stalled = { 'http.lowSpeedLimit': '1', 'http.lowSpeedTime': '120' };
-    return { config: { ...stalled, [`http.${this.origin.url}.extraHeader`]: `Authorization: Basic ${basic}` } };
+    return {
+      config: {
+        ...stalled,
+        ...gitNetworkConfig(this.git.gitDir, this.origin.network),
+        [`http.${this.origin.url}.extraHeader`]: `Authorization: Basic ${basic}`,
+      },
+    };
   }
 }
 

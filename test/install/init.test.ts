@@ -111,6 +111,26 @@ it('changes an .env only when told to, keeps its other lines, and never replaces
   expect(readdirSync(link)).toEqual(['SKILL.md']);
 });
 
+it('saves the keys that only the shell has, and says so of what it does not save', async () => {
+  const { init, run, file, owner } = await beforeInit();
+  const shell = {
+    LINEAR_API_KEY: owner.linear.key,
+    GITHUB_TOKEN: owner.github.token,
+    CLAUDE_CODE_OAUTH_TOKEN: 'of-the-shell',
+    NO_PROXY: 'intranet.test',
+  };
+  const { stdout, stderr } = await run([...init, '--env', file, '--no-link', '--check-command', 'off'], shell);
+  expect(variablesIn(file), stderr).toMatchObject({
+    LINEAR_API_KEY: owner.linear.key,
+    GITHUB_TOKEN: owner.github.token,
+  });
+  expect(stdout).toContain("It now holds this shell's LINEAR_API_KEY and GITHUB_TOKEN");
+  expect(stdout).toContain('Only this shell has NO_PROXY.');
+  expect(stdout).toContain("This shell's CLAUDE_CODE_OAUTH_TOKEN was not saved, and does not reach agents");
+  for (const value of Object.values(shell)) expect(stdout).not.toContain(value);
+  expect(await run(['tick', '--dry-run', '--env', file])).toMatchObject({ exitCode: 0 });
+});
+
 it('refuses a missing or wrong answer with the way out, and writes nothing', async () => {
   const { init, keys, run, file, link } = await beforeInit();
   for (const [flags, error] of [

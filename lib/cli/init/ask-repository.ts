@@ -1,7 +1,10 @@
 import { askGit, locate, repositoryOf } from '../../config/checkout.ts';
+import { GH_TOKENS } from '../../config/only-in-shell.ts';
 import { packageRoot } from '../../config/package-root.ts';
 import { connectOctokit } from '../../github/client.ts';
 import { readRepository } from '../../github/connection.ts';
+import { GH_LOGIN, WANTED_TOKEN } from '../../github/token.ts';
+import { keychainAdvice } from '../../machine/macos.ts';
 import type { RateLimits } from '../../plan/rate-limits.ts';
 import { tokenOfGh } from '../identify.ts';
 import { type Interview, unanswered } from './interview.ts';
@@ -40,14 +43,15 @@ function likelyCheckout(interview: Interview): string | undefined {
   return !named || named === originOf(here)?.toLowerCase() ? here : undefined;
 }
 
-/** A token from the shell or from gh is not copied into the .env. */
+/** gh's own login is there for every shell, and is not copied into the .env. A token that only this shell has is. */
 async function askToken(interview: Interview): Promise<string> {
-  if (!interview.known('GITHUB_TOKEN')) {
-    const { LO_GITHUB_API_URL } = interview.settings();
-    const found = process.env.GITHUB_TOKEN || (await tokenOfGh(LO_GITHUB_API_URL).catch(() => ''));
-    if (found) return found;
+  let inShell = process.env.GITHUB_TOKEN;
+  if (!interview.known('GITHUB_TOKEN') && !inShell) {
+    const ofGh = await tokenOfGh(interview.settings().LO_GITHUB_API_URL).catch(() => '');
+    if (ofGh && !GH_TOKENS.some((name) => process.env[name]?.trim() === ofGh)) return ofGh;
+    inShell = ofGh;
   }
-  const token = await interview.secret('GITHUB_TOKEN', 'A GitHub token with the repo scope.');
-  if (!token) throw unanswered('GITHUB_TOKEN', 'Or run `gh auth login` first');
+  const token = await interview.secret('GITHUB_TOKEN', `Your GitHub token: ${WANTED_TOKEN}.`, inShell);
+  if (!token) throw unanswered('GITHUB_TOKEN', `Or run ${GH_LOGIN} first.${keychainAdvice('GITHUB_TOKEN')}`);
   return token;
 }

@@ -3,7 +3,10 @@ import { dirname } from 'node:path';
 import { intro, outro } from '@clack/prompts';
 import { loadConfig } from '../../config/config.ts';
 import { findEnvFile, parseEnvFile, readText, userEnvFile, withValues } from '../../config/env-file.ts';
+import { networkVariables } from '../../config/network.ts';
+import { onlyInShell } from '../../config/only-in-shell.ts';
 import { FIELDS, unknownSettingWarnings } from '../../config/settings.ts';
+import { startingEnvironment, useNetwork } from '../../config/use-network.ts';
 import { UsageError } from '../../domain/errors.ts';
 import { lines, print } from '../../machine/terminal.ts';
 import type { RateLimits } from '../../plan/rate-limits.ts';
@@ -40,6 +43,7 @@ export async function init(options: Options): Promise<void> {
   for (const [name, value] of givenAnswers(options)) interview.answer(name, value);
   // A wrong flag is refused before the first question.
   interview.settings();
+  useNetwork(networkVariables(process.env, { ...present, ...interview.answers }, dirname(envFile)));
 
   if (isInteractive) intro('linear-orchestrator');
   if (options.linear) await askBoard(interview, ALLOWANCES);
@@ -57,9 +61,10 @@ export async function init(options: Options): Promise<void> {
   else chmodSync(envFile, 0o600);
   if (skill?.at) linkSkill(skill.at);
   const saved = changed.length > 0 ? `Wrote ${envFile}, which only you can read.` : `${envFile} needs no change.`;
-  if (!options.json) print(lines(saved, skill?.text, '', 'Checking, as `doctor` does…'));
+  const notes = shellNotes(envFile, Object.fromEntries(changes));
+  if (!options.json) print(lines(saved, ...notes, skill?.text, '', 'Checking, as `doctor` does…'));
 
-  await checkAndPreview({ ...options, env: envFile }, { envFile, changed, skill: skill?.text ?? null });
+  await checkAndPreview({ ...options, env: envFile }, { envFile, changed, notes, skill: skill?.text ?? null });
 }
 
 /** Flags override the shell's settings. Both are saved, so that the .env also works without this shell. */
@@ -75,6 +80,23 @@ function givenAnswers(options: Options): [string, string][] {
     return [name, value];
   });
   return [...fromShell, ...fromSet, ...fromFlags].filter((pair): pair is [string, string] => pair[1] !== undefined);
+}
+
+/** Says what was copied from this shell, and what a `start` from another shell would lack. It shows no value. */
+function shellNotes(envFile: string, saved: Record<string, string>): string[] {
+  const shell = startingEnvironment;
+  const inShell = Object.values(shell).map((value) => value?.trim());
+  const copied = ['LINEAR_API_KEY', 'GITHUB_TOKEN'].filter((name) => saved[name] && inShell.includes(saved[name]));
+  const { settings, environment, ignored } = onlyInShell(loadConfig(envFile, shell), shell);
+  const unsaved = [...settings, ...environment];
+  const save = ([name]: string[]): string => `such as by \`init --force --set ${name}="$${name}"\``;
+  return [
+    copied.length > 0 && `It now holds this shell's ${copied.join(' and ')}, so that \`start\` works from any shell.`,
+    unsaved.length > 0 &&
+      `Only this shell has ${unsaved.join(', ')}. To start from another, save that too, ${save(unsaved)}.`,
+    ignored.length > 0 &&
+      `This shell's ${ignored.join(', ')} was not saved, and does not reach agents. If they should use that, save it, ${save(ignored)}.`,
+  ].filter((note) => note !== false);
 }
 
 async function askToChange(interview: Interview, envFile: string, names: string[]): Promise<void> {

@@ -17,7 +17,7 @@ export const ANSWER_FLAGS = {
   LO_REVIEW_STATUS: new Option('--review-status <column>', 'where it goes when its pull request is ready'),
   LO_REPO: new Option('--repo <dir>', 'your checkout (default: the one that you are in)'),
   LO_GITHUB_REPO: new Option('--github-repo <owner/name>', "the repository (default: the checkout's origin)"),
-  GITHUB_TOKEN: new Option('--github-token <token>', 'a GitHub token (default: that of gh)'),
+  GITHUB_TOKEN: new Option('--github-token <token>', "a GitHub token (default: the shell's, or that of gh)"),
   LO_BASE: new Option('--base <branch>', 'the branch that pull requests aim at'),
   LO_SETUP_COMMAND: new Option('--setup-command <command>', 'what installs a fresh worktree, or off'),
   LO_CHECK_COMMAND: new Option('--check-command <command>', 'what must pass before each push, or off'),

@@ -1,10 +1,12 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { type Config, instanceName } from '../../config/config.ts';
-import { parseEnvFile, readText } from '../../config/env-file.ts';
 import { harmless } from '../../config/inheritance.ts';
+import { onlyInShell } from '../../config/only-in-shell.ts';
 import { packageRoot } from '../../config/package-root.ts';
+import { startingEnvironment } from '../../config/use-network.ts';
 import { UsageError } from '../../domain/errors.ts';
+import { protectedFolderWarnings } from '../../machine/macos.ts';
 import { type Argv, run } from '../../machine/run.ts';
 import { lines, warn } from '../../machine/terminal.ts';
 import { findGate } from '../../store/gate-file.ts';
@@ -23,10 +25,11 @@ const SESSION_VARIABLES = ['TERM', 'DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY'];
 export async function install(options: Common & { dryRun?: boolean }): Promise<void> {
   const config = configure(options);
   const service = serviceFor(config);
-  const unseen = onlyInShell(config);
+  const unseen = onlyInShell(config, startingEnvironment).settings;
   if (unseen.length > 0) {
     throw new UsageError(`A service does not see this shell's ${unseen.join(', ')}. Move that to ${config.envFile}`);
   }
+  for (const warning of protectedFolderWarnings(pathsOf(config))) warn(`Warning: ${warning}`);
   const { file, text } = service;
   if (options.dryRun) return report(options, { installed: false, file, text }, `${file} would hold:\n\n${text}`);
 
@@ -67,22 +70,21 @@ function serviceFor({ envFile, repo, settings, checkout, home }: Config): Servic
   });
 }
 
-/** A service manager's own PATH has none of the user's tools. */
+/** A service manager's own PATH has none of the user's tools. What the .env sets is left out, to be read at each start. */
 function serviceEnv(): Record<string, string> {
-  const kept = Object.entries(harmless(process.env)).filter(([name]) => !SESSION_VARIABLES.includes(name));
+  const kept = Object.entries(harmless(startingEnvironment)).filter(([name]) => !SESSION_VARIABLES.includes(name));
   const path = [...(process.env.PATH ?? '').split(delimiter).filter(isAbsolute), dirname(process.execPath)];
   return { ...Object.fromEntries(kept), PATH: [...new Set(path)].join(delimiter) };
 }
 
-/** Settings that come from this shell and not from the .env. The service would run without them. */
-function onlyInShell({ envFile, settings, credentials }: Config): string[] {
-  const file = envFile ? parseEnvFile(readText(envFile), envFile) : {};
-  return Object.keys(process.env).filter((name) => {
-    const value = process.env[name]?.trim();
-    if (!value || value === file[name]) return false;
-    const isInherited = settings.LO_AGENT_ENV.includes(name) && !file[name];
-    return name in settings || isInherited || Object.values(credentials).includes(value);
-  });
+/** Everything that the service must read or write. */
+function pathsOf({ envFile, checkout, stateDir }: Config): Record<string, string | null> {
+  return {
+    'the program': packageRoot,
+    'the .env': envFile,
+    'the checkout (LO_REPO)': checkout,
+    'the state folder (LO_STATE_DIR)': stateDir,
+  };
 }
 
 async function problemRunning(command: Argv): Promise<string | null> {
