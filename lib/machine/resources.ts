@@ -8,7 +8,7 @@ const PRESSURE_LEVEL: Argv = ['/usr/sbin/sysctl', '-n', 'kern.memorystatus_vm_pr
 const PRESSURES: Record<string, Machine['memoryPressure']> = { 1: 'normal', 2: 'warning', 4: 'critical' };
 
 /** Free disk space is measured at `dir`, which need not exist yet. */
-export async function readMachine(dir: string): Promise<Machine> {
+export async function readMachine(dir: string): Promise<Omit<Machine, 'diskFull'>> {
   const disk = statfsSync(nearestExisting(resolve(dir)));
   return {
     availableBytes: await availableBytes(),
