@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setInterval } from 'node:timers/promises';
+import { endWithThisProcess } from '../machine/lifeline.ts';
 import { type SupervisedProcess, supervise } from '../machine/supervise.ts';
 import { prepareCommand } from './command.ts';
 import { Conversation } from './conversation.ts';
@@ -39,7 +40,10 @@ export async function runTurn<T>(request: TurnRequest<T>): Promise<TurnOutcome<T
   try {
     if (request.sandbox) removePlaceholders(request.cwd);
     const { argv, ...options } = prepareCommand(request, folder);
-    return await converse(request, supervise(argv, options), meter);
+    const cli = supervise(argv, options);
+    // Left alone, the CLI would go on working, and nobody would count what it spends.
+    endWithThisProcess(cli, request.env);
+    return await converse(request, cli, meter);
   } finally {
     rmSync(folder, { recursive: true, force: true });
     if (request.sandbox) removePlaceholders(request.cwd);
@@ -76,9 +80,10 @@ async function converse<T>(
     for await (const _tick of setInterval(TICK_MS, undefined, { signal: over.signal })) {
       const limit = timeouts.tick(conversation.isWorking);
       if (limit) conversation.end({ kind: 'failed', message: limit });
-      conversation.endIfOverBudget();
       conversation.deliverInbox();
-      if (++ticks % TICKS_PER_COST_REQUEST === 0) conversation.askCost();
+      if (++ticks % TICKS_PER_COST_REQUEST > 0) continue;
+      conversation.endIfOverBudget();
+      conversation.askCost();
     }
   }
 

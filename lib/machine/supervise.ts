@@ -24,6 +24,8 @@ export interface Exit {
 }
 
 export interface SupervisedProcess {
+  /** Undefined if it could not be started. */
+  pid: number | undefined;
   stdin: Writable;
   stdout: Readable;
   /** Settles once it has exited and its output has been read. */
@@ -77,6 +79,7 @@ export function supervise(
     void stop();
   });
   return {
+    pid: child.pid,
     stdin: child.stdin,
     stdout: child.stdout,
     done,

@@ -90,7 +90,7 @@ export async function scanAndCheck<T extends ChangeResult>(
     : paragraphs(promptText(config, 'not-pushed'), block('hits', describeHits(hits)));
   const later = hasTriesLeft
     ? await correctingTurn(context, assignment, prompt, expected.schema)
-    : { ...result, status: 'blocked', report: askAboutHits(hits) };
+    : { ...result, status: 'blocked', report: askAboutHits(hits), denials: [] };
   const value = {
     ...(await acceptResult(assignment, expected, combined(result, later as T))),
     start: unpushed.start,

@@ -22,18 +22,20 @@ test("the account's refusals pause the loop, and a wrong label or a denial stops
     Hook: [write('.husky/pre-commit', 'npm test'), done('Added the hook.', { description })],
     Deploy: [bash('terraform apply'), blocked('I could not apply it.')],
     Note: [bash('terraform fmt'), write('note.md', 'Hello'), commit('Add a note'), done('Noted.', { description })],
+    Break: [write('broken', ''), commit('Break the check'), done('Broke it.', { description })],
   };
   let refusal: Move | undefined = spendLimit();
   const stage = await night({
     lines(turn) {
       if (turn.model === 'sonet') return unknownModel(turn);
       if (partOf(turn) === 'review') return [bash('terraform plan'), reviewed('No.', [], { verdict: 'unverified' })];
+      if (partOf(turn) === 'check') return [write('.npmrc', ''), done('It needs an .npmrc.')];
       return refusal ?? authors[ticketOf(turn).title];
     },
     settings: {
       ...KEEP_ALERTS,
       ...{ ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy-login-for-the-scripted-model' },
-      ...{ LO_DISALLOWED_TOOLS: 'Bash(terraform *)', LO_POLL_SECONDS: '60' },
+      ...{ LO_DISALLOWED_TOOLS: 'Bash(terraform *)', LO_CHECK_COMMAND: 'test ! -e broken', LO_POLL_SECONDS: '60' },
     },
   });
   const { ticket, start, cli, pullsOf } = stage;
@@ -50,20 +52,29 @@ test("the account's refusals pause the loop, and a wrong label or a denial stops
   expect(attemptsOf(stage)).toEqual([0]);
 
   refusal = undefined;
-  const others = [ticket('Deploy'), ticket('Note'), ticket('Label', { labels: ['model:sonet'] })];
+  const others = [ticket('Deploy'), ticket('Note'), ticket('Break'), ticket('Label', { labels: ['model:sonet'] })];
   const before = turnsOf(stage, 'author').length;
   await cli('resume');
-  await alerted(6);
+  await alerted(7);
   const pulls = [hook, ...others].map((issue) => pullsOf(issue)[0]!);
-  expect(pulls.map(marksOn)).toEqual([['parked'], ['blocked'], ['work', 'review', 'disputed'], ['parked']]);
+  expect(pulls.map(marksOn)).toEqual([
+    ['parked'],
+    ['blocked'],
+    ['work', 'review', 'disputed'],
+    ['work', 'disputed'],
+    ['parked'],
+  ]);
   expect(pulls.map(({ comments }) => comments.at(-1)!.body)).toEqual([
     expect.stringMatching(/Write: \.husky\/pre-commit.*no allow rule opens them/s),
     expect.stringMatching(/Bash: terraform apply.*LO_DISALLOWED_TOOLS/s),
     expect.stringMatching(/Bash: terraform plan.*LO_DISALLOWED_TOOLS.*overrule/s),
+    expect.stringContaining('the agent could not fix it'),
     expect.stringMatching(/the model "sonet".*Correct or remove the label/s),
   ]);
+  expect(pulls[3]!.comments[0]!.body).toMatch(/check still fails.*Write: \.npmrc/s);
+  expect(turnsOf(stage, 'check')).toHaveLength(1);
   const tried = turnsOf(stage, 'author').slice(before);
-  expect(tried.filter(({ model }) => model !== 'sonet')).toHaveLength(3);
+  expect(tried.filter(({ model }) => model !== 'sonet')).toHaveLength(4);
   expect(stage.log().match(/job ended early: The ticket's label/g)).toHaveLength(1);
   const pauses = alertsOf(stage).filter(({ event }) => event === 'paused');
   expect(pauses.map(({ reason }) => reason)).toEqual([
