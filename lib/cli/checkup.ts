@@ -21,7 +21,7 @@ const FIXES: Record<ServiceError['kind'], Record<ServiceError['service'], string
   },
   temporary: { GitHub: `Check LO_GITHUB_API_URL and ${NETWORK}`, Linear: `Check LO_LINEAR_API_URL and ${NETWORK}` },
   refused: {
-    GitHub: `Check that GITHUB_TOKEN is a person's, and not an app's. Use ${WANTED_TOKEN}`,
+    GitHub: `Check what GITHUB_TOKEN may do. It should be a person's, and ${WANTED_TOKEN}`,
     Linear: 'Check what LINEAR_API_KEY may do',
   },
 };
@@ -60,13 +60,15 @@ export async function checkUp(config: Config): Promise<{ checks: CheckResult[]; 
 
   const store = Store.open(config.stateDir);
   const services = connect({ config, identity: identityOf(config, store, github.value, linear.value ?? null) }, store);
+  const push = await check('GitHub', () => services.workspace.clone.tryPushing(), String);
+  if (push.verdict === 'failed') return { checks: checks.with(0, push), services: null };
   const guide = await checkGuide(services);
   return { checks: [...checks, guide], services: guide.verdict === 'failed' ? null : services };
 }
 
 async function pushingIdentity(config: Config, store: Store): Promise<GitHubIdentity> {
   const identity = await identifyOnGitHub(config, store);
-  const problem = await whyCannotPush(identity.repository, identity.githubToken);
+  const problem = whyCannotPush(identity.repository);
   if (problem) throw new Error(problem);
   return identity;
 }

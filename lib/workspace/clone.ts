@@ -45,6 +45,16 @@ export class Clone {
     });
   }
 
+  /** Throws if GitHub takes no push with this token. It begins a push that names no branch, so nothing is written. */
+  async tryPushing(): Promise<void> {
+    await this.origin.exclusively(() => this.git.init());
+    const args = ['push', '--dry-run', this.origin.url, 'refs/nothing/*:refs/nothing/*'];
+    await withRetries(async () => {
+      const { ok, stderr } = await this.git.attempt(args, this.#access());
+      if (!ok) throw failure('push', stderr);
+    });
+  }
+
   /** As of the last fetch. */
   tip(branch: string): Promise<string | null> {
     return this.git.resolve(`refs/remotes/origin/${branch}`);

@@ -40,11 +40,16 @@ test('`doctor` names every failure and its mend at once, and `start` refuses on 
   expect(await cli('start')).toMatchObject({ exitCode: 1, stderr: stdout });
 });
 
-test('`doctor` warns of a token that cannot push a change to a workflow', async () => {
+test('`doctor` warns of a token that cannot push a change to a workflow, and refuses one that can only read', async () => {
   const { cli, configure, owner } = await night();
   configure({ LO_SCREENSHOTS: 'off' });
   owner.github.scopes = ['repo'];
   expect(await cli('doctor')).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/! Token .*workflow scope/) });
+  Object.assign(owner.github, { scopes: null, isReadOnlyToken: true });
+  expect(await cli('doctor')).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/✗ GitHub .*denied.*classic token/),
+  });
 });
 
 test('`doctor` tries the check command on the base each time, and a failure is only a warning', async () => {

@@ -1,37 +1,48 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { redactor } from '../../lib/config/secrets.ts';
 import { readRepository } from '../../lib/github/connection.ts';
 import { tokenWarning, whyCannotPush } from '../../lib/github/token.ts';
+import { Clone } from '../../lib/workspace/clone.ts';
+import { scratch } from '../support/scratch.ts';
 import { fixture } from './fixture.ts';
 
 test.each([
   ['a classic token', {}, null, null],
   ["gh's own token", { scopes: ['repo', 'read:org', 'gist'] }, null, /gh auth refresh --scopes workflow/],
-  ['a fine-grained token that may push', { scopes: null }, null, /no permission for checks/],
-  [
-    "a writer's token that may only read",
-    { scopes: null, isReadOnlyToken: true },
-    /takes no push with this token/,
-    /fine/,
-  ],
+  ['a fine-grained token', { scopes: null }, null, /no permission for checks/],
   ['a token without the repo scope', { scopes: ['workflow'] }, /lacks the repo scope/, null],
   ["a reader's token", { permission: 'read' }, /someone with write access/, null],
-])('%s is judged without a write', async (_, token, problem, warning) => {
-  const { site, connection, me } = await fixture();
+])('%s is judged by what the API says', async (_, token, problem, warning) => {
+  const { connection, me } = await fixture();
   Object.assign(me, token);
   const repository = await readRepository(connection.octokit, 'acme/shop', undefined);
-  expect([await whyCannotPush(repository, me.token), tokenWarning(repository)]).toEqual(
+  expect([whyCannotPush(repository), tokenWarning(repository)]).toEqual(
     [problem, warning].map((text) => text && expect.stringMatching(text)),
   );
-  expect(site.requests.filter(({ writes }) => writes)).toEqual([]);
 });
 
-test('an archived repository takes no push, and an outage says nothing of the token', async () => {
-  const { site, connection, me } = await fixture();
+test("the token's own right to push is tried without a write, and a refusal has GitHub's reason", async () => {
+  const { site, me } = await fixture();
+  const options = {
+    url: site.cloneUrl,
+    token: me.token,
+    base: 'main',
+    committer: { name: 'Me', email: 'me@example.com' },
+  };
+  const clone = new Clone(join(scratch(), 'clone.git'), { ...options, exclusively: (work) => work() });
+  await clone.tryPushing();
+  await clone.fetch();
+  await clone.tryPushing();
+  expect(site.requests.filter(({ writes }) => writes)).toEqual([]);
+
+  const refusal = (reason: string) => ({ kind: 'refused', message: expect.stringContaining(reason) });
+  me.isReadOnlyToken = true;
+  await expect(clone.tryPushing()).rejects.toMatchObject(refusal('denied to me'));
   site.isArchived = true;
-  expect(await whyCannotPush(connection.repository, me.token)).toContain('archived');
+  await expect(clone.tryPushing()).rejects.toMatchObject(refusal('archived'));
   site.fault = () => 'outage';
-  await expect(whyCannotPush(connection.repository, me.token)).rejects.toMatchObject({ kind: 'temporary' });
+  await expect(clone.tryPushing()).rejects.toMatchObject({ kind: 'temporary' });
 });
 
 const random = (length: number) => 'aB3'.repeat(length).slice(0, length);
