@@ -3,6 +3,8 @@ import type { NewReview, Place, Stamp } from './comments.ts';
 import { addComment, addLineComment, addReview, submitReview } from './comments.ts';
 import { fileChanges } from './diff.ts';
 import { addLabel, edit, ejectFromQueue, findPull, removeLabel, setBase, setDraft, setState } from './pulls.ts';
+import { addRepository, type OtherRepository } from './git/hosted.ts';
+import { storeInLfs } from './git/lfs.ts';
 import { type CommitOptions, commit, merge } from './pushes.ts';
 import type { Check, Comment, LineComment, Pull, Review, Status, User } from './records.ts';
 import { attach } from './rest/downloads.ts';
@@ -13,6 +15,9 @@ import { addUser, type NewUser } from './users.ts';
 /** How a test or the demo plays people and CI. What GitHub would refuse that person throws here too. */
 export interface Controls {
   addUser(user: NewUser): User;
+  addRepository(repo: string, visibility?: OtherRepository['visibility']): OtherRepository;
+  /** Returns the pointer to commit. */
+  storeInLfs(content: string): string;
 
   pull(number: number): Pull;
   changedFiles(pull: Pull): string[];
@@ -47,6 +52,8 @@ export interface Controls {
 export function controlsOf(site: Site): Controls {
   return {
     addUser: (user) => addUser(site, user),
+    addRepository: (repo, visibility) => addRepository(site, repo, visibility),
+    storeInLfs: (content) => storeInLfs(site.repository, content),
 
     pull: (number) => findPull(site, number),
     changedFiles: (pull) => fileChanges(site, pull).map(({ path }) => path),

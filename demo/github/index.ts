@@ -69,6 +69,8 @@ function emptySite({ repo, base }: GitHubOptions, repository: BareRepository): O
     repo,
     base,
     repository,
+    otherRepositories: new Map(),
+    isOverLfsBudget: false,
     users: [],
     pulls: [],
     checks: [],

@@ -1,6 +1,6 @@
 import { startCi, startPullCi } from './ci.ts';
 import { trialMerge } from './diff.ts';
-import { writeCommits } from './git/write-commits.ts';
+import { type Files, writeCommits } from './git/write-commits.ts';
 import { finish, headRef } from './pulls.ts';
 import type { Pull, User } from './records.ts';
 import { Refusal } from './refusal.ts';
@@ -12,8 +12,7 @@ export interface CommitOptions {
   branch: string;
   /** A branch or commit to start from. By default the branch's own tip, or the base for a new branch. */
   from?: string;
-  /** Null deletes the file. */
-  files: Record<string, string | null>;
+  files: Files;
   message: string;
   user?: User;
 }

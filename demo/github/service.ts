@@ -1,5 +1,6 @@
 import { type Call, json, type Logged, type Reply, type Service } from '../server.ts';
 import { answerGit, gitOperation } from './git/http.ts';
+import { answerLfs, describeLfs } from './git/lfs.ts';
 import { answerGraphql, describeGraphql } from './graphql/endpoint.ts';
 import { exhausted, quotaHeaders, type Resource, refillIfDue } from './quota.ts';
 import { answerDownload, describeDownload } from './rest/downloads.ts';
@@ -16,10 +17,11 @@ export function githubService(site: () => Site): Service {
     describe,
     answer(call) {
       if (gitOperation(call)) return answerGit(site(), call);
+      if (describeLfs(call)) return answerLfs(site(), call);
       return describeDownload(call) ? answerDownload(site(), call) : answerApi(site(), call);
     },
     rateLimited(call) {
-      if (gitOperation(call)) return { status: 429, body: 'Too Many Requests' };
+      if (gitOperation(call) || describeLfs(call)) return { status: 429, body: 'Too Many Requests' };
       return exhausted(resourceOf(call), Date.now() + BRIEF_LIMIT_MS);
     },
   };
@@ -32,6 +34,8 @@ function resourceOf({ method, url }: Call): Resource {
 function describe(call: Call): Pick<Logged, 'name' | 'writes'> {
   const git = gitOperation(call);
   if (git) return { name: git, writes: git === 'git push' && call.method === 'POST' };
+  const lfs = describeLfs(call);
+  if (lfs) return lfs;
   if (resourceOf(call) === 'graphql') return describeGraphql(call);
   return { name: describeDownload(call) ?? describeRest(call), writes: call.method !== 'GET' };
 }

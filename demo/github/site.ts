@@ -1,3 +1,4 @@
+import type { OtherRepository } from './git/hosted.ts';
 import type { BareRepository } from './git/repository.ts';
 import type { Check, CiHook, Pull, Push, Status, Suite, Upload, User } from './records.ts';
 import type { Rules } from './rules.ts';
@@ -10,6 +11,9 @@ export interface Site extends Rules {
   /** owner/name */
   repo: string;
   repository: BareRepository;
+  /** By owner/name, in lower case. */
+  otherRepositories: Map<string, OtherRepository>;
+  isOverLfsBudget: boolean;
   users: User[];
   pulls: Pull[];
   checks: Check[];

@@ -34,6 +34,8 @@ export class BareRepository {
   readonly history = new History();
   /** As of the last `refresh`. */
   refs = new Map<string, string>();
+  /** By their SHA-256. */
+  readonly lfsObjects = new Map<string, Buffer>();
   /** Asked as "<base> <head>". */
   readonly merges = new BatchCache((pairs) => this.#tryMerges(pairs));
   /** Asked as "<to> <from>". */

@@ -1,10 +1,12 @@
 import type { BareRepository } from './repository.ts';
 
+/** By path: a file's content, a submodule's commit, or null to delete it. */
+export type Files = Record<string, string | { gitlink: string } | null>;
+
 export interface NewCommit {
   ref: string;
   parent: string | undefined;
-  /** Null deletes the file. */
-  files: Record<string, string | null>;
+  files: Files;
   message: string;
   login: string;
 }
@@ -16,9 +18,7 @@ export function writeCommits(repository: BareRepository, commits: NewCommit[]): 
 }
 
 function importCommands({ ref, parent, files, message, login }: NewCommit, mark: string): string {
-  const changes = Object.entries(files).map(([path, content]) =>
-    content === null ? `D ${JSON.stringify(path)}` : `M 100644 inline ${JSON.stringify(path)}\n${data(content)}`,
-  );
+  const changes = Object.entries(files).map(([path, content]) => change(JSON.stringify(path), content));
   return [
     `commit ${ref}`,
     `mark ${mark}`,
@@ -28,6 +28,11 @@ function importCommands({ ref, parent, files, message, login }: NewCommit, mark:
     ...changes,
     `\nget-mark ${mark}\n`,
   ].join('\n');
+}
+
+function change(path: string, content: Files[string]): string {
+  if (content === null) return `D ${path}`;
+  return typeof content === 'string' ? `M 100644 inline ${path}\n${data(content)}` : `M 160000 ${content.gitlink} ${path}`;
 }
 
 function data(text: string): string {

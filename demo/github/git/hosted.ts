@@ -1,0 +1,51 @@
+// The repositories that the stand-in serves over git: its own, and others for submodules and dependencies.
+import { dirname, join } from 'node:path';
+import type { Call } from '../../server.ts';
+import type { User } from '../records.ts';
+import type { Site } from '../site.ts';
+import { authenticate, mayWrite } from '../users.ts';
+import { BareRepository } from './repository.ts';
+import { type Files, writeCommits } from './write-commits.ts';
+
+/** Nobody may push to it. Any user may read a `private` one, and no user a `hidden` one. */
+export interface OtherRepository {
+  visibility: 'public' | 'private' | 'hidden';
+  repository: BareRepository;
+  commit(files: Files, branch?: string): string;
+}
+
+export function addRepository(
+  site: Site,
+  repo: string,
+  visibility: OtherRepository['visibility'] = 'private',
+): OtherRepository {
+  const repository = new BareRepository(join(dirname(site.repository.dir), 'others', `${repo}.git`), 'main');
+  function commit(files: Files, branch = 'main'): string {
+    const parent = repository.tip(branch) ?? repository.tip('main');
+    const ref = `refs/heads/${branch}`;
+    const [sha = ''] = writeCommits(repository, [{ ref, parent, files, message: 'Change', login: 'somebody' }]);
+    repository.refresh();
+    return sha;
+  }
+  const other = { visibility, repository, commit };
+  site.otherRepositories.set(repo.toLowerCase(), other);
+  return other;
+}
+
+type Admission = { repository: BareRepository; user: User | undefined } | { status: number; message: string };
+
+/** The site's own repository is private, so that a client that forgets the token is found out. */
+export function admit(site: Site, { headers }: Call, repo: string, wantsToWrite: boolean): Admission {
+  const user = /^basic /i.test(headers.authorization ?? '') ? authenticate(site, headers.authorization) : undefined;
+  const isOwn = repo.toLowerCase() === site.repo.toLowerCase();
+  const other = site.otherRepositories.get(repo.toLowerCase());
+  const needsNoLogin = other?.visibility === 'public' && !wantsToWrite && !headers.authorization;
+  if (!user && !needsNoLogin) return { status: 401, message: 'Invalid username or token.' };
+  const repository = isOwn ? site.repository : other?.visibility !== 'hidden' && other?.repository;
+  if (!repository) return { status: 404, message: 'Repository not found.' };
+  if (wantsToWrite && site.isArchived) return { status: 403, message: 'This repository was archived so it is read-only.' };
+  if (wantsToWrite && !(isOwn && user && mayWrite(user) && !user.isReadOnlyToken)) {
+    return { status: 403, message: `Permission to ${repo}.git denied to ${user?.login}.` };
+  }
+  return { repository, user };
+}
