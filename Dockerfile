@@ -8,7 +8,7 @@ FROM node:22-bookworm-slim
 # tini reaps the workers, which are detached. Add here what your own repository needs to build and test.
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends \
-    ca-certificates chromium fonts-liberation fonts-noto-color-emoji git tini \
+    ca-certificates chromium fonts-liberation fonts-noto-color-emoji git git-lfs tini \
   && rm -rf /var/lib/apt/lists/*
 
 # Claude Code comes in the version that the tests run against.

@@ -45,17 +45,17 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
       # Both images come with Chrome.
-      - name: Install the sandbox and Compose
+      - name: Install the sandbox, Git LFS and Compose
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install --yes bubblewrap socat
+          sudo apt-get install --yes bubblewrap socat git-lfs
           # Ubuntu otherwise refuses bubblewrap its user namespace.
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
           sudo ln -sf "$(docker info --format '{{range .ClientInfo.Plugins}}{{if eq .Name "compose"}}{{.Path}}{{end}}{{end}}')" /usr/local/bin/docker-compose
-      - name: Install Compose
+      - name: Install Git LFS and Compose
         if: runner.os == 'macOS'
-        run: brew install docker-compose
+        run: brew install git-lfs docker-compose
       - run: npm ci
       - run: npm test
       - run: npm run gauntlet

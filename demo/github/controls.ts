@@ -3,13 +3,13 @@ import type { NewReview, Place, Stamp } from './comments.ts';
 import { addComment, addLineComment, addReview, submitReview } from './comments.ts';
 import { fileChanges } from './diff.ts';
 import { addLabel, edit, ejectFromQueue, findPull, removeLabel, setBase, setDraft, setState } from './pulls.ts';
-import { addRepository, type OtherRepository } from './git/hosted.ts';
+import { addRepository } from './git/hosted.ts';
 import { storeInLfs } from './git/lfs.ts';
 import { type CommitOptions, commit, merge } from './pushes.ts';
 import type { Check, Comment, LineComment, Pull, Review, Status, User } from './records.ts';
 import { attach } from './rest/downloads.ts';
 import { openPulls, type PullOptions } from './seed.ts';
-import type { Site } from './site.ts';
+import type { OtherRepository, Site } from './site.ts';
 import { addUser, type NewUser } from './users.ts';
 
 /** How a test or the demo plays people and CI. What GitHub would refuse that person throws here too. */

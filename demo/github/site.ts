@@ -1,9 +1,16 @@
-import type { OtherRepository } from './git/hosted.ts';
 import type { BareRepository } from './git/repository.ts';
+import type { Files } from './git/write-commits.ts';
 import type { Check, CiHook, Pull, Push, Status, Suite, Upload, User } from './records.ts';
 import type { Rules } from './rules.ts';
 
 export const REPOSITORY_ID = 4242;
+
+/** Nobody may push to it. Any user may read a `private` one, and no user a `hidden` one. */
+export interface OtherRepository {
+  visibility: 'public' | 'private' | 'hidden';
+  repository: BareRepository;
+  commit(files: Files, branch?: string): string;
+}
 
 /** Everything that one stand-in holds. Its one repository is open to any user to read and comment on. */
 export interface Site extends Rules {

@@ -65,8 +65,18 @@ function repositoryChecks(results: Results): CheckResult[] {
       checked('Set-up', 'warning', `it changes ${oneLine(changed.join(', '))}, which every pull request would include`),
     !survey.hasGuide &&
       checked('Guide', 'warning', `${source.base} has no CLAUDE.md or AGENTS.md. /init in Claude Code writes one`),
-    survey.hasSubmodules && checked('Submodules', 'warning', 'they are not fetched, so their folders are empty'),
-    survey.hasLfs && checked('Git LFS', 'warning', 'its files are not fetched, so agents see only the pointers'),
+    survey.hasSubmodules &&
+      checked(
+        'Submodules',
+        'warning',
+        'the demo does not copy them, so their folders may be empty. `doctor` tries the real ones',
+      ),
+    survey.hasLfs &&
+      checked(
+        'Git LFS',
+        'warning',
+        'the demo does not copy its files, so agents see only the pointers. `doctor` tries the real ones',
+      ),
   ];
   return [
     checked('Repository', 'ok', `copied ${source.base} at ${shortSha(source.commit)}, with its history and tags`),

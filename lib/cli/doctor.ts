@@ -6,6 +6,7 @@ import type { Services } from '../loop/services.ts';
 import { type CheckResult, lines, showChecks } from '../machine/terminal.ts';
 import { check, checkUp } from './checkup.ts';
 import { type Common, conclude, configure, type Verdict } from './command.ts';
+import { checkGitContent } from './git-content-checks.ts';
 import { trialCheck, trialScreenshot } from './trial-runs.ts';
 
 /** A command says what went wrong last. */
@@ -20,6 +21,7 @@ export async function examine(config: Config): Promise<Verdict & { canStart: boo
   if (services)
     results.push(
       ...tokenWarnings(services),
+      ...(await checkGitContent(services.workspace.clone)),
       await tryCheckCommand(services),
       await checkScreenshots(services),
       sentinel(services),

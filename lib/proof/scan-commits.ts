@@ -2,11 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { GitOptions } from '../workspace/git.ts';
+import { GITLINK_MODE } from '../workspace/gitlinks.ts';
 import type { Worktree } from '../workspace/worktree.ts';
 
 /** Bounds how much content is in memory at once. */
 const BATCH_BYTES = 16 * 1024 * 1024;
-const SUBMODULE_MODE = '160000';
 const SYMLINK_MODE = '120000';
 
 export interface StoredFile {
@@ -19,6 +19,13 @@ export interface StoredFile {
 export interface CommittedFile extends StoredFile {
   commit: string;
   isSymlink: boolean;
+}
+
+interface Change {
+  commit: string;
+  path: string;
+  id: string;
+  mode: string;
 }
 
 /** Git runs in the clone, as the push does. An agent can change the worktree's refs, and so what looks pushed there. */
@@ -49,11 +56,31 @@ export class UnpushedCommits {
     return this.commits.map((commit, index) => ({ commit, text: objects[index]?.replace(/^.*?\n\n/s, '') ?? '' }));
   }
 
+  get published(): string[] {
+    return [...this.#published];
+  }
+
   /** Each version of a file that a commit adds. For a merge, those that none of its parents has. */
   async files(): Promise<CommittedFile[]> {
+    const files = (await this.#changes()).filter(({ mode }) => mode !== GITLINK_MODE);
+    const ids = files.map(({ id }) => id);
+    const sizes = (await this.#git(['cat-file', '--batch-check=%(objectsize)'], ids)).split('\n');
+    return files.map(({ mode, ...file }, index) => ({
+      ...file,
+      isSymlink: mode === SYMLINK_MODE,
+      size: Number(sizes[index]),
+    }));
+  }
+
+  /** The same for submodules. */
+  async gitlinks(): Promise<Change[]> {
+    return (await this.#changes()).filter(({ mode }) => mode === GITLINK_MODE);
+  }
+
+  async #changes(): Promise<Change[]> {
     const args = ['diff-tree', '--stdin', '-z', '-r', '-c', '--raw', '--root', '--no-renames', '--no-abbrev'];
     const output = await this.#git(args, this.commits);
-    const files: Omit<CommittedFile, 'size'>[] = [];
+    const changes: Change[] = [];
     let commit = '';
     // A commit's id, or a change: a colon for each parent, the modes, the ids, a status and the path.
     for (const [, header, colons = '', fields = '', path = ''] of output.matchAll(
@@ -62,12 +89,9 @@ export class UnpushedCommits {
       commit = header ?? commit;
       const parts = fields.split(' ');
       const [mode, id] = [parts[colons.length], parts.at(-2)];
-      if (!id || Number(mode) === 0 || mode === SUBMODULE_MODE) continue;
-      files.push({ commit, path, id, isSymlink: mode === SYMLINK_MODE });
+      if (id && mode && Number(mode) !== 0) changes.push({ commit, path, id, mode });
     }
-    const ids = files.map(({ id }) => id);
-    const sizes = (await this.#git(['cat-file', '--batch-check=%(objectsize)'], ids)).split('\n');
-    return files.map((file, index) => ({ ...file, size: Number(sizes[index]) }));
+    return changes;
   }
 
   async *contents<T extends StoredFile>(files: T[]): AsyncGenerator<[file: T, text: string]> {

@@ -5,9 +5,11 @@ import type { ScanHit } from '../domain/proof.ts';
 import type { Worktree } from '../workspace/worktree.ts';
 import { findCredentials } from './credentials.ts';
 import { type CommittedFile, type StoredFile, UnpushedCommits } from './scan-commits.ts';
+import { type LfsFile, lfsFilesAmong } from './scan-lfs.ts';
 import { readScanSettings, type ScanSettings } from './scan-settings.ts';
+import { scanSubmodules } from './scan-submodules.ts';
 
-/** A file in LFS is committed as a small pointer, so it never reaches this. */
+/** Also the most that is read into memory of a file in LFS, which may be larger. */
 const MAX_FILE_MB = 10;
 const ENV_FILE = /^\.env\.|\.env$/i;
 const TEMPLATE = /(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema|d\.ts)([._-]|$)/i;
@@ -34,7 +36,7 @@ interface Candidate extends ScanHit {
   isExcusedBy?(published: StoredFile): boolean;
 }
 
-const isLarge = ({ size }: StoredFile): boolean => size > MAX_FILE_MB * 1024 * 1024;
+const isLarge = ({ size }: { size: number }): boolean => size > MAX_FILE_MB * 1024 * 1024;
 
 /** Scans every commit that GitHub lacks, as of the last fetch. Each hit names the first commit that has it. */
 export async function scanUnpushed(worktree: Worktree, options: ScanOptions): Promise<ScanHit[]> {
@@ -43,12 +45,15 @@ export async function scanUnpushed(worktree: Worktree, options: ScanOptions): Pr
   const base = (await clone.git.resolve(worktree.base)) ?? (await clone.fetch());
   const unpushed = await UnpushedCommits.of(worktree, base);
   if (unpushed.commits.length === 0) return [];
-  const candidates = await findCandidates(unpushed, {
+  const files = await unpushed.files();
+  const inLfs = await lfsFilesAmong(worktree, unpushed, files, base);
+  const inSubmodules = await scanSubmodules(worktree, unpushed, base);
+  const candidates = await findCandidates(unpushed, files, inLfs, {
     ...(await readScanSettings(clone, base)),
     secrets: options.secrets.filter(({ length }) => length >= MIN_SECRET_LENGTH),
     privateFiles: options.privateFiles.map((path) => posix.join(path, '.').replace(/\/$/, '')),
   });
-  if (candidates.length === 0) return [];
+  if (candidates.length === 0) return inSubmodules;
 
   const hits = new Map<string, ScanHit>();
   for (const { file, line, commit, problem, mayBeAllowed, value } of await withoutPublished(unpushed, candidates)) {
@@ -57,16 +62,28 @@ export async function scanUnpushed(worktree: Worktree, options: ScanOptions): Pr
   }
   // A file's name can hold a credential too.
   const redact = redactor([...new Set(candidates.flatMap(({ value }) => value ?? []))]);
-  return [...hits.values()].map((hit) => ({ ...hit, file: redactAll(hit.file, redact) }));
+  return [...hits.values(), ...inSubmodules].map((hit) => ({ ...hit, file: redactAll(hit.file, redact) }));
 }
 
-async function findCandidates(unpushed: UnpushedCommits, rules: Rules): Promise<Candidate[]> {
+async function findCandidates(
+  unpushed: UnpushedCommits,
+  files: CommittedFile[],
+  inLfs: Map<CommittedFile, LfsFile>,
+  rules: Rules,
+): Promise<Candidate[]> {
   const found: Candidate[][] = [];
   for (const { commit, text } of await unpushed.messages()) found.push(await inText(text, null, commit, rules));
-  const files = await unpushed.files();
-  for await (const [file, text] of unpushed.contents(files.filter((one) => !isLarge(one)))) {
+  for await (const [file, committed] of unpushed.contents(files.filter((one) => !isLarge(one)))) {
+    const content = inLfs.get(file)?.content;
+    const text = content && !isLarge(content) ? await content.text() : committed;
     const inContent = await inText(text, file.path, file.commit, rules);
     found.push([...byName(file, text, rules), ...inContent].map((candidate) => ({ ...candidate, source: file })));
+  }
+  for (const [file, { problem, content }] of inLfs) {
+    const place = { file: file.path, line: null, commit: file.commit, source: file };
+    if (problem) found.push([{ ...place, problem, mayBeAllowed: true }]);
+    if (content && isLarge(content) && (await content.holdsAny(rules.secrets)))
+      found.push([{ ...place, ...HELD_SECRET }]);
   }
   for (const file of files.filter(isLarge)) {
     const place = { file: file.path, line: null, commit: file.commit };

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { dirname, join } from 'node:path';
 import { runSync } from '../machine/run.ts';
 import { Git } from './git.ts';
+import { collectLfsContent } from './lfs-store.ts';
 import { isSetUp } from './set-up.ts';
 import { Worktree } from './worktree.ts';
 
@@ -43,6 +44,7 @@ export class CleanTree {
   async open(): Promise<void> {
     removeAll(this.git.gitDir);
     await this.#borrow(this.git, [this.#source.clone.git, this.#source.git]);
+    await collectLfsContent(this.#source.git, this.#source.clone.git);
   }
 
   async mergeBase(commit: string): Promise<string> {
@@ -54,6 +56,7 @@ export class CleanTree {
     const changed = await this.git.paths(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=d', base, commit]);
     const wanted = new Set(changed.filter(isWanted));
     if (wanted.size === 0) return null;
+    await this.#source.clone.lfs.downloadWhatIsThere(base);
     const entries = await this.git.paths(['ls-tree', '-r', '-z', commit]);
     const taken = entries.filter((entry) => wanted.has(entry.slice(entry.indexOf('\t') + 1)));
     await this.git.run(['read-tree', base]);
@@ -63,6 +66,7 @@ export class CleanTree {
 
   /** Leaves exactly this commit's files, and what set-up installs for them. */
   async checkOut(commit: string, { setUpSetting, prepare }: Preparation): Promise<void> {
+    await this.#source.clone.lfs.downloadWhatIsThere(commit);
     const installed = this.#readInstalled(commit);
     const isIntact = await this.#reset(commit, installed);
     if (!isIntact || !isSetUp(this.#tree, setUpSetting)) {
@@ -96,6 +100,7 @@ export class CleanTree {
     git.writeFile('packed-refs', `${baseCommit} ${base}\n${tags && `${tags}\n`}`);
     git.writeFile('HEAD', `${commit}\n`);
     await git.run(['read-tree', '--reset', '-u', commit]);
+    await this.#tree.submodules.reset(commit);
     return kept === installed.size;
   }
 

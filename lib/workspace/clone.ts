@@ -2,7 +2,9 @@ import { ServiceError } from '../domain/errors.ts';
 import { withRetries } from '../machine/retry.ts';
 import { oneLine } from '../text/format.ts';
 import { type Committer, Git, type GitOptions } from './git.ts';
-import { gitNetworkConfig } from './git-network.ts';
+import { Lfs } from './lfs.ts';
+import { Mirrors } from './mirrors.ts';
+import { ALL_TAGS, Remote } from './remote.ts';
 
 /** Holds the screenshots that could not be attached. It shares no history with the code. */
 export const SCREENSHOTS_BRANCH = 'linear-orchestrator-screenshots';
@@ -22,25 +24,25 @@ export interface CloneOptions {
 export class Clone {
   readonly git: Git;
   readonly origin: CloneOptions;
+  readonly lfs: Lfs;
+  readonly mirrors: Mirrors;
+  readonly #remote: Remote;
 
   constructor(dir: string, origin: CloneOptions) {
     this.git = new Git(dir, true, origin.committer);
     this.origin = origin;
+    this.#remote = new Remote(this.git, origin.url, origin.token, origin.network);
+    this.lfs = new Lfs(this.#remote);
+    this.mirrors = new Mirrors(this.git, origin);
   }
 
-  /** Fetches the base and every branch that starts with one of the prefixes, with their tags. Returns the base's commit. */
+  /** Fetches the base, the tags and every branch that starts with one of the prefixes. Returns the base's commit. */
   fetch(...prefixes: string[]): Promise<string> {
-    const { base, url } = this.origin;
+    const { base } = this.origin;
     const names = [base, ...prefixes.map((prefix) => `${prefix}*`)];
     const refspecs = names.map((name) => `+refs/heads/${name}:refs/remotes/origin/${name}`);
     return this.origin.exclusively(async () => {
-      await this.git.init();
-      this.git.removeStaleLocks();
-      const args = ['fetch', '--quiet', '--prune', url, ...refspecs];
-      await withRetries(async () => {
-        const { ok, stderr } = await this.git.attempt(args, this.#access());
-        if (!ok) throw failure('fetch', stderr);
-      });
+      await this.#remote.fetch([...refspecs, ALL_TAGS]);
       return this.git.run(['rev-parse', `refs/remotes/origin/${base}`]);
     });
   }
@@ -75,6 +77,7 @@ export class Clone {
       return false;
     const lease = expected ? [`--force-with-lease=refs/heads/${branch}:${expected}`] : [];
     const args = ['push', '--porcelain', ...lease, this.origin.url, `${commit}:refs/heads/${branch}`];
+    await this.lfs.upload(commit, env);
     // Git looks at the branch first, so a push whose response was lost is not sent again.
     return withRetries(async () => {
       const { ok, stdout, stderr } = await this.git.attempt(args, { ...this.#access(), env });
@@ -112,15 +115,7 @@ export class Clone {
   }
 
   #access(): GitOptions {
-    const basic = Buffer.from(`x-access-token:${this.origin.token}`).toString('base64');
-    const stalled = { 'http.lowSpeedLimit': '1', 'http.lowSpeedTime': '120' };
-    return {
-      config: {
-        ...stalled,
-        ...gitNetworkConfig(this.git.gitDir, this.origin.network),
-        [`http.${this.origin.url}.extraHeader`]: `Authorization: Basic ${basic}`,
-      },
-    };
+    return { config: this.#remote.access() };
   }
 }
 

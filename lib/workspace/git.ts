@@ -9,7 +9,7 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { type RunResult, run } from '../machine/run.ts';
 import { tail } from '../text/format.ts';
 
@@ -17,6 +17,9 @@ import { tail } from '../text/format.ts';
 const TIMEOUT_MS = 30 * 60_000;
 /** Git prints the cause of a failure at the end. */
 const ERROR_TAIL = 1_500;
+
+/** Where an agent's git is sent when it tries to reach GitHub. */
+export const NOWHERE = '/only-the-orchestrator-fetches-and-pushes';
 
 export interface Committer {
   name: string;
@@ -31,14 +34,29 @@ const FORCED = {
   'core.alternateRefsCommand': 'true',
   'core.quotePath': 'false',
   'credential.helper': '',
-  'diff.ignoreSubmodules': 'dirty',
   'submodule.recurse': 'false',
   'protocol.allow': 'never',
   'protocol.https.allow': 'always',
   'protocol.http.allow': 'always',
 };
 
-function configVariables(config: Record<string, string>): Record<string, string> {
+/**
+ * These would start a git in each submodule, with the configuration that an agent left there. It takes a flag to stop
+ * that, because .gitmodules overrides the setting. The flag also keeps .gitmodules from hiding a submodule that moved.
+ */
+const COMPARES_SUBMODULES = /^(diff(-files|-index|-tree)?|log|status)$/;
+
+/** The LFS filter works on local content alone, and leaves a pointer for what is missing. This overrides .lfsconfig. */
+const LFS_FILTER = [
+  '[filter "lfs"]\nprocess = git-lfs filter-process\nrequired = true',
+  `[lfs]\nurl = file://${NOWHERE}\npushurl = file://${NOWHERE}\nskipdownloaderrors = true`,
+];
+
+export function hasGitLfs(): boolean {
+  return (process.env.PATH ?? '').split(delimiter).some((dir) => existsSync(join(dir, 'git-lfs')));
+}
+
+export function configVariables(config: Record<string, string>): Record<string, string> {
   const pairs = Object.entries(config).flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, value],
@@ -62,10 +80,13 @@ export class Git {
   readonly gitDir: string;
   readonly #workTree: string | null;
   readonly #config: string;
+  readonly #forced: Record<string, string>;
 
-  constructor(gitDir: string, isBare: boolean, { name, email }: Committer) {
+  /** `lfsStore` is where the contents of LFS files are, for a repository that borrows from another. */
+  constructor(gitDir: string, isBare: boolean, { name, email }: Committer, lfsStore?: string) {
     this.gitDir = gitDir;
     this.#workTree = isBare ? null : dirname(gitDir);
+    this.#forced = { ...FORCED, ...(lfsStore && { 'lfs.storage': lfsStore }) };
     // This config replaces the one from `git init`, so it must describe the file system too.
     const onMac = process.platform === 'darwin';
     this.#config = [
@@ -74,7 +95,10 @@ export class Git {
       '[commit]\ngpgsign = false',
       // Worktrees borrow the clone's objects, and a snapshot has no ref, so nothing may be pruned.
       '[gc]\npruneExpire = never\nautoDetach = false',
-      '[remote "origin"]\nurl = /only-the-orchestrator-fetches-and-pushes\n',
+      // Otherwise `git submodule` and git-lfs would write to this file.
+      '[submodule]\nactive = .\n[lfs]\nrepositoryformatversion = 0',
+      ...(!isBare && hasGitLfs() ? LFS_FILTER : []),
+      `[remote "origin"]\nurl = ${NOWHERE}\n`,
     ].join('\n');
   }
 
@@ -104,6 +128,30 @@ export class Git {
     return (await this.attempt(['merge-base', '--is-ancestor', commit, descendant])).ok;
   }
 
+  /** The settings in a committed file, such as `HEAD:.gitmodules`. None if it is missing or broken. */
+  async settingsIn(blob: string): Promise<Map<string, string>> {
+    const { stdout } = await this.attempt(['config', '--no-includes', '--blob', blob, '-z', '--list']);
+    return new Map([...stdout.matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map(([, key = '', value = '']) => [key, value]));
+  }
+
+  /** The paths of a commit's files that have one of these names and match the pattern. None if the commit is unknown. */
+  async filesMatching(commit: string, pattern: string, names: string[]): Promise<string[]> {
+    const args = [
+      'grep',
+      '-z',
+      '-l',
+      '-i',
+      '-E',
+      '-e',
+      pattern,
+      commit,
+      '--',
+      ...names.map((name) => `:(glob)**/${name}`),
+    ];
+    const { stdout } = await this.attempt(args, { env: { GIT_LITERAL_PATHSPECS: '0' } });
+    return stdout.split('\0').flatMap((found) => found.slice(commit.length + 1) || []);
+  }
+
   /** Null if HEAD is detached. */
   async currentBranch(): Promise<string | null> {
     return (await this.run(['branch', '--show-current'])) || null;
@@ -113,7 +161,11 @@ export class Git {
     this.#resetConfig();
     const place = { GIT_DIR: this.gitDir, ...(this.#workTree && { GIT_WORK_TREE: this.#workTree }) };
     const options = { cwd: this.#workTree ?? this.gitDir, input, timeoutMs: TIMEOUT_MS };
-    return run(['git', ...args], { ...options, env: { ...this.#env(config), ...place, ...env } });
+    const flags = COMPARES_SUBMODULES.test(args[0] ?? '') ? ['--ignore-submodules=dirty'] : [];
+    return run(['git', ...args.toSpliced(1, 0, ...flags)], {
+      ...options,
+      env: { ...this.#env(config), ...place, ...env },
+    });
   }
 
   /** Reads a file inside the git folder. */
@@ -135,6 +187,15 @@ export class Git {
     writeFileSync(file, content);
   }
 
+  /** For a file that another process may be reading. Does nothing if it has this content already. */
+  replaceFile(name: string, content: string): void {
+    const file = join(this.gitDir, name);
+    if (this.readFile(name)?.toString() === content) return;
+    const draft = `${file}.${randomUUID()}`;
+    writeFileSync(draft, content);
+    renameSync(draft, file);
+  }
+
   /** A git that was killed leaves its locks. Call this only when nothing else can be using the repository. */
   removeStaleLocks(dir = this.gitDir): void {
     for (const entry of readdirSync(dir, { withFileTypes: true })) {
@@ -149,7 +210,7 @@ export class Git {
     const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!SSL_)/.test(name));
     return {
       ...Object.fromEntries(inherited),
-      ...configVariables({ ...FORCED, ...config }),
+      ...configVariables({ ...this.#forced, ...config }),
       GIT_CONFIG_GLOBAL: '/dev/null',
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_LITERAL_PATHSPECS: '1',
@@ -163,10 +224,6 @@ export class Git {
     // If an agent replaced the folder with a symlink, the next lines would write to another repository.
     if (!lstatSync(this.gitDir).isDirectory()) throw new Error(`${this.gitDir} is no longer a folder`);
     rmSync(join(this.gitDir, 'commondir'), { force: true });
-    const file = join(this.gitDir, 'config');
-    if (existsSync(file) && readFileSync(file, 'utf8') === this.#config) return;
-    const draft = `${file}.${randomUUID()}`;
-    writeFileSync(draft, this.#config);
-    renameSync(draft, file);
+    this.replaceFile('config', this.#config);
   }
 }

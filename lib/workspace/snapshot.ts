@@ -101,8 +101,8 @@ export async function allOrNothing(git: Git, work: (snapshot: Snapshot) => Promi
   rmSync(fileOf(git));
 }
 
-/** Does nothing if there is no snapshot. */
-export async function restoreSnapshot(git: Git): Promise<void> {
+/** Does nothing if there is no snapshot. `withFiles` restores what git leaves out, given the snapshot's tree. */
+export async function restoreSnapshot(git: Git, withFiles?: (tree: string) => Promise<void>): Promise<void> {
   if (!existsSync(fileOf(git))) return;
   const { branch, head, tree, merging, index, remoteRefs }: Snapshot = JSON.parse(readFileSync(fileOf(git), 'utf8'));
   // The folder may have been deleted by hand since, and made anew.
@@ -114,6 +114,7 @@ export async function restoreSnapshot(git: Git): Promise<void> {
     else if (!merging) await git.run(['read-tree', head]);
     if (merging) git.writeFile('MERGE_HEAD', `${merging}\n`);
     if (remoteRefs) await git.run(['update-ref', '--stdin'], { input: `${remoteRefs}\n` });
+    await withFiles?.(tree);
   }
   rmSync(fileOf(git));
 }

@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import type { Clone } from './clone.ts';
 import { Git } from './git.ts';
+import { lfsStoreOf } from './lfs-store.ts';
 import { isDirty, uncommitted } from './snapshot.ts';
 
 /** The questions that can be asked of a worktree. `Worktree` adds what changes it. */
@@ -16,7 +17,7 @@ export class WorktreeReader {
     this.dir = dir;
     this.folder = basename(dir);
     this.clone = clone;
-    this.git = new Git(join(dir, '.git'), false, clone.origin.committer);
+    this.git = new Git(join(dir, '.git'), false, clone.origin.committer, lfsStoreOf(clone.git));
     this.base = `refs/remotes/origin/${baseBranch}`;
   }
 

@@ -2,9 +2,12 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ServiceError } from '../domain/errors.ts';
 import type { Clone } from './clone.ts';
+import { copyTags } from './copy-refs.ts';
 import { moveOntoForcePush } from './force-push.ts';
+import { collectLfsContent } from './lfs-store.ts';
 import { mergeKeepingWork, uncommitTo } from './merge.ts';
 import { allOrNothing, restoreSnapshot, saveSnapshot } from './snapshot.ts';
+import { Submodules } from './submodules.ts';
 import { WorktreeReader } from './worktree-reader.ts';
 
 /** The message under which an earlier release committed an interrupted agent's files. */
@@ -15,10 +18,12 @@ const OLD_SAVED_WORK = '^Save work in progress$';
  * the clone's refs and configuration, and so let one agent reach into another's.
  */
 export class Worktree extends WorktreeReader {
+  readonly submodules: Submodules;
   readonly #baseBranch: string;
 
   constructor(dir: string, clone: Clone, baseBranch = clone.origin.base) {
     super(dir, clone, baseBranch);
+    this.submodules = new Submodules(this.git, clone.origin.url, clone);
     this.#baseBranch = baseBranch;
   }
 
@@ -31,16 +36,19 @@ export class Worktree extends WorktreeReader {
     await this.#returnTo(branch);
     const hasOwnWork = await this.hasUnpushedWork();
     await this.git.run(['update-ref', this.base, base]);
-    await this.#copyTags(base);
+    await copyTags(this.clone.git, this.git, `--merged=${base}`);
     if (hasOwnWork && (await this.#holdsOldSavedWork())) await this.uncommit(branch);
     await this.#follow(branch, tip, hasOwnWork);
+    await this.submodules.follow();
     return { tip: tip ?? base };
   }
 
   /** Undoes the temporary changes of a job, even one that was killed. */
   async recover(): Promise<void> {
     this.git.removeStaleLocks();
-    await restoreSnapshot(this.git);
+    await collectLfsContent(this.git, this.clone.git);
+    await restoreSnapshot(this.git, (tree) => this.submodules.reset(tree));
+    await this.submodules.follow();
   }
 
   /** Whatever `work` does to the worktree is undone afterwards, or by the next job if this one is killed. */
@@ -55,8 +63,10 @@ export class Worktree extends WorktreeReader {
 
   /** Puts exactly this commit in the worktree. Only for use inside `temporarily`. */
   async checkOut(commit: string): Promise<void> {
+    await this.clone.lfs.downloadWhatIsThere(commit);
     await this.git.run(['checkout', '--quiet', '--force', '--detach', commit]);
     await this.git.run(['clean', '--quiet', '--force', '-d']);
+    await this.submodules.reset('HEAD');
   }
 
   /** Replaces some files with the base's version of them. Only for use inside `temporarily`. */
@@ -71,13 +81,16 @@ export class Worktree extends WorktreeReader {
   /** Uncommitted work stays uncommitted. A conflict, with it or with a commit, is left for an agent to resolve. */
   async merge(commit: string): Promise<void> {
     const source = commit === this.base ? this.#baseBranch : 'what was pushed meanwhile';
+    await this.submodules.makeWayFor(commit);
     await mergeKeepingWork(this.git, await this.git.run(['rev-parse', commit]), `Merge ${source}`);
+    await this.submodules.follow();
   }
 
   /** Takes back the unpushed commits, and leaves their changes in the files. If they merged, so will the next commit. */
   async uncommit(branch: string): Promise<void> {
     await this.#returnTo(branch);
     await uncommitTo(this.git, (await this.#lastSeen(branch)) ?? this.base);
+    await this.submodules.keep();
   }
 
   /** Pushes the branch, after taking in whatever a person pushed meanwhile. Null if that conflicts. */
@@ -85,6 +98,7 @@ export class Worktree extends WorktreeReader {
     for (const isLastTry of [false, false, true]) {
       if ((await this.conflicts()).length > 0) return null;
       const head = await this.head();
+      await collectLfsContent(this.git, this.clone.git);
       if (await this.clone.push(head, branch, join(this.git.gitDir, 'objects'), await this.#lastSeen(branch))) {
         await this.#recordPush(branch, head);
         return head;
@@ -98,7 +112,7 @@ export class Worktree extends WorktreeReader {
   async remove(): Promise<boolean> {
     if (existsSync(this.git.gitDir)) {
       await this.recover();
-      if (await this.hasUnpushedWork(['--all'])) return false;
+      if (await this.hasUnpushedWork(['--exclude=refs/tags/*', '--all'])) return false;
     }
     rmSync(this.dir, { recursive: true, force: true });
     return true;
@@ -110,7 +124,10 @@ export class Worktree extends WorktreeReader {
       ...[branch, this.#baseBranch].filter((name) => name !== this.clone.origin.base),
     );
     const base = (await this.clone.tip(this.#baseBranch)) ?? fetched;
-    return { base, tip: await this.clone.tip(branch) };
+    const tip = await this.clone.tip(branch);
+    await this.clone.mirrors.update(fetched);
+    await this.clone.lfs.downloadWhatIsThere(base, tip ?? base);
+    return { base, tip };
   }
 
   /** Not `open`, which may also bring in commits of the agent's that were never scanned. False if left unfinished. */
@@ -118,6 +135,7 @@ export class Worktree extends WorktreeReader {
     const { base, tip } = await this.#fetch(branch);
     await this.git.run(['update-ref', this.base, base]);
     await this.#follow(branch, tip, true);
+    await this.submodules.follow();
     return this.git.isAncestor(tip ?? base, 'HEAD');
   }
 
@@ -153,14 +171,6 @@ export class Worktree extends WorktreeReader {
     if ((await this.git.resolve(ref)) && (await this.wouldPush(['.'], [ref]))) await this.merge(ref);
     await this.git.run(['update-ref', ref, 'HEAD']);
     await this.git.run(['symbolic-ref', 'HEAD', ref]);
-  }
-
-  /** For builds that take their version from `git describe`. Only the base's: any other would look like unpushed work. */
-  async #copyTags(base: string): Promise<void> {
-    const format = '--format=update %(refname) %(objectname)';
-    const updates = await this.clone.git.run(['for-each-ref', format, `--merged=${base}`, 'refs/tags']);
-    // It fails only if an agent made a tag whose name is in the way, and that must not stop the job.
-    if (updates) await this.git.attempt(['update-ref', '--stdin'], { input: `${updates}\n` });
   }
 
   /** The branch's commit on GitHub when this worktree last fetched or pushed it. */

@@ -130,5 +130,5 @@ test('binary files, odd names, links and submodules, among thousands of files', 
   git(worktree, 'add', '--all');
   git(worktree, 'update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},module`);
   git(worktree, 'commit', '--quiet', '-m', 'Much');
-  expect(await places(worktree)).toEqual([`${odd}:1`, 'data.db:null', '[redacted].txt:null']);
+  expect(await places(worktree)).toEqual([`${odd}:1`, 'data.db:null', '[redacted].txt:null', 'module:null']);
 });

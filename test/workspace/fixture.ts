@@ -2,7 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import type { Files } from '../../demo/github/git/write-commits.ts';
 import { startGitHub } from '../../demo/github/index.ts';
+import { scanUnpushed } from '../../lib/proof/scan.ts';
+import { CleanTree } from '../../lib/workspace/clean-tree.ts';
 import { Clone } from '../../lib/workspace/clone.ts';
 import { Worktree } from '../../lib/workspace/worktree.ts';
 import { scratch } from '../support/scratch.ts';
@@ -54,7 +57,25 @@ export async function fixture() {
     await worktree.open(branch);
     return worktree;
   };
-  const personPushes = (branch: string, files: Record<string, string>) =>
-    github.commit({ branch, files, message: 'By hand' });
+  const personPushes = (branch: string, files: Files) => github.commit({ branch, files, message: 'By hand' });
   return { dir, github, token, clone, open, personPushes };
+}
+
+/** The clean tree, with the worktree's head checked out and no set-up. */
+export async function cleanTreeOf(worktree: Worktree) {
+  const tree = new CleanTree(`${worktree.dir}-check`, worktree);
+  await tree.open();
+  await tree.checkOut(await worktree.head(), { setUpSetting: 'off', async prepare() {} });
+  return new Worktree(tree.dir, worktree.clone);
+}
+
+/** What the scan before a push objects to. */
+export async function hitsIn(worktree: Worktree, secrets: string[] = []) {
+  const hits = await scanUnpushed(worktree, { secrets, privateFiles: [] });
+  return hits.map(({ file, problem }) => `${file}: ${problem}`);
+}
+
+export function gitmodules(urls: Record<string, string>) {
+  const entries = Object.entries(urls).map(([path, url]) => `[submodule "${path}"]\npath = ${path}\nurl = ${url}\n`);
+  return { '.gitmodules': entries.join('') };
 }

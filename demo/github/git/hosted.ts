@@ -2,17 +2,10 @@
 import { dirname, join } from 'node:path';
 import type { Call } from '../../server.ts';
 import type { User } from '../records.ts';
-import type { Site } from '../site.ts';
+import type { OtherRepository, Site } from '../site.ts';
 import { authenticate, mayWrite } from '../users.ts';
 import { BareRepository } from './repository.ts';
 import { type Files, writeCommits } from './write-commits.ts';
-
-/** Nobody may push to it. Any user may read a `private` one, and no user a `hidden` one. */
-export interface OtherRepository {
-  visibility: 'public' | 'private' | 'hidden';
-  repository: BareRepository;
-  commit(files: Files, branch?: string): string;
-}
 
 export function addRepository(
   site: Site,
@@ -43,7 +36,8 @@ export function admit(site: Site, { headers }: Call, repo: string, wantsToWrite:
   if (!user && !needsNoLogin) return { status: 401, message: 'Invalid username or token.' };
   const repository = isOwn ? site.repository : other?.visibility !== 'hidden' && other?.repository;
   if (!repository) return { status: 404, message: 'Repository not found.' };
-  if (wantsToWrite && site.isArchived) return { status: 403, message: 'This repository was archived so it is read-only.' };
+  if (wantsToWrite && site.isArchived)
+    return { status: 403, message: 'This repository was archived so it is read-only.' };
   if (wantsToWrite && !(isOwn && user && mayWrite(user) && !user.isReadOnlyToken)) {
     return { status: 403, message: `Permission to ${repo}.git denied to ${user?.login}.` };
   }

@@ -48,6 +48,7 @@ function publishPullRefs({ repository, pulls }: Site): void {
 function httpBackend(repository: BareRepository, call: Call, path: string, user: User | undefined): Reply {
   const output = runGit(repository.dir, ['http-backend'], {
     input: call.body,
+    mayFail: true,
     env: {
       GIT_PROJECT_ROOT: repository.dir,
       GIT_HTTP_EXPORT_ALL: '1',

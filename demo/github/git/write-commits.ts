@@ -32,7 +32,9 @@ function importCommands({ ref, parent, files, message, login }: NewCommit, mark:
 
 function change(path: string, content: Files[string]): string {
   if (content === null) return `D ${path}`;
-  return typeof content === 'string' ? `M 100644 inline ${path}\n${data(content)}` : `M 160000 ${content.gitlink} ${path}`;
+  return typeof content === 'string'
+    ? `M 100644 inline ${path}\n${data(content)}`
+    : `M 160000 ${content.gitlink} ${path}`;
 }
 
 function data(text: string): string {

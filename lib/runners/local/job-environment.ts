@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../../config/config.ts';
-import { tagPrefix } from '../../config/layout.ts';
+import { layoutOf, tagPrefix } from '../../config/layout.ts';
 import { messageOf } from '../../domain/errors.ts';
 import type { View } from '../../domain/view.ts';
 import type { JobEnvironment } from '../../jobs/shared/context.ts';
@@ -12,6 +12,8 @@ import { type AppOptions, mustRunAlone, withApp } from '../../screenshots/app.ts
 import type { BrowserOptions } from '../../screenshots/browser.ts';
 import { capture, type Screenshot } from '../../screenshots/capture.ts';
 import { withLock } from '../../store/locks.ts';
+import { configVariables } from '../../workspace/git.ts';
+import { redirectSetting } from '../../workspace/git-dependencies.ts';
 import { sandboxed, unconfined } from '../../workspace/sandbox.ts';
 import type { Connections } from '../connections.ts';
 import { privatePaths } from './private-paths.ts';
@@ -32,10 +34,10 @@ export function jobVariables(config: Config, id: string, port: number): Record<s
     TMPDIR: tempDirOf(id),
     // With no hosts file and no credential helper, neither gh nor git finds the user's login.
     GH_CONFIG_DIR: join(tempDirOf(id), 'gh'),
-    GIT_CONFIG_COUNT: '1',
-    GIT_CONFIG_KEY_0: 'credential.helper',
-    GIT_CONFIG_VALUE_0: '',
+    ...configVariables({ 'credential.helper': '', ...redirectSetting(layoutOf(config.stateDir).clone) }),
     GIT_TERMINAL_PROMPT: '0',
+    // Cargo's built-in git does not read those variables.
+    CARGO_NET_GIT_FETCH_WITH_CLI: 'true',
   };
 }
 

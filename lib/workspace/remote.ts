@@ -1,0 +1,48 @@
+import { ServiceError } from '../domain/errors.ts';
+import { withRetries } from '../machine/retry.ts';
+import { oneLine } from '../text/format.ts';
+import type { Git } from './git.ts';
+import { gitNetworkConfig } from './git-network.ts';
+
+/** Forced and pruned, so that a tag which was moved or deleted is moved or deleted here too. */
+export const ALL_TAGS = '+refs/tags/*:refs/tags/*';
+
+const STALLED = { 'http.lowSpeedLimit': '1', 'http.lowSpeedTime': '120' };
+const REFUSED = /error: 40[34]|not found|couldn't find remote ref|not our ref|unadvertised object/;
+const NEEDS_LOGIN = 'could not read Username';
+
+/** A repository on a server, and our bare copy of it, where no agent works. Only this ever holds the token. */
+export class Remote {
+  readonly git: Git;
+  readonly url: string;
+  readonly #token: string | null;
+  readonly #network: Record<string, string> | undefined;
+
+  constructor(git: Git, url: string, token: string | null, network?: Record<string, string>) {
+    this.git = git;
+    this.url = url;
+    this.#token = token;
+    this.#network = network;
+  }
+
+  /** Git's settings that send the token to `url`, and to nothing that is not below it. */
+  access(url = this.url): Record<string, string> {
+    const network = { ...STALLED, ...gitNetworkConfig(this.git.gitDir, this.#network) };
+    if (this.#token === null) return network;
+    const basic = Buffer.from(`x-access-token:${this.#token}`).toString('base64');
+    return { ...network, [`http.${url}.extraHeader`]: `Authorization: Basic ${basic}` };
+  }
+
+  /** Call it only while no other process is fetching. */
+  async fetch(refspecs: string[]): Promise<void> {
+    await this.git.init();
+    this.git.removeStaleLocks();
+    const args = ['fetch', '--quiet', '--prune', this.url, ...refspecs];
+    await withRetries(async () => {
+      const { ok, stderr } = await this.git.attempt(args, { config: this.access() });
+      if (ok) return;
+      const isRefusal = REFUSED.test(stderr) || (this.#token === null && stderr.includes(NEEDS_LOGIN));
+      throw new ServiceError('GitHub', isRefusal ? 'refused' : 'temporary', `git fetch: ${oneLine(stderr, 600)}`);
+    });
+  }
+}
