@@ -21,7 +21,7 @@ const MARKERS = [
   String.raw`\bgit"?\s*=\s*["']`,
   String.raw`type = "git"\s+url = "`,
   String.raw`\b(?:repo|remote): `,
-  String.raw`(?=git@|ssh://|git://)`,
+  '(?=git@|ssh://|git://)',
   String.raw`(?=https?://[^\s"#]+\.git#)`,
 ];
 const INSTALLED_FROM = new RegExp(`(?:${MARKERS.join('|')})${ADDRESS}`, 'g');

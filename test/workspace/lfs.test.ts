@@ -22,6 +22,7 @@ describe.runIf(canTestLfs)('Git LFS', () => {
     const assets = github.addRepository('acme/assets');
     const gitlink = assets.commit({ ...ATTRIBUTES, 'logo.dat': storeInLfs(assets.repository, 'the logo') });
     const start = personPushes('main', { ...gitmodules({ assets: '../assets' }), assets: { gitlink } });
+    personPushes('fix', { 'start.txt': 'start' });
     const worktree = await open();
     commit(worktree, { 'prices.dat': 'first prices' });
     commit(worktree, { 'prices.dat': 'prices' });

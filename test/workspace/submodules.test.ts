@@ -62,6 +62,7 @@ test('a submodule follows merges, reviews and its own removal, and is never left
   const { worktree, open, personPushes, github, v3 } = await withLibrary();
   const start = await worktree.head();
   commit(worktree, { 'ours.txt': 'ours' });
+  await worktree.push('fix');
   write(worktree.dir, { 'notes.txt': 'uncommitted' });
   personPushes('main', { lib: { gitlink: v3 } });
   await open();
@@ -108,6 +109,7 @@ test("a gitlink to a commit that exists only here, or that undoes the base's upd
   git(worktree, 'reset', '--hard', 'HEAD^');
   git(inside(worktree, 'lib'), 'checkout', v2);
   commit(worktree, { 'ours.txt': 'ours' });
+  await worktree.push('fix');
   personPushes('main', { lib: { gitlink: v3 } });
   await open();
   git(worktree, 'merge', '--no-commit', 'origin/main');
