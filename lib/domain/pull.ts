@@ -7,10 +7,25 @@ export interface Check {
   name: string;
   /** Higher is later. */
   order: number;
-  state: 'passed' | 'failed' | 'running' | 'skipped' | 'cancelled' | 'needs-approval';
+  /** `expected` is required and has not reported. `gone` was seen on this commit, and GitHub no longer lists it. */
+  state: 'passed' | 'failed' | 'running' | 'skipped' | 'cancelled' | 'needs-approval' | 'expected' | 'gone';
+  startedAt?: number;
+  /** The slug of a check run's app, or the login that posted a status. */
+  source?: string;
+  /** Only a check run has one. */
+  appId?: number;
+  /** A status that was posted with a person's token. */
+  isByPerson?: boolean;
+  /** For a job of GitHub Actions. `workflow` is an id, since two workflows can have one name. */
+  run?: { id: number; workflow: number; file: string | null };
+  /** It stands for a workflow run whose state no job shows. */
+  isWholeRun?: boolean;
   /** For a failed check: its own summary, and the CI job whose log may say more. */
   failure?: { summary: string; jobId: number | null };
 }
+
+/** What a base requires before a merge: a check by its name, from one app or from any, or a whole workflow. */
+export type RequiredCheck = { name: string; appId: number | null } | { workflowFile: string };
 
 /** The ticket that a pull request was opened for, as it was when we took it. */
 export interface Origin {
@@ -40,6 +55,8 @@ export interface Pull {
   branch: string;
   /** The branch that it would be merged into. */
   base: string;
+  /** When it was last pointed at another base. */
+  baseChangedAt?: number;
   head: string;
   headSeenAt: number;
   /** Its latest commits, oldest first. */
@@ -48,6 +65,12 @@ export interface Pull {
   closedAt: number | null;
   mergeable: 'yes' | 'no' | 'unknown';
   checks: Check[] | 'forbidden';
+  /** By the rules of its base. Absent in a reading that an earlier release saved. */
+  requiredChecks?: RequiredCheck[];
+  /** It is in the merge queue. */
+  isQueued?: boolean;
+  /** The last time that it left the merge queue. */
+  dequeued?: { reason: string; at: number };
   size: { files: number; added: number; removed: number };
   markers: PostedMarker[];
   unanswered: UnansweredComment[];

@@ -117,6 +117,7 @@ export interface TicketRecord {
   retry: boolean;
   /** A job that has its model's result, and has not posted all of it. */
   unfinished: Job | null;
+  rerun?: Rerun;
   refused: RefusedChore[];
 }
 
@@ -128,6 +129,15 @@ export interface RefusedChore {
   version: string | null;
   /** What could not be done, and the service's reason. */
   text: string;
+}
+
+/** How far the one re-run of a commit's red CI has got, and since when. */
+export interface Rerun {
+  head: string;
+  state: 'due' | 'started' | 'declined';
+  at: number;
+  /** The `order` of the latest failure that it is for. */
+  order: number;
 }
 
 export interface Hold {

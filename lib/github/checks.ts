@@ -1,32 +1,30 @@
 import type { Check } from '../domain/pull.ts';
-import { oneLine, printable, tail } from '../text/format.ts';
-import { type Connection, restRepo } from './connection.ts';
+import { oneLine } from '../text/format.ts';
 import { allPages, type Page } from './pages.ts';
-
-/** A test runner prints its failures last. */
-const LOG_TAIL = 6_000;
-/** More failed checks than this share a cause. */
-const MAX_LOGS = 5;
 
 /** Changes whenever a check is added or changes state, which the pull request's `updatedAt` does not. */
 export const CHECKS_FINGERPRINT = `statusCheckRollup { contexts(last: 1) {
   totalCount checkRunCountsByState { state count } statusContextCountsByState { state count }
-} } checkSuites(last: 100) { nodes { status } }`;
+} } checkSuites(last: 100) { nodes { status conclusion } }`;
+
+const WORKFLOW_RUN = 'workflowRun { databaseId event file { path } workflow { databaseId name } }';
 
 export const CHECKS = `statusCheckRollup { contexts(first: 100, after: $checksAfter) {
   pageInfo { hasNextPage endCursor }
   nodes {
     ... on CheckRun {
-      databaseId name status conclusion title
-      checkSuite { app { slug } workflowRun { event workflow { name } } }
+      databaseId name status conclusion startedAt title summary
+      checkSuite { app { databaseId slug } ${WORKFLOW_RUN} }
     }
-    ... on StatusContext { context state description targetUrl createdAt }
+    ... on StatusContext { context state description targetUrl createdAt creator { __typename login } }
   }
-} } checkSuites(last: 100) { nodes { status conclusion workflowRun { event workflow { name } } } }`;
+} } checkSuites(last: 100) { nodes { status conclusion ${WORKFLOW_RUN} } }`;
 
 interface WorkflowRunNode {
+  databaseId: number;
   event: string;
-  workflow: { name: string };
+  file: { path: string } | null;
+  workflow: { databaseId: number; name: string };
 }
 
 interface SuiteNode {
@@ -40,8 +38,10 @@ interface CheckRunNode {
   name: string;
   status: string;
   conclusion: string | null;
+  startedAt: string | null;
   title: string | null;
-  checkSuite: { app: { slug: string } | null; workflowRun: WorkflowRunNode | null };
+  summary: string | null;
+  checkSuite: { app: { databaseId: number; slug: string } | null; workflowRun: WorkflowRunNode | null };
 }
 
 interface StatusNode {
@@ -50,6 +50,7 @@ interface StatusNode {
   description: string | null;
   targetUrl: string | null;
   createdAt: string;
+  creator: { __typename: string; login: string } | null;
 }
 
 type CheckNode = CheckRunNode | StatusNode;
@@ -71,6 +72,7 @@ const STATES: Record<string, Check['state']> = {
   STALE: 'cancelled',
   ACTION_REQUIRED: 'needs-approval',
   WAITING: 'needs-approval',
+  EXPECTED: 'expected',
 };
 
 /** All of a commit's checks. `readOn` gives the commit again, with the page of checks after a cursor. */
@@ -80,68 +82,67 @@ export async function readChecks(
 ): Promise<Check[]> {
   const pageOf = (one: CheckedCommit | undefined): Page<CheckNode> | undefined => one?.statusCheckRollup?.contexts;
   const nodes = await allPages(pageOf(commit), async (after) => pageOf(await readOn(after)));
-  return [...nodes, ...unreported(commit?.checkSuites.nodes ?? [], nodes)].map(toCheck);
+  const checks = nodes.map((node) => ('context' in node ? fromStatus(node) : fromCheckRun(node)));
+  return [...checks, ...wholeRuns(commit?.checkSuites.nodes ?? [], checks)];
 }
 
 /**
- * A job has no check run until it is queued, so the checks of an unfinished workflow can all be green. Such a workflow
- * counts as a check itself, as does one that could not start. Other apps' suites stay queued for good, and do not.
+ * A job has no check run until it is queued, and a broken workflow file makes no job at all. So a workflow run counts as
+ * a check itself, unless it passed or one of its jobs shows its state. Other apps' suites stay queued for good, and do not.
  */
-function unreported(suites: SuiteNode[], nodes: CheckNode[]): CheckRunNode[] {
-  const keyOf = (run: WorkflowRunNode | null): string => JSON.stringify(run);
-  const busy = nodes.flatMap((node) =>
-    'checkSuite' in node && node.status !== 'COMPLETED' ? [keyOf(node.checkSuite.workflowRun)] : [],
+function wholeRuns(suites: SuiteNode[], jobs: Check[]): Check[] {
+  const latest = new Map<string, Check>();
+  for (const suite of suites) {
+    const { workflowRun } = suite;
+    if (!workflowRun) continue;
+    const identity = JSON.stringify([workflowRun.workflow.databaseId, workflowRun.event]);
+    const name = `workflow ${workflowRun.workflow.name}`;
+    const check = { identity, name, order: 0, run: runOf(workflowRun), isWholeRun: true };
+    const run = withState(check, stateOf(suite), 'The workflow failed outside any job. Its file may be invalid.', null);
+    // As with jobs, a later run that tested nothing must not hide an earlier one.
+    const isVoid = run.state === 'skipped' || (run.state === 'cancelled' && latest.has(identity));
+    if (!isVoid) latest.set(identity, run);
+  }
+  return [...latest.values()].filter(
+    ({ state, run }) => state !== 'passed' && !jobs.some((job) => job.run?.id === run?.id && job.state === state),
   );
-  // A later run that was skipped must not hide an earlier one that has not finished.
-  const started = suites.filter(({ conclusion }) => conclusion !== 'SKIPPED');
-  const latest = new Map(started.map((suite) => [keyOf(suite.workflowRun), suite]));
-  return [...latest].flatMap(([key, { status, conclusion, workflowRun }]) => {
-    const hasRun = status === 'COMPLETED' && !['ACTION_REQUIRED', 'STARTUP_FAILURE'].includes(conclusion ?? '');
-    if (!workflowRun || hasRun || busy.includes(key)) return [];
-    const whole = { databaseId: 0, name: `workflow ${workflowRun.workflow.name}`, title: 'The workflow did not start' };
-    return [{ ...whole, status, conclusion, checkSuite: { app: null, workflowRun } }];
-  });
 }
 
-function toCheck(node: CheckNode): Check {
-  const withState = (check: Omit<Check, 'state'>, name: string, summary: string, jobId: number | null): Check => {
-    const state = STATES[name] ?? 'running';
-    return state === 'failed'
-      ? { ...check, state, failure: { summary: oneLine(summary, 500), jobId } }
-      : { ...check, state };
-  };
-  if ('context' in node) {
-    const check = { identity: node.context, name: node.context, order: Date.parse(node.createdAt) };
-    return withState(check, node.state, `${node.description ?? ''} ${node.targetUrl ?? ''}`, null);
-  }
+function runOf({ databaseId, workflow, file }: WorkflowRunNode): Check['run'] {
+  return { id: databaseId, workflow: workflow.databaseId, file: file?.path ?? null };
+}
+
+function stateOf({ status, conclusion }: Pick<SuiteNode, 'status' | 'conclusion'>): string {
+  return status === 'COMPLETED' ? (conclusion ?? '') : status;
+}
+
+function withState(check: Omit<Check, 'state'>, name: string, summary: string, jobId: number | null): Check {
+  const state = STATES[name] ?? 'running';
+  return state === 'failed'
+    ? { ...check, state, failure: { summary: oneLine(summary, 500), jobId } }
+    : { ...check, state };
+}
+
+function fromStatus({ context, state, description, targetUrl, createdAt, creator }: StatusNode): Check {
+  const at = Date.parse(createdAt);
+  const by = { source: creator?.login, isByPerson: creator?.__typename === 'User' };
+  const check = { identity: context, name: context, order: at, startedAt: at, ...by };
+  return withState(check, state, `${description ?? ''} ${targetUrl ?? ''}`, null);
+}
+
+function fromCheckRun(node: CheckRunNode): Check {
+  const { databaseId, name, startedAt, title, summary } = node;
   const { app, workflowRun } = node.checkSuite;
-  const identity = JSON.stringify([node.name, workflowRun?.workflow.name ?? app?.slug, workflowRun?.event]);
-  const check = { identity, name: node.name, order: node.databaseId };
-  const state = node.status === 'COMPLETED' ? (node.conclusion ?? '') : node.status;
-  return withState(check, state, node.title ?? '', workflowRun ? node.databaseId : null);
-}
-
-export async function readFailureLogs(github: Connection, failed: Check[]): Promise<{ name: string; log: string }[]> {
-  const logs = [];
-  for (const { name, failure } of failed.slice(0, MAX_LOGS)) {
-    const log = failure?.jobId ? await readLog(github, failure.jobId) : null;
-    logs.push({ name, log: log ?? `No log could be read. The check says: ${failure?.summary}` });
-  }
-  return logs;
-}
-
-async function readLog(github: Connection, jobId: number): Promise<string | null> {
-  try {
-    const { data } = await github.octokit.rest.actions.downloadJobLogsForWorkflowRun({
-      ...restRepo(github),
-      job_id: jobId,
-    });
-    const log = String(data);
-    // The job's clean-up follows the failure, and with service containers it is longer than the tail.
-    const ending = (/^.*##\[error\][^\n]*/s.exec(log)?.[0] ?? log).slice(-10 * LOG_TAIL);
-    return tail(printable(ending).replace(/^\S+Z /gm, ''), LOG_TAIL);
-  } catch {
-    // Logs expire and need a permission of their own. The agent can still run the check itself.
-    return null;
-  }
+  const check = {
+    identity: JSON.stringify([name, workflowRun?.workflow.databaseId ?? app?.slug, workflowRun?.event]),
+    name,
+    order: databaseId,
+    startedAt: startedAt ? Date.parse(startedAt) : undefined,
+    source: app?.slug,
+    appId: app?.databaseId,
+    run: workflowRun ? runOf(workflowRun) : undefined,
+  };
+  // Only Actions waits for an approval. Other apps, such as DCO, fail in this way.
+  const state = !workflowRun && stateOf(node) === 'ACTION_REQUIRED' ? 'FAILURE' : stateOf(node);
+  return withState(check, state, `${title ?? ''} ${summary ?? ''}`, workflowRun ? databaseId : null);
 }

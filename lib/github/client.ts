@@ -100,7 +100,9 @@ interface GraphqlFailure<T> {
   errors?: { type?: string; message: string; path?: (string | number)[] }[];
 }
 
-/** Accepts partial data if the only errors are for checks that the token may not read, or for deleted nodes. */
+const CLASSIC_PROTECTION: (string | number)[] = ['branchProtectionRule', 'refUpdateRule'];
+
+/** Accepts partial data if the only errors are for checks or protection that the token may not read, or for deleted nodes. */
 export async function graphql<T>(
   octokit: Octokit,
   query: string,
@@ -111,7 +113,9 @@ export async function graphql<T>(
   } catch (error) {
     const { data, errors } = error as GraphqlFailure<T>;
     if (!errors) throw error;
-    const missing = errors.filter(({ type, path }) => !(type === 'NOT_FOUND' && path?.[0] === 'nodes'));
+    const missing = errors
+      .filter(({ type, path }) => !(type === 'NOT_FOUND' && path?.[0] === 'nodes'))
+      .filter(({ type, path }) => !(type === 'FORBIDDEN' && path?.some((step) => CLASSIC_PROTECTION.includes(step))));
     const isChecks = (step: string | number): boolean => step === 'statusCheckRollup' || step === 'checkSuites';
     if (data && missing.every(({ type, path }) => type === 'FORBIDDEN' && path?.some(isChecks))) {
       return { data, checksForbidden: missing.length > 0 };

@@ -7,13 +7,15 @@ import type { Remote } from '../domain/world.ts';
 import type { DownloadedImage } from '../machine/images.ts';
 import type { Retention } from '../plan/comments.ts';
 import { head, oneLine } from '../text/format.ts';
+import { readBases } from './bases.ts';
 import { type Section, withSection } from './body.ts';
-import { readFailureLogs } from './checks.ts';
 import { graphql, isNotFound } from './client.ts';
 import { type Connection, type Repository, restRepo } from './connection.ts';
 import { downloadImages } from './images.ts';
+import { readFailureLogs } from './job-logs.ts';
 import { isSameMarker, renderMarker } from './markers.ts';
-import { type GitHubReading, probeGitHub, readBases } from './probe.ts';
+import { type GitHubReading, probeGitHub } from './probe.ts';
+import { type RerunAnswer, rerunOnce } from './reruns.ts';
 import { type HeadNode, headOf, REDO_LABEL, readThread, type Thread } from './thread.ts';
 
 /** GitHub refuses 65,536 characters. This counts the marker too, and leaves room for a footer. */
@@ -57,8 +59,8 @@ export class GitHub {
     return thread;
   }
 
-  readBases(): Promise<Remote['bases']> {
-    return readBases(this.#connection);
+  readBases(branches: string[]): Promise<Remote['bases']> {
+    return readBases(this.#connection, branches);
   }
 
   readFailureLogs(failed: Check[]): Promise<{ name: string; log: string }[]> {
@@ -68,6 +70,18 @@ export class GitHub {
   /** `comments` are those of `read`, which leaves out everyone who may not steer. */
   downloadImages(number: number, comments: Comment[], dir: string): Promise<DownloadedImage[]> {
     return downloadImages(this.#connection, number, comments, dir);
+  }
+
+  rerunOnce(runIds: number[]): Promise<RerunAnswer> {
+    return rerunOnce(this.#connection, runIds);
+  }
+
+  /** GitHub lists 3,000 at most. */
+  async changedFiles(number: number): Promise<string[]> {
+    const target = { ...this.#repo, pull_number: number, per_page: 100 };
+    return this.#connection.octokit.paginate(this.#rest.pulls.listFiles, target, ({ data }) =>
+      data.map(({ filename }) => filename),
+    );
   }
 
   /** The number of every pull request that a branch has had, and whether it is open. */

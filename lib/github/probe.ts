@@ -2,12 +2,15 @@ import { messageOf } from '../domain/errors.ts';
 import type { PostedMarker } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { Remote } from '../domain/world.ts';
+import { withEarlierReading } from '../plan/check-runs.ts';
 import type { Retention } from '../plan/comments.ts';
 import { digest, head } from '../text/format.ts';
-import { CHECKS, CHECKS_FINGERPRINT, type CheckedCommit, readChecks } from './checks.ts';
+import { baseFingerprints, readBases } from './bases.ts';
+import { CHECKS_FINGERPRINT } from './checks.ts';
 import { graphql } from './client.ts';
-import { type Connection, fullName, restRepo } from './connection.ts';
+import { type Connection, restRepo } from './connection.ts';
 import { allPages, PAGE_INFO, type Page } from './pages.ts';
+import { type ProtectedRef, requiredChecksOf } from './required-checks.ts';
 import { type HeadNode, mergeableOf, readThread, SUBMITTED } from './thread.ts';
 
 /** `updatedAt` is in whole seconds, so a fingerprint this young could hide a second change. */
@@ -21,23 +24,21 @@ const WATCHED_PER_REQUEST = 50;
 const SUMMARY = 'id number title updatedAt state isDraft isCrossRepository headRefName author { login }';
 
 // It lists every pull request, and adds a fingerprint of our login's open ones. It costs 2 of the hour's 5,000 points.
-const PROBE = `query Probe($owner: String!, $repo: String!, $base: String!, $openAfter: String, $closedAfter: String,
+const probeQuery = (
+  bases: string[],
+): string => `query Probe($owner: String!, $repo: String!, $openAfter: String, $closedAfter: String,
   $open: Boolean!, $closed: Boolean!, $watching: Boolean!, $watched: [ID!]!) {
   repository(owner: $owner, name: $repo) {
-    base: ref(qualifiedName: $base) { target { oid ... on Commit { ${CHECKS_FINGERPRINT} } } }
+    ${baseFingerprints(bases)}
     open: pullRequests(states: OPEN, first: 100, after: $openAfter, orderBy: { field: CREATED_AT, direction: ASC })
       @include(if: $open) { ${PAGE_INFO} nodes { ${SUMMARY} } }
     closed: pullRequests(states: [MERGED, CLOSED], first: 100, after: $closedAfter, orderBy: { field: UPDATED_AT, direction: DESC })
       @include(if: $closed) { ${PAGE_INFO} nodes { ${SUMMARY} } }
   }
   nodes(ids: $watched) @include(if: $watching) { ... on PullRequest {
-    id mergeable headRefOid headRef { target { oid ... on Commit { ${CHECKS_FINGERPRINT} } } }
+    id mergeable isInMergeQueue baseRefName headRefOid headRef { target { oid ... on Commit { ${CHECKS_FINGERPRINT} } } }
     comments(last: 1) { totalCount } reviews(last: 1, ${SUBMITTED}) { totalCount }
   } }
-}`;
-
-const BASE_CHECKS = `query BaseChecks($owner: String!, $repo: String!, $base: String!, $checksAfter: String) {
-  repository(owner: $owner, name: $repo) { ref(qualifiedName: $base) { target { ... on Commit { ${CHECKS} } } } }
 }`;
 
 interface Summary {
@@ -51,10 +52,10 @@ interface Summary {
   author: { login: string } | null;
 }
 
-type Watch = HeadNode & { id: string; mergeable: string };
+type Watch = HeadNode & { id: string; mergeable: string; baseRefName: string };
 
 interface ProbeData {
-  repository: { base: object | null; open?: Page<Summary>; closed?: Page<Summary> };
+  repository: { [base: `base${number}`]: ProtectedRef | null; open?: Page<Summary>; closed?: Page<Summary> };
   nodes?: (Watch | null)[];
 }
 
@@ -79,23 +80,29 @@ async function survey(
   github: Connection,
   cursor: number,
   expected: string[],
-): Promise<{ base: object | null; open: Summary[]; recent: Summary[]; watched: Map<string, Watch> }> {
-  const variables = { ...restRepo(github), base: `refs/heads/${github.repository.base}`, open: false, closed: false };
+  branches: string[],
+): Promise<{
+  bases: Map<string, ProtectedRef | null | undefined>;
+  open: Summary[];
+  recent: Summary[];
+  watched: Map<string, Watch>;
+}> {
+  const variables = { ...restRepo(github), open: false, closed: false };
   const watched = new Map<string, Watch>();
   let unread = [...expected];
-  const read = async (more: object): Promise<ProbeData['repository']> => {
+  const read = async (more: object, bases: string[] = []): Promise<ProbeData['repository']> => {
     const asked = {
       ...variables,
       ...more,
       watching: unread.length > 0,
       watched: unread.splice(0, WATCHED_PER_REQUEST),
     };
-    const { data } = await graphql<ProbeData>(github.octokit, PROBE, asked);
+    const { data } = await graphql<ProbeData>(github.octokit, probeQuery(bases), asked);
     for (const node of data.nodes ?? []) if (node) watched.set(node.id, node);
     return data.repository;
   };
 
-  const first = await read({ open: true, closed: true });
+  const first = await read({ open: true, closed: true }, branches);
   const open = await allPages(first.open, async (openAfter) => (await read({ open: true, openAfter })).open);
   const isOld = (summary: Summary): boolean => updatedAt(summary) < cursor;
   const closed = await allPages(
@@ -105,7 +112,8 @@ async function survey(
   );
   unread = open.filter((one) => isByOurLogin(github, one) && !watched.has(one.id)).map(({ id }) => id);
   while (unread.length > 0) await read({});
-  return { base: first.base, open, recent: closed.filter((summary) => !isOld(summary)), watched };
+  const bases = new Map(branches.map((branch, index) => [branch, first[`base${index}`]]));
+  return { bases, open, recent: closed.filter((summary) => !isOld(summary)), watched };
 }
 
 /** One request for the fingerprints, and one more for each pull request of ours that changed. */
@@ -115,7 +123,12 @@ export async function probeGitHub(
   last?: GitHubReading,
 ): Promise<GitHubReading> {
   const cursor = Math.max(last?.cursor ?? 0, since);
-  const { base, open, recent, watched } = await survey(github, cursor, last?.watched ?? []);
+  const { bases, open, recent, watched } = await survey(
+    github,
+    cursor,
+    last?.watched ?? [],
+    basesOf(github, last?.pulls ?? []),
+  );
   const seen = Object.fromEntries(Object.entries(last?.seen ?? {}).filter(([, one]) => one.updatedAt >= since));
   const before = new Map(last?.pulls.map((pull) => [pull.number, pull]));
   // One that was open and is in neither list closed between two pages. The next probe lists it as closed.
@@ -132,7 +145,8 @@ export async function probeGitHub(
     if (!isByOurLogin(github, summary)) continue;
     const watch = summary.state === 'OPEN' ? watched.get(summary.id) : undefined;
     const known = before.get(number);
-    const fingerprint = digest(JSON.stringify([summary, { ...watch, mergeable: null }]));
+    const required = watch && requiredChecksOf(bases.get(watch.baseRefName));
+    const fingerprint = digest(JSON.stringify([summary, { ...watch, mergeable: null }, required]));
     const remembered = last?.seen[number];
     if (remembered?.fingerprint === fingerprint) {
       seen[number] = remembered;
@@ -142,7 +156,7 @@ export async function probeGitHub(
     const isSettled = Date.now() - updatedAt(summary) > SETTLED_MS;
     try {
       const thread = await readThread(github, number);
-      if (thread) pulls.set(number, condensed(thread.pull, known));
+      if (thread) pulls.set(number, condensed(withEarlierReading(thread.pull, known)));
       else pulls.delete(number);
       seen[number] = { fingerprint: isSettled ? fingerprint : '', updatedAt: updatedAt(summary) };
     } catch (error) {
@@ -154,13 +168,14 @@ export async function probeGitHub(
       nextCursor = Math.min(nextCursor, updatedAt(summary));
   }
 
-  const baseFingerprint = digest(JSON.stringify(base));
+  const branches = basesOf(github, [...pulls.values()]);
+  const baseFingerprint = digest(JSON.stringify([branches, [...bases]]));
   return {
     pulls: [...pulls.values()].sort((a, b) => a.number - b.number),
     otherPulls: open
       .filter(({ number, isCrossRepository }) => !pulls.has(number) && !isCrossRepository)
       .map(({ number, title, headRefName }) => ({ number, title, branch: headRefName })),
-    bases: last?.baseFingerprint === baseFingerprint ? last.bases : await readBases(github),
+    bases: last?.baseFingerprint === baseFingerprint ? last.bases : await readBases(github, branches),
     baseFingerprint,
     seen,
     watched: open.filter((one) => isByOurLogin(github, one)).map(({ id }) => id),
@@ -168,8 +183,14 @@ export async function probeGitHub(
   };
 }
 
+/** Our own base, and each that a person has pointed an open pull request at. */
+function basesOf({ repository }: Connection, pulls: Pull[]): string[] {
+  const used = pulls.filter(({ state }) => state === 'open').map(({ base }) => base);
+  return [...new Set([repository.base, ...used.sort()])];
+}
+
 /** A probe's reading is held all night and saved often, so it keeps no more text than `plan` needs. */
-function condensed(pull: Pull, known: Pull | undefined): Pull {
+function condensed(pull: Pull): Pull {
   const isOpen = pull.state === 'open';
   const condense = (marker: PostedMarker): PostedMarker => ({
     ...marker,
@@ -178,19 +199,7 @@ function condensed(pull: Pull, known: Pull | undefined): Pull {
   });
   return {
     ...pull,
-    headSeenAt: known?.head === pull.head ? known.headSeenAt : pull.headSeenAt,
     markers: pull.markers.map(condense),
     checks: isOpen ? pull.checks : [],
   };
-}
-
-export async function readBases(github: Connection): Promise<Remote['bases']> {
-  type Data = { repository: { ref: { target: CheckedCommit } | null } };
-  const read = async (checksAfter?: string): Promise<CheckedCommit | undefined> => {
-    const variables = { ...restRepo(github), base: `refs/heads/${github.repository.base}`, checksAfter };
-    const { data, checksForbidden } = await graphql<Data>(github.octokit, BASE_CHECKS, variables);
-    return checksForbidden ? undefined : data.repository.ref?.target;
-  };
-  const { repository } = github;
-  return [{ repo: fullName(repository), branch: repository.base, checks: await readChecks(await read(), read) }];
 }

@@ -9,6 +9,7 @@ import { type RawComment, readConversation } from './conversation.ts';
 import { withFormat1Details } from './format-1.ts';
 import { readOrigin } from './markers.ts';
 import { allPages, PAGE_INFO, type Page } from './pages.ts';
+import { type ProtectedRef, REQUIRED_CHECKS, requiredChecksOf } from './required-checks.ts';
 import { whyNotSteer } from './steerers.ts';
 
 export const REDO_LABEL = 'invalid';
@@ -19,19 +20,24 @@ const MERGEABLE: Record<string, Pull['mergeable']> = { MERGEABLE: 'yes', CONFLIC
 const HUNK_LINES = 6;
 
 const COMMENT = 'id fullDatabaseId body url createdAt author { __typename login }';
-const EVENTS = 'itemTypes: [READY_FOR_REVIEW_EVENT, CONVERT_TO_DRAFT_EVENT, LABELED_EVENT]';
+const EVENTS = `itemTypes: [READY_FOR_REVIEW_EVENT, CONVERT_TO_DRAFT_EVENT, LABELED_EVENT, BASE_REF_CHANGED_EVENT,
+  REMOVED_FROM_MERGE_QUEUE_EVENT]`;
+const TOGGLES = ['ReadyForReviewEvent', 'ConvertToDraftEvent'];
 
 const QUERY = `query Thread($owner: String!, $repo: String!, $number: Int!,
   $commentsAfter: String, $reviewsAfter: String, $eventsAfter: String, $checksAfter: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
     id number url title body state isDraft isCrossRepository createdAt closedAt author { login }
-    baseRefName headRefName headRefOid mergeable additions deletions changedFiles
+    baseRefName headRefName headRefOid mergeable isInMergeQueue additions deletions changedFiles
+    baseRef { ${REQUIRED_CHECKS} }
     labels(first: 100) { nodes { name } } commits(last: 20) { nodes { commit { oid } } }
     comments(first: 100, after: $commentsAfter) { ${PAGE_INFO} nodes { ${COMMENT} } }
     reviews(first: 100, after: $reviewsAfter, ${SUBMITTED}) { ${PAGE_INFO} nodes { ${COMMENT} submittedAt state } }
     events: timelineItems(first: 100, after: $eventsAfter, ${EVENTS}) { ${PAGE_INFO} nodes {
       ... on LabeledEvent { id createdAt author: actor { __typename login } label { name } }
       ... on ReadyForReviewEvent { createdAt author: actor { __typename login } }
+      ... on BaseRefChangedEvent { createdAt }
+      ... on RemovedFromMergeQueueEvent { createdAt reason }
       __typename
     } }
     headRef { target { oid ... on Commit { ${CHECKS} } } }
@@ -49,7 +55,11 @@ interface CommentNode {
   author: { __typename: string; login: string } | null;
 }
 
-type EventNode = Pick<CommentNode, 'id' | 'createdAt' | 'author'> & { __typename: string; label?: { name: string } };
+type EventNode = Pick<CommentNode, 'id' | 'createdAt' | 'author'> & {
+  __typename: string;
+  label?: { name: string };
+  reason?: string | null;
+};
 
 export interface HeadNode {
   headRefOid: string;
@@ -77,6 +87,8 @@ interface PullNode {
   closedAt: string | null;
   author: { login: string } | null;
   baseRefName: string;
+  baseRef: ProtectedRef | null;
+  isInMergeQueue: boolean;
   headRefName: string;
   headRefOid: string;
   mergeable: string;
@@ -132,7 +144,10 @@ export async function readThread(github: Connection, number: number): Promise<Th
     ...redoLabel(node, events),
   ]);
 
-  const readied = events.findLast(({ __typename }) => __typename === 'ReadyForReviewEvent');
+  const last = (type: string): EventNode | undefined => events.findLast(({ __typename }) => __typename === type);
+  const readied = last('ReadyForReviewEvent');
+  const retargeted = last('BaseRefChangedEvent');
+  const dequeued = last('RemovedFromMergeQueueEvent');
   // A plain comment leaves a person's earlier verdict as it is.
   const verdicts = new Map(reviews.filter(({ state }) => state !== 'COMMENTED').map((one) => [one.author?.login, one]));
   const requests = [...verdicts.values()].filter(({ state }) => state === 'CHANGES_REQUESTED');
@@ -144,6 +159,7 @@ export async function readThread(github: Connection, number: number): Promise<Th
     branch,
     head,
     base: node.baseRefName,
+    baseChangedAt: retargeted && Date.parse(retargeted.createdAt),
     markers: withFormat1Details(conversation.markers, body),
     unanswered: conversation.unanswered,
     skipped: conversation.skipped,
@@ -151,7 +167,7 @@ export async function readThread(github: Connection, number: number): Promise<Th
     url: node.url,
     state: node.state.toLowerCase() as Pull['state'],
     isDraft: node.isDraft,
-    draftToggles: events.filter((event) => !event.label).length,
+    draftToggles: events.filter(({ __typename }) => TOGGLES.includes(__typename)).length,
     markedReady: (await bySteerers(github, readied ? [readied] : []))[0] ?? null,
     changeRequests: await bySteerers(github, requests),
     headSeenAt: Date.now(),
@@ -160,6 +176,9 @@ export async function readThread(github: Connection, number: number): Promise<Th
     closedAt: node.state !== 'OPEN' && node.closedAt ? Date.parse(node.closedAt) : null,
     mergeable: mergeableOf(node),
     checks: isForbidden ? 'forbidden' : checks,
+    requiredChecks: requiredChecksOf(node.baseRef),
+    isQueued: node.isInMergeQueue,
+    dequeued: dequeued && { reason: dequeued.reason ?? 'no reason given', at: Date.parse(dequeued.createdAt) },
     size: { files: node.changedFiles, added: node.additions, removed: node.deletions },
     checklist: shownChecklist(body),
     unreadable: null,

@@ -14,6 +14,7 @@ import { paragraphs } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
 import { askAboutEdit, dispute, giveUp, park, promote, redraft, release, waive } from './final-chores.ts';
 import { notify } from './notify.ts';
+import { rerun } from './rerun.ts';
 import type { Services } from './services.ts';
 
 /** `version` is the state of the chore's work, if it belongs to any. A refusal is recorded with it. */
@@ -50,6 +51,8 @@ async function perform(services: Services, chore: Chore): Promise<void> {
       return runner.stop(chore.jobId, chore.reason);
     case 'promote':
       return promote(services, chore);
+    case 'rerun':
+      return rerun(services, chore);
     case 'redraft':
       return redraft(services, chore);
     case 'park':

@@ -9,6 +9,7 @@ import { rereadPull, rereadTicket } from '../jobs/shared/reread.ts';
 import type { Chore, FinalChore } from '../plan/actions.ts';
 import { isOnTicket } from '../plan/comments.ts';
 import { decideAgain, decideDeskAgain, type Redecision } from '../plan/decide-again.ts';
+import { IN_MERGE_QUEUE } from '../plan/decision.ts';
 import { afterPark } from '../plan/records.ts';
 import { expireReading } from '../runners/readings.ts';
 import { dropResult, readRecord, updateRecord } from '../store/records.ts';
@@ -28,7 +29,11 @@ function stillDue<T extends Chore>({ store }: Services, planned: T, { step }: Re
   throw new Skipped(step.reason);
 }
 
-async function confirmOnPull<T extends FinalChore>(services: Services, planned: T, pr: number): Promise<[T, Pull]> {
+export async function confirmOnPull<T extends FinalChore>(
+  services: Services,
+  planned: T,
+  pr: number,
+): Promise<[T, Pull]> {
   const { world, pull } = await rereadPull(services, { key: planned.key, pr });
   return [stillDue(services, planned, decideAgain(planned, world), world), pull];
 }
@@ -48,8 +53,11 @@ function announcement(
 
 export async function promote(services: Services, planned: ChoreOf<'promote'>): Promise<void> {
   const { github } = services;
-  const [, announced] = await confirmOnPull(services, planned, planned.pr);
-  const text = `**Ready for review.** Nothing is known against ${shortSha(announced.head)}. The description says what was seen.`;
+  const [{ ciCaveat }, announced] = await confirmOnPull(services, planned, planned.pr);
+  const known = ciCaveat
+    ? `Note its CI: ${plain(ciCaveat).replaceAll('\\_', '_')}`
+    : `Nothing is known against ${shortSha(announced.head)}`;
+  const text = `**Ready for review.** ${known}. The description says what was seen.`;
   await github.postMarker(planned.pr, { kind: 'ready', ...announcement('ready', announced) }, text);
   const [, pull] = await confirmOnPull(services, planned, planned.pr);
   const { head } = pull.head === announced.head ? await github.setDraft(pull, false) : pull;
@@ -69,6 +77,7 @@ export async function redraft(services: Services, planned: ChoreOf<'redraft'>): 
 async function backToDraft({ github }: Services, pull: Pull, cause: RedraftCause, reason: string): Promise<void> {
   const marker: Marker = { kind: 'draft', cause, ...announcement('draft', pull) };
   await github.postMarker(pull.number, marker, `**Back to draft:** ${plain(reason)}.`);
+  if ((await github.read(pull.number)).pull.isQueued) throw new Skipped(IN_MERGE_QUEUE);
   await github.setDraft(pull, true);
 }
 

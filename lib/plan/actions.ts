@@ -1,6 +1,7 @@
 import type { TicketComment, UnansweredComment } from '../domain/comment.ts';
 import type { Bound, Job, Subject, Work } from '../domain/job.ts';
 import type { RedraftCause, RepairCause } from '../domain/marker.ts';
+import type { Check } from '../domain/pull.ts';
 import { oneLine } from '../text/format.ts';
 import type { Checklist } from './summary.ts';
 
@@ -16,7 +17,8 @@ export interface Alert {
 
 /** The chores that cannot be taken back. Each is decided again on a fresh reading, just before it is done. */
 export type FinalChore =
-  | (Work & { kind: 'promote'; pr: number })
+  | (Work & { kind: 'promote'; pr: number; ciCaveat: string | null })
+  | (Work & { kind: 'rerun'; pr: number; failed: Check[] })
   | (Work & { kind: 'redraft'; pr: number; cause: RedraftCause; reason: string })
   | (Work & Bound & { kind: 'park'; comments: UnansweredComment[] })
   | (Work & { kind: 'dispute'; pr: number; question: string })
@@ -74,6 +76,8 @@ export function describeAction(action: Job | Chore): string {
       return `stop the agent: ${action.reason}`;
     case 'promote':
       return 'mark ready for review';
+    case 'rerun':
+      return 'run the failed CI jobs again';
     case 'redraft':
       return `turn back into a draft: ${action.reason}`;
     case 'dispute':

@@ -3,7 +3,7 @@ import type { PartialWorld, Policy } from '../domain/world.ts';
 import { count } from '../text/format.ts';
 import type { Alert, Chore } from './actions.ts';
 import { replyCap } from './comments.ts';
-import { type Decision, RANK, type Step } from './decision.ts';
+import { type Decision, IN_MERGE_QUEUE, RANK, type Step } from './decision.ts';
 import { assess, type PullStatus } from './evidence.ts';
 import { wasTicketEdited } from './history.ts';
 import { nextStep } from './next-step.ts';
@@ -53,9 +53,14 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   const resume: Step | null = recordOf(local, work.key).retry
     ? { stage: next.stage, reason: 'you asked for a retry', chores: [{ ...workOf(pull), kind: 'resume' }] }
     : null;
-  const step = reply(workItem, next, world) ?? resume ?? next;
+  // A push can throw it out of the merge queue, and as a draft it would be merged all the same. Even an edit can start
+  // its checks again. Comments wait too, since an answer could promise a change that the merge would overtake.
+  const queued: Step | null = pull.isQueued
+    ? { stage: pull.isDraft ? 'draft' : 'ready', reason: IN_MERGE_QUEUE }
+    : null;
+  const step = queued ?? reply(workItem, next, world) ?? resume ?? next;
   const routineChores = [
-    ...updateChecklist(status, checklist),
+    ...(queued ? [] : updateChecklist(status, checklist)),
     ...moveTicket(status, ticket, policy),
     ...alerts(status, item.title),
   ];

@@ -5,7 +5,7 @@ import { withinBounds } from './bounds.ts';
 import { handInKey } from './comments.ts';
 import { decidePull } from './decide-pull.ts';
 import { decideTicket } from './decide-ticket.ts';
-import { type Decision, isOver, RANK, type Step } from './decision.ts';
+import { type Decision, IN_MERGE_QUEUE, isOver, RANK, type Step } from './decision.ts';
 import { recordOf } from './records.ts';
 import { PAUSED_BY_USER } from './slots.ts';
 import type { WorkItem } from './work-items.ts';
@@ -66,6 +66,7 @@ function whileRunning(item: WorkItem, decision: Decision, running: RunningJob, w
     return { stage: step.stage, reason: step.wanted ? "waiting: its ticket's agent is busy" : step.reason };
   }
   if (whyUnwanted && job.kind !== 'reply') return stopStep(item.work, running, whyUnwanted);
+  if (item.pull?.isQueued && job.kind !== 'reply') return stopStep(item.work, running, IN_MERGE_QUEUE);
   const hold = holdOn(decision, world);
   if (hold) return stopStep(item.work, running, HOLDS[hold.kind]);
   const handIns = comments.map((comment): Chore => {
@@ -88,7 +89,7 @@ function whileIdle(item: WorkItem, decision: Decision, world: PartialWorld): Ste
 function unfinishedStep(item: WorkItem, { step, whyUnwanted }: Decision, { local }: PartialWorld): Step | null {
   const { unfinished } = recordOf(local, item.work.key);
   if (!unfinished || !isJobOf(item, unfinished) || step.stage === 'skipped' || item.pull?.unreadable) return null;
-  if (whyUnwanted && unfinished.kind !== 'reply') return null;
+  if ((whyUnwanted || item.pull?.isQueued) && unfinished.kind !== 'reply') return null;
   const job = { ...unfinished, repo: item.work.repo };
   return { stage: step.stage, reason: 'finish posting its result', wanted: { job, rank: RANK.unfinished, order: 0 } };
 }

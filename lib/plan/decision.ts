@@ -69,6 +69,8 @@ export interface Decision {
   isUnwritten: boolean;
 }
 
+export const IN_MERGE_QUEUE = 'it is in the merge queue, and is left alone';
+
 /** Most urgent first. */
 export const NEEDS_PERSON: Stage[] = ['blocked', 'answered', 'parked'];
 

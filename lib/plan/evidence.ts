@@ -64,12 +64,15 @@ export function assess(pull: Pull, policy: Policy, now: number): Assessment {
     tests: { ...testsWithoutChange(pull, history, policy), holds: true },
     screenshot: screenshot(pull, history, policy),
     conflict: CONFLICT[pull.mergeable],
-    ci: item(
-      ci.verdict === 'green' ? 'passed' : ci.verdict === 'red' ? 'failed' : ci.passes ? 'waived' : 'pending',
-      ci.text,
-    ),
+    ci: item(ciState(ci), ci.text),
   };
   return { history, ci, evidence };
+}
+
+function ciState({ verdict, passes, hasCaveat }: CiVerdict): EvidenceState {
+  if (verdict === 'green') return hasCaveat ? 'warning' : 'passed';
+  if (verdict === 'red') return 'failed';
+  return passes ? 'waived' : 'pending';
 }
 
 /** A draft will get its evidence again. A ready pull request will not. */

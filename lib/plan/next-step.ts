@@ -9,6 +9,7 @@ import { RANK, type Stage, type Step } from './decision.ts';
 import { missing, type PullStatus } from './evidence.ts';
 import { isOpen } from './findings.ts';
 import { canBeOverruled, wasToggledByPerson } from './history.ts';
+import { rerunStep } from './rerun.ts';
 import { disputeOf, questionLine } from './summary.ts';
 import { workOf } from './work-items.ts';
 
@@ -61,7 +62,8 @@ function readyStep({ pull, history, isEdited }: PullStatus): Step {
   return { stage: 'ready', reason: 'its ticket was edited; comment to say whether to rework it', chores };
 }
 
-function draftStep(status: PullStatus, { policy, remote }: PartialWorld): Step {
+function draftStep(status: PullStatus, world: PartialWorld): Step {
+  const { policy, remote } = world;
   const { pull, history, ci, evidence, isEdited } = status;
   const work = workOf(pull);
   const start = (job: WorkJob): Step => {
@@ -91,7 +93,8 @@ function draftStep(status: PullStatus, { policy, remote }: PartialWorld): Step {
   if (history.ownHead !== pull.head) return start({ ...work, kind: 'review' });
   // A repair comes before the re-check, so that one session sees both it and the fix pass.
   const isRed = ci.verdict === 'red';
-  if (isRed && !failsOnBaseToo(ci.failed, pull, remote.bases)) return repair('ci', ci.text);
+  if (isRed && !failsOnBaseToo(ci.failed, pull, remote.bases))
+    return rerunStep(pull, ci, world) ?? repair('ci', ci.text);
   if (!evidence.review.holds || !evidence.fix.holds) return start({ ...work, kind: 'recheck' });
   if (isRed) return { stage: 'draft', reason: `waiting: ${ci.text}, and so is the base branch` };
 
@@ -101,5 +104,10 @@ function draftStep(status: PullStatus, { policy, remote }: PartialWorld): Step {
   }
   const gaps = missing(evidence);
   if (gaps.length > 0) return { stage: 'draft', reason: `waiting: ${gaps.join('; ')}` };
-  return { stage: 'draft', reason: 'nothing is known against it', chores: [{ ...work, kind: 'promote' }] };
+  const ciCaveat = ci.hasCaveat ? ci.text : null;
+  return {
+    stage: 'draft',
+    reason: ciCaveat ?? 'nothing is known against it',
+    chores: [{ ...work, kind: 'promote', ciCaveat }],
+  };
 }

@@ -63,7 +63,11 @@ export function objectionsTo({ pull, history, evidence, isEdited }: PullStatus, 
   // A request that we have reworked for is that person's to look at again.
   const reworkedAt = pull.markers.findLast(({ kind }) => kind === 'work')?.createdAt ?? 0;
   const requests = pull.changeRequests.filter(({ at }) => at >= reworkedAt);
+  // The queue's checks run on another commit, so one that they threw out still looks green.
+  const promotedAt = pull.markers.findLast(({ kind }) => kind === 'ready')?.createdAt ?? 0;
+  const dequeued = !pull.isQueued && pull.dequeued && pull.dequeued.at >= promotedAt ? pull.dequeued : null;
   return [
+    dequeued && `it was removed from the merge queue (${oneLine(dequeued.reason)})`,
     pull.unreadable && `it could not be read again: ${pull.unreadable}`,
     ...requests.map(({ by }) => `${oneLine(by)} has requested changes`),
     unanswered > 0 && `${count(unanswered, 'comment')} not answered yet`,

@@ -49,7 +49,7 @@ test.each([
   'a workflow that ends as %s without any check makes CI %s, until it is run again',
   async (conclusion, verdict) => {
     const { site, pull, read } = await fixture();
-    site.addStatus(pull.head, { context: 'preview', state: 'success' });
+    site.addStatus(pull.head, { context: 'jenkins', state: 'success' });
     const run = { sha: pull.head, workflow: 'CI', event: 'pull_request', status: 'completed' } as const;
     site.suites.push({ ...run, conclusion });
     expect(ci(await read()).verdict).toBe(verdict);

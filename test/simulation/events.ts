@@ -68,8 +68,10 @@ function deleteStore(night: Night, { store, runner }): void {
 }
 
 function addRun(pull, state: string): void {
-  pull.checks.unshift(check(state, { order: pull.checks.length }));
-  if (state !== 'skipped') pull.truth.green = state === 'passed';
+  pull.checks.unshift(check(state, { order: pull.checks.length, run: { id: pull.head, workflow: 1, file: null } }));
+  // A cancelled run leaves the last result standing.
+  const result = pull.checks.find((one) => one.run && (one.state === 'passed' || one.state === 'failed'));
+  if (state !== 'skipped') pull.truth.green = (state === 'cancelled' ? result?.state : state) === 'passed';
 }
 
 /** Each with its odds per probe. */
@@ -99,7 +101,7 @@ const EVENTS = [
     'a pull request is merged or closed',
     0.02,
     onOpenPull((pull, night) => {
-      Object.assign(pull, { state: pull.isDraft ? 'closed' : 'merged', closedAt: night.now });
+      Object.assign(pull, { state: pull.isDraft ? 'closed' : 'merged', closedAt: night.now, isQueued: false });
       if (!pull.isDraft) Object.assign(night.ticket(pull.origin.key), { columnKind: 'done', column: 'done' });
     }),
   ],
@@ -114,6 +116,7 @@ const EVENTS = [
       }
     },
   ],
+  ['a pull request is queued', 0.15, onOpenPull((pull) => Object.assign(pull, { isQueued: !pull.isDraft }))],
   ['CI runs again', 0.03, onOpenPull((pull) => addRun(pull, 'running'))],
   [
     'the operator steps in',
@@ -145,9 +148,19 @@ export function letThingsHappen(night: Night, services, share: number): void {
 /** GitHub takes its time to work out mergeability and to run CI, which never starts on a conflict. */
 function catchUp(night: Night, pull): void {
   if (!night.mishap(0.3)) pull.mergeable = night.conflicts(pull) ? 'no' : 'yes';
-  const latest = pull.checks.find(({ state }) => state !== 'skipped')?.state;
+  if (pull.isQueued && !night.mishap(0.8)) pull.isQueued = false;
+  if (pull.truth.isRerunQueued && !night.mishap(0.3)) {
+    pull.truth.isRerunQueued = false;
+    addRun(pull, 'running');
+  }
+  const latest = pull.checks.find(({ state, run }) => run && state !== 'skipped')?.state;
   if (latest === 'passed' || latest === 'failed' || night.conflicts(pull) || night.mishap(0.2)) return;
-  if (pull.checks.length === 0) pull.checks.push(check('passed', { name: 'lint' }));
+  if (pull.checks.length === 0) {
+    const isOptional = pull.requiredChecks.length > 0;
+    pull.checks.push(check(isOptional ? night.pick(['passed', 'failed', 'running']) : 'passed', { name: 'lint' }));
+    // Only the base's rules then say that a check is still to come.
+    if (isOptional && night.mishap(0.5)) return;
+  }
   if (night.mishap(0.3)) addRun(pull, night.chance(0.7) ? 'running' : 'cancelled');
   else addRun(pull, night.alwaysRed.has(pull.origin.key) || night.mishap(0.2) ? 'failed' : 'passed');
   // As when an edit of the body starts the workflow again.

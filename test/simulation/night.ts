@@ -110,7 +110,7 @@ export class Night {
     if (head === pull.head) return;
     Object.assign(pull, { head, headSeenAt: this.now, checks: [], mergeable: 'unknown' });
     this.branches.get(pull.branch)!.tip = head;
-    pull.truth.green = false;
+    Object.assign(pull.truth, { green: false, isRerunQueued: false });
   }
 
   toggleDraft(pull): void {

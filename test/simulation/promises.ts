@@ -23,7 +23,8 @@ export function checkOpening(night: Night, key: string): void {
   night.promise(night.ticket(key).columnKind !== 'backlog', 'opened a pull request for a ticket that was moved back');
 }
 
-export function checkPush(night: Night, { state, origin: { key } }): void {
+export function checkPush(night: Night, { state, isQueued, origin: { key } }): void {
+  night.promise(!isQueued, 'pushed to a pull request in the merge queue');
   night.promise(state === 'open', 'pushed to a closed pull request');
   night.promise(!night.isTakenAway(key), 'pushed for a ticket that was taken away');
   night.promise(!night.paused.has(key), 'pushed for a paused ticket');

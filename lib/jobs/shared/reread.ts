@@ -5,6 +5,7 @@ import type { Local, PartialWorld, Policy, Remote } from '../../domain/world.ts'
 import type { GitHub } from '../../github/github.ts';
 import type { GitHubReading } from '../../github/probe.ts';
 import type { Thread } from '../../github/thread.ts';
+import { withEarlierReading } from '../../plan/check-runs.ts';
 import { ciVerdict } from '../../plan/ci.ts';
 import { retentionOf } from '../../plan/comments.ts';
 import { type Trackers, trackerOf } from '../../trackers/tracker.ts';
@@ -26,10 +27,11 @@ export interface Reread {
 /** A pull request and its ticket. */
 export async function rereadPull(sources: Sources, { key, pr }: { key: string; pr: number }): Promise<Reread & Thread> {
   const thread = await sources.github.read(pr);
-  const { pull } = thread;
+  const earlier = sources.lastGitHubReading()?.pulls.find(({ number }) => number === pr);
+  const pull = withEarlierReading(thread.pull, earlier);
   const isRed = ciVerdict(pull, sources.policy, Date.now()).verdict === 'red';
-  const bases = isRed ? await sources.github.readBases() : [];
-  return { ...thread, ...(await withTicket(sources, key, { pulls: [pull], otherPulls: [], bases })) };
+  const bases = isRed ? await sources.github.readBases([pull.base]) : [];
+  return { ...thread, pull, ...(await withTicket(sources, key, { pulls: [pull], otherPulls: [], bases })) };
 }
 
 /** A ticket, and every pull request, as any of them might be for it. */

@@ -23,7 +23,9 @@ export function githubTwin(night: Night, { wait, read, write }: Caller) {
       return read(() => ({ pull: copyOf(pull), body: pull.body, comments: [...pull.comments] }));
     },
     readBases: () => read(() => []),
-    readFailureLogs: () => read(() => []),
+    readFailureLogs: () => read(() => [{ name: 'test', log: night.pick(['expected 2', 'code.ts: expected 2']) }]),
+    changedFiles: () => read(() => ['code.ts']),
+    rerunOnce: ([id]) => write(() => rerun(night, id)),
     pullsOfBranch: (name) => read(() => night.pulls.filter(({ branch }) => branch === name)),
     openDraft: (fields) => write(() => openDraft(night, fields)),
     postMarker: (number, marker, text) => write(() => post(night, night.pull(number), marker, text)),
@@ -37,6 +39,7 @@ export function githubTwin(night: Night, { wait, read, write }: Caller) {
       write(() => {
         const pull = night.pull(number);
         if (pull.isDraft === isDraft) return { head: pull.head };
+        night.promise(!pull.isQueued, 'took a pull request in the merge queue back to draft');
         if (!isDraft) {
           checkPromotion(night, pull);
           pull.truth.promotions++;
@@ -56,6 +59,15 @@ export function githubTwin(night: Night, { wait, read, write }: Caller) {
 function copyOf({ truth: _, comments, body, ...pull }) {
   const unanswered = comments.filter(({ answers }) => answers === 0).map((comment) => ({ ...comment }));
   return { ...pull, unanswered, markers: [...pull.markers], checks: [...pull.checks], checklist: shownChecklist(body) };
+}
+
+/** The failure stays as it is until CI catches up. */
+function rerun(night: Night, id: string) {
+  const pull = night.pulls.find(({ checks }) => checks.some(({ run }) => run?.id === id));
+  if (!pull || pull.truth.rerunOf === pull.head || night.mishap(0.1)) return { state: 'declined', reason: 'refused' };
+  if (night.mishap(0.1)) return { state: 'busy' };
+  Object.assign(pull.truth, { rerunOf: pull.head, isRerunQueued: true });
+  return { state: 'started' };
 }
 
 function openDraft(night: Night, { branch, title, body }) {
@@ -86,7 +98,8 @@ function openDraft(night: Night, { branch, title, body }) {
   };
   const { tip: head } = night.branches.get(branch);
   const fields = { number, origin, branch, head, createdAt: night.now, markers: [], checks: [] };
-  night.pulls.push({ ...draft(fields), body, comments: [], truth });
+  const requiredChecks = night.chance(0.5) ? [{ name: 'test', appId: null }] : [];
+  night.pulls.push({ ...draft(fields), requiredChecks, body, comments: [], truth });
   return number;
 }
 
