@@ -6,6 +6,7 @@ import { type Status, statusOf } from '../loop/status.ts';
 import { findGate } from '../store/gate-file.ts';
 import type { Store } from '../store/store.ts';
 import { servicesFor } from './identify.ts';
+import { awaitEarlierGate } from './running-gate.ts';
 
 /** A probe of our own, which writes nothing. */
 export async function probeNow(config: Config, store: Store): Promise<World> {
@@ -14,6 +15,7 @@ export async function probeNow(config: Config, store: Store): Promise<World> {
 
 /** The running gate's world, which costs no request. With no gate, a probe of our own. */
 export async function currentWorld(config: Config, store: Store): Promise<World> {
+  await awaitEarlierGate(store);
   const remembered = await rememberedWorld(config, store);
   if (remembered && findGate(store)) return remembered;
   try {

@@ -48,6 +48,7 @@ export function setAside(file: string, inode: number | undefined, cause: unknown
   if (stats.size === 0) rmSync(file, { force: true });
   else renameSync(file, damagedFile(file));
   const where = stats.size === 0 ? '' : `, and was set aside as ${damagedFile(file)}`;
-  const lost = "No work is lost, but the agents' memory, the record of spend, MCP tokens and waiting tasks are";
+  const lost =
+    "All work is kept. Lost are the agents' memory, the record of spend, pauses, MCP tokens and waiting tasks";
   return `the store was damaged (${messageOf(cause)})${where}. A new one is in use. ${lost}`;
 }
