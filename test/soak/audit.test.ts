@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
+import type { JobRow } from '../../lib/store/jobs.ts';
 import { night } from '../support/night.ts';
 import { audit } from './audit.ts';
+import { wrongCharges } from './charges.ts';
 import { watchPromotions } from './evidence.ts';
 import type { Remark } from './people.ts';
 import { leakedProcesses } from './processes.ts';
@@ -75,5 +77,20 @@ test('it judges the evidence as it was when the pull request left draft', async 
     '#2: no fix pass',
     '#3: "rework" was pushed after the review',
     '#4: CI was not green',
+  ]);
+});
+
+test('it finds an attempt that was charged, and an interruption for the disk or the account', () => {
+  const ended = [
+    ['failed', 'GitHub: no answer'],
+    ['cut', 'git fetch: No space left on device'],
+    ['cut', 'You have reached your specified API usage limits.'],
+    ['cut', 'its worker died'],
+    ['stopped', 'the disk is full'],
+  ].map(([outcome, error]) => ({ job: { kind: 'review', key: 'a', label: 'ENG-1', pr: 1 }, outcome, error }));
+  expect(wrongCharges(ended as JobRow[])).toEqual([
+    'ENG-1 #1, review, failed: GitHub: no answer',
+    'ENG-1 #1, review, cut: git fetch: No space left on device',
+    'ENG-1 #1, review, cut: You have reached your specified API usage limits.',
   ]);
 });

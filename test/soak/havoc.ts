@@ -1,18 +1,18 @@
-// Everything that goes wrong in a soak.
+// What goes wrong at random all through a soak: requests fail, and processes are killed.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, command } from '../../demo/command.ts';
-import { usageLimit } from '../../demo/model/moves.ts';
 import type { Fault } from '../../demo/server.ts';
 import type { Stage } from '../../demo/stage.ts';
 import { identify, signal } from '../../lib/machine/identity.ts';
 import { type Dice, diceFor, pick } from './dice.ts';
 import { listProcesses } from './processes.ts';
+import type { Troubles } from './troubles.ts';
 
 const FAULT_RATE = 0.1;
+const FAULTS = ['outage', 'lost'] as const;
 /** Kills follow writes and calls to the model, where they hurt most. So a slow machine gets no more than a fast one. */
 const KILL_RATE = 0.04;
 const LONGEST_AIM_MS = 200;
-const LIMIT_MS = 15_000;
 const RESTART_MS = 500;
 
 /** `all` is what a reboot does. */
@@ -20,25 +20,25 @@ const VICTIMS = ['gate', 'gate', 'worker', 'worker', 'worker', 'worker', 'claude
 type Victim = (typeof VICTIMS)[number];
 
 export class Havoc {
-  readonly counts = { requests: 0, outage: 0, lost: 0, gate: 0, worker: 0, claude: 0, all: 0, limited: 0 };
+  readonly counts = { requests: 0, outage: 0, lost: 0, cut: 0, gate: 0, worker: 0, claude: 0, all: 0 };
   readonly #stage: Stage;
   readonly #kills: Dice;
   readonly #gates: Promise<void>;
   #gate: Command | undefined;
   #isOver = false;
 
-  /** The usage limit comes with the model's request of the number `limitAt`. */
-  constructor(stage: Stage, seed: number, limitAt: number) {
+  constructor(stage: Stage, seed: number, troubles: Troubles) {
     this.#stage = stage;
     this.#kills = diceFor(seed, 'kills');
     const faults = diceFor(seed, 'faults');
     for (const standIn of [stage.github, stage.linear, stage.model]) {
-      standIn.fault = ({ writes }) => {
-        if ((writes || standIn === stage.model) && this.#kills() < KILL_RATE) void this.#kill();
-        return this.#fault(faults);
+      standIn.fault = (request) => {
+        const hanging = troubles.faultFor(standIn, request);
+        if (hanging) return hanging;
+        if ((request.writes || standIn === stage.model) && this.#kills() < KILL_RATE) void this.#kill();
+        return this.#fault(faults, standIn === stage.model ? FAULTS : [...FAULTS, 'cut']);
       };
     }
-    this.#limitUsage(limitAt);
     this.#gates = this.#keepGateRunning();
   }
 
@@ -49,24 +49,12 @@ export class Havoc {
     await this.#gates;
   }
 
-  #fault(dice: Dice): Fault | undefined {
+  #fault(dice: Dice, kinds: readonly ('outage' | 'lost' | 'cut')[]): Fault | undefined {
     this.counts.requests++;
     if (dice() >= FAULT_RATE) return undefined;
-    const fault = pick(dice, ['outage', 'lost'] as const);
+    const fault = pick(dice, kinds);
     this.counts[fault]++;
     return fault;
-  }
-
-  #limitUsage(limitAt: number): void {
-    const { model } = this.#stage;
-    const { script } = model;
-    let resetsAt: number | undefined;
-    model.script = (turn) => {
-      if (model.turns.length >= limitAt) resetsAt ??= Math.ceil((Date.now() + LIMIT_MS) / 1000) * 1000;
-      if (!resetsAt || Date.now() >= resetsAt) return script(turn);
-      this.counts.limited++;
-      return usageLimit({ resetsAt });
-    };
   }
 
   /** As a service manager would. */

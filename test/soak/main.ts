@@ -1,21 +1,28 @@
 // A night of real processes on the stand-ins, in which much goes wrong, and an audit of what came of it.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { execa } from 'execa';
 import { obtainClaude } from '../../demo/claude.ts';
 import { untilAtRest } from '../../demo/rest.ts';
+import type { Logged } from '../../demo/server.ts';
 import { openStage, type Stage } from '../../demo/stage.ts';
 import { tagPrefix } from '../../lib/config/layout.ts';
 import { endTagged } from '../../lib/machine/tagged.ts';
+import { type JobRow, jobsSince } from '../../lib/store/jobs.ts';
+import { Store } from '../../lib/store/store.ts';
+import { hasSmallDisks, withSmallDisk } from '../support/small-disk.ts';
 import { type Audit, audit } from './audit.ts';
+import { stoppedFor, wrongCharges } from './charges.ts';
 import { diceFor } from './dice.ts';
 import { watchPromotions } from './evidence.ts';
 import { Havoc } from './havoc.ts';
 import { type Cue, fillBoard, speakOnCue } from './people.ts';
 import { leakedProcesses } from './processes.ts';
 import { slowCi, soakScript } from './script.ts';
+import { DISK_MB, Troubles } from './troubles.ts';
 
 /** With no write for this long, whatever is not done never will be. It is longer than any back-off. */
 const STALL_MS = 240_000;
@@ -23,6 +30,8 @@ const LOOK_MS = 500;
 const PROGRESS_MS = 30_000;
 /** A worker leaves a moment after its job has ended. */
 const EXIT_MS = 5_000;
+/** The longest time limit of a request, and some time for a busy machine. */
+const GIVE_UP_MS = 75_000;
 
 function whole(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
@@ -33,8 +42,20 @@ const options = new Command('npm run soak --')
   .option('--seed <n>', 'which night to play', whole, 1)
   .option('--tickets <n>', 'how many tickets', (text) => Math.max(1, whole(text)), 30)
   .option('--comments <n>', 'how many comments', whole, 60)
+  .addOption(new Option('--small-disk-in <dir>').hideHelp())
   .parse()
-  .opts<{ seed: number; tickets: number; comments: number }>();
+  .opts<{ seed: number; tickets: number; comments: number; smallDiskIn?: string }>();
+
+/** Only a new process can be given a disk of its own, so the soak starts itself again. */
+async function playOnSmallDisk(dir: string): Promise<never> {
+  mkdirSync(join(dir, 'state'));
+  const command = withSmallDisk(join(dir, 'state'), DISK_MB, [...process.argv, '--small-disk-in', dir]);
+  const soak = execa('unshare', command, { stdio: 'inherit', reject: false, forceKillAfterDelay: false });
+  interrupted.signal.addEventListener('abort', () => soak.kill());
+  const { exitCode = 1 } = await soak;
+  if (exitCode === 0) rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+  process.exit(exitCode);
+}
 
 async function setStage(dir: string): Promise<Stage> {
   const stage = await openStage(dir, soakScript(options.seed, dir), await obtainClaude());
@@ -69,13 +90,34 @@ async function play(stage: Stage, cues: Cue[], interrupted: AbortSignal): Promis
   clearInterval(progress);
 }
 
-function report({ github, linear }: Stage, { counts }: Havoc, found: Audit): void {
+const waitedMs = ({ at, endedAt = Date.now() }: Logged): number => endedAt - at;
+
+/** A trouble that met no job proves nothing. */
+function missedTroubles({ counts, hanging }: Troubles, jobs: JobRow[]): string[] {
+  const { disk, account } = stoppedFor(jobs);
+  const seen = {
+    'the usage limit': counts.limited > 0,
+    "the account's refusal": account > 0,
+    'a full disk': disk > 0 || !options.smallDiskIn,
+    'a request that hangs': hanging.some(({ fault }) => fault === 'hang'),
+    'a body that stalls': hanging.some(({ fault }) => fault === 'stall'),
+  };
+  return Object.entries(seen).flatMap(([name, isSeen]) => (isSeen ? [] : [name]));
+}
+
+function report({ github, linear }: Stage, { counts }: Havoc, troubles: Troubles, jobs: JobRow[], found: Audit): void {
+  const { limited, refused, filled } = troubles.counts;
+  const { disk, account } = stoppedFor(jobs);
+  const waits = troubles.hanging.map(({ fault, request }) => `${fault} ${Math.round(waitedMs(request) / 1000)} s`);
   console.log(`
 Seed ${options.seed}: ${options.tickets} tickets and ${options.comments} comments, in ${seconds()} s
   ${github.pulls.length} pull requests, ${linear.issues.length - options.tickets - 1} of them for follow-up tickets
-  ${counts.requests} requests: ${counts.outage} failed, and ${counts.lost} lost their response
+  ${counts.requests} requests: ${counts.outage} failed, ${counts.lost} lost their response, and ${counts.cut} half of it
+  ${waits.length} requests hung, until given up: ${waits.join(', ')}
   SIGKILL: the gate ${counts.gate}, a worker ${counts.worker}, Claude Code ${counts.claude}, everything ${counts.all}
-  the usage limit refused ${counts.limited}
+  the usage limit refused ${limited}
+  the account refused ${refused}, which stopped ${account} jobs
+  ${options.smallDiskIn ? `the disk filled ${filled} time, which stopped ${disk} jobs` : 'the disk was NOT filled: that needs Linux with user namespaces'}
 `);
   for (const [heading, offences] of Object.entries(found)) {
     console.log([`${String(offences.length).padStart(3)} ${heading}`, ...offences].join('\n      '));
@@ -87,28 +129,39 @@ const seconds = (): number => Math.round((Date.now() - startedAt) / 1000);
 const interrupted = new AbortController();
 for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interrupted.abort());
 
-const stage = await setStage(realpathSync(mkdtempSync(join(tmpdir(), 'lo-soak-'))));
+const dir = options.smallDiskIn ?? realpathSync(mkdtempSync(join(tmpdir(), 'lo-soak-')));
+if (!options.smallDiskIn && hasSmallDisks()) await playOnSmallDisk(dir);
+const stage = await setStage(dir);
 const unproven = watchPromotions(stage.github);
-const dice = diceFor(options.seed, 'board');
-const cues = fillBoard(stage, dice, options);
-// Every ticket takes at least three requests to the model, so the limit is always reached.
-const havoc = new Havoc(stage, options.seed, options.tickets * (1 + 2 * dice()));
-console.log(`Seed ${options.seed}. The gate's log is ${join(stage.stateDir, 'gate.log')}`);
+const cues = fillBoard(stage, diceFor(options.seed, 'board'), options);
+const troubles = new Troubles(stage, options, options.smallDiskIn !== undefined);
+const havoc = new Havoc(stage, options.seed, troubles);
+// Other processes see the small disk only through this one.
+const root = options.smallDiskIn ? `/proc/${process.pid}/root` : '';
+console.log(`Seed ${options.seed}. The gate's log is ${root}${join(stage.stateDir, 'gate.log')}`);
 
 await play(stage, cues, interrupted.signal);
 await havoc.end();
 await sleep(EXIT_MS);
+const jobs = jobsSince(Store.peek(stage.stateDir), 0);
 const found: Audit = {
   ...audit(stage, cues),
   'pull requests ready without evidence': unproven,
   'leaked processes': await leakedProcesses(stage),
+  'tickets charged for what was not their fault': wrongCharges(jobs),
+  'requests with no time limit': troubles.hanging
+    .filter(({ request }) => waitedMs(request) > GIVE_UP_MS)
+    .map(({ request }) => request.name),
+  'troubles that did not happen': missedTroubles(troubles, jobs),
 };
 await endTagged((tag) => tag.startsWith(tagPrefix(stage.stateDir)));
 await stage.close();
-report(stage, havoc, found);
+report(stage, havoc, troubles, jobs, found);
 if (Object.values(found).flat().length === 0) {
-  rmSync(stage.dir, { recursive: true, force: true, maxRetries: 3 });
+  if (!options.smallDiskIn) rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
 } else {
+  // The small disk goes with this process.
+  if (options.smallDiskIn) cpSync(stage.stateDir, join(dir, 'state-at-the-end'), { recursive: true });
   console.log(`\nThe night's files are kept in ${stage.dir}`);
   process.exitCode = 1;
 }
