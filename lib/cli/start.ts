@@ -53,7 +53,7 @@ async function startDetached(options: Common, { config, identity, store }: Servi
 
   const { pid } = findGate(store) ?? {};
   if (!pid) throw new Error(`The gate ended as soon as it started. See ${layoutOf(config.stateDir).log}`);
-  if (pid !== gate.id.pid) return report(options, { started: false, pid }, alreadyRunning(pid));
+  if (pid !== gate.id.pid) return report(options, { started: false, pid, overdue: null }, alreadyRunning(pid));
   const status = hasProbed() ? await currentStatus(config, store) : null;
   const jobs = jobsSince(store, startedAt).flatMap((row) => (row.startedAt >= startedAt ? [row.job] : []));
   const text = lines(

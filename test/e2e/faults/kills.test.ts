@@ -85,7 +85,7 @@ test('a job outlives its CLI, the gate, the store and its worker, and nothing th
   await kill(gateOf(stage));
   const { pid, jobs } = await start();
   expect(jobs).toEqual([]);
-  expect(await start()).toEqual({ started: false, pid });
+  expect(await start()).toEqual({ started: false, pid, overdue: null });
   expect((await json('tick')).actions).toEqual([]);
 
   rmSync(storeFile(stateDir));
