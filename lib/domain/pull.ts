@@ -65,8 +65,8 @@ export interface Pull {
   closedAt: number | null;
   mergeable: 'yes' | 'no' | 'unknown';
   checks: Check[] | 'forbidden';
-  /** By the rules of its base. Absent in a reading that an earlier release saved. */
-  requiredChecks?: RequiredCheck[];
+  /** By the rules of its base. */
+  requiredChecks: RequiredCheck[];
   /** It is in the merge queue. */
   isQueued?: boolean;
   /** The last time that it left the merge queue. */

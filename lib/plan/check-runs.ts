@@ -59,9 +59,7 @@ export function withEarlierReading(pull: Pull, earlier: Pull | undefined): Pull 
   if (earlier?.head !== pull.head) return pull;
   const { headSeenAt } = earlier;
   const { checks } = pull;
-  // An earlier release, which read no required checks, also had other identities.
-  if (checks === 'forbidden' || earlier.checks === 'forbidden' || !earlier.requiredChecks)
-    return { ...pull, headSeenAt };
+  if (checks === 'forbidden' || earlier.checks === 'forbidden') return { ...pull, headSeenAt };
   const dropped = earlier.checks.flatMap((old): Check[] => {
     // A job that never ran may come back under other names, as a matrix does.
     if (old.isWholeRun || ['skipped', 'cancelled', 'expected'].includes(old.state)) return [];

@@ -34,7 +34,7 @@ export function ciVerdict(pull: Pull, policy: Policy, now: number): CiVerdict {
   if (pull.checks === 'forbidden') {
     return say('unknown', 'the GitHub token may not read checks; use a classic token with the repo scope');
   }
-  const sorted = sortChecks(pull.checks, pull.requiredChecks ?? []);
+  const sorted = sortChecks(pull.checks, pull.requiredChecks);
   const ageMs = now - pull.headSeenAt;
   const held = whileUnfinished(shortSha(pull.head), sorted, ageMs, policy);
   if (held) return held;
@@ -99,7 +99,7 @@ function onceFinished({ head, isDraft }: Pull, sorted: SortedChecks, isEarly: bo
 
 /** What holds no draft, and must not hide behind a tick. */
 function caveatsOf(pull: Pull, checks: Check[], { deciding, optional, unreported }: SortedChecks): string[] {
-  const { requiredChecks = [], baseChangedAt = 0 } = pull;
+  const { requiredChecks, baseChangedAt = 0 } = pull;
   const isRequired = ({ name }: Check): boolean => requiredChecks.some((rule) => 'name' in rule && rule.name === name);
   const isFromOldBase = (check: Check): boolean => isCi(check) && (check.startedAt ?? Infinity) < baseChangedAt;
   const caveats = {

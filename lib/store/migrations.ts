@@ -48,4 +48,8 @@ export const MIGRATIONS: string[] = [
   CREATE TABLE checks (key TEXT PRIMARY KEY, result TEXT NOT NULL, at INTEGER NOT NULL);
   DELETE FROM facts WHERE name = 'last-readings';
   `,
+  // Format 4 has more causes of a pause, and its readings include the rules of each base.
+  `
+  DELETE FROM facts WHERE name = 'last-readings';
+  `,
 ];

@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import type { Check, Pull } from '../../lib/domain/pull.ts';
 import type { Policy } from '../../lib/domain/world.ts';
 import { renderChecklist } from '../../lib/github/checklist.ts';
-import { withEarlierReading } from '../../lib/plan/check-runs.ts';
 import { plan } from '../../lib/plan/plan.ts';
 import { checklistDigest } from '../../lib/plan/summary.ts';
 import { check, draft, MINUTE, moves, NOW, ready, reason, world } from './worlds.ts';
@@ -132,12 +131,6 @@ test.each<[string, Check[], string[]]>([
   ],
 ])('a run that was cancelled %s', (_name, checks, next) => {
   expect(moves({ pulls: [draft({ checks })] })).toEqual(next);
-});
-
-test('a reading that an earlier release saved makes no check look gone', () => {
-  const earlier = draft({ checks: [check('passed', { identity: 'by name' })] });
-  expect(moves({ pulls: [withEarlierReading(draft(requiring()), earlier)] })).toEqual(['promote']);
-  expect(moves({ pulls: [withEarlierReading(draft(requiring()), { ...earlier, ...requiring() })] })).toEqual([]);
 });
 
 test("a failure is compared with the pull request's own base", () => {

@@ -122,6 +122,7 @@ export function draft(more: Partial<Pull> = {}): Pull {
     closedAt: null,
     mergeable: 'yes',
     checks: [check('passed')],
+    requiredChecks: [],
     size: { files: 1, added: 1, removed: 0 },
     markers: REVIEWED,
     unanswered: [],
