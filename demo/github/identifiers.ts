@@ -19,6 +19,10 @@ export function commentNodeId(kind: CommentKind, pull: Pull, comment: Comment): 
   return `${KINDS[kind].prefix}_${pull.number}_${comment.id}`;
 }
 
+export function threadNodeId(pull: Pull, first: Comment): string {
+  return `PRRT_${pull.number}_${first.id}`;
+}
+
 export function pullUrl(site: Site, pull: Pull): string {
   return `${site.url}/${site.repo}/pull/${pull.number}`;
 }

@@ -41,6 +41,8 @@ export interface LineComment extends Comment {
   diffHunk: string;
   /** The first comment of the thread. */
   replyTo: LineComment | null;
+  /** On the first comment of a thread that is resolved. Neither a reply nor a push changes it. */
+  resolvedBy?: User;
 }
 
 export interface TimelineEvent {

@@ -74,6 +74,8 @@ export type Marker = {
   /** Its place among our comments. GitHub's times are whole seconds, too coarse to order them by. */
   seq?: number;
   details?: Details;
+  /** The line comments that it promises to meet, or has met. Their threads are resolved once a later review approves. */
+  fixes?: string[];
 } & (
   | ({ kind: 'work'; ticket?: string } & Push) // a first version, or a rework
   | ({ kind: 'fix' } & Push)
@@ -87,6 +89,7 @@ export type Marker = {
   | { kind: 'screenshot'; head: string; failed?: boolean }
   | ({ kind: 'answer'; acks: string[] } & Reply)
   | ({ kind: 'resumed' } & Reply) // a person spoke somewhere other than on the pull request
+  | { kind: 'resolved'; comments: string[] } // the thread of these line comments
   | { kind: 'finding' } // the ticket asked a question, and the answer is the whole product
   | { kind: 'blocked' }
   | { kind: 'parked'; acks: string[] }

@@ -36,6 +36,16 @@ export interface Origin {
   since: number;
 }
 
+/** A thread of comments on a line. */
+export interface ReviewThread {
+  /** GitHub's id of its first comment. */
+  id: string;
+  path: string;
+  url: string;
+  /** The ids of the last comment by a person and of bots' comments after it. Ours are left out. */
+  latest: string[];
+}
+
 /** One of our pull requests. */
 export interface Pull {
   /** owner/name */
@@ -75,6 +85,7 @@ export interface Pull {
   markers: PostedMarker[];
   unanswered: UnansweredComment[];
   skipped: SkippedComment[];
+  threads?: ReviewThread[];
   /** The digest of the checklist that its body shows. */
   checklist: string | null;
   /** Why it could not be read again after it changed. All other fields are then stale. */

@@ -1,5 +1,6 @@
 import type { Comment, SkippedComment, UnansweredComment } from '../domain/comment.ts';
 import type { PostedMarker } from '../domain/marker.ts';
+import type { ReviewThread } from '../domain/pull.ts';
 import { limitBody, oldestFirst } from '../plan/comments.ts';
 import type { Connection } from './connection.ts';
 import { readMarker } from './markers.ts';
@@ -13,6 +14,7 @@ export interface RawComment
   author: Author | null;
   /** The file and lines that a line comment is about. */
   context?: string;
+  path?: string;
 }
 
 export interface Conversation {
@@ -22,6 +24,7 @@ export interface Conversation {
   skipped: SkippedComment[];
   /** Ours, and those of the people who may steer. */
   comments: Comment[];
+  threads: ReviewThread[];
 }
 
 const idOf = ({ place, number }: RawComment): string => (place === 'conversation' ? number : `${place}-${number}`);
@@ -68,7 +71,20 @@ export async function readConversation(github: Connection, all: RawComment[]): P
     unanswered: theirs.filter(isUnanswered).map(toComment).sort(oldestFirst),
     skipped: [...skipped.values()],
     comments: [...ours, ...theirs.map(toComment)].sort(oldestFirst),
+    threads: threadsOf(all.filter((raw) => !ours.some(({ id }) => id === idOf(raw)))),
   };
+}
+
+/** Anyone's word keeps a thread open, whether or not they may steer. A bot's does not: they reply to every answer. */
+function threadsOf(theirs: RawComment[]): ReviewThread[] {
+  const threads = new Map<string, ReviewThread>();
+  for (const raw of theirs.toSorted(oldestFirst)) {
+    const { thread: id, path = '', url, author } = raw;
+    if (id === null) continue;
+    const thread = threads.get(id) ?? { id, path, url: url ?? '', latest: [] };
+    threads.set(id, { ...thread, latest: author?.isBot ? [...thread.latest, idOf(raw)] : [idOf(raw)] });
+  }
+  return [...threads.values()];
 }
 
 function toComment(raw: RawComment): UnansweredComment {

@@ -2,7 +2,7 @@ import { redactAll } from '../config/secrets.ts';
 import type { Comment, UnansweredComment } from '../domain/comment.ts';
 import { ServiceError } from '../domain/errors.ts';
 import type { Marker, PostedMarker } from '../domain/marker.ts';
-import type { Check, Pull } from '../domain/pull.ts';
+import type { Check, Pull, ReviewThread } from '../domain/pull.ts';
 import type { Remote } from '../domain/world.ts';
 import type { DownloadedImage } from '../machine/images.ts';
 import type { Retention } from '../plan/comments.ts';
@@ -16,10 +16,13 @@ import { readFailureLogs } from './job-logs.ts';
 import { isSameMarker, renderMarker } from './markers.ts';
 import { type GitHubReading, probeGitHub } from './probe.ts';
 import { type RerunAnswer, rerunOnce } from './reruns.ts';
+import { resolveThread } from './review-threads.ts';
 import { type HeadNode, headOf, REDO_LABEL, readThread, type Thread } from './thread.ts';
 
 /** GitHub refuses 65,536 characters. This counts the marker too, and leaves room for a footer. */
 const COMMENT_LIMIT = 60_000;
+
+type ReplyTarget = Pick<UnansweredComment, 'place' | 'thread' | 'url'>;
 
 /** A write whose response was lost may have worked, so look for its effect both before it and after a failure. */
 async function once<T>(find: () => Promise<T | undefined>, write: () => Promise<T>): Promise<T> {
@@ -105,7 +108,7 @@ export class GitHub {
   }
 
   /** Posts a marked comment, unless the same one is there. The answer to a line comment goes in its thread. */
-  async postMarker(number: number, marker: Marker, text: string, answered?: UnansweredComment): Promise<void> {
+  async postMarker(number: number, marker: Marker, text: string, answered?: ReplyTarget): Promise<void> {
     const { redact, tag } = this.#connection;
     let posted: PostedMarker[] = [];
     await once(
@@ -129,7 +132,7 @@ export class GitHub {
   }
 
   /** GitHub refuses a reply in a thread while the token's owner is writing a review of their own. */
-  async #replyOnLine(number: number, { thread, url }: UnansweredComment, body: string): Promise<void> {
+  async #replyOnLine(number: number, { thread, url }: ReplyTarget, body: string): Promise<void> {
     const target = { ...this.#repo, pull_number: number, comment_id: Number(thread) };
     try {
       await this.#rest.pulls.createReplyForReviewComment({ ...target, body });
@@ -168,6 +171,10 @@ export class GitHub {
     const mutation =
       'mutation React($id: ID!) { addReaction(input: { subjectId: $id, content: EYES }) { clientMutationId } }';
     await graphql(this.#connection.octokit, mutation, { id: target });
+  }
+
+  resolveThread(number: number, thread: ReviewThread): Promise<void> {
+    return resolveThread(this.#connection, number, thread);
   }
 
   async removeRedoLabel(number: number): Promise<void> {

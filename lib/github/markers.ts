@@ -9,7 +9,7 @@ const OPENING = '<!-- 🌙';
 /** Ours stands alone, so whatever follows it is text. The shell version put several in a row. */
 const LEADING_MARKERS = /^<!-- 🌙[^>]* kind:[^>]*-->|^(?:<!-- 🌙[^>]*-->\s*)+/u;
 
-type AnyMarker = Marker & { acks?: string[]; views?: View[]; draftToggles?: number };
+type AnyMarker = Marker & { acks?: string[]; comments?: string[]; views?: View[]; draftToggles?: number };
 type Fields = Map<string, string[]>;
 
 function fieldsOf(text: string): Fields {
@@ -26,13 +26,15 @@ function render(fields: [string, string | number | boolean | null | undefined][]
 }
 
 export function renderMarker(marker: Marker, tag: string | undefined): string {
-  const { kind, acks = [], views, draftToggles, details, ...rest }: AnyMarker = marker;
+  const { kind, acks = [], fixes = [], comments = [], views, draftToggles, details, ...rest }: AnyMarker = marker;
   return render([
     ['lo', tag],
     ['kind', kind],
     ...Object.entries(rest),
     ['flips', draftToggles],
     ...acks.map((id): [string, string] => ['ack', id]),
+    ...fixes.map((id): [string, string] => ['fixes', id]),
+    ...comments.map((id): [string, string] => ['comment', id]),
     ['views', views?.length ? encode(views) : undefined],
     ['details', details && encodeDetails(details)],
   ]);
@@ -61,7 +63,12 @@ export function readMarker(body: string, tag: string | undefined): Marked | null
 function toMarker(fields: Fields): Marker | null {
   const one = (name: string): string | undefined => fields.get(name)?.[0];
   const number = (name: string): number => Number(one(name) ?? 0);
-  const common = { job: one('job'), seq: number('seq'), details: decode(DETAILS, one('details')) };
+  const common = {
+    job: one('job'),
+    seq: number('seq'),
+    details: decode(DETAILS, one('details')),
+    fixes: fields.get('fixes'),
+  };
   const head = one('head') ?? '';
   const acks = fields.get('ack') ?? [];
   const draftToggles = number('flips');
@@ -104,6 +111,8 @@ function toMarker(fields: Fields): Marker | null {
     case 'edited':
     case 'blocked':
       return { kind, ...common };
+    case 'resolved':
+      return { kind, ...common, comments: fields.get('comment') ?? [] };
     case 'parked':
       return { kind, ...common, acks };
     case 'ready':

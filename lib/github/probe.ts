@@ -201,5 +201,6 @@ function condensed(pull: Pull): Pull {
     ...pull,
     markers: pull.markers.map(condense),
     checks: isOpen ? pull.checks : [],
+    threads: isOpen ? pull.threads : [],
   };
 }

@@ -95,7 +95,8 @@ async function post(context: JobContext, assignment: Assignment, answer: Reply, 
 
   if (!isOnTicket(comment)) {
     const shown = paragraphs(comment.thread === null && excerpt(comment), text);
-    return github.postMarker(job.pr, { ...marker, kind: 'answer', acks: [comment.id] }, shown, comment);
+    const fixes = owes && comment.place === 'line' ? [comment.id] : [];
+    return github.postMarker(job.pr, { ...marker, kind: 'answer', acks: [comment.id], fixes }, shown, comment);
   }
   // The pull request comes first: once the comment has its answer, no later job would come back to it.
   if (pull.state === 'open' && (owes || details || waitsForComment(pull, history))) {

@@ -15,6 +15,7 @@ import { trackerOf } from '../trackers/tracker.ts';
 import { askAboutEdit, dispute, giveUp, park, promote, redraft, release, waive } from './final-chores.ts';
 import { notify } from './notify.ts';
 import { rerun } from './rerun.ts';
+import { resolveThreads } from './review-chores.ts';
 import type { Services } from './services.ts';
 
 /** `version` is the state of the chore's work, if it belongs to any. A refusal is recorded with it. */
@@ -63,6 +64,8 @@ async function perform(services: Services, chore: Chore): Promise<void> {
       return waive(services, chore);
     case 'ask-about-edit':
       return askAboutEdit(services, chore);
+    case 'resolve-threads':
+      return resolveThreads(services, chore);
     case 'give-up':
       return giveUp(services, chore);
     case 'release':

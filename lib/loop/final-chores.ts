@@ -19,11 +19,16 @@ import { fenced, paragraphs, plain, prose } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
 import type { Services } from './services.ts';
 
-type ChoreOf<Kind extends Chore['kind']> = Extract<Chore, { kind: Kind }>;
+export type ChoreOf<Kind extends Chore['kind']> = Extract<Chore, { kind: Kind }>;
 
 /** The chore as it was decided just now. Throws `Skipped` if it is no longer due. */
-function stillDue<T extends Chore>({ store }: Services, planned: T, { step }: Redecision, world: PartialWorld): T {
-  const chore = step.chores?.find(({ kind }) => kind === planned.kind);
+function stillDue<T extends Chore>(
+  { store }: Services,
+  planned: T,
+  { step, routineChores }: Redecision,
+  world: PartialWorld,
+): T {
+  const chore = [...(step.chores ?? []), ...routineChores].find(({ kind }) => kind === planned.kind);
   if (chore) return chore as T;
   expireReading(store, planned.pr, world.remote.unanswered);
   throw new Skipped(step.reason);

@@ -1,8 +1,8 @@
 import type { TicketComment, UnansweredComment } from '../domain/comment.ts';
 import type { Bound, Job, Subject, Work } from '../domain/job.ts';
 import type { RedraftCause, RepairCause } from '../domain/marker.ts';
-import type { Check } from '../domain/pull.ts';
-import { oneLine } from '../text/format.ts';
+import type { Check, ReviewThread } from '../domain/pull.ts';
+import { count, oneLine } from '../text/format.ts';
 import type { Checklist } from './summary.ts';
 
 export const DESK: Subject = { key: 'desk', label: 'desk', pr: null };
@@ -24,6 +24,7 @@ export type FinalChore =
   | (Work & { kind: 'dispute'; pr: number; question: string })
   | (Work & { kind: 'waive'; pr: number; by: string })
   | (Work & { kind: 'ask-about-edit'; pr: number })
+  | (Work & { kind: 'resolve-threads'; pr: number; threads: ReviewThread[] })
   | (Work & { kind: 'release'; reason: string });
 
 /** An action that needs no agent. One with a `once` key is planned only until that key is recorded. */
@@ -86,6 +87,8 @@ export function describeAction(action: Job | Chore): string {
       return `record that ${oneLine(action.by)} overruled the review`;
     case 'ask-about-edit':
       return 'ask whether to rework after the edit of the ticket';
+    case 'resolve-threads':
+      return `resolve ${count(action.threads.length, 'fixed thread')}`;
     case 'describe':
       return 'update the checklist';
     case 'park':

@@ -8,7 +8,7 @@ import type { Decision, Step } from './decision.ts';
 import { decideDesk } from './desk.ts';
 import { alreadyOpen, type WorkItem, workItemsOf } from './work-items.ts';
 
-export type Redecision = Pick<Decision, 'step' | 'comments' | 'whyUnwanted'>;
+export type Redecision = Pick<Decision, 'step' | 'comments' | 'routineChores' | 'whyUnwanted'>;
 
 /** The decision on one piece of work, in a world that was read for it. */
 export function decideAgain(work: Work, world: PartialWorld, adjust = (item: WorkItem): WorkItem => item): Redecision {
@@ -27,7 +27,7 @@ export function decideDeskAgain({ id }: TicketComment, world: PartialWorld): Red
 }
 
 function nothingToDo(reason: string): Redecision {
-  return { step: { stage: 'skipped', reason }, comments: [], whyUnwanted: null };
+  return { step: { stage: 'skipped', reason }, comments: [], routineChores: [], whyUnwanted: null };
 }
 
 /** Why a job that has just started would not be planned now, or null if it would. */

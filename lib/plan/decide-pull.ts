@@ -9,6 +9,7 @@ import { wasTicketEdited } from './history.ts';
 import { nextStep } from './next-step.ts';
 import { recordOf } from './records.ts';
 import { type Checklist, caveatsOf, checklistDigest, checklistOf, objectionsTo, questionLine } from './summary.ts';
+import { resolveThreads } from './threads.ts';
 import { type PullItem, withdrawn, workOf } from './work-items.ts';
 
 /** A pull request answers its comments first, then the operator's retry, and then takes its next step. */
@@ -61,6 +62,7 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   const step = queued ?? reply(workItem, next, world) ?? resume ?? next;
   const routineChores = [
     ...(queued ? [] : updateChecklist(status, checklist)),
+    ...resolveThreads(status),
     ...moveTicket(status, ticket, policy),
     ...alerts(status, item.title),
   ];

@@ -123,6 +123,7 @@ function effect(history: PullHistory, marker: PostedMarker): Change {
       return { knownToggles: marker.draftToggles + 1, redraft: marker };
     case 'check':
     case 'waived':
+    case 'resolved':
       return {};
   }
 }

@@ -1,5 +1,5 @@
 import { lineCommentsSeenBy, reviewState } from '../comments.ts';
-import { type CommentKind, commentNodeId, commentUrl } from '../identifiers.ts';
+import { type CommentKind, commentNodeId, commentUrl, threadNodeId } from '../identifiers.ts';
 import type { Comment, LineComment, Pull, Review, User } from '../records.ts';
 import type { Site } from '../site.ts';
 import { inSeconds } from '../time.ts';
@@ -39,7 +39,9 @@ export function reviewView(scope: Scope, review: Review): View {
 
 export function threadView(scope: Scope, first: LineComment): View {
   return {
-    id: `PRRT_${scope.pull.number}_${first.id}`,
+    id: threadNodeId(scope.pull, first),
+    isResolved: first.resolvedBy !== undefined,
+    resolvedBy: actorView(first.resolvedBy ?? null),
     path: first.path,
     line: first.line,
     isOutdated: first.line === null,

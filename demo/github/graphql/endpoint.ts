@@ -39,6 +39,8 @@ const ARGUMENTS: Record<string, string[]> = {
   'PullRequest.timelineItems': ['itemTypes'],
   'Mutation.markPullRequestReadyForReview': ['input'],
   'Mutation.convertPullRequestToDraft': ['input'],
+  'Mutation.resolveReviewThread': ['input'],
+  'Mutation.unresolveReviewThread': ['input'],
   'Mutation.addReaction': ['input'],
 };
 

@@ -1,13 +1,13 @@
 import { lineCommentsSeenBy, reviewsSeenBy } from '../comments.ts';
-import { commentNodeId, pullNodeId } from '../identifiers.ts';
+import { commentNodeId, pullNodeId, threadNodeId } from '../identifiers.ts';
 import { findPull, setDraft } from '../pulls.ts';
 import { HOURLY_LIMIT } from '../quota.ts';
 import type { Comment, Pull, User } from '../records.ts';
 import { found, notImplemented, Refusal } from '../refusal.ts';
 import { REPOSITORY_ID, type Site } from '../site.ts';
 import { inSeconds, sortedByTime } from '../time.ts';
-import { mayWrite } from '../users.ts';
-import { actorView } from './comments.ts';
+import { mayWrite, requireWrite } from '../users.ts';
+import { actorView, threadView } from './comments.ts';
 import { branchView } from './commit.ts';
 import { connection, type Paging, type View } from './connection.ts';
 import { pullView } from './pull.ts';
@@ -33,6 +33,17 @@ export function rootView(site: Site, viewer: User, cost: number): View {
     return { clientMutationId: input.clientMutationId ?? null, pullRequest: node(input.pullRequestId) };
   }
 
+  function changeResolved({ input }: Input<{ threadId: string }>, isResolved: boolean): View {
+    const threads = site.pulls.flatMap((pull) => lineCommentsSeenBy(pull, viewer).map((first) => ({ pull, first })));
+    const { pull, first } = found(
+      threads.find((it) => !it.first.replyTo && threadNodeId(it.pull, it.first) === input.threadId),
+      `Could not resolve to a PullRequestReviewThread with the global id of '${input.threadId}'.`,
+    );
+    requireWrite(viewer, 'resolve a conversation');
+    first.resolvedBy = isResolved ? (first.resolvedBy ?? viewer) : undefined;
+    return { clientMutationId: input.clientMutationId ?? null, thread: threadView({ site, viewer, pull }, first) };
+  }
+
   return {
     viewer: actorView(viewer),
     rateLimit: { cost, limit: HOURLY_LIMIT, remaining: viewer.quota.graphql, resetAt },
@@ -44,6 +55,8 @@ export function rootView(site: Site, viewer: User, cost: number): View {
     },
     markPullRequestReadyForReview: (args: Input<{ pullRequestId: string }>) => changeDraft(args, false),
     convertPullRequestToDraft: (args: Input<{ pullRequestId: string }>) => changeDraft(args, true),
+    resolveReviewThread: (args: Input<{ threadId: string }>) => changeResolved(args, true),
+    unresolveReviewThread: (args: Input<{ threadId: string }>) => changeResolved(args, false),
     addReaction({ input: { subjectId, content, clientMutationId } }: Input<{ subjectId: string; content: string }>) {
       const { reactions } = commentWithId(site, viewer, subjectId);
       const { login } = viewer;
