@@ -25,7 +25,7 @@ export async function sandboxProblem(env: Record<string, string>): Promise<strin
 export function packageFolders(cwd: string): Record<string, string> {
   const names = [
     ...['PNPM_HOME', 'COREPACK_HOME', 'YARN_GLOBAL_FOLDER', 'POETRY_VIRTUALENVS_PATH'],
-    ...['CARGO_HOME', 'GOPATH', 'BUNDLE_PATH', 'BUNDLE_USER_HOME', 'GRADLE_USER_HOME'],
+    ...['CARGO_HOME', 'GOPATH', 'BUNDLE_PATH', 'BUNDLE_USER_HOME', 'GRADLE_USER_HOME', 'PRE_COMMIT_HOME'],
   ];
   const folders = names.map((name) => [name, join(cwd, '.git', 'packages', name.toLowerCase())]);
   // Otherwise Go makes its folders read-only, and the worktree cannot be removed.

@@ -13,7 +13,8 @@ import { oneLine } from '../text/format.ts';
 import { RELAY_FD, relayInto } from '../workspace/port-relay.ts';
 import { type SandboxedCommand, shellQuote } from '../workspace/sandbox.ts';
 
-const { script, cwd, appUrl, tempDir, privatePaths, domains } = JSON.parse(process.argv[2] ?? '') as SandboxedCommand;
+const request: SandboxedCommand = JSON.parse(process.argv[2] ?? '');
+const { script, cwd, appUrl, installsHooks, tempDir, privatePaths, domains } = request;
 const isLinux = process.platform === 'linux';
 const dist = join(packageRoot, 'dist');
 const refusedHosts = new Set<string>();
@@ -23,7 +24,9 @@ function protectedPaths(): string[] {
   // Linux blocks a missing path with an empty file, but a missing parent with an empty folder, which git does not see.
   const claude = isLinux && !existsSync(join(cwd, '.claude')) ? '.claude/settings.json' : '.claude';
   const present = PROTECTED_FILES.filter((name) => existsSync(join(cwd, name)));
-  const git = existsSync(join(cwd, '.git')) ? ['.git/config', '.git/hooks'] : [];
+  // While any file in .git is protected, the folder cannot be swapped for another.
+  const inGit = installsHooks ? ['.git/objects/info/alternates'] : ['.git/config', '.git/hooks'];
+  const git = existsSync(join(cwd, '.git')) ? inGit : [];
   return [claude, ...git, ...present].map((name) => join(cwd, name));
 }
 

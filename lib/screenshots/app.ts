@@ -115,7 +115,7 @@ async function startCommand(options: AppOptions, url: string): Promise<Argv> {
   const stack = stackOf(options);
   if (stack && !options.command) return upCommand(stack);
   if (options.command && !stack)
-    return ['bash', '--norc', '-c', await options.confine(options.command, options.cwd, url)];
+    return ['bash', '--norc', '-c', await options.confine(options.command, options.cwd, { appUrl: url })];
   throw new Error('Set exactly one of LO_APP_COMMAND and LO_APP_COMPOSE');
 }
 

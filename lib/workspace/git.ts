@@ -20,6 +20,8 @@ const ERROR_TAIL = 1_500;
 
 /** Where an agent's git is sent when it tries to reach GitHub. */
 export const NOWHERE = '/only-the-orchestrator-fetches-and-pushes';
+/** In the git folder. While it exists, the agent's git takes its hooks from there. */
+export const FORWARDED_HOOKS = 'hooks/forwarded';
 
 export interface Committer {
   name: string;
@@ -187,10 +189,10 @@ export class Git {
     writeFileSync(file, content);
   }
 
-  /** For a file that another process may be reading. Does nothing if it has this content already. */
-  replaceFile(name: string, content: string): void {
+  /** For a file that another process may be reading. Unless forced, does nothing if it has this content already. */
+  replaceFile(name: string, content: string, isForced = false): void {
     const file = join(this.gitDir, name);
-    if (this.readFile(name)?.toString() === content) return;
+    if (!isForced && this.readFile(name)?.toString() === content) return;
     const draft = `${file}.${randomUUID()}`;
     writeFileSync(draft, content);
     renameSync(draft, file);
@@ -220,10 +222,16 @@ export class Git {
     };
   }
 
-  #resetConfig(): void {
+  /** Even if it looks right: it may be a link to a file that an agent can write. */
+  rewriteConfig(): void {
+    this.#resetConfig(true);
+  }
+
+  #resetConfig(isForced = false): void {
     // If an agent replaced the folder with a symlink, the next lines would write to another repository.
     if (!lstatSync(this.gitDir).isDirectory()) throw new Error(`${this.gitDir} is no longer a folder`);
     rmSync(join(this.gitDir, 'commondir'), { force: true });
-    this.replaceFile('config', this.#config);
+    const hooks = existsSync(join(this.gitDir, FORWARDED_HOOKS)) ? `[core]\nhooksPath = .git/${FORWARDED_HOOKS}\n` : '';
+    this.replaceFile('config', this.#config + hooks, isForced);
   }
 }

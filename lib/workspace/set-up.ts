@@ -2,6 +2,8 @@ import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync } fro
 import { dirname, join, sep } from 'node:path';
 import { runScript } from '../machine/run.ts';
 import { digest, tail } from '../text/format.ts';
+import { disconnectHooks, noteHooksPath } from './hooks.ts';
+import { ignore, noteFilesBeforeSetUp, tidyAfterSetUp } from './leftovers.ts';
 import type { Confine } from './sandbox.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -91,19 +93,17 @@ export async function setUp(worktree: Worktree, options: SetUp): Promise<void> {
 
   options.onStart(command);
   worktree.git.writeFile('set-up', 'unfinished');
-  const untracked = (): Promise<string[]> =>
-    worktree.git.paths(['ls-files', '-z', '--others', '--directory', '--exclude-standard']);
-  const before = new Set(await untracked());
+  disconnectHooks(worktree.git);
+  await noteFilesBeforeSetUp(worktree.git);
   const { env, timeoutMs, signal } = options;
-  const result = await runScript(`exec 2>&1\n${await options.confine(command, dir)}`, {
+  const result = await runScript(`exec 2>&1\n${await options.confine(command, dir, { installsHooks: true })}`, {
     cwd: dir,
     env,
     timeoutMs,
     signal,
   });
-  // What it installed is not the agent's work, even where the repository forgot to ignore it.
-  const installed = (await untracked()).filter((path) => !before.has(path));
-  exclude(worktree, installed);
+  await noteHooksPath(worktree.git);
+  await tidyAfterSetUp(worktree.git);
   signal.throwIfAborted();
   if (!result.ok) {
     const problem = result.timedOut ? 'ran past LO_JOB_MINUTES' : `failed (exit code ${result.exitCode})`;
@@ -115,7 +115,7 @@ export async function setUp(worktree: Worktree, options: SetUp): Promise<void> {
 
 /** Copies files that git ignores from the user's checkout. */
 export async function copyIn(worktree: Worktree, checkout: string, paths: string[]): Promise<void> {
-  exclude(worktree, paths);
+  ignore(worktree.git, paths);
   for (const path of paths) {
     const [source, target] = [join(checkout, path), join(worktree.dir, path)];
     if (!existsSync(source)) throw new Error(`LO_COPY_FILES holds "${path}", which is not in ${checkout}`);
@@ -129,12 +129,6 @@ export async function copyIn(worktree: Worktree, checkout: string, paths: string
     rmSync(target, { recursive: true, force: true });
     cpSync(source, target, { recursive: true, dereference: true });
   }
-}
-
-function exclude(worktree: Worktree, paths: string[]): void {
-  const patterns = paths.map((path) => `/${join(path).replace(/[\\*?[\] ]/g, '\\$&')}`);
-  const known = readGitFile(worktree, 'info/exclude').split('\n').filter(Boolean);
-  worktree.git.writeFile('info/exclude', `${[...new Set([...known, ...patterns])].join('\n')}\n`);
 }
 
 function readGitFile({ git }: Worktree, path: string): string {

@@ -58,24 +58,24 @@ function writeIndex(git: Git, name: string, { base64, modifiedAt }: SavedIndex):
   utimesSync(join(git.gitDir, name), new Date(), new Date(modifiedAt));
 }
 
-/** Works on a copy of the index, so that nothing gets staged for the agent's next commit. */
-async function treeOfEverything(git: Git, index: SavedIndex | undefined): Promise<string> {
+/** Makes a copy of the index in which every file is staged that git does not ignore, and returns its path. */
+export async function indexOfEverything(git: Git): Promise<string> {
   const env = { GIT_INDEX_FILE: join(git.gitDir, 'snapshot-index') };
+  const index = readIndex(git);
   if (index) writeIndex(git, 'snapshot-index', index);
-  else git.removeFile('snapshot-index');
+  else await git.run(['read-tree', '--empty'], { env });
   const input = (await uncommitted(git)).map((path) => `${path}\0`).join('');
   if (input) await git.run(['update-index', '-z', '--add', '--remove', '--replace', '--stdin'], { input, env });
-  return git.run(['write-tree'], { env });
+  return env.GIT_INDEX_FILE;
 }
 
 async function takeSnapshot(git: Git, branch: string | null): Promise<Snapshot> {
-  const index = readIndex(git);
   return {
     branch,
     head: await git.run(['rev-parse', 'HEAD']),
-    tree: await treeOfEverything(git, index),
+    tree: await git.run(['write-tree'], { env: { GIT_INDEX_FILE: await indexOfEverything(git) } }),
     merging: mergeHeads(git).join('\n') || null,
-    index,
+    index: readIndex(git),
     remoteRefs: await git.run(['for-each-ref', '--format=update %(refname) %(objectname)', 'refs/remotes']),
   };
 }

@@ -4,6 +4,7 @@ import type { Config } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
 import { CleanTree } from './clean-tree.ts';
 import { Clone, type CloneOptions } from './clone.ts';
+import { connectHooks } from './hooks.ts';
 import { copyIn, type SetUp, setUp } from './set-up.ts';
 import { Worktree } from './worktree.ts';
 
@@ -35,6 +36,11 @@ export class Workspace {
     // First, because only a folder that still has a worktree is cleaned up again after a crash.
     this.cleanTree(worktree).remove();
     return worktree.remove();
+  }
+
+  /** Call it after `prepare`, in a worktree where an agent may commit. */
+  connectHooks(worktree: Worktree): void {
+    connectHooks(worktree.git, this.#config.checkout);
   }
 
   /** Copies files in and installs dependencies, so that what is checked out can run. */

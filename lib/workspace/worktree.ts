@@ -4,7 +4,10 @@ import { ServiceError } from '../domain/errors.ts';
 import type { Clone } from './clone.ts';
 import { copyTags } from './copy-refs.ts';
 import { moveOntoForcePush } from './force-push.ts';
+import { removeOtherHooks } from './hooks.ts';
+import { tidyAfterSetUp } from './leftovers.ts';
 import { collectLfsContent } from './lfs-store.ts';
+import { keepLineEndings } from './line-endings.ts';
 import { mergeKeepingWork, uncommitTo } from './merge.ts';
 import { allOrNothing, restoreSnapshot, saveSnapshot } from './snapshot.ts';
 import { Submodules } from './submodules.ts';
@@ -46,6 +49,8 @@ export class Worktree extends WorktreeReader {
   /** Undoes the temporary changes of a job, even one that was killed. */
   async recover(): Promise<void> {
     this.git.removeStaleLocks();
+    removeOtherHooks(this.git);
+    await tidyAfterSetUp(this.git);
     await collectLfsContent(this.git, this.clone.git);
     await restoreSnapshot(this.git, (tree) => this.submodules.reset(tree));
     await this.submodules.follow();
@@ -146,6 +151,7 @@ export class Worktree extends WorktreeReader {
     // Deleting a branch closes its pull request, so the next probe starts no further job.
     if (before && !tip) throw new ServiceError('GitHub', 'temporary', `${branch} was deleted, and is not pushed again`);
     const after = tip ?? base;
+    for (const commit of [after, base]) await keepLineEndings(git, commit);
     const bringIn = async (): Promise<void> => {
       if (tip) await this.#recordPush(branch, tip);
       if (hasOwnWork) await this.merge(after);

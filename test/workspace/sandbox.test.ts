@@ -8,12 +8,14 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { sandboxProblem } from '../../lib/bridge/sandbox.ts';
 import { runScript } from '../../lib/machine/run.ts';
 import { withApp } from '../../lib/screenshots/app.ts';
+import { connectHooks } from '../../lib/workspace/hooks.ts';
 import { sandboxed } from '../../lib/workspace/sandbox.ts';
 import { setUp } from '../../lib/workspace/set-up.ts';
 import { appOptions, server } from '../screenshots/app-options.ts';
 import { eventually } from '../support/night.ts';
 import { scratch } from '../support/scratch.ts';
 import { commit, fixture, read, write } from './fixture.ts';
+import { options } from './set-up-options.ts';
 
 const PATH = process.env.PATH!;
 const hasSandbox = process.env.CI === 'true' || !(await sandboxProblem({ PATH }));
@@ -62,6 +64,18 @@ describe.skipIf(!hasSandbox)('in the sandbox', () => {
     expect(readdirSync(worktree.dir)).toEqual(before);
   });
 
+  test('set-up can install commit hooks, and nothing else that it leaves in .git is obeyed', async () => {
+    const worktree = await (await fixture()).open();
+    const hook = '#!/bin/sh\nbasename $0 >> ignored\n';
+    commit(worktree, { 'hooks/pre-commit': hook, 'hooks/post-index-change': hook });
+    const command = `set -e; git config core.hooksPath hooks; git config core.fsmonitor hooks/pre-commit
+      mkdir -p .git/hooks; cp hooks/* .git/hooks; ! mv .git moved`;
+    await setUp(worktree, { ...options(command), ...job() });
+    connectHooks(worktree.git, null);
+    commit(worktree, { 'b.txt': 'new' });
+    expect([read(worktree, 'ignored'), read(worktree, '.git/hooks/post-index-change')]).toEqual(['pre-commit\n', null]);
+  });
+
   test('a failure keeps its exit code, and a command that is stopped does not pass', async () => {
     const { run } = job();
     expect(await run('exit 3')).toMatchObject({ exitCode: 3, stderr: expect.stringContaining('LO_SANDBOX=1') });
@@ -81,12 +95,11 @@ describe.skipIf(!hasSandbox)('in the sandbox', () => {
     const worktree = await (await fixture()).open();
     commit(worktree, { 'package.json': JSON.stringify({ dependencies: { shelf: `${registry}/shelf.tgz` } }) });
     const command = `npm install --no-package-lock --no-audit --registry ${registry}`;
-    const options = { command, timeoutMs: 60_000, signal: new AbortController().signal, onStart() {} };
 
-    await expect(setUp(worktree, { ...options, ...job() })).rejects.toThrow(
+    await expect(setUp(worktree, { ...options(command), ...job() })).rejects.toThrow(
       `refused connections to ${REGISTRY_HOST}. Add what is needed to LO_SANDBOX_DOMAINS`,
     );
-    await setUp(worktree, { ...options, ...job([REGISTRY_HOST]) });
+    await setUp(worktree, { ...options(command), ...job([REGISTRY_HOST]) });
     expect(read(worktree, 'node_modules/shelf/package.json')).toContain('shelf');
     expect(await worktree.uncommitted()).toEqual([]);
   });

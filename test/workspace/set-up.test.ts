@@ -1,19 +1,10 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { unconfined } from '../../lib/workspace/sandbox.ts';
 import { copyIn, impliedCommand, setUp } from '../../lib/workspace/set-up.ts';
 import { scratch } from '../support/scratch.ts';
 import { commit, fixture, read, write } from './fixture.ts';
-
-const options = (command: string, timeoutMs = 60_000) => ({
-  command,
-  timeoutMs,
-  env: { PATH: process.env.PATH! },
-  signal: new AbortController().signal,
-  confine: unconfined,
-  onStart() {},
-});
+import { options } from './set-up-options.ts';
 
 test("set-up runs once, again when a lockfile changes, and what it installs is not the agent's work", async () => {
   const worktree = await (await fixture()).open();

@@ -50,10 +50,11 @@ export async function openWorktree(
   return { worktree, ...(await worktree.open(branch)) };
 }
 
-export function prepareWorktree(
+export async function prepareWorktree(
   { workspace, journal, env, signal, confine }: JobContext,
   worktree: Worktree,
 ): Promise<void> {
   const onStart = (command: string): void => journal.report({ type: 'step', text: `Setting up: ${command}` });
-  return workspace.prepare(worktree, { env, signal, confine, onStart });
+  await workspace.prepare(worktree, { env, signal, confine, onStart });
+  workspace.connectHooks(worktree);
 }

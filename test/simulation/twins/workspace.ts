@@ -21,7 +21,13 @@ export function workspaceTwin(night: Night, caller: Caller) {
     );
     return head === pushed && night.worktrees.delete(folder);
   }
-  return { clone, remove, prepare: async () => {}, worktree: (folder) => worktreeTwin(night, caller, folder) };
+  return {
+    clone,
+    remove,
+    prepare: async () => {},
+    connectHooks() {},
+    worktree: (folder) => worktreeTwin(night, caller, folder),
+  };
 }
 
 export function proverTwin(night: Night, { wait }: Caller) {
