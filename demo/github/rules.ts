@@ -10,6 +10,8 @@ export interface Ruleset {
   /** Each is a pattern such as `refs/heads/release/*`, or `~ALL`, or `~DEFAULT_BRANCH`. */
   conditions: { ref_name: { include: string[]; exclude?: string[] } };
   rules: Rule[];
+  /** The logins that may bypass it. Its rules are listed to them all the same. */
+  bypass?: string[];
 }
 
 /** The classic protection of one branch. Neither it nor the rulesets show what the other asks for. */

@@ -29,6 +29,13 @@ export interface Site extends Rules {
   /** Every ref update after the first commit, whether by git, by a merge or by `commit`. */
   pushes: Push[];
   uploads: Upload[];
+  /** The ssh keys that users have added for signing, each with a verified address of its owner. */
+  signingKeys: { email: string; publicKey: string }[];
+  /** What push protection takes for a secret. */
+  protectedSecrets: string[];
+  largestFileBytes: number;
+  /** The text of every push that was refused. */
+  refusedPushes: string[];
   /** Each kind of comment counts by itself, so their ids overlap. */
   lastIds: Record<'comment' | 'review' | 'lineComment', number>;
   graphqlPoints: number;

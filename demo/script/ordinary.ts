@@ -1,7 +1,7 @@
 // What the scripted model does with a ticket or a comment that it has no lines for.
 import type { Move, Turn } from '../model/index.ts';
 import { bash, call, result, say, steps } from '../model/moves.ts';
-import { commentsOf, type Part, partOf, ticketOf } from './reading.ts';
+import { blocksOf, commentsOf, type Part, partOf, ticketOf } from './reading.ts';
 import { answered, blocked, commit, done, responses, reviewed, rulings } from './results.ts';
 
 const KEEP_BOTH_SIDES = `git diff --name-only --diff-filter=U | while read -r file; do
@@ -15,6 +15,7 @@ const PARTS: Record<Part, (turn: Turn) => Move[]> = {
   recheck: approval,
   check: (turn) => smallChange(turn),
   scan: () => [blocked('I am a script, so I cannot tell what to take out. What should I do?')],
+  refused: () => [blocked('I am a script, so I cannot tell what to change. What should I do?')],
   fix: (turn) => smallChange(turn, responses(turn, 'fixed', 'I added a line to the note.')),
   conflict: () => [bash(KEEP_BOTH_SIDES), commit('Merge the base'), done('Kept both sides.')],
   ci: (turn) => smallChange(turn),
@@ -47,7 +48,9 @@ export function noteOf(turn: Turn): string {
 function smallChange(turn: Turn, more: object = {}): Move[] {
   const note = noteOf(turn);
   const write = `mkdir -p notes && echo 'Written by the scripted model (${partOf(turn)}).' >> ${note}`;
-  return [bash(`${write} && git add -A && git commit -qm 'Add to ${note}'`), done(`Added a line to ${note}.`, more)];
+  const isConventional = blocksOf(turn, 'conventions').join().includes('Conventional Commits');
+  const message = `${isConventional ? 'docs: add' : 'Add'} to ${note}`;
+  return [bash(`${write} && git add -A && git commit -qm '${message}'`), done(`Added a line to ${note}.`, more)];
 }
 
 function description(turn: Turn): object {

@@ -7,6 +7,7 @@ const HEADINGS = {
   recheck: '# Re-check the change',
   check: '# Fix the failing check',
   scan: '# Take out what must not be pushed',
+  refused: '# Change what the repository refuses',
   fix: '# Fix what the review found',
   conflict: '# Resolve the conflict',
   ci: '# Repair red CI',

@@ -15,6 +15,7 @@ import { type Board, resolveBoard } from '../trackers/linear/board.ts';
 import { connectLinear } from '../trackers/linear/client.ts';
 import { readDirectory } from '../trackers/linear/directory.ts';
 import { readGitNetwork } from '../workspace/git-network.ts';
+import { readSigningSettings } from '../workspace/signing.ts';
 
 export type GitHubIdentity = Pick<Identity, 'githubToken' | 'repository'>;
 
@@ -48,6 +49,7 @@ export function identityOf(config: Config, store: Store, github: GitHubIdentity,
     board,
     committer: { name: own('user.name') || login, email: own('user.email') || `${login}@users.noreply.github.com` },
     gitNetwork: readGitNetwork(config.checkout, github.repository.cloneUrl),
+    signing: readSigningSettings(config.checkout ?? '/'),
     browser: findBrowser(config.settings.LO_BROWSER, process.env) ?? null,
     firstStart: firstStart.read(store) ?? Date.now(),
   };

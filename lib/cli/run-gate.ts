@@ -7,7 +7,7 @@ import { type Log, logTo } from '../loop/log.ts';
 import { connect } from '../loop/services.ts';
 import { HEARTBEAT_MS, Watchdog } from '../loop/watchdog.ts';
 import type { Setup } from '../runners/setup.ts';
-import { firstStart } from '../store/facts.ts';
+import { firstStart, pushBlocks } from '../store/facts.ts';
 import { becomeGate, recordHeartbeat } from '../store/gate-file.ts';
 import { holdsLock } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
@@ -32,6 +32,8 @@ export async function runGate(setup: Setup, echo: Log = () => {}): Promise<void>
     echo(text);
   };
   installSentinel(stateDir);
+  // A restart is how a new key or e-mail address takes effect, so what waited for one is tried at once.
+  pushBlocks.write(store, undefined);
   log(`the gate started, as process ${process.pid}`);
   const services = connect(setup, store);
   const servers = await serve(services, alarm.ring, log);

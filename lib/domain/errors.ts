@@ -16,6 +16,17 @@ export class ServiceError extends Error {
   }
 }
 
+/** GitHub has received a push, and will not take it. */
+export class PushRefused extends ServiceError {
+  /** In GitHub's own words. */
+  readonly reason: string;
+
+  constructor(reason: string) {
+    super('GitHub', 'refused', `the push was refused:\n${reason}`);
+    this.reason = reason;
+  }
+}
+
 /** A planned action was not carried out, because things have changed since the probe. This is no failure. */
 export class Skipped extends Error {}
 

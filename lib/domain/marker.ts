@@ -77,7 +77,7 @@ export type Marker = {
 } & (
   | ({ kind: 'work'; ticket?: string } & Push) // a first version, or a rework
   | ({ kind: 'fix' } & Push)
-  | ({ kind: 'repair'; cause: RepairCause } & Push)
+  | ({ kind: 'repair'; cause: RepairCause; retitled?: boolean } & Push) // `retitled`: a new title, and no commit
   | ({ kind: 'review' } & Judgement)
   | ({ kind: 'recheck' } & Judgement) // of what we pushed after the review
   | { kind: 'check'; head: string } // on a commit that we did not push

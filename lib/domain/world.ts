@@ -1,6 +1,7 @@
 import type { SkippedComment, TicketComment } from './comment.ts';
 import type { Bound, Job } from './job.ts';
 import type { Check, Pull } from './pull.ts';
+import type { PushBlock } from './rules.ts';
 import type { Ticket } from './ticket.ts';
 
 /** What a probe saw, as plain data. */
@@ -88,6 +89,8 @@ export interface Local {
   paused: boolean;
   pause: Pause | null;
   quota: { weeklyUsed: number; resetsAt: number } | null;
+  /** By `pushBlockKey`. */
+  pushBlocks: Record<string, PushBlock>;
   spentTodayUsd: number;
   /** The ticket's key for each job of the last hour that answered comments. */
   repliedOn: string[];

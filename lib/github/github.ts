@@ -3,12 +3,15 @@ import type { Comment, UnansweredComment } from '../domain/comment.ts';
 import { ServiceError } from '../domain/errors.ts';
 import type { Marker, PostedMarker } from '../domain/marker.ts';
 import type { Check, Pull } from '../domain/pull.ts';
+import type { BranchRules } from '../domain/rules.ts';
 import type { Remote } from '../domain/world.ts';
 import type { DownloadedImage } from '../machine/images.ts';
 import type { Retention } from '../plan/comments.ts';
+import { TITLE_LIMIT } from '../plan/messages.ts';
 import { head, oneLine } from '../text/format.ts';
 import { readBases } from './bases.ts';
 import { type Section, withSection } from './body.ts';
+import { readBranchRules, whyUnverified } from './branch-rules.ts';
 import { graphql, isNotFound } from './client.ts';
 import { type Connection, type Repository, restRepo } from './connection.ts';
 import { downloadImages } from './images.ts';
@@ -17,6 +20,7 @@ import { isSameMarker, renderMarker } from './markers.ts';
 import { type GitHubReading, probeGitHub } from './probe.ts';
 import { type RerunAnswer, rerunOnce } from './reruns.ts';
 import { type HeadNode, headOf, REDO_LABEL, readThread, type Thread } from './thread.ts';
+import { isOurTitle, withTitleNote } from './title.ts';
 
 /** GitHub refuses 65,536 characters. This counts the marker too, and leaves room for a footer. */
 const COMMENT_LIMIT = 60_000;
@@ -84,6 +88,14 @@ export class GitHub {
     );
   }
 
+  readRules(branch: string): Promise<BranchRules> {
+    return readBranchRules(this.#connection, branch);
+  }
+
+  whyUnverified(commit: string): Promise<string | null> {
+    return whyUnverified(this.#connection, commit);
+  }
+
   /** The number of every pull request that a branch has had, and whether it is open. */
   async pullsOfBranch(branch: string): Promise<{ number: number; isOpen: boolean }[]> {
     const { data } = await this.#rest.pulls.list({
@@ -97,11 +109,27 @@ export class GitHub {
   /** Returns its number. */
   openDraft({ branch, title, body }: { branch: string; title: string; body: string }): Promise<number> {
     const { redact } = this.#connection;
-    const fields = { title: oneLine(redact(title), 250), body: redact(body), head: branch, base: this.repository.base };
+    const fields = { ...this.#titled(title, redact(body)), head: branch, base: this.repository.base };
     return once(
       async () => (await this.pullsOfBranch(branch)).find(({ isOpen }) => isOpen)?.number,
       async () => (await this.#rest.pulls.create({ ...this.#repo, ...fields, draft: true })).data.number,
     );
+  }
+
+  /** Does nothing if a person has edited the title. `unnoted` is as for `isOurTitle`. */
+  async retitle(number: number, title: string, unnoted: string | null): Promise<void> {
+    const target = { ...this.#repo, pull_number: number };
+    const { data } = await this.#rest.pulls.get(target);
+    const before = { title: data.title, body: data.body ?? '' };
+    const after = this.#titled(title, before.body);
+    if (after.title !== before.title && isOurTitle(before, unnoted))
+      await this.#rest.pulls.update({ ...target, ...after });
+  }
+
+  /** The title and its note go in one request, so that no crash can part them. */
+  #titled(text: string, body: string): { title: string; body: string } {
+    const title = oneLine(this.#connection.redact(text), TITLE_LIMIT);
+    return { title, body: withTitleNote(body, title) };
   }
 
   /** Posts a marked comment, unless the same one is there. The answer to a line comment goes in its thread. */

@@ -85,6 +85,7 @@ function toMarker(fields: Fields): Marker | null {
         head,
         from: one('from'),
         clean: fields.has('clean'),
+        ...(fields.has('retitled') && { retitled: true }),
         cause: one('cause') as RepairCause,
       };
     case 'review':

@@ -2,7 +2,7 @@ import { isOpen } from '../plan/findings.ts';
 import { wasTicketEdited } from '../plan/history.ts';
 import { head } from '../text/format.ts';
 import { paragraphs, prose } from '../text/markdown.ts';
-import { type Assignment, type PullJob, readAssignment } from './shared/assignment.ts';
+import { type ChangeAssignment, type PullJob, readChangeAssignment } from './shared/assignment.ts';
 import { findingsBlock } from './shared/briefing.ts';
 import { makeChange } from './shared/change.ts';
 import { type JobContext, JobEnd } from './shared/context.ts';
@@ -15,7 +15,7 @@ const TEMPLATE_LIMIT = 6_000;
 
 /** The first version of a change, or a rework that an answer promised. */
 export async function author(context: JobContext, job: PullJob): Promise<void> {
-  const assignment = await readAssignment(context, job);
+  const assignment = await readChangeAssignment(context, job);
   const { worktree, pull, history, ticket } = assignment;
   const isEdited = wasTicketEdited(history, ticket);
   const lastRecorded = pull.markers.findLast(
@@ -37,7 +37,7 @@ export async function author(context: JobContext, job: PullJob): Promise<void> {
   });
 }
 
-async function write(context: JobContext, assignment: Assignment, isEdited: boolean): Promise<ChangeResult> {
+async function write(context: JobContext, assignment: ChangeAssignment, isEdited: boolean): Promise<ChangeResult> {
   const { worktree, history, ticket } = assignment;
   const template = await worktree.readFromBase(TEMPLATES);
   const blocks = [

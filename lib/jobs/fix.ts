@@ -1,6 +1,6 @@
 import { isOpen, unaccountedFor } from '../plan/findings.ts';
 import { bullets, paragraphs, prose } from '../text/markdown.ts';
-import { type PullJob, readAssignment } from './shared/assignment.ts';
+import { type PullJob, readChangeAssignment } from './shared/assignment.ts';
 import { findingsBlock } from './shared/briefing.ts';
 import { makeChange } from './shared/change.ts';
 import type { JobContext } from './shared/context.ts';
@@ -10,7 +10,7 @@ import { type ChangeResult, fixResult } from './shared/results.ts';
 
 /** The one pass that the author makes over a review's findings. */
 export async function fix(context: JobContext, job: PullJob): Promise<void> {
-  const assignment = await readAssignment(context, job);
+  const assignment = await readChangeAssignment(context, job);
   const { worktree, history } = assignment;
   const open = history.findings.filter(isOpen);
   const blocks = [block('review', history.summary), findingsBlock('open-findings', open)];

@@ -1,13 +1,15 @@
 import type { RepairCause } from '../domain/marker.ts';
 import { MAX_ATTEMPTS } from '../plan/bounds.ts';
+import { oneLine } from '../text/format.ts';
 import { paragraphs, prose } from '../text/markdown.ts';
-import { type Assignment, type PullJob, readAssignment } from './shared/assignment.ts';
+import { type ChangeAssignment, type PullJob, readChangeAssignment } from './shared/assignment.ts';
 import { makeChange } from './shared/change.ts';
 import type { JobContext } from './shared/context.ts';
-import { checkBlock } from './shared/corrections.ts';
+import { checkBlock } from './shared/correction-texts.ts';
 import { editingTurn } from './shared/editing-turn.ts';
 import { block } from './shared/prompts.ts';
 import { type ChangeResult, repairResult } from './shared/results.ts';
+import { hasPersonsTitle } from './shared/title.ts';
 
 const TITLES: Record<RepairCause, string> = {
   conflict: 'Conflict repaired',
@@ -16,34 +18,41 @@ const TITLES: Record<RepairCause, string> = {
   screenshot: 'Page repaired',
 };
 
+const NEEDS_REBASE =
+  'This conflicts with its base, and a rule allows no merge commit on the branch. I never force-push, so please rebase it.';
+
 function withoutAgent(report: string): ChangeResult {
   return { status: 'done', report, suggestions: [], visible: false, views: [], hadNoAgent: true };
 }
 
 export async function repair(context: JobContext, job: PullJob & { cause: RepairCause }): Promise<void> {
   const { cause } = job;
-  const assignment = await readAssignment(context, job);
+  const assignment = await readChangeAssignment(context, job);
   const { tip, history, worktree } = assignment;
   await makeChange<ChangeResult>(context, assignment, {
     schema: repairResult,
     produce: () => attemptRepair(context, assignment, cause),
-    async objection({ views, hadNoAgent }, head) {
+    async objection({ views, hadNoAgent, isTitleOnly }, head) {
       if (!hadNoAgent && (await worktree.changedFiles()).length === 0) return 'the branch no longer changes any file';
       // A conflict can vanish, a check that still fails is sent back anyway, and a screenshot may only need another view.
-      const needsCommit = cause === 'ci' || (cause === 'screenshot' && views.length === 0);
+      const needsCommit = (cause === 'ci' && !isTitleOnly) || (cause === 'screenshot' && views.length === 0);
       return needsCommit && head === tip ? 'it made no commit' : null;
     },
-    comment: ({ report }) => ({
-      marker: { kind: 'repair', cause, ...(cause === 'screenshot' && { reshoot: true }) },
+    comment: ({ report, isTitleOnly }) => ({
+      marker: { kind: 'repair', cause, retitled: isTitleOnly, ...(cause === 'screenshot' && { reshoot: true }) },
       text: paragraphs(
-        `**${TITLES[cause]}** (attempt ${history.repairs[cause] + 1} of ${MAX_ATTEMPTS}).`,
+        `**${isTitleOnly ? 'Title changed' : TITLES[cause]}** (attempt ${history.repairs[cause] + 1} of ${MAX_ATTEMPTS}).`,
         prose(report),
       ),
     }),
   });
 }
 
-async function attemptRepair(context: JobContext, assignment: Assignment, cause: RepairCause): Promise<ChangeResult> {
+async function attemptRepair(
+  context: JobContext,
+  assignment: ChangeAssignment,
+  cause: RepairCause,
+): Promise<ChangeResult> {
   const { worktree, history, ci, tip } = assignment;
   const turn = (blocks: (string | null)[]): Promise<ChangeResult> =>
     editingTurn(context, assignment, { name: `repair-${cause}`, blocks, result: repairResult });
@@ -59,12 +68,23 @@ async function attemptRepair(context: JobContext, assignment: Assignment, cause:
 
   // Nobody has checked what an earlier try left unpushed, so the agent must see it before it is pushed.
   const isUntouched = await worktree.isUnchanged(tip);
+  const mayMerge = !assignment.authorship.conventions.linearHistory;
+  if (cause === 'conflict' && !mayMerge) return { ...withoutAgent(NEEDS_REBASE), status: 'blocked' };
   // CI tests the branch as merged with the base, so a red run is reproduced that way too.
-  if ((await worktree.conflicts()).length === 0) await worktree.merge(worktree.base);
+  if (mayMerge && (await worktree.conflicts()).length === 0) await worktree.merge(worktree.base);
   if (cause === 'conflict')
     return isUntouched && (await worktree.conflicts()).length === 0
       ? withoutAgent('Git merged the base in by itself, so no agent was needed.')
       : turn([]);
   const logs = await context.github.readFailureLogs(ci.failed);
-  return turn(logs.map(({ name, log }) => block('log', `${name}\n\n${log}`)));
+  const merged = await worktree.head();
+  const result = await turn(logs.map(({ name, log }) => block('log', `${name}\n\n${log}`)));
+  const title = oneLine(result.title ?? '');
+  const hasNewTitle = result.status === 'done' && title !== '' && title !== assignment.pull.title;
+  if (!hasNewTitle || !isUntouched || !(await worktree.isUnchanged(merged))) return result;
+  // The merge was only there to reproduce the failure.
+  await worktree.undoMerge(tip);
+  if (!hasPersonsTitle(assignment)) return { ...result, isTitleOnly: true };
+  const report = `The title fails a check. A person wrote it, so I have left it. This one should pass: ${title}`;
+  return { ...result, status: 'blocked', report };
 }

@@ -5,8 +5,11 @@ import { AppError } from '../screenshots/app.ts';
 import type { Screenshot } from '../screenshots/capture.ts';
 import { shortSha } from '../text/format.ts';
 import { fenced, paragraphs, plain } from '../text/markdown.ts';
+import { SCREENSHOTS_BRANCH } from '../workspace/clone.ts';
 import { type Assignment, type PullJob, prepareWorktree, readAssignment } from './shared/assignment.ts';
 import { type JobContext, produceOnce } from './shared/context.ts';
+import { ownCommit } from './shared/conventions.ts';
+import { planBranch } from './shared/new-branch.ts';
 
 export const HOME_VIEW: View = { path: '/', caption: 'The first page' };
 
@@ -34,9 +37,13 @@ export async function screenshot(context: JobContext, job: PullJob): Promise<voi
   const tables: string[] = [];
   const screenshots: PublishedScreenshot[] = [];
   for (const { view, ...files } of value.pairs) {
-    const after = { caption: `After: ${view.caption}`, file: files.after, url: await upload(context, files.after) };
+    const after = {
+      caption: `After: ${view.caption}`,
+      file: files.after,
+      url: await upload(context, job, files.after),
+    };
     // A file's name is its hash, so identical screenshots are uploaded once.
-    const url = files.before && (files.before === files.after ? after.url : await upload(context, files.before));
+    const url = files.before && (files.before === files.after ? after.url : await upload(context, job, files.before));
     const before = url ? { caption: `Before: ${view.caption}`, file: files.before, url } : null;
     tables.push(sideBySide(view, before, after));
     screenshots.push(...(before ? [before] : []), after);
@@ -86,10 +93,12 @@ function sideBySide(view: View, before: PublishedScreenshot | null, after: Publi
   );
 }
 
-async function upload({ github, workspace, journal }: JobContext, file: string): Promise<string> {
+async function upload(context: JobContext, { label }: PullJob, file: string): Promise<string> {
+  const { github, workspace, journal } = context;
   const png = journal.readScreenshot(file);
   const attached = await github.uploadAttachment(file, png);
   if (attached) return attached;
-  const commit = await workspace.clone.publishScreenshot(file, png);
+  const { name, authorship } = await planBranch(context, SCREENSHOTS_BRANCH, label, 'screenshots');
+  const commit = await workspace.clone.publishScreenshot(file, png, name, ownCommit('Add a screenshot', authorship));
   return `${github.repository.url}/blob/${commit}/${file}?raw=true`;
 }

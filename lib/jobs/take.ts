@@ -1,15 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { PushRefused } from '../domain/errors.ts';
 import type { WorkJob } from '../domain/job.ts';
 import type { TicketDetails } from '../domain/ticket.ts';
 import { newBody } from '../github/body.ts';
 import { renderOpening } from '../github/markers.ts';
+import { clashOf } from '../plan/branch-names.ts';
 import { whyNoModel } from '../plan/budgets.ts';
+import { titleFrom } from '../plan/messages.ts';
 import { PROBES_PAUSED } from '../plan/pauses.ts';
-import { oneLine } from '../text/format.ts';
+import { cureOf, pushBlockKey } from '../plan/push-blocks.ts';
+import { digest, oneLine } from '../text/format.ts';
 import { plain } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
 import { endUnlessWanted } from './shared/assignment.ts';
 import { type JobContext, JobEnd } from './shared/context.ts';
+import { ownCommit, pushBlocked } from './shared/conventions.ts';
+import { type NewBranch, planBranch } from './shared/new-branch.ts';
 import { type Reread, rereadTicket } from './shared/reread.ts';
 
 /** A ticket that has been through this many branches needs a person. */
@@ -20,8 +26,12 @@ const POLL_MS = 200;
 export async function take(context: JobContext, job: WorkJob): Promise<number> {
   const { github, journal, config } = context;
   const tracker = trackerOf(context.trackers, job.key);
-  await waitForTurnToClaim(context);
+  await waitForTurnToClaim(context, job);
+  // A first fetch can take minutes, in which a person may take the ticket back.
+  await context.workspace.clone.fetch();
   const { world, ticket } = await rereadWanted(context, job);
+  const planned = await planBranch(context, ticket.branch, ticket.label);
+  if (planned.problems.length > 0) throw pushBlocked(context, job, planned.problems.join('; '));
   journal.report({ type: 'step', text: 'Claiming the ticket and opening a draft' });
   const since = await tracker.claim(ticket);
   const closed = world.remote.pulls.find(({ origin }) => origin.key === job.key && origin.since === since);
@@ -30,13 +40,14 @@ export async function take(context: JobContext, job: WorkJob): Promise<number> {
     throw new JobEnd('stopped', `pull request #${closed.number} was closed before work began`);
   }
 
-  // A first fetch can take minutes, in which a person may take the ticket back.
-  const base = await context.workspace.clone.fetch(ticket.branch);
+  const base = await context.workspace.clone.fetch(planned.name);
   await rereadWanted(context, job);
+  const branch = await createBranch(context, job, planned, base, since);
+  journal.recordPushBlock(pushBlockKey(job), null);
   const origin = { key: job.key, since, label: ticket.label, assignee: ticket.assignee?.id ?? null };
   return github.openDraft({
-    branch: await createBranch(context, ticket, base, since),
-    title: `${ticket.label}: ${ticket.title}`,
+    branch,
+    title: titleFrom(ticket.title, ticket.label, planned.authorship.conventions),
     body: newBody(
       renderOpening(origin, ticket.url, config.settings.LO_OWNER),
       `Work on "${plain(ticket.title)}" has begun.`,
@@ -56,31 +67,58 @@ async function rereadWanted(context: JobContext, job: WorkJob): Promise<Reread &
  * Only a call to Claude shows that its login has expired. So one job claims its ticket, and the others wait until
  * Claude has answered. The wait is bounded, in case that job's set-up hangs.
  */
-async function waitForTurnToClaim({ journal, policy, signal, readLocal }: JobContext): Promise<void> {
+async function waitForTurnToClaim({ journal, policy, signal, readLocal }: JobContext, job: WorkJob): Promise<void> {
   const deadline = Date.now() + PROBES_PAUSED * policy.pollMs;
   for (let tries = 0; Date.now() < deadline && !journal.mayClaim(); tries++) {
     if (tries === 0) journal.report({ type: 'step', text: "Waiting to see Claude answer another ticket's agent" });
     await sleep(POLL_MS, undefined, { signal });
   }
-  const noModel = whyNoModel({ policy, local: readLocal(), now: Date.now() });
+  const local = readLocal();
+  const pushBlock = local.pushBlocks[pushBlockKey(job)];
+  if (pushBlock && pushBlock.until > Date.now()) throw new JobEnd('stopped', pushBlock.reason);
+  const noModel = whyNoModel({ policy, local, now: Date.now() });
   if (noModel) throw new JobEnd('stopped', noModel);
 }
 
-/** Uses the tracker's name for the branch, or the next free one. A branch that this same claim made is reused. */
+/** Uses the planned name, or the next free one. A branch that this same claim made is reused. */
 async function createBranch(
-  { github, workspace: { clone } }: JobContext,
-  ticket: TicketDetails,
+  context: JobContext,
+  job: WorkJob,
+  { name, existing, authorship }: NewBranch,
   base: string,
   since: number,
 ): Promise<string> {
-  const trailer = `Claim: ${ticket.key} ${since}`;
+  const { github } = context;
+  const { clone } = context.workspace;
+  const { signatures, conventional } = authorship.conventions;
+  // A first commit that was signed with an earlier key or address would block the merge, so its branch is left.
+  const signer = signatures ? ` ${digest(JSON.stringify([clone.origin.signing, clone.origin.committer]), 6)}` : '';
+  const trailer = `Claim: ${job.key} ${since}${signer}`;
+  const first = ownCommit(conventional ? 'Start work' : `Start ${oneLine(job.label)}`, authorship, trailer);
   for (let number = 1; number <= MAX_BRANCHES; number++) {
-    const branch = number === 1 ? ticket.branch : `${ticket.branch}-${number}`;
+    const branch = number === 1 ? name : `${name}-${number}`;
     const tip = await clone.tip(branch);
-    if (tip && (await clone.messageOf(tip)).includes(trailer)) return branch;
-    if (tip || (await github.pullsOfBranch(branch)).length > 0) continue;
-    const commit = await clone.emptyCommit(base, `Start ${oneLine(ticket.label)}\n\n${trailer}\n`);
-    if (await clone.push(commit, branch)) return branch;
+    const isOurs = tip && (await clone.messageOf(tip)).includes(trailer);
+    if (!isOurs && (tip || clashOf(branch, existing) || (await github.pullsOfBranch(branch)).length > 0)) continue;
+    const commit = isOurs ? tip : await clone.emptyCommit(base, first);
+    if (!isOurs && !(await pushFirst(context, job, commit, branch))) continue;
+    // A rule on the base alone takes any push, and blocks the merge when all the work has been paid for.
+    const unverified = signatures && (await github.whyUnverified(commit));
+    if (!unverified) return branch;
+    const cure = `Add the key to your GitHub account as a signing key, and verify ${clone.origin.committer.email} there`;
+    throw pushBlocked(context, job, `GitHub does not accept our signature (${unverified}). ${cure}`);
   }
-  throw new Error(`The branch ${ticket.branch} is taken, and so are the ${MAX_BRANCHES - 1} names after it`);
+  throw new Error(`The branch ${name} is taken, and so are the ${MAX_BRANCHES - 1} names after it`);
+}
+
+/** The commit is empty, so whatever refuses it is no fault of the ticket's. */
+async function pushFirst(context: JobContext, job: WorkJob, commit: string, branch: string): Promise<boolean> {
+  try {
+    return await context.workspace.clone.push(commit, branch);
+  } catch (error) {
+    if (!(error instanceof PushRefused)) throw error;
+    // Someone has just made a branch that is in the way. The next try starts at once, and sees it.
+    if (cureOf(error.reason) === 'name') throw new JobEnd('cut', error.message);
+    throw pushBlocked(context, job, `GitHub refused a first, empty commit: ${oneLine(error.reason, 600)}`);
+  }
 }

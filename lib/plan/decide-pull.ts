@@ -6,6 +6,7 @@ import { replyCap } from './comments.ts';
 import { type Decision, IN_MERGE_QUEUE, RANK, type Step } from './decision.ts';
 import { assess, type PullStatus } from './evidence.ts';
 import { wasTicketEdited } from './history.ts';
+import { withoutLabel } from './messages.ts';
 import { nextStep } from './next-step.ts';
 import { recordOf } from './records.ts';
 import { type Checklist, caveatsOf, checklistDigest, checklistOf, objectionsTo, questionLine } from './summary.ts';
@@ -20,7 +21,7 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   const isOpen = pull.state === 'open';
   const checklist = checklistOf(status);
   const item = {
-    title: ticket?.title ?? pull.title.replace(`${pull.origin.label}: `, ''),
+    title: ticket?.title ?? withoutLabel(pull.title, pull.origin.label),
     ticketUrl: ticket?.url ?? null,
     prUrl: pull.url,
     isDraft: pull.isDraft,

@@ -3,6 +3,7 @@ import { digest } from '../text/format.ts';
 import { type Alert, type Chore, subjectOf } from './actions.ts';
 import type { Decision } from './decision.ts';
 import { describePause } from './pauses.ts';
+import { pushBlockAlerts } from './push-blocks.ts';
 
 export const DESK_FOLDER = 'desk';
 
@@ -14,7 +15,7 @@ export function folderOf(branch: string): string {
 
 /** The chores that belong to no ticket. */
 export function housekeeping(decisions: Decision[], world: World): Chore[] {
-  return [...pauseAlert(world), ...unusedWorktrees(decisions, world)];
+  return [...pauseAlert(world), ...pushBlockAlerts(world), ...unusedWorktrees(decisions, world)];
 }
 
 function pauseAlert({ local: { pause } }: World): Chore[] {

@@ -1,6 +1,7 @@
 import type { WorkJob } from '../domain/job.ts';
 import type { PostedMarker, RedraftCause, RepairCause } from '../domain/marker.ts';
-import type { PartialWorld } from '../domain/world.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { PartialWorld, Policy } from '../domain/world.ts';
 import { oneLine } from '../text/format.ts';
 import { type Chore, describeAction } from './actions.ts';
 import { MAX_ATTEMPTS } from './bounds.ts';
@@ -63,7 +64,7 @@ function readyStep({ pull, history, isEdited }: PullStatus): Step {
 }
 
 function draftStep(status: PullStatus, world: PartialWorld): Step {
-  const { policy, remote } = world;
+  const { policy, remote, now } = world;
   const { pull, history, ci, evidence, isEdited } = status;
   const work = workOf(pull);
   const start = (job: WorkJob): Step => {
@@ -93,6 +94,8 @@ function draftStep(status: PullStatus, world: PartialWorld): Step {
   if (history.ownHead !== pull.head) return start({ ...work, kind: 'review' });
   // A repair comes before the re-check, so that one session sees both it and the fix pass.
   const isRed = ci.verdict === 'red';
+  if (isRed && awaitsTitleCheck(pull, policy, now))
+    return { stage: 'draft', reason: 'waiting: CI has not run again since the title was changed' };
   if (isRed && !failsOnBaseToo(ci.failed, pull, remote.bases))
     return rerunStep(pull, ci, world) ?? repair('ci', ci.text);
   if (!evidence.review.holds || !evidence.fix.holds) return start({ ...work, kind: 'recheck' });
@@ -110,4 +113,10 @@ function draftStep(status: PullStatus, world: PartialWorld): Step {
     reason: ciCaveat ?? 'nothing is known against it',
     chores: [{ ...work, kind: 'promote', ciCaveat }],
   };
+}
+
+/** A new title starts its check again on the same commit, where the failed run shows until then. */
+function awaitsTitleCheck({ markers, head }: Pull, { ciGraceMs }: Policy, now: number): boolean {
+  const last = markers.findLast((marker) => marker.kind === 'repair');
+  return Boolean(last?.retitled && last.head === head && now < last.createdAt + ciGraceMs);
 }

@@ -9,6 +9,7 @@ import { decide } from './decide.ts';
 import { type BoardItem, type Decision, NEEDS_PERSON, RANK, type Step, type WantedJob } from './decision.ts';
 import { decideDesk } from './desk.ts';
 import { housekeeping } from './housekeeping.ts';
+import { whyPushBlocked } from './push-blocks.ts';
 import { recordOf } from './records.ts';
 import { DESK_VERSION, refusalOf, refusedGiveUp, standingRefusals, versionOf } from './refused-chores.ts';
 import { type Slots, slotsOf, whyNoNewTickets } from './slots.ts';
@@ -93,6 +94,7 @@ function fillSlots(decisions: Decision[], slots: Slots, world: World): { jobs: J
     const refusal =
       world.unreadable ??
       (jobs.has(key) ? "its ticket's agent is busy" : null) ??
+      whyPushBlocked(job, [...jobs.values()], world) ??
       (rank === RANK.newTicket ? (earlyFailures ?? whyNoNewTickets(world, opened.size)) : null) ??
       (jobs.size >= slots.free ? noSlot(slots) : null);
     if (refusal) refusals.set(step, refusal);

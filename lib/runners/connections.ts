@@ -28,7 +28,7 @@ export interface Connections extends Setup, Sources {
 export function openConnections(setup: Setup, store: Store): Connections {
   const { config, identity } = setup;
   const { settings } = config;
-  const { githubToken: token, repository, committer } = identity;
+  const { githubToken: token, repository, committer, signing } = identity;
   const redact = redactor([...config.secrets, token]);
   const apiUrl = settings.LO_GITHUB_API_URL;
   const octokit = connectOctokit(token, apiUrl, settings.LO_GITHUB_WRITE_SECONDS * 1000, rateLimitsIn(store));
@@ -46,7 +46,7 @@ export function openConnections(setup: Setup, store: Store): Connections {
     }),
     trackers: { board: linear && new LinearTracker(linear), tasks: new TaskTracker(store) },
     workspace: new Workspace(config, {
-      ...{ token, committer },
+      ...{ token, committer, signing },
       url: repository.cloneUrl,
       network: identity.gitNetwork,
       base: repository.base,

@@ -4,6 +4,7 @@ import { fullName, type Repository } from '../github/connection.ts';
 import { GB } from '../plan/slots.ts';
 import type { Board } from '../trackers/linear/board.ts';
 import type { Committer } from '../workspace/git.ts';
+import type { SigningSettings } from '../workspace/signing.ts';
 
 /** The accounts, ids and programs that the settings name. They are looked up once, at start. */
 export interface Identity {
@@ -14,6 +15,7 @@ export interface Identity {
   committer: Committer;
   /** The proxy and the certificates of the user's own git. A gate of an earlier release passes none. */
   gitNetwork?: Record<string, string>;
+  signing?: SigningSettings;
   browser: string | null;
   firstStart: number;
 }

@@ -30,6 +30,7 @@ export const firstStart = fact<number>('first-start');
 export const userPause = fact<true>('user-pause');
 export const modelPause = fact<NonNullable<Local['pause']>>('model-pause');
 export const quota = fact<NonNullable<Local['quota']>>('quota');
+export const pushBlocks = fact<Local['pushBlocks']>('push-blocks');
 /** The MCP servers that the latest session could not connect to. */
 export const failedServers = fact<string[]>('failed-servers');
 

@@ -2,7 +2,7 @@ import type { Local, RunningJob } from '../domain/world.ts';
 import { HOUR_MS } from '../plan/comments.ts';
 import { FRESH_RECORD } from '../plan/records.ts';
 import { doneKeys } from './done.ts';
-import { modelPause, quota, userPause } from './facts.ts';
+import { modelPause, pushBlocks, quota, userPause } from './facts.ts';
 import { type JobRow, jobsSince, runningJobs, spentToday } from './jobs.ts';
 import { heldLocks } from './locks.ts';
 import { readRecords } from './records.ts';
@@ -34,6 +34,7 @@ export function readLocal(store: Store, running = unendedJobs(store), folders: s
     paused: userPause.read(store) ?? false,
     pause: modelPause.read(store) ?? null,
     quota: quota.read(store) ?? null,
+    pushBlocks: pushBlocks.read(store) ?? {},
     spentTodayUsd: spentToday(store),
     repliedOn: readReplies(store),
   };

@@ -1,10 +1,14 @@
-import { ServiceError } from '../domain/errors.ts';
+import { PushRefused, ServiceError } from '../domain/errors.ts';
 import { withRetries } from '../machine/retry.ts';
+import type { Sample } from '../plan/conventions.ts';
 import { oneLine } from '../text/format.ts';
 import { type Committer, Git, type GitOptions } from './git.ts';
 import { Lfs } from './lfs.ts';
 import { Mirrors } from './mirrors.ts';
+import { refusalIn } from './refusal.ts';
 import { ALL_TAGS, Remote } from './remote.ts';
+import { readSample } from './sample.ts';
+import { SigningError, type SigningSettings, signedCommit } from './signing.ts';
 
 /** Holds the screenshots that could not be attached. It shares no history with the code. */
 export const SCREENSHOTS_BRANCH = 'linear-orchestrator-screenshots';
@@ -16,8 +20,14 @@ export interface CloneOptions {
   committer: Committer;
   /** From `readGitNetwork`. */
   network?: Record<string, string>;
+  signing?: SigningSettings;
   /** Runs the work while no other process is fetching. */
   exclusively<T>(work: () => Promise<T>): Promise<T>;
+}
+
+export interface NewCommit {
+  message: string;
+  isSigned: boolean;
 }
 
 /** The orchestrator's own bare clone. It alone talks to GitHub, so no worktree ever sees the token. */
@@ -57,6 +67,20 @@ export class Clone {
     });
   }
 
+  /** The name of every branch on GitHub, fetched or not. */
+  branches(): Promise<string[]> {
+    return withRetries(async () => {
+      const { ok, stdout, stderr } = await this.git.attempt(['ls-remote', '--heads', this.origin.url], this.#access());
+      if (!ok) throw failure('ls-remote', stderr);
+      return stdout.match(/(?<=\trefs\/heads\/).+/g) ?? [];
+    });
+  }
+
+  /** Of a base as it was last fetched, or of the usual base if that one is gone. */
+  async sample(base: string): Promise<Sample> {
+    return readSample(this.git, (await this.tip(base)) ?? `refs/remotes/origin/${this.origin.base}`);
+  }
+
   /** As of the last fetch. */
   tip(branch: string): Promise<string | null> {
     return this.git.resolve(`refs/remotes/origin/${branch}`);
@@ -82,13 +106,32 @@ export class Clone {
     return withRetries(async () => {
       const { ok, stdout, stderr } = await this.git.attempt(args, { ...this.#access(), env });
       if (ok || stdout.includes('[rejected]')) return ok;
-      throw failure('push', `${stderr}\n${stdout}`);
+      const reason = refusalIn(stdout, stderr);
+      throw reason ? new PushRefused(reason) : failure('push', `${stderr}\n${stdout}`);
     });
   }
 
+  commit(tree: string, parents: string[], { message, isSigned }: NewCommit, env?: GitOptions['env']): Promise<string> {
+    const args = [tree, ...parents.flatMap((parent) => ['-p', parent])];
+    const options = { input: message, env };
+    if (isSigned) return signedCommit(this.git, args, options, this.origin.signing);
+    return this.git.run(['commit-tree', ...args], options);
+  }
+
   /** A commit that changes nothing, because GitHub opens no pull request without one. */
-  emptyCommit(parent: string, message: string): Promise<string> {
-    return this.git.run(['commit-tree', `${parent}^{tree}`, '-p', parent], { input: message });
+  emptyCommit(parent: string, commit: NewCommit): Promise<string> {
+    return this.commit(`${parent}^{tree}`, [parent], commit);
+  }
+
+  /** Why no commit can be signed just now, or null if one can. */
+  async trySigning(): Promise<string | null> {
+    try {
+      await this.emptyCommit(`refs/remotes/origin/${this.origin.base}`, { message: 'A trial', isSigned: true });
+      return null;
+    } catch (error) {
+      if (error instanceof SigningError) return error.message;
+      throw error;
+    }
   }
 
   messageOf(commit: string): Promise<string> {
@@ -104,14 +147,14 @@ export class Clone {
   }
 
   /** Adds a commit that holds only this screenshot to the screenshots' branch, and returns it. */
-  async publishScreenshot(name: string, png: Buffer): Promise<string> {
-    await this.fetch(SCREENSHOTS_BRANCH);
-    const parent = await this.tip(SCREENSHOTS_BRANCH);
+  async publishScreenshot(name: string, png: Buffer, branch: string, added: NewCommit): Promise<string> {
+    await this.fetch(branch);
+    const parent = await this.tip(branch);
     const blob = await this.git.run(['hash-object', '-w', '--stdin'], { input: png });
     const tree = await this.git.run(['mktree'], { input: `100644 blob ${blob}\t${name}\n` });
-    const commit = await this.git.run(['commit-tree', tree, ...(parent ? ['-p', parent] : []), '-m', `Add ${name}`]);
-    if (await this.push(commit, SCREENSHOTS_BRANCH)) return commit;
-    throw new ServiceError('GitHub', 'temporary', `${SCREENSHOTS_BRANCH} moved while a screenshot was being added`);
+    const commit = await this.commit(tree, parent ? [parent] : [], added);
+    if (await this.push(commit, branch)) return commit;
+    throw new ServiceError('GitHub', 'temporary', `${branch} moved while a screenshot was being added`);
   }
 
   #access(): GitOptions {
@@ -120,12 +163,6 @@ export class Clone {
 }
 
 function failure(action: string, output: string): ServiceError {
-  const isRefusal = /\[remote rejected\]|error: 40[34]|not found|couldn't find remote ref/.test(output);
-  // The branch moved during the push, perhaps by this very push, which curl sends again if its connection drops.
-  const isRace = output.includes('cannot lock ref');
-  return new ServiceError(
-    'GitHub',
-    isRefusal && !isRace ? 'refused' : 'temporary',
-    `git ${action}: ${oneLine(output, 600)}`,
-  );
+  const isRefusal = /error: 40[34]|not found|couldn't find remote ref/.test(output);
+  return new ServiceError('GitHub', isRefusal ? 'refused' : 'temporary', `git ${action}: ${oneLine(output, 600)}`);
 }

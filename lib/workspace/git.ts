@@ -75,6 +75,7 @@ export interface GitOptions {
   input?: string | Buffer;
   env?: Record<string, string>;
   config?: Record<string, string>;
+  timeoutMs?: number;
 }
 
 /** Runs git in one repository, with no hook and no configuration that an agent could have written. */
@@ -159,10 +160,10 @@ export class Git {
     return (await this.run(['branch', '--show-current'])) || null;
   }
 
-  async attempt(args: string[], { input, env, config }: GitOptions = {}): Promise<RunResult> {
+  async attempt(args: string[], { input, env, config, timeoutMs = TIMEOUT_MS }: GitOptions = {}): Promise<RunResult> {
     this.#resetConfig();
     const place = { GIT_DIR: this.gitDir, ...(this.#workTree && { GIT_WORK_TREE: this.#workTree }) };
-    const options = { cwd: this.#workTree ?? this.gitDir, input, timeoutMs: TIMEOUT_MS };
+    const options = { cwd: this.#workTree ?? this.gitDir, input, timeoutMs };
     const flags = COMPARES_SUBMODULES.test(args[0] ?? '') ? ['--ignore-submodules=dirty'] : [];
     return run(['git', ...args.toSpliced(1, 0, ...flags)], {
       ...options,

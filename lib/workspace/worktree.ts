@@ -9,6 +9,7 @@ import { tidyAfterSetUp } from './leftovers.ts';
 import { collectLfsContent } from './lfs-store.ts';
 import { keepLineEndings } from './line-endings.ts';
 import { mergeKeepingWork, uncommitTo } from './merge.ts';
+import { rewriteUnpushed, type UnpushedCommit, unpushedCommits } from './rewrite.ts';
 import { allOrNothing, restoreSnapshot, saveSnapshot } from './snapshot.ts';
 import { Submodules } from './submodules.ts';
 import { WorktreeReader } from './worktree-reader.ts';
@@ -98,8 +99,21 @@ export class Worktree extends WorktreeReader {
     await this.submodules.keep();
   }
 
+  unpushed(): Promise<UnpushedCommit[]> {
+    return unpushedCommits(this);
+  }
+
+  rewrite(messageFor: (commit: UnpushedCommit) => string, isSigned: boolean): Promise<Map<string, string>> {
+    return rewriteUnpushed(this, messageFor, isSigned);
+  }
+
+  /** Goes back to a commit. Only for a merge of our own that nothing was built on. */
+  async undoMerge(before: string): Promise<void> {
+    await this.git.run(['reset', '--quiet', '--hard', before]);
+  }
+
   /** Pushes the branch, after taking in whatever a person pushed meanwhile. Null if that conflicts. */
-  async push(branch: string): Promise<string | null> {
+  async push(branch: string, afterMerge?: () => Promise<unknown>): Promise<string | null> {
     for (const isLastTry of [false, false, true]) {
       if ((await this.conflicts()).length > 0) return null;
       const head = await this.head();
@@ -109,6 +123,7 @@ export class Worktree extends WorktreeReader {
         return head;
       }
       if (!isLastTry && !(await this.#mergePushed(branch))) return null;
+      await afterMerge?.();
     }
     throw new Error(`${branch} kept moving on GitHub while it was being pushed`);
   }

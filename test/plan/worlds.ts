@@ -50,7 +50,16 @@ export interface Scene extends Partial<Remote> {
 }
 
 export function world({ policy, machine, local, unreadable, ...remote }: Scene = {}): World {
-  const idle = { running: [], records: {}, done: [], worktrees: [], paused: false, pause: null, quota: null };
+  const idle = {
+    running: [],
+    records: {},
+    done: [],
+    worktrees: [],
+    pushBlocks: {},
+    paused: false,
+    pause: null,
+    quota: null,
+  };
   return {
     now: NOW,
     policy: { ...POLICY, ...policy },
@@ -166,3 +175,8 @@ export function moves(scene: Scene): string[] {
 
 export const started = (scene: Scene) => plan(world(scene)).jobs.map((one) => subjectOf(one).label);
 export const reason = (scene: Scene) => plan(world(scene)).items[0]?.reason;
+
+export const NO_RULES = {
+  ...{ signatures: false, linearHistory: false, forbidsCreation: false, forbidsUpdates: false },
+  ...{ messages: [], emails: [], names: [] },
+};

@@ -60,7 +60,7 @@ export async function night({ lines, settings }: { lines?: Lines; settings?: Var
     return linear.addIssue({ team, title, assignee: owner.linear, creator: teammate.linear, ...more });
   }
 
-  const pullsOf = (issue: Issue) => github.pulls.filter(({ title }) => title.startsWith(`${issue.identifier}:`));
+  const pullsOf = (issue: Issue) => github.pulls.filter(({ body }) => body.includes(` ticket:${issue.id} `));
 
   return {
     ...stage,

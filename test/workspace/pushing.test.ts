@@ -4,10 +4,12 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { SCREENSHOTS_BRANCH } from '../../lib/workspace/clone.ts';
 import { commit, fixture, git, read, write } from './fixture.ts';
 
+const unsigned = (message: string) => ({ message, isSigned: false });
+
 test('nothing is pushed to the base, and nothing by force', async () => {
   const { github, clone, personPushes } = await fixture();
   const theirs = personPushes('fix', { 'b.txt': 'theirs' });
-  const ours = await clone.emptyCommit(await clone.fetch('fix'), 'Start');
+  const ours = await clone.emptyCommit(await clone.fetch('fix'), unsigned('Start'));
   await expect(clone.push(ours, 'main')).rejects.toThrow('Refusing to push to the base');
   await expect(clone.push(`+${ours}`, 'fix')).rejects.toThrow('not a commit');
   await expect(clone.push('', 'fix')).rejects.toThrow('not a commit');
@@ -80,7 +82,7 @@ test('a conflict with it is never pushed, not even once its markers are committe
 
 test('a push whose response is lost has happened, once', async () => {
   const { github, clone } = await fixture();
-  const ours = await clone.emptyCommit(await clone.fetch(), 'Start');
+  const ours = await clone.emptyCommit(await clone.fetch(), unsigned('Start'));
   github.fault = ({ writes }) => (writes && !github.tip('fix') ? 'lost' : undefined);
   expect(await clone.push(ours, 'fix')).toBe(true);
   expect(github.pushes.filter(({ login }) => login === 'me')).toMatchObject([{ to: ours }]);
@@ -98,8 +100,8 @@ test('an outage may pass, and a missing base will not', async () => {
 test('screenshots go on a branch of their own, and a template is found in any case', async () => {
   const { github, clone, personPushes } = await fixture();
   personPushes('main', { '.github/PULL_REQUEST_TEMPLATE.md': 'Risks?' });
-  const first = await clone.publishScreenshot('a.png', Buffer.from('first'));
-  await clone.publishScreenshot('b.png', Buffer.from('second'));
+  const first = await clone.publishScreenshot('a.png', Buffer.from('first'), SCREENSHOTS_BRANCH, unsigned('Add'));
+  await clone.publishScreenshot('b.png', Buffer.from('second'), SCREENSHOTS_BRANCH, unsigned('Add'));
   expect([github.readFile(first, 'a.png'), github.readFile(SCREENSHOTS_BRANCH, 'b.png')]).toEqual(['first', 'second']);
   const places = ['pull_request_template.md', '.github/pull_request_template.md'];
   expect(await clone.readFirst(await clone.fetch(), places)).toBe('Risks?');

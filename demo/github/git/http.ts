@@ -3,6 +3,7 @@ import { followRefs } from '../pushes.ts';
 import type { User } from '../records.ts';
 import type { Site } from '../site.ts';
 import { admit } from './hosted.ts';
+import { refusePush } from './receive.ts';
 import type { BareRepository } from './repository.ts';
 import { runGit } from './run.ts';
 
@@ -26,7 +27,7 @@ export function answerGit(site: Site, call: Call): Reply {
     publishPullRefs(site);
     return httpBackend(repository, call, path, user);
   }
-  const reply = httpBackend(repository, call, path, user);
+  const reply = refusePush(site, call, user) ?? httpBackend(repository, call, path, user);
   if (call.method === 'POST') followRefs(site, user.login);
   return reply;
 }

@@ -8,6 +8,7 @@ import { commentRoutes } from './comments.ts';
 import { pullRoutes } from './pulls.ts';
 import { repositoryRoutes } from './repository.ts';
 import { reviewRoutes } from './reviews.ts';
+import { ruleRoutes } from './rules.ts';
 
 const ROUTES = Object.entries({
   ...actionRoutes,
@@ -15,6 +16,7 @@ const ROUTES = Object.entries({
   ...pullRoutes,
   ...commentRoutes,
   ...reviewRoutes,
+  ...ruleRoutes,
 }).map(([template, route]) => ({ ...route, template, pattern: patternOf(template) }));
 
 export function describeRest(call: Call): string {

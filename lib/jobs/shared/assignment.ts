@@ -5,9 +5,12 @@ import type { Thread } from '../../github/thread.ts';
 import { decideAgain, type Redecision, whyNotStart } from '../../plan/decide-again.ts';
 import { type Assessment, assess } from '../../plan/evidence.ts';
 import { folderOf } from '../../plan/housekeeping.ts';
+import type { Authorship } from '../../plan/messages.ts';
+import { pushBlockKey } from '../../plan/push-blocks.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
 import type { Worktree } from '../../workspace/worktree.ts';
 import { type JobContext, JobEnd } from './context.ts';
+import { pushBlocked, readAuthorship, whyNoCommits } from './conventions.ts';
 import { rereadPull } from './reread.ts';
 
 export type PullJob = WorkJob & { pr: number };
@@ -30,6 +33,23 @@ export async function readAssignment(context: JobContext, job: PullJob): Promise
   const opened = await openWorktree(context, folderOf(pull.branch), pull.branch, pull.base);
   const decision = decideAgain(job, world);
   return { job, ticket, decision, ...thread, ...assess(pull, world.policy, world.now), ...opened };
+}
+
+/** The assignment of a job that will push. */
+export interface ChangeAssignment extends Assignment {
+  authorship: Authorship;
+}
+
+/** Ends the job, before an agent is paid, if no commit could be pushed. */
+export async function readChangeAssignment(context: JobContext, job: PullJob): Promise<ChangeAssignment> {
+  const assignment = await readAssignment(context, job);
+  const { branch, base } = assignment.pull;
+  const rules = await context.github.readRules(branch);
+  const authorship = await readAuthorship(context, { label: job.label, base, rules });
+  const problem = await whyNoCommits(context, authorship);
+  if (problem) throw pushBlocked(context, job, problem);
+  context.journal.recordPushBlock(pushBlockKey(job), null);
+  return { ...assignment, authorship };
 }
 
 /** The probe that planned the job is some seconds old, so `plan` is asked again before anything is spent. */

@@ -1,24 +1,29 @@
 // What the author, the fix pass and a repair share: an agent's commits are scanned, checked, pushed and recorded.
+import { PushRefused } from '../../domain/errors.ts';
+import type { SavedResult } from '../../domain/job.ts';
 import type { Details, RepairCause } from '../../domain/marker.ts';
 import { wasHandedComment } from '../../plan/comments.ts';
 import { decideAgain, whyStop } from '../../plan/decide-again.ts';
 import { mayBeSteered } from '../../plan/history.ts';
-import { paragraphs, prose } from '../../text/markdown.ts';
+import { cureOf } from '../../plan/push-blocks.ts';
+import { fenced, paragraphs, prose } from '../../text/markdown.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
-import type { Assignment } from './assignment.ts';
+import type { ChangeAssignment } from './assignment.ts';
 import { type JobContext, JobEnd, produceOnce } from './context.ts';
-import { acceptResult, type Expectation, scanAndCheck } from './corrections.ts';
+import { finishCommits, pushBlocked } from './conventions.ts';
+import { acceptResult, correctRefused, type Expectation, scanAndCheck, type Unpushed } from './corrections.ts';
 import { deniedNote } from './denials.ts';
 import { detailsOf, renderDescription, updateDescription } from './description.ts';
 import { rereadPull } from './reread.ts';
 import type { ChangeResult } from './results.ts';
+import { setTitle } from './title.ts';
 import { visibleChangeInFiles } from './visible-change.ts';
 
 /** What a job adds to the marker of its push. */
 type PushKind = { reshoot?: true; details?: Details } & (
   | { kind: 'work'; ticket?: string }
   | { kind: 'fix' }
-  | { kind: 'repair'; cause: RepairCause }
+  | { kind: 'repair'; cause: RepairCause; retitled?: boolean }
 );
 
 export interface Change<T extends ChangeResult> extends Expectation<T> {
@@ -29,13 +34,22 @@ export interface Change<T extends ChangeResult> extends Expectation<T> {
 
 export async function makeChange<T extends ChangeResult>(
   context: JobContext,
-  assignment: Assignment,
+  assignment: ChangeAssignment,
   change: Change<T>,
 ): Promise<void> {
-  const { job, pull, history } = assignment;
+  const { job, pull } = assignment;
   const saved = await produceOnce(context, job, async () => acceptResult(assignment, change, await change.produce()));
+  if (!pull.markers.some((marker) => marker.job === saved.id)) await deliver(context, assignment, change, saved);
+}
+
+async function deliver<T extends ChangeResult>(
+  context: JobContext,
+  assignment: ChangeAssignment,
+  change: Change<T>,
+  saved: SavedResult<Unpushed<T>>,
+): Promise<void> {
+  const { job, history } = assignment;
   const { id } = saved;
-  if (pull.markers.some((marker) => marker.job === id)) return;
   const { unpushed, proof, scanned } = await scanAndCheck(context, assignment, change, saved);
   const { result } = unpushed;
   if (result.status !== 'done') return halt(context, assignment, id, result);
@@ -44,7 +58,14 @@ export async function makeChange<T extends ChangeResult>(
   const decision = decideAgain(job, world);
   const reason = whyStop(decision.step);
   if (reason) throw new JobEnd('stopped', reason);
+  // Before the push, so that a title check which the push starts reads the new one.
+  await setTitle(context, assignment, result);
   const head = await push(context, assignment, scanned);
+  if (head instanceof PushRefused) {
+    if (cureOf(head.reason) !== 'work') return giveUp(context, assignment, id, head.reason);
+    const corrected = await correctRefused(context, assignment, change, { ...saved, value: unpushed }, head.reason);
+    return deliver(context, assignment, change, corrected);
+  }
 
   const summary = result.description && renderDescription(result.description, head);
   await updateDescription(context, job.pr, { summary, suggestions: result.suggestions });
@@ -73,21 +94,43 @@ export async function makeChange<T extends ChangeResult>(
 }
 
 async function push(
-  { journal, signal }: JobContext,
-  { worktree, pull }: Assignment,
+  context: JobContext,
+  assignment: ChangeAssignment,
   scanned?: string,
-): Promise<string> {
+): Promise<string | PushRefused> {
+  const { journal, signal } = context;
+  const { worktree, pull, authorship } = assignment;
   signal.throwIfAborted();
   if ((await worktree.head()) !== scanned) throw new JobEnd('cut', 'something made a commit after the scan');
   journal.report({ type: 'step', text: `Pushing ${pull.branch}` });
-  const head = await worktree.push(pull.branch);
-  if (head) return head;
+  try {
+    const head = await worktree.push(pull.branch, () => finishCommits(context, assignment, authorship));
+    if (head) return head;
+  } catch (error) {
+    if (!(error instanceof PushRefused)) throw error;
+    journal.report({ type: 'warning', text: error.message });
+    return error;
+  }
   journal.dropResult();
   throw new JobEnd('cut', "a person's push conflicts with the agent's work, which the agent will resolve");
 }
 
+/** After a refusal that no change of the work would mend. The commits stay in the worktree. */
+async function giveUp(context: JobContext, { job }: ChangeAssignment, id: string, reason: string): Promise<void> {
+  if (cureOf(reason) === 'wait') throw pushBlocked(context, job, 'the pull request is in a merge queue', false);
+  const problem = 'GitHub refused the push, for a reason that no change of the work can mend.';
+  const details = { question: paragraphs(problem, reason) };
+  const text = paragraphs('**Parked.** Comment to try again.', problem, fenced(reason));
+  await context.github.postMarker(job.pr, { kind: 'parked', job: id, acks: [], details }, text);
+}
+
 /** A question, or the answer to a ticket that only asked one. Nothing is pushed, and the worktree keeps what it has. */
-async function halt(context: JobContext, { job, pull }: Assignment, id: string, result: ChangeResult): Promise<void> {
+async function halt(
+  context: JobContext,
+  { job, pull }: ChangeAssignment,
+  id: string,
+  result: ChangeResult,
+): Promise<void> {
   const isFinding = result.status === 'finding';
   const heading = isFinding ? '**The answer.** This needs no change to the code.' : '**Blocked.** Comment to go on.';
   const denied = !isFinding && deniedNote(result.denials);

@@ -1,20 +1,20 @@
 // What happens between an agent's "done" and the push.
+
 import type { z } from 'zod';
 import type { SavedResult } from '../../domain/job.ts';
-import type { CheckRun, Proof, ScanHit } from '../../domain/proof.ts';
+import type { Proof } from '../../domain/proof.ts';
 import { allowedFiles } from '../../plan/answers.ts';
 import { MAX_CORRECTIONS } from '../../plan/bounds.ts';
+import { digest } from '../../text/format.ts';
 import { paragraphs } from '../../text/markdown.ts';
 import type { Worktree } from '../../workspace/worktree.ts';
-import type { Assignment } from './assignment.ts';
+import type { ChangeAssignment } from './assignment.ts';
 import { type JobContext, JobEnd } from './context.ts';
+import { finishCommits, whyBadMessages } from './conventions.ts';
+import { type Correction, checkCorrection, hitsCorrection, refusalCorrection } from './correction-texts.ts';
 import { unfinished } from './denials.ts';
 import { correctingTurn } from './editing-turn.ts';
-import { block, promptText } from './prompts.ts';
 import type { ChangeResult } from './results.ts';
-
-/** Enough to see the kind of problem. The next scan lists the rest. */
-const HITS_LISTED = 20;
 
 /** What a job expects of its agent's result. */
 export interface Expectation<T> {
@@ -24,17 +24,21 @@ export interface Expectation<T> {
 }
 
 /** An agent's result, and the commits that it went from and to. */
-interface Unpushed<T> {
+export interface Unpushed<T> {
   result: T;
   start: string;
   head: string;
   /** How often the agent has been sent back. */
   corrections?: number;
+  /** The last push that GitHub refused. */
+  refused?: { reason: string; digest: string };
 }
+
+type Checked<T> = { unpushed: Unpushed<T>; proof?: Proof; scanned?: string };
 
 /** Ends the job if the agent says "done" and is not. */
 export async function acceptResult<T extends ChangeResult>(
-  { worktree, tip }: Assignment,
+  { worktree, tip }: ChangeAssignment,
   expected: Expectation<T>,
   result: T,
 ): Promise<Unpushed<T>> {
@@ -56,19 +60,28 @@ async function whyUnfinished(worktree: Worktree): Promise<string | null> {
 /** Scans and checks the agent's commits, and sends it back to what is wrong with them, a bounded number of times. */
 export async function scanAndCheck<T extends ChangeResult>(
   context: JobContext,
-  assignment: Assignment,
+  assignment: ChangeAssignment,
   expected: Expectation<T>,
   saved: SavedResult<Unpushed<T>>,
-): Promise<{ unpushed: Unpushed<T>; proof?: Proof; scanned?: string }> {
-  const { journal, prover, config } = context;
-  const { worktree, pull, comments, ticket } = assignment;
-  const unpushed = saved.value;
-  const { result, corrections = 0 } = unpushed;
-  if (result.status !== 'done') return { unpushed };
+): Promise<Checked<T>> {
+  const { journal, prover } = context;
+  const { worktree, pull, comments, ticket, authorship } = assignment;
+  if (saved.value.result.status !== 'done') return { unpushed: saved.value };
   // The worktree can have changed since an earlier job saved its result, as when a person's push conflicts with it.
   if (saved.id !== context.id && (await whyUnfinished(worktree))) {
     journal.dropResult();
     throw new JobEnd('cut', 'the worktree has changed since the result was saved, so the agent goes on');
+  }
+
+  // First, because it changes the commits' ids, and the evidence must name those that are pushed.
+  const newIds = await finishCommits(context, assignment, authorship);
+  const unpushed = { ...saved.value, head: newIds.get(saved.value.head) ?? saved.value.head };
+  const current = { ...saved, value: unpushed };
+  if (newIds.size > 0) journal.saveResult(current);
+  const { refused, corrections = 0 } = unpushed;
+  if (refused && refused.digest === (await digestOfPush(worktree, refused.reason))) {
+    const report = refusalCorrection(context, refused.reason).question;
+    return { unpushed: { ...unpushed, result: { ...unpushed.result, status: 'blocked', report, denials: [] } } };
   }
 
   const allowed = allowedFiles([...comments, ...(ticket?.thread ?? [])]);
@@ -76,28 +89,61 @@ export async function scanAndCheck<T extends ChangeResult>(
   const hits = (await prover.scan(worktree)).filter(
     ({ file, mayBeAllowed }) => !(mayBeAllowed && allowed.includes(file ?? '')),
   );
-  const proof = hits.length > 0 ? undefined : await prover.prove(worktree, unpushed.head);
-  const hasTriesLeft = corrections < MAX_CORRECTIONS;
+  const goBack = async (correction: Correction): Promise<Checked<T>> =>
+    scanAndCheck(context, assignment, expected, await sendBack(context, assignment, expected, current, correction));
+  const badMessages = hits.length > 0 ? null : await whyBadMessages(worktree, authorship);
+  if (hits.length > 0 || badMessages) {
+    journal.dropResult();
+    await worktree.uncommit(pull.branch);
+    return goBack(badMessages ? refusalCorrection(context, badMessages) : hitsCorrection(context, hits));
+  }
+  const proof = await prover.prove(worktree, unpushed.head);
   // What the agent was denied when it was last sent back to the check, it would be denied again.
-  const wasDenied = corrections > 0 && Boolean(result.denials?.length);
-  if (proof && (proof.check.state !== 'failed' || !hasTriesLeft || wasDenied)) return { unpushed, proof, scanned };
-
-  // From here on, the saved result no longer describes the worktree.
+  const wasDenied = corrections > 0 && Boolean(unpushed.result.denials?.length);
+  if (proof.check.state !== 'failed' || corrections >= MAX_CORRECTIONS || wasDenied)
+    return { unpushed, proof, scanned };
   journal.dropResult();
-  if (!proof) await worktree.uncommit(pull.branch);
-  const prompt = proof
-    ? paragraphs(promptText(config, 'repair-check'), checkBlock(proof.check))
-    : paragraphs(promptText(config, 'not-pushed'), block('hits', describeHits(hits)));
-  const later = hasTriesLeft
-    ? await correctingTurn(context, assignment, prompt, expected.schema)
-    : { ...result, status: 'blocked', report: askAboutHits(hits), denials: [] };
-  const value = {
-    ...(await acceptResult(assignment, expected, combined(result, later as T))),
-    start: unpushed.start,
-    corrections: corrections + 1,
-  };
-  journal.saveResult({ ...saved, value });
-  return scanAndCheck(context, assignment, expected, { ...saved, value });
+  return goBack(checkCorrection(context, proof.check));
+}
+
+/** Undoes the commits that GitHub has refused, and gives the agent its reason. */
+export async function correctRefused<T extends ChangeResult>(
+  context: JobContext,
+  assignment: ChangeAssignment,
+  expected: Expectation<T>,
+  saved: SavedResult<Unpushed<T>>,
+  reason: string,
+): Promise<SavedResult<Unpushed<T>>> {
+  const { worktree, pull } = assignment;
+  const value = { ...saved.value, refused: { reason, digest: await digestOfPush(worktree, reason) } };
+  context.journal.dropResult();
+  await worktree.uncommit(pull.branch);
+  return sendBack(context, assignment, expected, { ...saved, value }, refusalCorrection(context, reason));
+}
+
+/** The saved result must have been dropped: from here on, it no longer describes the worktree. */
+async function sendBack<T extends ChangeResult>(
+  context: JobContext,
+  assignment: ChangeAssignment,
+  expected: Expectation<T>,
+  saved: SavedResult<Unpushed<T>>,
+  { prompt, question }: Correction,
+): Promise<SavedResult<Unpushed<T>>> {
+  const { result, start, refused, corrections = 0 } = saved.value;
+  const later =
+    corrections < MAX_CORRECTIONS
+      ? await correctingTurn(context, assignment, prompt, expected.schema)
+      : { ...result, status: 'blocked', report: question, denials: [] };
+  const accepted = await acceptResult(assignment, expected, combined(result, later as T));
+  const next = { ...saved, value: { ...accepted, start, refused, corrections: corrections + 1 } };
+  context.journal.saveResult(next);
+  return next;
+}
+
+/** The same for two pushes that GitHub would refuse alike. A new message changes nothing, unless that was the fault. */
+async function digestOfPush(worktree: Worktree, reason: string): Promise<string> {
+  const commits = await worktree.unpushed();
+  return digest(commits.map(({ tree, message }) => (/message/i.test(reason) ? tree + message : tree)).join());
 }
 
 /** A correction's result says only what is new. */
@@ -108,6 +154,7 @@ function combined<T extends ChangeResult>(earlier: T, later: T): T {
     ticketDigest: earlier.ticketDigest,
     report:
       earlier.hadNoAgent || earlier.report === later.report ? later.report : paragraphs(earlier.report, later.report),
+    title: later.title ?? earlier.title,
     description: later.description ?? earlier.description,
     suggestions: [...earlier.suggestions, ...later.suggestions],
     visible: earlier.visible || later.visible,
@@ -117,25 +164,4 @@ function combined<T extends ChangeResult>(earlier: T, later: T): T {
       ...(earlier.responses ?? []).filter(({ id }) => !later.responses?.some((one) => one.id === id)),
     ],
   };
-}
-
-export function checkBlock({ command, output }: CheckRun): string | null {
-  return block('check', `$ ${command}\n${output ?? ''}`);
-}
-
-function describeHits(hits: ScanHit[]): string {
-  const places = hits.map(
-    ({ file, line, problem }) => `- ${file ?? 'A commit message'}${line ? `, line ${line}` : ''}: ${problem}`,
-  );
-  return [...new Set(places)].slice(0, HITS_LISTED).join('\n');
-}
-
-function askAboutHits(hits: ScanHit[]): string {
-  const file = hits.find((hit) => hit.mayBeAllowed && hit.file)?.file;
-  return paragraphs(
-    "Nothing was pushed, because the agent's commits still hold this:",
-    describeHits(hits),
-    hits.some((hit) => !hit.mayBeAllowed) && "The orchestrator's own credentials and private files cannot be allowed.",
-    `Say what to do instead.${file ? ` If a file is harmless, reply with a line such as \`allow ${file}\`.` : ''}`,
-  );
 }

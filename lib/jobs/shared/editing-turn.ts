@@ -1,15 +1,16 @@
 import type { z } from 'zod';
 import { paragraphs } from '../../text/markdown.ts';
 import { askAgent, labelledModel, type Turn } from './agent-turn.ts';
-import { type Assignment, prepareWorktree } from './assignment.ts';
+import { type ChangeAssignment, prepareWorktree } from './assignment.ts';
 import { briefing, diffBlock } from './briefing.ts';
 import type { JobContext } from './context.ts';
+import { conventionsBlock } from './conventions.ts';
 import { block, promptText } from './prompts.ts';
 
 /** The turn that starts an author's, a fix pass's or a repair's job. */
 export async function editingTurn<T>(
   context: JobContext,
-  assignment: Assignment,
+  assignment: ChangeAssignment,
   { name, blocks, result }: { name: string; blocks: (string | null)[]; result: z.ZodType<T> },
 ): Promise<T> {
   const { worktree } = assignment;
@@ -18,6 +19,8 @@ export async function editingTurn<T>(
   const prompt = paragraphs(
     promptText(context.config, name),
     await briefing(context, assignment),
+    block('title', assignment.pull.title),
+    conventionsBlock(assignment.authorship),
     ...blocks,
     conflicts,
   );
@@ -27,20 +30,20 @@ export async function editingTurn<T>(
 /** A later turn of the same job. The session has had its briefing, unless it has to be replaced. */
 export async function correctingTurn<T>(
   context: JobContext,
-  assignment: Assignment,
+  assignment: ChangeAssignment,
   prompt: string,
   result: z.ZodType<T>,
 ): Promise<T> {
   const { worktree } = assignment;
   await prepareWorktree(context, worktree);
   const catchUp = async (): Promise<string> =>
-    paragraphs(await briefing(context, assignment), await diffBlock(worktree));
+    paragraphs(await briefing(context, assignment), conventionsBlock(assignment.authorship), await diffBlock(worktree));
   return askAuthor(context, assignment, { prompt, result, catchUp });
 }
 
 async function askAuthor<T>(
   context: JobContext,
-  { job, worktree, ticket }: Assignment,
+  { job, worktree, ticket }: ChangeAssignment,
   turn: Pick<Turn<T>, 'prompt' | 'result' | 'catchUp'>,
 ): Promise<T> {
   const model = labelledModel(ticket) ?? context.config.settings.LO_MODEL;

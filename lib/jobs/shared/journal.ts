@@ -2,6 +2,7 @@ import type { Quota } from '../../bridge/request.ts';
 import type { Activity } from '../../domain/activity.ts';
 import type { Bound, SavedResult } from '../../domain/job.ts';
 import type { TreeResult } from '../../domain/proof.ts';
+import type { PushBlock } from '../../domain/rules.ts';
 import type { FiledTicket } from '../../domain/ticket.ts';
 import type { Pause } from '../../domain/world.ts';
 import type { Refusal } from '../../plan/pauses.ts';
@@ -44,6 +45,8 @@ export interface Journal {
   saveResult(result: SavedResult): void;
   dropResult(): void;
   recordObstacle(obstacle: Bound): void;
+  /** Nothing can be pushed for some work, or, with null, that is over. */
+  recordPushBlock(key: string, met: Omit<PushBlock, 'until'> | null): void;
 
   recordFailedServers(names: string[]): void;
   recordQuota(quota: Quota): void;

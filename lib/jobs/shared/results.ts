@@ -35,9 +35,12 @@ const description = z.object({
 });
 const correctedDescription = description.optional().describe('All of it, but only if it no longer fits the diff');
 
+const title = z.string().max(200).optional();
+
 const change = z.object({
   status: z.enum(['done', 'blocked']),
   report: text('Done: a sentence or two on what you changed. Blocked: the question that a person must answer'),
+  title: title.describe('A new title for the pull request, but only if the present one is wrong or fails a check'),
   description: correctedDescription,
   suggestions: texts('Worthwhile work that is out of scope, each fit to be a ticket. Only new ones'),
   ...visibleChange,
@@ -48,6 +51,7 @@ export const repairResult = change;
 export const authorResult = change.extend({
   status: z.enum(['done', 'blocked', 'finding']),
   report: text('Done: a sentence or two on what you changed. Blocked: your question. Finding: your whole answer'),
+  title: title.describe("The pull request's title, in the repository's style. Give one when done"),
   description: description.optional().describe('Of the whole pull request. Required when done'),
 });
 
@@ -127,6 +131,8 @@ export type ChangeResult = z.infer<typeof authorResult> & {
   responses?: FixResponse[];
   /** Such as a clean merge. It needs no re-check. */
   hadNoAgent?: boolean;
+  /** The title is the whole repair, so it is used word for word, and no commit is owed. */
+  isTitleOnly?: boolean;
   /** Of the ticket's text that the agent was given. */
   ticketDigest?: string;
   /** What Claude Code did not let the agent do in its last turn. */

@@ -28,6 +28,8 @@ export const composeProject = (id: string): string => `lo-${id}`;
 
 export function jobVariables(config: Config, id: string, port: number): Record<string, string> {
   return {
+    // Otherwise gpg finds the user's keys by itself, through HOME.
+    GNUPGHOME: tempDirOf(id),
     ...config.agentEnv,
     [JOB_TAG]: tagOf(config, id),
     PORT: String(port),
@@ -63,7 +65,7 @@ export async function withJobEnvironment<T>(
     ? { executable: identity.browser, headed: settings.LO_BROWSER_HEADED, storageState: settings.LO_BROWSER_STATE }
     : null;
   const tempDir = tempDirOf(id);
-  const rules = { tempDir, privatePaths: privatePaths(config), domains: settings.LO_SANDBOX_DOMAINS };
+  const rules = { tempDir, privatePaths: privatePaths(config, identity.signing), domains: settings.LO_SANDBOX_DOMAINS };
   const confine = settings.LO_SANDBOX ? sandboxed(rules, env) : unconfined;
 
   async function takeScreenshots(cwd: string, views: View[]): Promise<Screenshot[]> {

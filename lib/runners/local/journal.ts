@@ -5,9 +5,10 @@ import type { Order } from '../../domain/job.ts';
 import type { Journal } from '../../jobs/shared/journal.ts';
 import { subjectOf } from '../../plan/actions.ts';
 import { pauseAfterAnswer, pauseAfterRefusal } from '../../plan/pauses.ts';
+import { withPushBlock } from '../../plan/push-blocks.ts';
 import { recordActivity } from '../../store/activity.ts';
 import { checkResult, saveCheckResult } from '../../store/checks.ts';
-import { fact, failedServers, modelPause, quota } from '../../store/facts.ts';
+import { fact, failedServers, modelPause, pushBlocks, quota } from '../../store/facts.ts';
 import { recordFiled } from '../../store/filed.ts';
 import { addSpend, spentToday, takeInbox } from '../../store/jobs.ts';
 import { releaseLock, takeLock } from '../../store/locks.ts';
@@ -72,6 +73,10 @@ export function storeJournal(
     saveResult: (result) => saveResult(store, result),
     dropResult: () => dropResult(store, key),
     recordObstacle: (obstacle) => updateRecord(store, key, () => ({ obstacle: redactAll(obstacle, redact) })),
+    recordPushBlock: (name, met) =>
+      store.transaction(() =>
+        pushBlocks.write(store, withPushBlock(pushBlocks.read(store) ?? {}, name, met, policy, Date.now())),
+      ),
 
     recordFailedServers: (names) => failedServers.write(store, names),
     recordQuota: (used) => quota.write(store, used),

@@ -1,14 +1,14 @@
 import { withSection } from '../../../lib/github/body.ts';
 import { shownChecklist } from '../../../lib/github/checklist.ts';
 import { isSameMarker, readMarker, readOrigin, renderMarker } from '../../../lib/github/markers.ts';
-import { draft } from '../../plan/worlds.ts';
+import { draft, NO_RULES } from '../../plan/worlds.ts';
 import type { Night } from '../night.ts';
 import { checkOpening, checkPark, checkPromotion, checkRedraft } from '../promises.ts';
 import type { Caller } from './caller.ts';
 
 export function githubTwin(night: Night, { wait, read, write }: Caller) {
   return {
-    repository: { base: 'main', url: 'https://github.example' },
+    repository: { login: 'me', base: 'main', url: 'https://github.example' },
     async probe(_retention, last) {
       await wait();
       const readOne = (pull) => {
@@ -22,6 +22,7 @@ export function githubTwin(night: Night, { wait, read, write }: Caller) {
       const pull = night.pull(number);
       return read(() => ({ pull: copyOf(pull), body: pull.body, comments: [...pull.comments] }));
     },
+    readRules: () => read(() => NO_RULES),
     readBases: () => read(() => []),
     readFailureLogs: () => read(() => [{ name: 'test', log: night.pick(['expected 2', 'code.ts: expected 2']) }]),
     changedFiles: () => read(() => ['code.ts']),

@@ -10,7 +10,10 @@ export function workspaceTwin(night: Night, caller: Caller) {
     },
     tip: async (branch) => night.branches.get(branch)?.tip,
     messageOf: async (commit) => [...night.branches.values()].find(({ tip }) => tip === commit).message,
-    emptyCommit: async (tip, message) => ({ tip, message }),
+    origin: { committer: { name: 'Me', email: 'me@example.com' } },
+    branches: () => caller.read(() => [...night.branches.keys()]),
+    sample: async () => ({ commits: [], files: {} }),
+    emptyCommit: async (tip, { message }) => ({ tip, message }),
     push: (commit, branch) => caller.read(() => night.branches.set(branch, commit)),
   };
   async function remove(folder) {
@@ -83,6 +86,8 @@ function worktreeTwin(night: Night, { read, write }: Caller, folder: string) {
         return disk().head;
       }),
     uncommit: async () => void Object.assign(disk(), { head: disk().pushed }),
+    unpushed: async () => [],
+    rewrite: async () => new Map(),
     logSince: async () => '+ a line',
     head: async () => disk().head,
     isUnchanged: async (commit) => disk().head === commit && !disk().hasConflict,

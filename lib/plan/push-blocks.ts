@@ -1,0 +1,84 @@
+// What GitHub refuses or would refuse to have pushed, whose fault that is, and which work waits for it.
+import type { Job, Work } from '../domain/job.ts';
+import type { BranchRules, Conventions, PushBlock } from '../domain/rules.ts';
+import type { PartialWorld, Policy } from '../domain/world.ts';
+import { digest } from '../text/format.ts';
+import { describePattern, meets } from '../text/patterns.ts';
+import type { Chore } from './actions.ts';
+import { HOUR_MS } from './comments.ts';
+import { PROBES_PAUSED } from './pauses.ts';
+import { isBoardKey } from './queue.ts';
+
+type PushBlocks = Record<string, PushBlock>;
+
+const NEW_TICKETS = 'new-tickets';
+const PUSHING: Job['kind'][] = ['author', 'fix', 'repair'];
+/** A block that no job has met again for so long belongs to work that is over. */
+const FORGET_AFTER_MS = 24 * HOUR_MS;
+
+/** What ends a refusal: time, another branch name, a change of the work, or only a person. */
+export type Cure = 'wait' | 'name' | 'work' | 'person';
+
+/** The first that applies wins, so no agent is paid while something else would still refuse the push. */
+const CURES: [Cure, RegExp][] = [
+  ['wait', /added to a merge\s+queue|queued for merging/i],
+  ['name', /directory file conflict|exists; cannot create|refname conflict/i],
+  ['person', /verified signatures|(author|committer) email|GH007|merge commits|protected ref|through a pull request/i],
+  ['work', /refusing to allow .* workflow|push protection|GH00[189]|commit message|file (path|size|extension)/i],
+];
+
+export function cureOf(reason: string): Cure {
+  return CURES.find(([, pattern]) => pattern.test(reason))?.[0] ?? 'person';
+}
+
+export function whyNotThisBranch(branch: string, rules: BranchRules): string | null {
+  const broken = rules.names.find((pattern) => !meets(branch, pattern));
+  if (broken) return `a branch's name ${describePattern(broken)}`;
+  if (rules.forbidsCreation) return `a rule forbids creating ${branch}`;
+  return rules.forbidsUpdates ? `a rule forbids pushing to ${branch} once it exists` : null;
+}
+
+export function whyNotThisEmail(email: string, { emails }: Conventions): string | null {
+  const broken = emails.find((pattern) => !meets(email, pattern));
+  if (!broken) return null;
+  return `a commit's e-mail address ${describePattern(broken)}, and ours is ${email}. Set user.email in your checkout, and restart`;
+}
+
+/** What refuses one ticket's first commit would refuse them all. A task's label differs, and so may its fate. */
+export function pushBlockKey({ key, pr }: Pick<Work, 'key' | 'pr'>): string {
+  return pr === null && isBoardKey(key) ? NEW_TICKETS : key;
+}
+
+/** The blocks after a job has met one, or has found none. */
+export function withPushBlock(
+  known: PushBlocks,
+  key: string,
+  met: Omit<PushBlock, 'until'> | null,
+  { pollMs }: Policy,
+  now: number,
+): PushBlocks {
+  const kept = Object.entries(known).filter(([one, { until }]) => one !== key && until > now - FORGET_AFTER_MS);
+  return { ...Object.fromEntries(kept), ...(met && { [key]: { ...met, until: now + PROBES_PAUSED * pollMs } }) };
+}
+
+/** Why a job waits. Once the time is up one job looks again, and the others wait for what it finds. */
+export function whyPushBlocked(job: Job, starting: Job[], { local, now }: PartialWorld): string | null {
+  if (job.kind === 'desk' || !PUSHING.includes(job.kind)) return null;
+  const key = pushBlockKey(job);
+  const pushBlock = local.pushBlocks[key];
+  if (!pushBlock) return null;
+  const others = [...starting, ...local.running.flatMap((one) => (one.startedAt >= pushBlock.until ? [one.job] : []))];
+  const isBeingTried = others.some((other) => other.kind !== 'desk' && pushBlockKey(other) === key);
+  return now < pushBlock.until || isBeingTried ? pushBlock.reason : null;
+}
+
+/** One for each reason, however much work waits for it. */
+export function pushBlockAlerts({ local }: PartialWorld): Chore[] {
+  const reasons = Object.values(local.pushBlocks).flatMap(({ reason, needsPerson }) => (needsPerson ? [reason] : []));
+  return [...new Set(reasons)].map((reason) => {
+    const alert = { event: 'paused', ticket: null, title: null, url: null, reason } as const;
+    // GitHub names the refused commit, which is another at each try.
+    const once = `push-block:${digest(reason.replace(/\b[0-9a-f]{40}\b/g, ''))}`;
+    return { key: 'loop', label: 'loop', pr: null, kind: 'notify', alert, once };
+  });
+}
