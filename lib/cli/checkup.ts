@@ -5,8 +5,10 @@ import type { Config } from '../config/config.ts';
 import { messageOf, ServiceError, UsageError } from '../domain/errors.ts';
 import { GH_LOGIN, WANTED_TOKEN, whyCannotPush } from '../github/token.ts';
 import { connect, type Services } from '../loop/services.ts';
+import { fullDisk } from '../machine/disk.ts';
 import { keychainAdvice } from '../machine/macos.ts';
 import { type CheckResult, showChecks } from '../machine/terminal.ts';
+import { DISK_FULL } from '../plan/disk.ts';
 import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
 import { type Board, showTeam } from '../trackers/linear/board.ts';
@@ -43,6 +45,12 @@ export async function check<T>(
 
 /** What `doctor` shows and `start` insists on. Nothing is written until the settings have proved right. */
 export async function checkUp(config: Config): Promise<{ checks: CheckResult[]; services: Services | null }> {
+  // The other checks would fail too, and blame a service.
+  const full = fullDisk(config.stateDir);
+  if (full) {
+    const text = `${DISK_FULL} at ${full}. Free some space first`;
+    return { checks: [{ check: 'Disk', verdict: 'failed', text }], services: null };
+  }
   const unwritten = Store.peek(config.stateDir);
   const [github, linear, ...local] = await Promise.all([
     check('GitHub', () => pushingIdentity(config, unwritten), describeGitHub),

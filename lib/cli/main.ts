@@ -27,7 +27,9 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    warn((program.opts().debug && (error as Error).stack) || messageOf(error));
+    const { stack, code = '' } = error as NodeJS.ErrnoException;
+    const cure = fullDiskLine(String(code)) ? '. Free some space, and run the command again' : '';
+    warn((program.opts().debug && stack) || messageOf(error) + cure);
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
 }

@@ -2,11 +2,9 @@ import { withoutCredentials } from '../config/inheritance.ts';
 import { layoutOf } from '../config/layout.ts';
 import { stamped } from '../loop/log.ts';
 import type { Services } from '../loop/services.ts';
-import { fullDisk } from '../machine/disk.ts';
 import { isAlive } from '../machine/identity.ts';
 import { JOB_TAG } from '../machine/tagged.ts';
 import { lines, print } from '../machine/terminal.ts';
-import { DISK_FULL } from '../plan/disk.ts';
 import { detach } from '../runners/local/detach.ts';
 import { lastProbe } from '../store/facts.ts';
 import { findGate } from '../store/gate-file.ts';
@@ -31,8 +29,6 @@ export async function start(options: Common & { foreground?: boolean }): Promise
     if (options.foreground) throw new Error(text);
     return report(options, { started: false, pid, overdue }, text);
   }
-  const full = fullDisk(config.stateDir);
-  if (full) throw new Error(`The gate cannot start: ${DISK_FULL} at ${full}. Free some space first`);
 
   const services = await checkedServices(config);
   if (!options.foreground) return startDetached(options, services);

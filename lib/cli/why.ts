@@ -22,6 +22,7 @@ export async function why(options: Common, name: string): Promise<void> {
   const item = findItem(status.items, name);
   const { failures = 0, lastError = null } = world.local.records[item.key] ?? {};
   const doing = status.agents.find(({ key }) => key === item.key)?.doing;
+  const stuck = status.gate.overdue ?? status.machine.diskFull;
   const text = lines(
     `${nameOf(item)}  ${oneLine(item.title)}`,
     `${item.stage}: ${item.reason}`,
@@ -35,6 +36,7 @@ export async function why(options: Common, name: string): Promise<void> {
     failures > 0 && `${count(failures, 'attempt')} failed, the last with: ${lastError}`,
     item.costUsd > 0 && `It has cost ${dollars(item.costUsd)}.`,
     status.unreadable && `Nothing changes while a service cannot be read: ${status.unreadable}`,
+    stuck && `No agent starts, because ${stuck}.`,
     !status.gate.pid && 'The gate is not running. `start` starts it.',
     item.prUrl ?? item.ticketUrl,
   );

@@ -43,7 +43,16 @@ test.skipIf(!hasSmallDisks())(
       return undefined;
     };
     await eventually(() => alertsOf(stage).length > 0 && !isAlive(setUp));
-    expect((await cli('status')).stdout).toContain(`Now    the disk is full at ${stateDir}. Free some space`);
+    const said = (...args: string[]): Promise<string> =>
+      cli(...args)
+        .catch((failed) => failed)
+        .then(({ stdout, stderr }) => stdout + stderr);
+    const full = `the disk is full at ${stateDir}. Free some space`;
+    expect(await Promise.all([said('status'), said('why', 'ENG-1'), said('doctor')])).toEqual([
+      expect.stringContaining(`Now    ${full}`),
+      expect.stringContaining(`No agent starts, because ${full}`),
+      expect.stringMatching(/^✗ Disk +the disk is full at \S+ Free some space first$/),
+    ]);
 
     release(stage);
     free(disk);
@@ -95,12 +104,14 @@ test('whatever happens to its store, and when it hangs, there is one gate, and `
   expect(status).toMatchObject({ gate: { pid }, reason: expect.stringMatching(/overdue.*Run `stop`/) });
   script(stage, 'linear-orchestrator', `exec node '${CLI}' --env '${envFile}' "$@"`);
   const options = { env: { ...shell, PATH: `${dir}:${shell.PATH}` }, extendEnv: false, reject: false };
-  const [health, shown] = await Promise.all([
+  const [health, shown, why] = await Promise.all([
     execa(join(packageRoot, 'docker', 'check-health'), options),
     cli('status'),
+    cli('why', 'ENG-1'),
   ]);
   expect(health).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('the gate is overdue') });
   expect(shown.stdout).toMatch(/^Gate +overdue on/);
+  expect(why.stdout).toContain('No agent starts, because the gate is overdue');
   expect(await json('stop', '--now')).toMatchObject({ stopped: true, ended: 1 });
   expect([gate, ...workers].filter(isAlive)).toEqual([]);
 });
