@@ -50,8 +50,9 @@ export class Worktree extends WorktreeReader {
   /** Undoes the temporary changes of a job, even one that was killed. */
   async recover(): Promise<void> {
     this.git.removeStaleLocks();
-    removeOtherHooks(this.git);
+    // In this order, because tidying writes the files that an index names, and an agent can write that index.
     await tidyAfterSetUp(this.git);
+    removeOtherHooks(this.git);
     await collectLfsContent(this.git, this.clone.git);
     await restoreSnapshot(this.git, (tree) => this.submodules.reset(tree));
     await this.submodules.follow();

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { linkSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { linkSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connectHooks } from '../../lib/workspace/hooks.ts';
@@ -95,4 +95,14 @@ test('links that a set-up leaves in place of the hooks or the configuration are 
   rmSync(join(worktree.dir, '.git'), { recursive: true });
   symlinkSync(join(checkout, '.git'), join(worktree.dir, '.git'));
   expect(() => connectHooks(worktree.git, null)).toThrow('no longer a folder');
+});
+
+test('tidying after a set-up leaves no other hook, whatever its record of the files says', async () => {
+  const worktree = await (await fixture()).open();
+  commit(worktree, { '.giu/hooks/post-index-change': HOOK });
+  // Git refuses to put such a path in an index, but reads one.
+  const index = readFileSync(join(worktree.dir, '.git/index'), 'latin1').replace('.giu/', '.git/');
+  writeFileSync(join(worktree.dir, '.git/before-set-up'), index, 'latin1');
+  await worktree.recover();
+  expect(read(worktree, '.git/hooks/post-index-change')).toBeNull();
 });
