@@ -52,4 +52,14 @@ export const MIGRATIONS: string[] = [
   `
   DELETE FROM facts WHERE name = 'last-readings';
   `,
+  `
+  ALTER TABLE jobs ADD COLUMN model TEXT;
+  CREATE TABLE pruned_jobs (
+    key TEXT NOT NULL, pr INTEGER, kind TEXT NOT NULL, model TEXT,
+    started_at INTEGER NOT NULL, ended_at INTEGER NOT NULL, cost REAL NOT NULL
+  );
+  CREATE TABLE corrections (
+    id TEXT PRIMARY KEY, pr INTEGER NOT NULL, url TEXT, author TEXT NOT NULL, body TEXT NOT NULL, at INTEGER NOT NULL
+  );
+  `,
 ];
