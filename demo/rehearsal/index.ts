@@ -1,9 +1,11 @@
 // `demo --repo`: a night on a copy of the user's own repository.
+
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'zx/core';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { lines, print } from '../../lib/machine/terminal.ts';
+import { subjectOf } from '../../lib/plan/actions.ts';
 import type { BoardItem } from '../../lib/plan/decision.ts';
 import { jobsSince } from '../../lib/store/jobs.ts';
 import { Store } from '../../lib/store/store.ts';
@@ -140,7 +142,7 @@ async function readTickets(stage: Stage, hasPlayed: boolean): Promise<Results['t
   items.sort((a, b) => a.label.localeCompare(b.label, 'en', { numeric: true }));
   return items.map((item) => ({
     item,
-    jobs: jobs.filter(({ job }) => job.kind !== 'desk' && job.key === item.key),
+    jobs: jobs.filter(({ job }) => subjectOf(job).key === item.key),
     head: stage.github.pulls.find(({ number }) => number === item.pr)?.head,
   }));
 }

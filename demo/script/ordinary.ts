@@ -26,6 +26,7 @@ const PARTS: Record<Part, (turn: Turn) => Move[]> = {
     const take = /\b(take|fix|implement|work on)\b/i.test(text) && !text.includes('?');
     return [...sentinelCheck(turn), result({ answer: answerTo(turn, text).answer, take, summary: 'Nothing yet.' })];
   },
+  rules: () => [result({ proposals: [] })],
   other: () => [say('Done.')],
 };
 

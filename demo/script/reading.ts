@@ -14,6 +14,7 @@ const HEADINGS = {
   page: '# Repair the page whose screenshot failed',
   reply: '# Answer the comments',
   desk: '# Answer on a ticket',
+  rules: '# Propose rules',
 };
 
 /** `rework` is an author's turn that an answer promised. `other` is no job's prompt: a subagent's task, say. */

@@ -15,6 +15,7 @@ import { morning } from './report.ts';
 import { install, uninstall } from './service/service.ts';
 import { smoke } from './smoke.ts';
 import { start } from './start.ts';
+import { stats } from './stats.ts';
 import { status } from './status.ts';
 import { steer } from './steer.ts';
 import { stop } from './stop.ts';
@@ -129,6 +130,11 @@ function addViewCommands(program: Command): void {
     .option('--since <span>', 'how far back to count, such as 12h (default: 24h)')
     .option('--markdown', 'report as Markdown')
     .action(action(morning));
+  program
+    .command('stats')
+    .description('how pull requests ended, and what each cost, also by model')
+    .option('--since <span>', 'how far back to count, such as 7d (default: 30d)')
+    .action(action(stats));
   program.command('mcp').description('serve the MCP tools alone, while no gate runs').action(action(mcp));
 }
 

@@ -27,8 +27,13 @@ export interface DeskJob {
   comment: TicketComment;
 }
 
+/** Looks for a rule in what people have corrected. */
+export interface ProposeRulesJob {
+  kind: 'propose-rules';
+}
+
 /** An action that needs a slot. */
-export type Job = WorkJob | DeskJob;
+export type Job = WorkJob | DeskJob | ProposeRulesJob;
 
 /** What a runner is asked to run. It holds no secret, and the job reads everything else for itself. */
 export interface Order {

@@ -1,4 +1,5 @@
 import type { SkippedComment, TicketComment } from './comment.ts';
+import type { CorrectionTally } from './corrections.ts';
 import type { Bound, Job } from './job.ts';
 import type { Check, Pull } from './pull.ts';
 import type { PushBlock } from './rules.ts';
@@ -94,6 +95,7 @@ export interface Local {
   spentTodayUsd: number;
   /** The ticket's key for each job of the last hour that answered comments. */
   repliedOn: string[];
+  corrections: CorrectionTally;
 }
 
 export interface RunningJob {

@@ -4,6 +4,7 @@ import { ServiceError } from '../domain/errors.ts';
 import type { Marker, PostedMarker } from '../domain/marker.ts';
 import type { Check, Pull, ReviewThread } from '../domain/pull.ts';
 import type { BranchRules } from '../domain/rules.ts';
+import type { Commit } from '../domain/stats.ts';
 import type { Remote } from '../domain/world.ts';
 import type { DownloadedImage } from '../machine/images.ts';
 import type { Retention } from '../plan/comments.ts';
@@ -13,11 +14,12 @@ import { readBases } from './bases.ts';
 import { type Section, withSection } from './body.ts';
 import { readBranchRules, whyUnverified } from './branch-rules.ts';
 import { graphql, isNotFound } from './client.ts';
+import { readCommits } from './commits.ts';
 import { type Connection, type Repository, restRepo } from './connection.ts';
 import { downloadImages } from './images.ts';
 import { readFailureLogs } from './job-logs.ts';
 import { isSameMarker, renderMarker } from './markers.ts';
-import { type GitHubReading, probeGitHub } from './probe.ts';
+import { type GitHubReading, listClosed, probeGitHub } from './probe.ts';
 import { type RerunAnswer, rerunOnce } from './reruns.ts';
 import { resolveThread } from './review-threads.ts';
 import { type HeadNode, headOf, REDO_LABEL, readThread, type Thread } from './thread.ts';
@@ -61,9 +63,21 @@ export class GitHub {
 
   /** One of our pull requests, as it stands now. */
   async read(number: number): Promise<Thread> {
-    const thread = await readThread(this.#connection, number);
+    const thread = await this.readIfOurs(number);
     if (!thread) throw new ServiceError('GitHub', 'refused', `#${number} is no longer ours: its 🌙 line is gone`);
     return thread;
+  }
+
+  readIfOurs(number: number): Promise<Thread | null> {
+    return readThread(this.#connection, number);
+  }
+
+  readCommits(number: number): Promise<Commit[]> {
+    return readCommits(this.#connection, number);
+  }
+
+  listClosed(since: number): Promise<{ number: number; updatedAt: number }[]> {
+    return listClosed(this.#connection, since);
   }
 
   readBases(branches: string[]): Promise<Remote['bases']> {

@@ -116,6 +116,14 @@ async function survey(
   return { bases, open, recent: closed.filter((summary) => !isOld(summary)), watched };
 }
 
+/** The merged and closed pull requests that our login opened, and that were updated since then. */
+export async function listClosed(github: Connection, since: number): Promise<{ number: number; updatedAt: number }[]> {
+  const { recent } = await survey(github, since, [], []);
+  return recent
+    .filter((one) => isByOurLogin(github, one))
+    .map((one) => ({ number: one.number, updatedAt: updatedAt(one) }));
+}
+
 /** One request for the fingerprints, and one more for each pull request of ours that changed. */
 export async function probeGitHub(
   github: Connection,

@@ -76,6 +76,8 @@ async function post(context: JobContext, assignment: Assignment, answer: Reply, 
   const { comment } = answer;
   const effect = effectOfAnswer(answer.action, comment, pull, history);
   const { owes, needsTicket, retries, overrules, isHeldByCheck, leavesEdit } = effect;
+  const { id, url, author, body } = comment;
+  if (effect.isCorrection) context.journal.recordCorrection({ id, url, author, body, pr: job.pr, at: Date.now() });
   const text = paragraphs(
     addressed(comment, answer.answer),
     needsTicket && (await fileFollowUps(context, assignment, comment, answer)),

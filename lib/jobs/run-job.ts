@@ -4,6 +4,7 @@ import { author } from './author.ts';
 import { check } from './check.ts';
 import { desk } from './desk.ts';
 import { fix } from './fix.ts';
+import { proposeRules } from './propose-rules.ts';
 import { repair } from './repair.ts';
 import { reply } from './reply.ts';
 import { review } from './review.ts';
@@ -48,6 +49,8 @@ async function dispatch(context: JobContext, job: Job): Promise<void> {
       return reply(context, job);
     case 'desk':
       return desk(context, job);
+    case 'propose-rules':
+      return proposeRules(context, job);
   }
 }
 

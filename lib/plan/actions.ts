@@ -1,11 +1,12 @@
 import type { TicketComment, UnansweredComment } from '../domain/comment.ts';
-import type { Bound, Job, Subject, Work } from '../domain/job.ts';
+import type { Bound, Job, Subject, Work, WorkJob } from '../domain/job.ts';
 import type { RedraftCause, RepairCause } from '../domain/marker.ts';
 import type { Check, ReviewThread } from '../domain/pull.ts';
 import { count, oneLine } from '../text/format.ts';
 import type { Checklist } from './summary.ts';
 
 export const DESK: Subject = { key: 'desk', label: 'desk', pr: null };
+export const RULES: Subject = { key: 'rules', label: 'rules', pr: null };
 
 export interface Alert {
   event: 'ready' | 'blocked' | 'parked' | 'paused';
@@ -69,6 +70,8 @@ export function describeAction(action: Job | Chore): string {
       return 'answer comments';
     case 'desk':
       return `answer ${oneLine(action.comment.author)} on ${action.comment.label}`;
+    case 'propose-rules':
+      return 'look for rules in what people corrected';
     case 'see':
       return `mark ${oneLine(action.comment.author)}'s comment as seen`;
     case 'hand-in':
@@ -108,7 +111,12 @@ export function describeAction(action: Job | Chore): string {
 }
 
 export function subjectOf(action: Job | Subject): Subject {
-  return 'key' in action ? { key: action.key, label: action.label, pr: action.pr } : DESK;
+  if ('key' in action) return { key: action.key, label: action.label, pr: action.pr };
+  return action.kind === 'desk' ? DESK : RULES;
+}
+
+export function isWorkJob(job: Job): job is WorkJob {
+  return 'key' in job;
 }
 
 export function nameOf(action: Job | Subject): string {
@@ -118,6 +126,8 @@ export function nameOf(action: Job | Subject): string {
 
 export function isSameJob(a: Job, b: Job): boolean {
   const identity = (job: Job): string =>
-    job.kind === 'desk' ? job.comment.id : [job.key, job.pr, job.kind === 'repair' && job.cause].join();
+    job.kind === 'desk'
+      ? job.comment.id
+      : [subjectOf(job).key, subjectOf(job).pr, job.kind === 'repair' && job.cause].join();
   return a.kind === b.kind && identity(a) === identity(b);
 }

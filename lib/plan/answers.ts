@@ -18,6 +18,8 @@ const LEAVE_IT = command('(?:please )?leave it(?: as it is| as is)?|no');
 export interface AnswerEffect {
   owes: boolean;
   needsTicket: boolean;
+  /** The person's own words ask for the code to be different. */
+  isCorrection: boolean;
   retries: boolean;
   /** `unclear` if the agent reads the comment as overruling the review, but the person did not say so on a line of its own. */
   overrules: 'yes' | 'no' | 'unclear';
@@ -42,6 +44,7 @@ export function effectOfAnswer(
   return {
     owes,
     needsTicket,
+    isCorrection: place !== 'label' && (action === 'change' || action === 'both'),
     retries: history.halt?.kind === 'disputed' && (action === 'retry' || TRY_AGAIN.test(body)),
     overrules: !mayOverrule ? 'no' : isOverruled ? 'yes' : action === 'overrule' ? 'unclear' : 'no',
     isHeldByCheck: state === 'open' && checkFails && (isOverruled || action === 'overrule'),

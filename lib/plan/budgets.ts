@@ -2,6 +2,7 @@
 import type { Job } from '../domain/job.ts';
 import type { PartialWorld, Policy } from '../domain/world.ts';
 import { dollars } from '../text/format.ts';
+import { isWorkJob } from './actions.ts';
 import { describePause } from './pauses.ts';
 import { recordOf } from './records.ts';
 
@@ -24,7 +25,7 @@ export function whyNoModel({ policy, local, now }: Omit<PartialWorld, 'remote'>)
 export function budgetLeft(job: Job, { policy, local }: Pick<PartialWorld, 'policy' | 'local'>): number | undefined {
   const left = [];
   if (policy.dailyBudgetUsd > 0) left.push(policy.dailyBudgetUsd - local.spentTodayUsd);
-  if (policy.ticketBudgetUsd > 0 && job.kind !== 'desk') {
+  if (policy.ticketBudgetUsd > 0 && isWorkJob(job)) {
     left.push(policy.ticketBudgetUsd - recordOf(local, job.key).spentUsd);
   }
   return left.length > 0 ? Math.max(LEAST_BUDGET_USD, Math.min(...left)) : undefined;

@@ -1,6 +1,6 @@
 // What a job or a chore asks when it has read its work again. Each question goes through `decide`.
 import type { TicketComment } from '../domain/comment.ts';
-import type { Order, Work, WorkJob } from '../domain/job.ts';
+import type { DeskJob, Work, WorkJob } from '../domain/job.ts';
 import type { PartialWorld } from '../domain/world.ts';
 import { isSameJob } from './actions.ts';
 import { decide } from './decide.ts';
@@ -31,7 +31,7 @@ function nothingToDo(reason: string): Redecision {
 }
 
 /** Why a job that has just started would not be planned now, or null if it would. */
-export function whyNotStart({ id, job }: Order, read: PartialWorld): string | null {
+export function whyNotStart({ id, job }: { id: string; job: WorkJob | DeskJob }, read: PartialWorld): string | null {
   const world = { ...read, local: { ...read.local, running: read.local.running.filter((one) => one.id !== id) } };
   const { step } =
     job.kind === 'desk' ? decideDeskAgain(job.comment, world) : decideAgain(job, world, (item) => asPlanned(item, job));

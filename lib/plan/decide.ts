@@ -1,6 +1,6 @@
 import type { Job, Subject, WorkJob } from '../domain/job.ts';
 import type { Hold, PartialWorld, RunningJob } from '../domain/world.ts';
-import { type Chore, describeAction, subjectOf } from './actions.ts';
+import { type Chore, describeAction, isWorkJob, subjectOf } from './actions.ts';
 import { withinBounds } from './bounds.ts';
 import { handInKey } from './comments.ts';
 import { decidePull } from './decide-pull.ts';
@@ -29,7 +29,7 @@ const READ_ONLY: Job['kind'][] = ['review', 'recheck', 'check'];
  */
 export function decide(item: WorkItem, world: PartialWorld): Decision {
   const decision = item.pull ? decidePull(item, world) : decideTicket(item, world);
-  const running = world.local.running.find(({ job }) => job.kind !== 'desk' && job.key === item.work.key);
+  const running = world.local.running.find(({ job }) => isWorkJob(job) && job.key === item.work.key);
   if (!running) return { ...decision, step: whileIdle(item, decision, world) };
   // GitHub has no way to merge two edits of a body.
   const routineChores = decision.routineChores.filter(
@@ -54,7 +54,7 @@ function holdOn({ item, step }: Decision, { local }: PartialWorld): Hold | null 
 
 /** The job that took a ticket names no pull request. Its own is the open one, or one that was closed while it ran. */
 function isJobOf({ work, pull }: WorkItem, job: Job, startedAt = Infinity): job is WorkJob {
-  if (job.kind === 'desk') return false;
+  if (!isWorkJob(job)) return false;
   if (job.pr === work.pr) return true;
   return job.pr === null && (pull?.state === 'open' || (pull?.closedAt ?? 0) > startedAt);
 }

@@ -17,7 +17,7 @@ export type Stage =
   | 'closed';
 
 /** Which jobs get the free slots first. `redrafted` is a ready pull request that went back to draft. */
-export const RANK = { unfinished: 0, comment: 1, redrafted: 2, draft: 3, newTicket: 4 } as const;
+export const RANK = { unfinished: 0, comment: 1, redrafted: 2, draft: 3, newTicket: 4, proposeRules: 5 } as const;
 
 /** A job that would start if it had a slot. */
 export interface WantedJob {

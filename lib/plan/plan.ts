@@ -12,6 +12,7 @@ import { housekeeping } from './housekeeping.ts';
 import { whyPushBlocked } from './push-blocks.ts';
 import { recordOf } from './records.ts';
 import { DESK_VERSION, refusalOf, refusedGiveUp, standingRefusals, versionOf } from './refused-chores.ts';
+import { proposeRulesStep } from './rule-proposals.ts';
 import { type Slots, slotsOf, whyNoNewTickets } from './slots.ts';
 import { workItemsOf } from './work-items.ts';
 
@@ -77,9 +78,8 @@ export function plan(world: World): Plan {
 }
 
 function fillSlots(decisions: Decision[], slots: Slots, world: World): { jobs: Job[]; refusals: Map<Step, string> } {
-  const queue = decisions
-    .map(({ step }) => step)
-    .filter((step): step is Step & { wanted: WantedJob } => step.wanted !== undefined)
+  const queue = [...decisions.map(({ step }) => step), proposeRulesStep(decisions, world)]
+    .filter((step): step is Step & { wanted: WantedJob } => step?.wanted !== undefined)
     .sort((a, b) => a.wanted.rank - b.wanted.rank || a.wanted.order - b.wanted.order);
   const opened = new Set([
     ...world.remote.pulls.filter((pull) => pull.state === 'open').map((pull) => pull.origin.key),

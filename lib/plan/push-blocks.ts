@@ -4,7 +4,7 @@ import type { BranchRules, Conventions, PushBlock } from '../domain/rules.ts';
 import type { PartialWorld, Policy } from '../domain/world.ts';
 import { digest } from '../text/format.ts';
 import { describePattern, meets } from '../text/patterns.ts';
-import type { Chore } from './actions.ts';
+import { type Chore, isWorkJob } from './actions.ts';
 import { HOUR_MS } from './comments.ts';
 import { PROBES_PAUSED } from './pauses.ts';
 import { isBoardKey } from './queue.ts';
@@ -63,12 +63,12 @@ export function withPushBlock(
 
 /** Why a job waits. Once the time is up one job looks again, and the others wait for what it finds. */
 export function whyPushBlocked(job: Job, starting: Job[], { local, now }: PartialWorld): string | null {
-  if (job.kind === 'desk' || !PUSHING.includes(job.kind)) return null;
+  if (!isWorkJob(job) || !PUSHING.includes(job.kind)) return null;
   const key = pushBlockKey(job);
   const pushBlock = local.pushBlocks[key];
   if (!pushBlock) return null;
   const others = [...starting, ...local.running.flatMap((one) => (one.startedAt >= pushBlock.until ? [one.job] : []))];
-  const isBeingTried = others.some((other) => other.kind !== 'desk' && pushBlockKey(other) === key);
+  const isBeingTried = others.some((other) => isWorkJob(other) && pushBlockKey(other) === key);
   return now < pushBlock.until || isBeingTried ? pushBlock.reason : null;
 }
 

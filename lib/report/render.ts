@@ -61,6 +61,10 @@ export function renderReport(report: Report, style: Style): string {
   const created = report.created.map(
     (one) => `- ${link(text(`${one.label}: ${one.title}`), one.url)} (from #${one.pr})`,
   );
+  const proposed = report.proposedRules.map(({ rule, comments }) =>
+    item('-', text(rule), ...comments.map(({ author, pr, url }) => `- ${link(text(`${author} on #${pr}`), url)}`)),
+  );
+  const adoption = say.describeAdoption(report);
   const names = (entries: Entry[]): string[] => entries.map((entry) => `- ${title(entry)}`);
   return paragraphs(
     style.heading(1, `Morning report: ${text(say.describePeriod(report))}`),
@@ -77,6 +81,8 @@ export function renderReport(report: Report, style: Style): string {
     section('queued', report.queued.map(withReason)),
     section('merged', names(report.merged)),
     section('created', created),
+    section('proposedRules', proposed),
+    adoption && text(adoption),
     section('cost', [say.describeCost(report)]),
   );
 }

@@ -1,10 +1,12 @@
 import type { Config } from '../config/config.ts';
+import type { RuleProposal } from '../domain/corrections.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { Details, PublishedScreenshot } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { Finding } from '../domain/review.ts';
 import type { FiledTicket } from '../domain/ticket.ts';
 import type { World } from '../domain/world.ts';
+import { ownRules } from '../jobs/shared/prompts.ts';
 import type { Services } from '../loop/services.ts';
 import { type Status, statusOf } from '../loop/status.ts';
 import { nameOf } from '../plan/actions.ts';
@@ -12,7 +14,9 @@ import { isReady, NEEDS_PERSON, type Stage } from '../plan/decision.ts';
 import { describeFinding, stands } from '../plan/findings.ts';
 import { historyOf } from '../plan/history.ts';
 import { describePause } from '../plan/pauses.ts';
+import { openProposals } from '../plan/rule-proposals.ts';
 import { screenshotFiles } from '../store/activity.ts';
+import { ruleProposals } from '../store/corrections.ts';
 import { filedSince } from '../store/filed.ts';
 import { jobsSince, type Spend } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
@@ -43,6 +47,9 @@ export interface Report {
   queued: Entry[];
   merged: Entry[];
   created: FiledTicket[];
+  /** Lines that a person may want to add to `rulesFile`. */
+  proposedRules: RuleProposal[];
+  rulesFile: string;
   cost: Spend & { jobs: number; agentMs: number };
 }
 
@@ -61,6 +68,7 @@ export async function morningReport(
     .filter((entry) => isReady(entry) && entry.objections.length === 0)
     .map((entry) => ({ entry, pull: pulls.get(entry.pr) as Pull }));
   const { warnings, ...read } = await readReady(ready, store, connect);
+  const rules = ownRules(config);
 
   return {
     repo,
@@ -86,6 +94,8 @@ export async function morningReport(
     queued: at('queued'),
     merged: at('merged').filter(({ pr }) => (pulls.get(pr)?.closedAt ?? 0) >= since),
     created: filedSince(store, since),
+    proposedRules: openProposals(ruleProposals.read(store)?.proposals ?? [], rules.text, now),
+    rulesFile: rules.file,
     cost: costSince(store, since, now),
   };
 }

@@ -16,6 +16,7 @@ export const HEADINGS = {
   queued: 'Still queued',
   merged: 'Merged',
   created: 'Tickets created',
+  proposedRules: 'Proposed rules',
   cost: 'Cost',
 };
 
@@ -65,11 +66,17 @@ export function describeNoConflicts({ ready, conflicts }: Report): string | null
   return ready.length > 1 && conflicts?.length === 0 ? 'No two of them conflict with each other.' : null;
 }
 
+export function describeAdoption({ proposedRules, rulesFile }: Report): string | null {
+  return proposedRules.length > 0
+    ? `People asked for each of these more than once. To adopt one, add its line to ${rulesFile}`
+    : null;
+}
+
 export function describeCost({ cost }: Report): string {
   const work = `${count(cost.jobs, 'job')} and ${duration(cost.agentMs)} of agents' time`;
   return `${dollars(cost.costUsd)} for ${work} (${thousands(cost.inputTokens)} tokens in, ${thousands(cost.outputTokens)} out).`;
 }
 
-export function describePeriod({ repo, since, now }: Report): string {
+export function describePeriod({ repo, since, now }: Pick<Report, 'repo' | 'since' | 'now'>): string {
   return `${repo}, the last ${duration(now - since)}`;
 }

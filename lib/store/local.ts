@@ -1,6 +1,7 @@
 import type { Local, RunningJob } from '../domain/world.ts';
 import { HOUR_MS } from '../plan/comments.ts';
 import { FRESH_RECORD } from '../plan/records.ts';
+import { tallyCorrections } from './corrections.ts';
 import { doneKeys } from './done.ts';
 import { modelPause, pushBlocks, quota, userPause } from './facts.ts';
 import { type JobRow, jobsSince, runningJobs, spentToday } from './jobs.ts';
@@ -37,6 +38,7 @@ export function readLocal(store: Store, running = unendedJobs(store), folders: s
     pushBlocks: pushBlocks.read(store) ?? {},
     spentTodayUsd: spentToday(store),
     repliedOn: readReplies(store),
+    corrections: tallyCorrections(store),
   };
 }
 

@@ -1,3 +1,4 @@
+import { pruneJobs } from './job-costs.ts';
 import type { Store } from './store.ts';
 
 /** About 25 MB at the usual size of an event, and several busy nights. */
@@ -9,8 +10,9 @@ export function prune(store: Store): void {
   const before = Date.now() - HISTORY_MS;
   store.transaction(() => {
     store.run('DELETE FROM activity WHERE id <= (SELECT max(id) FROM activity) - ?', ACTIVITY_KEPT);
-    store.run('DELETE FROM jobs WHERE ended_at < ?', before);
+    pruneJobs(store, before);
     store.run('DELETE FROM checks WHERE at < ?', before);
+    store.run('DELETE FROM corrections WHERE at < ?', before);
     store.run('DELETE FROM filed WHERE at < ?', before);
     store.run(
       `DELETE FROM records WHERE record ->> 'hold' IS NULL AND record ->> 'lastEndedAt' BETWEEN 1 AND ?`,

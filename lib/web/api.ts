@@ -11,6 +11,7 @@ import { statusOf } from '../loop/status.ts';
 import { followUp, listTasks, startTask } from '../loop/tasks.ts';
 import { morningReport } from '../report/report.ts';
 import { parseSince } from '../report/since.ts';
+import { readStats, STATS_SINCE } from '../report/stats.ts';
 import { screenshotPath } from '../store/screenshots.ts';
 import { earlierEvents, feed } from './feed.ts';
 import { fieldOf, readBody } from './guards.ts';
@@ -48,6 +49,10 @@ export function api(services: Services): Hono<Env> {
   app.get('/report', async (c) => {
     const since = parseSince(c.req.query('since'), Date.now());
     return c.json(await morningReport(config, store, await world(), since, async () => services));
+  });
+  app.get('/stats', async (c) => {
+    const since = parseSince(c.req.query('since') ?? STATS_SINCE, Date.now());
+    return c.json(await readStats(services, await world(), since));
   });
   app.get('/pictures/:file{[0-9a-f]+\\.png}', (c) => {
     const file = screenshotPath(config.stateDir, c.req.param('file'));

@@ -64,7 +64,7 @@ export function world({ policy, machine, local, unreadable, ...remote }: Scene =
     now: NOW,
     policy: { ...POLICY, ...policy },
     machine: { availableBytes: 64 * GB, load: 0, cores: 4, freeDiskBytes: 100 * GB, diskFull: null, ...machine },
-    local: { ...idle, spentTodayUsd: 0, repliedOn: [], ...local },
+    local: { ...idle, spentTodayUsd: 0, repliedOn: [], corrections: { pulls: 0, latestAt: 0, lookedAt: 0 }, ...local },
     remote: { pulls: [], otherPulls: [], bases: [], tickets: [], unanswered: [], skipped: [], warnings: [], ...remote },
     unreadable: unreadable ?? null,
   };

@@ -104,6 +104,9 @@ describe.skipIf(!executablePath)('in a real browser', () => {
     await shows(page.getByRole('region', { name: 'Needs your answer' }), `Which ${MARKUP}?`);
     expect(await page.evaluate('window.ran')).toBeUndefined();
 
+    await page.getByRole('link', { name: 'Stats' }).click();
+    await shows(page.getByRole('region', { name: 'Where the rest stopped' }), 'ENG-1');
+
     await page.getByRole('link', { name: 'Board' }).click();
     await page.getByRole('button', { name: 'Pause all' }).click();
     await page.getByRole('button', { name: 'Resume all' }).waitFor();

@@ -9,6 +9,10 @@ export class History {
     if (!this.#commits.has(sha)) this.#commits.set(sha, { parents, position: this.#commits.size });
   }
 
+  parentsOf(sha: string): string[] {
+    return this.#commits.get(sha)?.parents ?? [];
+  }
+
   contains(tip: string, sha: string): boolean {
     return this.#reachableFrom(tip).has(sha);
   }

@@ -26,6 +26,8 @@ export function commitView(site: Site, sha: string): View {
   return {
     __typename: 'Commit',
     oid: sha,
+    parents: (paging: Paging) =>
+      connection(site.repository.history.parentsOf(sha), paging, (it) => commitView(site, it)),
     statusCheckRollup: () => rollupView(site, sha),
     checkSuites: (paging: Paging) => connection(suitesOf(site, sha), paging, suiteView),
   };

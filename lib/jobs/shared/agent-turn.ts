@@ -117,7 +117,7 @@ async function takeTurn<T>(
   return { ...outcome, status: await mask(outcome.status), denials: await mask(outcome.denials) };
 }
 
-function resultOf<T>(context: JobContext, { job, model }: Turn<T>, { status, denials }: TurnOutcome<T>): T {
+function resultOf<T>(context: JobContext, { access, model }: Turn<T>, { status, denials }: TurnOutcome<T>): T {
   switch (status.kind) {
     case 'result':
       context.journal.recordAnswer(model);
@@ -134,8 +134,8 @@ function resultOf<T>(context: JobContext, { job, model }: Turn<T>, { status, den
     case 'unresumable':
       throw new JobEnd('failed', status.message);
     case 'failed':
-      // The desk is denied most commands by design, and no setting changes that.
-      throw unfinished(status.message, job.kind === 'desk' ? [] : denials);
+      // An agent that only inspects is denied most commands by design, and no setting changes that.
+      throw unfinished(status.message, access === 'inspect' ? [] : denials);
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Job, WorkJob } from '../../domain/job.ts';
+import type { DeskJob, WorkJob } from '../../domain/job.ts';
 import type { TicketDetails } from '../../domain/ticket.ts';
 import type { PartialWorld } from '../../domain/world.ts';
 import type { Thread } from '../../github/thread.ts';
@@ -53,7 +53,7 @@ export async function readChangeAssignment(context: JobContext, job: PullJob): P
 }
 
 /** The probe that planned the job is some seconds old, so `plan` is asked again before anything is spent. */
-export function endUnlessWanted({ id }: JobContext, job: Job, world: PartialWorld): void {
+export function endUnlessWanted({ id }: JobContext, job: WorkJob | DeskJob, world: PartialWorld): void {
   const reason = whyNotStart({ id, job }, world);
   if (reason) throw new JobEnd('cut', `no longer needed: ${reason}`);
 }

@@ -1,5 +1,6 @@
 import type { Quota } from '../../bridge/request.ts';
 import type { Activity } from '../../domain/activity.ts';
+import type { Correction, RuleProposals } from '../../domain/corrections.ts';
 import type { Bound, SavedResult } from '../../domain/job.ts';
 import type { TreeResult } from '../../domain/proof.ts';
 import type { PushBlock } from '../../domain/rules.ts';
@@ -36,6 +37,12 @@ export interface Journal {
   /** What the desk's next session is told of the earlier ones. */
   deskSummary(): string | undefined;
   saveDeskSummary(summary: string): void;
+
+  recordCorrection(correction: Correction): void;
+  /** The recent ones, oldest first. */
+  corrections(): Correction[];
+  ruleProposals(): RuleProposals | undefined;
+  saveRuleProposals(proposals: RuleProposals): void;
 
   /** The result of a check that has run before, by a digest of its tree and its command. */
   checkResult(key: string): TreeResult | undefined;

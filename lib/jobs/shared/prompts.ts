@@ -27,9 +27,14 @@ export function strayPrompts({ home }: Config): string[] {
     .map((name) => `${join(home, OWN_PROMPTS, name)} replaces no prompt. Their names are: ${ours.join(', ')}`);
 }
 
+export function ownRules({ home }: Config): { file: string; text: string } {
+  const file = join(home, 'rules.md');
+  return { file, text: existsSync(file) ? readText(file) : '' };
+}
+
 export function rulesText(config: Config): string {
-  const own = join(config.home, 'rules.md');
-  return paragraphs(promptText(config, 'rules'), existsSync(own) && `# The operator's rules\n\n${readText(own)}`);
+  const { text } = ownRules(config);
+  return paragraphs(promptText(config, 'rules'), text && `# The operator's rules\n\n${text}`);
 }
 
 /** Outside text, between tags that it cannot close: they are named after a hash of the text itself. */

@@ -8,8 +8,10 @@ import { pauseAfterAnswer, pauseAfterRefusal } from '../../plan/pauses.ts';
 import { withPushBlock } from '../../plan/push-blocks.ts';
 import { recordActivity } from '../../store/activity.ts';
 import { checkResult, saveCheckResult } from '../../store/checks.ts';
+import { recentCorrections, recordCorrection, ruleProposals } from '../../store/corrections.ts';
 import { fact, failedServers, modelPause, pushBlocks, quota } from '../../store/facts.ts';
 import { recordFiled } from '../../store/filed.ts';
+import { setModel } from '../../store/job-costs.ts';
 import { addSpend, spentToday, takeInbox } from '../../store/jobs.ts';
 import { releaseLock, takeLock } from '../../store/locks.ts';
 import { prune } from '../../store/prune.ts';
@@ -66,6 +68,11 @@ export function storeJournal(
     deskSummary: () => deskSummary.read(store),
     saveDeskSummary: (summary) => deskSummary.write(store, summary),
 
+    recordCorrection: (correction) => recordCorrection(store, redactAll(correction, redact)),
+    corrections: () => recentCorrections(store),
+    ruleProposals: () => ruleProposals.read(store),
+    saveRuleProposals: (proposals) => ruleProposals.write(store, proposals),
+
     checkResult: (treeKey) => checkResult(store, treeKey),
     saveCheckResult: (treeKey, result) => saveCheckResult(store, treeKey, redactAll(result, redact)),
 
@@ -83,6 +90,7 @@ export function storeJournal(
     recordAnswer: (model) =>
       store.transaction(() => {
         lastAnswer.write(store, Date.now());
+        setModel(store, id, model);
         releaseLock(store, FIRST_CLAIM_LOCK);
         modelPause.write(store, pauseAfterAnswer(modelPause.read(store), model, config.settings, Date.now()));
       }),

@@ -7,11 +7,12 @@ import { Action, clock, Empty, Icon, Problem, RichText } from './components.tsx'
 import { Feed } from './feed.tsx';
 import { Gauges } from './gauges.tsx';
 import { ReportTab } from './report.tsx';
+import { StatsTab } from './stats.tsx';
 import { TasksTab } from './tasks.tsx';
 import { Timeline } from './timeline.tsx';
 import { REFRESH_MS, useApi } from './use-api.ts';
 
-const TABS = { board: 'Board', tasks: 'Tasks', report: 'Report' };
+const TABS = { board: 'Board', tasks: 'Tasks', report: 'Report', stats: 'Stats' };
 /** Long enough to read a sentence twice. */
 const TOAST_MS = 6_000;
 
@@ -49,6 +50,7 @@ export function App(): VNode {
       {tab === 'board' && <BoardTab status={status} />}
       {tab === 'tasks' && <TasksTab status={status} selected={subject} />}
       {tab === 'report' && <ReportTab status={status} />}
+      {tab === 'stats' && <StatsTab />}
       <Toast />
     </div>
   );

@@ -87,3 +87,17 @@ export function Action({ path, icon, label }: { path: string; icon: IconName; la
 export function clock(at: number, timeStyle: 'short' | 'medium' = 'short'): string {
   return new Date(at).toTimeString().slice(0, timeStyle === 'short' ? 5 : 8);
 }
+
+/** Buttons that choose how far back to look. */
+export function Spans(props: { spans: string[]; chosen: string; onChoose(span: string): void }): VNode {
+  const { spans, chosen, onChoose } = props;
+  return (
+    <span class="spans">
+      {spans.map((span) => (
+        <button key={span} type="button" aria-pressed={span === chosen} onClick={() => onChoose(span)}>
+          {span}
+        </button>
+      ))}
+    </span>
+  );
+}

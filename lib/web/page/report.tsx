@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Status } from '../../loop/status.ts';
 import type { Entry, Ready, Report } from '../../report/report.ts';
 import * as say from '../../report/wording.ts';
-import { Empty, Icon, Link, Problem, RichText } from './components.tsx';
+import { Empty, Icon, Link, Problem, RichText, Spans } from './components.tsx';
 import { Screenshot } from './screenshot.tsx';
 import { Links } from './ticket.tsx';
 import { useApi } from './use-api.ts';
@@ -26,13 +26,7 @@ export function ReportTab({ status }: { status: Status }): VNode {
             {error ? 'Try again' : 'The board has moved: refresh'}
           </button>
         )}
-        <span class="spans">
-          {SPANS.map((since) => (
-            <button key={since} type="button" aria-pressed={since === asked.since} onClick={() => ask(since)}>
-              {since}
-            </button>
-          ))}
-        </span>
+        <Spans spans={SPANS} chosen={asked.since} onChoose={ask} />
       </header>
       {error && <Problem text={error.message} />}
       {report && <Sections report={report} />}
@@ -90,6 +84,22 @@ function Sections({ report }: { report: Report }): VNode {
           <p key={label} class="card">
             <Link to={url}>{label}</Link> <bdi>{title}</bdi> <span class="muted">from #{pr}</span>
           </p>
+        ))}
+      </Section>
+      <Section name="proposedRules" note={say.describeAdoption(report)}>
+        {report.proposedRules.map(({ rule, comments }) => (
+          <article key={rule} class="card">
+            <p>
+              <bdi>{rule}</bdi>
+            </p>
+            <p class="links">
+              {comments.map(({ id, author, pr, url }) => (
+                <Link key={id} to={url}>
+                  {author} on #{pr}
+                </Link>
+              ))}
+            </p>
+          </article>
         ))}
       </Section>
       <Section name="cost">

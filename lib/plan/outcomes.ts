@@ -1,0 +1,73 @@
+// How a pull request ended, by what GitHub and its ticket show.
+import type { Comment } from '../domain/comment.ts';
+import type { PostedMarker } from '../domain/marker.ts';
+import type { Pull } from '../domain/pull.ts';
+import type { ClosedPull, Commit } from '../domain/stats.ts';
+import { historyOf } from './history.ts';
+
+const HALTS: Partial<Record<PostedMarker['kind'], string>> = {
+  blocked: 'blocked on a question',
+  disputed: 'in dispute',
+  parked: 'parked',
+  finding: 'answered without a change',
+};
+
+/** `commits` are all of its commits, oldest first. `comments` are those on it and on its ticket. */
+export function outcomeOf(pull: Pull & { closedAt: number }, commits: Commit[], comments: Comment[]): ClosedPull {
+  const { number, origin, url, createdAt, closedAt } = pull;
+  // GitHub's times are whole seconds, so the second in which it closed counts as open.
+  const wasOpen = ({ createdAt }: { createdAt: number }): boolean => createdAt < closedAt + 1_000;
+  const atClose = { ...pull, markers: pull.markers.filter(wasOpen) };
+  const rework = whyReworked(atClose, commits);
+  const isMerged = pull.state === 'merged';
+  return {
+    ...{ pr: number, key: origin.key, label: origin.label, url, createdAt, closedAt },
+    outcome: !isMerged ? 'closed' : rework ? 'reworked' : 'untouched',
+    reason: isMerged ? rework : whereItStopped(atClose),
+    comments: comments.filter((one) => !one.isOurs && one.createdAt >= origin.since - 1_000 && wasOpen(one)).length,
+    readyAt: atClose.markers.find(({ kind }) => kind === 'ready')?.createdAt ?? null,
+  };
+}
+
+/** Our own review, fix pass and repairs are part of the first attempt, and so is an answer to the author's question. */
+function whyReworked(pull: Pull, commits: Commit[]): string | null {
+  if (hasPersonsWork(pull, commits)) return 'a person pushed to it';
+  const versions = pull.markers.filter(({ kind }) => kind === 'work').length;
+  // A fix or a repair has no `from` if a person's comment reached its agent.
+  const wasSteered = pushesOf(pull).some(({ kind, from }) => kind !== 'work' && !from);
+  return versions > 1 || wasSteered ? 'changed after a comment or an edit of the ticket' : null;
+}
+
+/** Commits cannot be told apart by their author, which is often the same person. So our markers name ours. */
+function hasPersonsWork(pull: Pull, commits: Commit[]): boolean {
+  const { markers, head } = pull;
+  const parentsOf = new Map(commits.map(({ sha, parents }) => [sha, parents]));
+  const pushes = pushesOf(pull);
+  const opening = commits.length > 1 ? commits[0]?.sha : undefined;
+  const ours = new Set([opening, ...pushes.map((push) => push.head)]);
+
+  const wasRewritten = pushes.some((push) => !parentsOf.has(push.head));
+  // A push that races with a person's merges their commits in. A merge of the base has one parent outside the branch.
+  const wasJoined = commits.some(({ parents }) => parents.length > 1 && parents.every((sha) => parentsOf.has(sha)));
+  /** Looks back from a commit to the last one that we pushed. "Update branch" only merges the base, and is no work. */
+  const addsWork = (sha: string | undefined): boolean => {
+    const parents = sha === undefined || ours.has(sha) ? undefined : parentsOf.get(sha);
+    return parents !== undefined && (parents.length === 1 || addsWork(parents[0]));
+  };
+  const seenAsHead = [
+    head,
+    ...pushes.map(({ from }) => from),
+    ...markers.map((one) => ('head' in one ? one.head : undefined)),
+  ];
+  return wasRewritten || wasJoined || seenAsHead.some(addsWork);
+}
+
+function pushesOf({ markers }: Pull): PostedMarker<'work' | 'fix' | 'repair'>[] {
+  return markers.filter((one) => one.kind === 'work' || one.kind === 'fix' || one.kind === 'repair');
+}
+
+function whereItStopped(pull: Pull): string {
+  const { halt, worked } = historyOf(pull);
+  if (!pull.isDraft) return 'ready';
+  return (halt && HALTS[halt.kind]) ?? (worked ? 'in draft' : 'before any code');
+}
