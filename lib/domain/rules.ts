@@ -17,10 +17,14 @@ export interface BranchRules {
   forbidsUpdates: boolean;
 }
 
+/** By commitlint's names. */
+export type LintRule = 'subject-case' | 'subject-full-stop' | 'header-max-length' | 'body-max-line-length';
+
 /** How a repository wants its commits and titles, by its linters, its history and its rules. */
 export interface Conventions {
   /** Conventional Commits: `linted` if a linter reads every commit, `customary` if only titles or habit say so. */
   conventional: 'linted' | 'customary' | null;
+  lintRules: LintRule[];
   /** The types that it knows, such as `fix`. */
   types: string[];
   /** The type, and the scope if it needs one, for a commit of our own. */

@@ -2,6 +2,7 @@
 import type { BranchRules, Conventions } from '../domain/rules.ts';
 import { oneLine } from '../text/format.ts';
 import { describePattern } from '../text/patterns.ts';
+import { LINT_RULES, lintRulesOf } from './commitlint.ts';
 
 /** What the base shows of its habits. */
 export interface Sample {
@@ -44,6 +45,7 @@ export function conventionsOf(sample: Sample, base: BranchRules, branch: BranchR
     LINTS_TITLES.test(config) || isHabit(headers.filter(({ type }) => USUAL_TYPES.includes(type)).length);
   return {
     conventional: isLinted ? 'linted' : isCustomary ? 'customary' : null,
+    lintRules: isLinted ? lintRulesOf(config) : [],
     ...typesOf(config, headers),
     signOff:
       WANTS_SIGN_OFF.test(config) ||
@@ -79,9 +81,10 @@ function byFrequency(words: string[]): string[] {
 }
 
 /** What a message must be like, a sentence for each demand. */
-export function demandsOnMessages({ conventional, types, messages }: Conventions): string[] {
+export function demandsOnMessages({ conventional, lintRules, types, messages }: Conventions): string[] {
   return [
     ...(conventional ? [`must follow Conventional Commits, with a type from: ${types.join(', ')}`] : []),
+    ...lintRules.map((name) => LINT_RULES[name].demand),
     ...new Set(messages.map(describePattern)),
   ];
 }

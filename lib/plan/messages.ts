@@ -2,10 +2,9 @@
 import type { Conventions } from '../domain/rules.ts';
 import { hasWord, oneLine } from '../text/format.ts';
 import { meetsAll } from '../text/patterns.ts';
+import { LINE_LIMIT, LINT_RULES } from './commitlint.ts';
 import { CONVENTIONAL_HEADER } from './conventions.ts';
 
-/** The most that commitlint's usual settings allow. */
-const HEADER_LIMIT = 100;
 /** GitHub allows 256 characters. */
 export const TITLE_LIMIT = 250;
 /** The subjects that git writes by itself, which linters skip. */
@@ -20,9 +19,15 @@ export interface Authorship {
 }
 
 /** Whether the repository's linter and rules would take this commit message. */
-export function isAcceptable(message: string, { conventional, messages }: Conventions): boolean {
-  const isLintFree = conventional !== 'linted' || CONVENTIONAL_HEADER.test(message) || SKIPPED_BY_LINTERS.test(message);
-  return isLintFree && meetsAll(message.trimEnd(), messages);
+export function isAcceptable(message: string, conventions: Conventions): boolean {
+  const isLinted = conventions.conventional === 'linted' && !SKIPPED_BY_LINTERS.test(message);
+  return (!isLinted || passesLinter(message, conventions)) && meetsAll(message.trimEnd(), conventions.messages);
+}
+
+function passesLinter(message: string, { types, lintRules }: Conventions): boolean {
+  const [header = '', ...body] = message.split('\n');
+  const [, type = '', , subject = ''] = CONVENTIONAL_HEADER.exec(header) ?? [];
+  return types.includes(type) && lintRules.every((name) => LINT_RULES[name].holds({ header, subject, body }));
 }
 
 /** What we word ourselves follows the habit, even where no linter insists. */
@@ -50,8 +55,7 @@ export function ownMessage(sentence: string, authorship: Authorship, trailer?: s
 /** A pull request's title, from the ticket's or the agent's. A squash makes it a commit's subject. It names the ticket. */
 export function titleFrom(text: string, label: string, conventions: Conventions): string {
   if (hasWord(text, label) && isAcceptable(text, strictly(conventions))) return oneLine(text, TITLE_LIMIT);
-  const room =
-    (conventions.conventional ? HEADER_LIMIT - conventions.prefix.length - 2 : TITLE_LIMIT) - label.length - 3;
+  const room = (conventions.conventional ? LINE_LIMIT - conventions.prefix.length - 2 : TITLE_LIMIT) - label.length - 3;
   const all = wordings(oneLine(text, room), label, conventions).filter((title) => hasWord(title, label));
   // A title cannot hold what a pattern may ask of a message's body, so the first one is better than none.
   return all.find((title) => meetsAll(title, conventions.messages)) ?? (all[0] as string);

@@ -85,11 +85,28 @@ test("an agent's message is held to a linter, but not to a habit or to a format 
 });
 
 test.each([
+  ['subject-case', 'feat: Add hours'],
+  ['subject-full-stop', 'feat: add hours.'],
+  ['header-max-length', `feat: ${'a'.repeat(95)}`],
+  ['body-max-line-length', `feat: add hours\n\n${'a'.repeat(101)}`],
+])("commitlint's %s holds, unless the repository has changed it", (rule, message) => {
+  const changed = { '.commitlintrc': `extends: config-conventional\nrules: { ${rule}: [0] }` };
+  const verdicts = [LINTER, changed].map((files) => isAcceptable(message, learn({ files }).conventions));
+  expect(verdicts).toEqual([false, true]);
+});
+
+test("a linted message needs a type that is listed, or that the repository's history has", () => {
+  const takes = (history: string[]) => isAcceptable('deps: bump', learn({ files: LINTER, history }).conventions);
+  expect([takes([]), takes(['deps: raise'])]).toEqual([false, true]);
+});
+
+test.each([
   [{}, 'Note the hours', 'ENG-7: Note the hours'],
   [{}, 'ENG-7: Note the hours', 'ENG-7: Note the hours'],
   [{ files: LINTER }, 'docs: note the opening hours', 'docs: note the opening hours (ENG-7)'],
   [{ files: LINTER }, 'Fix: API fails.', 'fix: api fails (ENG-7)'],
   [{ files: LINTER }, 'Checkout: crash', 'chore: checkout: crash (ENG-7)'],
+  [{ files: LINTER }, 'feat(ENG-7): Hours.', 'feat(ENG-7): hours'],
   [{ files: LINTER }, 'feat(ENG-7): hours', 'feat(ENG-7): hours'],
   [{ patterns: [regex('^\\[ENG-')] }, 'Note the hours', '[ENG-7] Note the hours'],
 ])('the title under %j for "%s"', (repository, text, title) => {
