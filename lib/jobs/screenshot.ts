@@ -1,4 +1,4 @@
-import { messageOf } from '../domain/errors.ts';
+import { messageOf, PushRefused } from '../domain/errors.ts';
 import type { PublishedScreenshot } from '../domain/marker.ts';
 import type { View } from '../domain/view.ts';
 import { AppError } from '../screenshots/app.ts';
@@ -10,6 +10,7 @@ import { type Assignment, type PullJob, prepareWorktree, readAssignment } from '
 import { type JobContext, produceOnce } from './shared/context.ts';
 import { ownCommit } from './shared/conventions.ts';
 import { planBranch } from './shared/new-branch.ts';
+import { parkRefused } from './shared/refused-push.ts';
 
 export const HOME_VIEW: View = { path: '/', caption: 'The first page' };
 
@@ -34,9 +35,20 @@ export async function screenshot(context: JobContext, job: PullJob): Promise<voi
     const text = paragraphs(`**The screenshot of ${shortSha(value.head)} failed.**`, fenced(value.problem));
     return github.postMarker(job.pr, { ...marker, failed: true }, text);
   }
+  try {
+    const screenshots = await publish(context, job, value.pairs);
+    const text = `**Screenshots of ${shortSha(value.head)}** are in the description.`;
+    await github.postMarker(job.pr, { ...marker, details: { screenshots } }, text);
+  } catch (error) {
+    if (!(error instanceof PushRefused)) throw error;
+    await parkRefused(context, job.pr, id, error.reason);
+  }
+}
+
+async function publish(context: JobContext, job: PullJob, pairs: Pair[]): Promise<PublishedScreenshot[]> {
   const tables: string[] = [];
   const screenshots: PublishedScreenshot[] = [];
-  for (const { view, ...files } of value.pairs) {
+  for (const { view, ...files } of pairs) {
     const after = {
       caption: `After: ${view.caption}`,
       file: files.after,
@@ -48,9 +60,8 @@ export async function screenshot(context: JobContext, job: PullJob): Promise<voi
     tables.push(sideBySide(view, before, after));
     screenshots.push(...(before ? [before] : []), after);
   }
-  await github.editSections(job.pr, () => ({ screenshots: paragraphs('## Screenshots', ...tables) }));
-  const text = `**Screenshots of ${shortSha(value.head)}** are in the description.`;
-  await github.postMarker(job.pr, { ...marker, details: { screenshots } }, text);
+  await context.github.editSections(job.pr, () => ({ screenshots: paragraphs('## Screenshots', ...tables) }));
+  return screenshots;
 }
 
 async function takeBeforeAndAfter(context: JobContext, { worktree, tip: head, history }: Assignment): Promise<Attempt> {

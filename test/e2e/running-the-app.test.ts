@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ruleset } from '../../demo/github/rules.ts';
 import { bash, call } from '../../demo/model/moves.ts';
 import { blocksOf, partOf, ticketOf } from '../../demo/script/reading.ts';
 import { blocked, commit, done } from '../../demo/script/results.ts';
@@ -124,4 +125,17 @@ test('screenshots go stale when a visible file changes, and only then', async ()
 
   expect([restyled.isDraft, documented.isDraft]).toEqual([true, false]);
   expect(restyled.body).toContain('- [ ] **screenshot**');
+});
+
+test.skipIf(!browser)('a refused push of a screenshot parks at once, in the words of GitHub', async () => {
+  const stage = await night({ settings: { LO_BROWSER: browser, LO_APP_COMMAND: 'node server.js' } });
+  const { github } = stage;
+  github.uploadsRefused = true;
+  const parameters = { restricted_file_paths: ['**/*.png'] };
+  github.rulesets.push(ruleset([{ type: 'file_path_restriction', parameters }], ['~ALL']));
+  const pull = seedVisible(stage, 'Gold', { 'public/style.css': 'h1 { color: gold }' });
+  await stage.start();
+  await stage.atRest();
+  expect([marksOn(pull).slice(2), github.refusedPushes.length]).toEqual([['parked'], 1]);
+  expect(pull.comments.at(-1)?.body).toContain('File path is restricted');
 });

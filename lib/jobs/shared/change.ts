@@ -6,7 +6,7 @@ import { wasHandedComment } from '../../plan/comments.ts';
 import { decideAgain, whyStop } from '../../plan/decide-again.ts';
 import { mayBeSteered } from '../../plan/history.ts';
 import { cureOf } from '../../plan/push-blocks.ts';
-import { fenced, paragraphs, prose } from '../../text/markdown.ts';
+import { paragraphs, prose } from '../../text/markdown.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
 import type { ChangeAssignment } from './assignment.ts';
 import { type JobContext, JobEnd, produceOnce } from './context.ts';
@@ -14,6 +14,7 @@ import { finishCommits, pushBlocked } from './conventions.ts';
 import { acceptResult, correctRefused, type Expectation, scanAndCheck, type Unpushed } from './corrections.ts';
 import { deniedNote } from './denials.ts';
 import { detailsOf, renderDescription, updateDescription } from './description.ts';
+import { parkRefused } from './refused-push.ts';
 import { rereadPull } from './reread.ts';
 import type { ChangeResult } from './results.ts';
 import { setTitle } from './title.ts';
@@ -62,7 +63,9 @@ async function deliver<T extends ChangeResult>(
   await setTitle(context, assignment, result);
   const head = await push(context, assignment, scanned);
   if (head instanceof PushRefused) {
-    if (cureOf(head.reason) !== 'work') return giveUp(context, assignment, id, head.reason);
+    const cure = cureOf(head.reason);
+    if (cure === 'wait') throw pushBlocked(context, job, 'the pull request is in a merge queue', false);
+    if (cure !== 'work') return parkRefused(context, job.pr, id, head.reason);
     const corrected = await correctRefused(context, assignment, change, { ...saved, value: unpushed }, head.reason);
     return deliver(context, assignment, change, corrected);
   }
@@ -113,15 +116,6 @@ async function push(
   }
   journal.dropResult();
   throw new JobEnd('cut', "a person's push conflicts with the agent's work, which the agent will resolve");
-}
-
-/** After a refusal that no change of the work would mend. The commits stay in the worktree. */
-async function giveUp(context: JobContext, { job }: ChangeAssignment, id: string, reason: string): Promise<void> {
-  if (cureOf(reason) === 'wait') throw pushBlocked(context, job, 'the pull request is in a merge queue', false);
-  const problem = 'GitHub refused the push, for a reason that no change of the work can mend.';
-  const details = { question: paragraphs(problem, reason) };
-  const text = paragraphs('**Parked.** Comment to try again.', problem, fenced(reason));
-  await context.github.postMarker(job.pr, { kind: 'parked', job: id, acks: [], details }, text);
 }
 
 /** A question, or the answer to a ticket that only asked one. Nothing is pushed, and the worktree keeps what it has. */
