@@ -2,7 +2,7 @@ import type { Alarm } from './lib/loop/alarm.ts';
 import { DiskWatch } from './lib/loop/disk-watch.ts';
 import { type Log, withoutRepeats } from './lib/loop/log.ts';
 import { observe } from './lib/loop/observe.ts';
-import { afterFailedProbe, assertRecovered, recover, skipEarlierAlerts } from './lib/loop/recover.ts';
+import { afterFailedProbe, assertRecovered, recover, skipEarlierChores } from './lib/loop/recover.ts';
 import type { Services } from './lib/loop/services.ts';
 import type { Watchdog } from './lib/loop/watchdog.ts';
 import { plan } from './lib/plan/plan.ts';
@@ -13,7 +13,7 @@ import { withLock } from './lib/store/locks.ts';
 import { type ActionResult, tick } from './tick.ts';
 
 /** After one of these there is a next step at once. Jobs are not listed: a worker wakes the gate when it exits. */
-const HAS_NEXT_STEP = ['promote', 'redraft', 'park', 'give-up', 'dispute', 'waive', 'resume', 'see'];
+const HAS_NEXT_STEP = ['promote', 'redraft', 'park', 'give-up', 'dispute', 'waive', 'resume', 'see', 'close'];
 /** Stops a busy loop when a chore reports success but changes nothing. */
 const MAX_IMMEDIATE_PROBES = 5;
 
@@ -57,7 +57,7 @@ export function probe(
     assertRecovered(store);
     const { now, unreadable } = world;
     savedReadings.write(store, readings);
-    skipEarlierAlerts(store, world);
+    skipEarlierChores(store, world);
     for (const warning of world.remote.warnings) log(warning);
 
     const next = plan(world);

@@ -54,10 +54,10 @@ export async function openStage(
   const github = await startGitHub({ dir, ...repository });
   const [linear, model] = await Promise.all([startLinear(), startModel(script)]);
   github.ci = runsTests(github);
-  const person = (name: string, permission: GitHubUser['permission']): Person => ({
-    github: github.addUser({ login: name.toLowerCase(), permission }),
-    linear: linear.addUser({ name }),
-  });
+  const person = (name: string, permission: GitHubUser['permission']): Person => {
+    const user = github.addUser({ login: name.toLowerCase(), permission });
+    return { github: user, linear: Object.assign(linear.addUser({ name }), { gitHubUserId: String(user.id) }) };
+  };
   const owner = person('Robin', 'admin');
   const variables: Variables = {
     LINEAR_API_KEY: owner.linear.key,

@@ -1,6 +1,7 @@
 import { hunkUpTo } from './diff.ts';
 import type { Comment, LineComment, Pull, Review, User } from './records.ts';
 import { checkLength, Refusal } from './refusal.ts';
+import { endReviewRequest } from './review-requests.ts';
 import type { Site } from './site.ts';
 import { now } from './time.ts';
 
@@ -47,6 +48,7 @@ export function addReview(site: Site, pull: Pull, user: User, options: NewReview
   });
   if (!pending) {
     checkVerdict(pull, review, lineComments.length);
+    endReviewRequest(pull, user);
     pull.updatedAt = now();
   }
   pull.reviews.push(review);
@@ -60,6 +62,7 @@ export function submitReview(pull: Pull, review: Review, { state = review.state,
   checkLength(body);
   const commentCount = pull.lineComments.filter((comment) => comment.review === review).length;
   checkVerdict(pull, { ...review, state, body }, commentCount);
+  endReviewRequest(pull, review.user);
   pull.updatedAt = now();
   Object.assign(review, { state, body, submittedAt: pull.updatedAt });
 }

@@ -6,8 +6,9 @@ import { addRepository } from './git/hosted.ts';
 import { storeInLfs } from './git/lfs.ts';
 import { addLabel, edit, ejectFromQueue, findPull, removeLabel, setBase, setDraft, setState } from './pulls.ts';
 import { type CommitOptions, commit, merge } from './pushes.ts';
-import type { Check, Comment, LineComment, Pull, Review, Status, User } from './records.ts';
+import type { Check, Comment, LineComment, Pull, Review, Reviewer, Status, User } from './records.ts';
 import { attach } from './rest/downloads.ts';
+import { removeReviewRequest } from './review-requests.ts';
 import { openPulls, type PullOptions } from './seed.ts';
 import type { OtherRepository, Site } from './site.ts';
 import { addUser, type NewUser } from './users.ts';
@@ -35,6 +36,8 @@ export interface Controls {
   label(pull: Pull, user: User, name: string): void;
   unlabel(pull: Pull, user: User, name: string): void;
   closePull(pull: Pull, user: User): void;
+  reopenPull(pull: Pull, user: User): void;
+  removeReviewRequest(pull: Pull, user: User, reviewer: Reviewer): void;
   /** Returns the base's new commit. */
   merge(pull: Pull, user: User, method?: 'merge' | 'squash'): string;
 
@@ -70,6 +73,8 @@ export function controlsOf(site: Site): Controls {
     label: addLabel,
     unlabel: removeLabel,
     closePull: (pull, user) => setState(site, pull, user, 'closed'),
+    reopenPull: (pull, user) => setState(site, pull, user, 'open'),
+    removeReviewRequest,
     merge: (pull, user, method) => merge(site, pull, user, method),
 
     attach: (bytes, contentType) => attach(site, bytes, contentType),

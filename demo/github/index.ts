@@ -72,6 +72,8 @@ function emptySite({ repo, base }: GitHubOptions, repository: BareRepository): O
     otherRepositories: new Map(),
     isOverLfsBudget: false,
     users: [],
+    teams: [],
+    codeOwners: [],
     pulls: [],
     checks: [],
     suites: [],

@@ -1,6 +1,7 @@
 import { startPullCi } from './ci.ts';
 import type { Pull, TimelineEvent, User } from './records.ts';
 import { checkLength, found, Refusal } from './refusal.ts';
+import { requestCodeOwners } from './review-requests.ts';
 import { ownerOf, type Site } from './site.ts';
 import { now } from './time.ts';
 import { requireWrite } from './users.ts';
@@ -41,6 +42,7 @@ export function createPull(site: Site, user: User, fields: NewPull): Pull {
     labels: [],
     comments: [],
     reviews: [],
+    requestedReviewers: [],
     lineComments: [],
     events: [],
   };
@@ -60,7 +62,9 @@ export function setDraft(site: Site, pull: Pull, user: User, isDraft: boolean): 
   if (pull.isDraft === isDraft) return;
   pull.isDraft = isDraft;
   record(pull, { type: isDraft ? 'ConvertToDraftEvent' : 'ReadyForReviewEvent', actor: user });
-  if (!isDraft) startPullCi(site, pull);
+  if (isDraft) return;
+  requestCodeOwners(site, pull, user);
+  startPullCi(site, pull);
 }
 
 /** It starts no CI: the checks that ran against the old base stay as they are. */
@@ -84,7 +88,8 @@ export function setState(site: Site, pull: Pull, user: User, state: 'open' | 'cl
   if (state === 'closed') {
     finish(pull, state);
   } else {
-    Object.assign(pull, tipsToOpen(site, pull), { state, closedAt: null, updatedAt: now() });
+    Object.assign(pull, tipsToOpen(site, pull), { state, closedAt: null });
+    record(pull, { type: 'ReopenedEvent', actor: user });
     startPullCi(site, pull);
   }
 }

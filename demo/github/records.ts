@@ -15,6 +15,13 @@ export interface User {
   quota: { core: number; graphql: number; resetAt: number };
 }
 
+/** A team of the organisation, with access to the repository. */
+export interface Team {
+  slug: string;
+}
+
+export type Reviewer = User | Team;
+
 export interface Comment {
   id: number;
   /** Null once the account is deleted. */
@@ -52,11 +59,15 @@ export interface TimelineEvent {
     | 'LabeledEvent'
     | 'UnlabeledEvent'
     | 'BaseRefChangedEvent'
-    | 'RemovedFromMergeQueueEvent';
+    | 'RemovedFromMergeQueueEvent'
+    | 'ReopenedEvent'
+    | 'ReviewRequestedEvent'
+    | 'ReviewRequestRemovedEvent';
   actor: User | null;
   createdAt: string;
   label?: string;
   reason?: string;
+  reviewer?: Reviewer;
 }
 
 export interface Pull {
@@ -85,6 +96,7 @@ export interface Pull {
   labels: string[];
   comments: Comment[];
   reviews: Review[];
+  requestedReviewers: Reviewer[];
   lineComments: LineComment[];
   events: TimelineEvent[];
 }

@@ -1,6 +1,6 @@
 import type { BareRepository } from './git/repository.ts';
 import type { Files } from './git/write-commits.ts';
-import type { Check, CiHook, Pull, Push, Status, Suite, Upload, User } from './records.ts';
+import type { Check, CiHook, Pull, Push, Reviewer, Status, Suite, Team, Upload, User } from './records.ts';
 import type { Rules } from './rules.ts';
 
 export const REPOSITORY_ID = 4242;
@@ -22,6 +22,9 @@ export interface Site extends Rules {
   otherRepositories: Map<string, OtherRepository>;
   isOverLfsBudget: boolean;
   users: User[];
+  teams: Team[];
+  /** They own every file. */
+  codeOwners: Reviewer[];
   pulls: Pull[];
   checks: Check[];
   suites: Suite[];

@@ -48,7 +48,7 @@ export function addUser(workspace: Workspace, seed: UserSeed): User {
   const { name, active = true, guest = false, app = false } = seed;
   const { displayName = slug(name.split(' ')[0] ?? name), email = `${displayName}@example.com` } = seed;
   const key = `lin_api_${randomBytes(20).toString('hex')}`;
-  const user = { ...newEntity(workspace), name, displayName, email, active, guest, app, key };
+  const user = { ...newEntity(workspace), name, displayName, email, active, guest, app, key, gitHubUserId: null };
   workspace.users.push(user);
   return user;
 }

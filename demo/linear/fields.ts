@@ -60,7 +60,7 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
     projectStatuses: (_, { workspace }) => workspace.projectStatuses,
   },
   User: {
-    ...stored(`${ENTITY} name displayName email active guest app`),
+    ...stored(`${ENTITY} name displayName email active guest app gitHubUserId`),
     isMe: (user: User, { viewer }) => user === viewer,
     organization: (_, { workspace }) => workspace.organization,
   },

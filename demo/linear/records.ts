@@ -15,6 +15,8 @@ export interface User extends Entity {
   active: boolean;
   guest: boolean;
   app: boolean;
+  /** Null until the user connects a GitHub account. */
+  gitHubUserId: string | null;
   /** The API key with which this user signs in. */
   key: string;
 }

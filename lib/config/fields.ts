@@ -91,6 +91,10 @@ export function wordList(pattern: RegExp, must: string): FieldType<string[]> {
   return parsedWith(split, z.array(z.string().check(z.regex(pattern))), `a list of ${must}`);
 }
 
+export function orOff<T>({ schema, must }: FieldType<T>): FieldType<T | 'off'> {
+  return { schema: z.union([oneOf('off').schema, schema]), must: `${must}, or off` };
+}
+
 export function readField<T>(name: string, { schema, must, fallback }: Field<T>, given: string | undefined): T {
   const value = given ?? fallback;
   if (value === undefined) return undefined as T;

@@ -33,6 +33,7 @@ export const FIELDS = {
   LO_LINEAR_USERS: withDefault(is.list, ''),
   LO_FEEDBACK_LOGINS: withDefault(is.wordList(/^@?[\w-]+(\[bot\])?$/, 'GitHub logins'), ''),
   LO_FEEDBACK_SINCE: optional(is.date),
+  LO_REVIEWERS: withDefault(is.orOff(is.wordList(/^@?[\w-]+(\/[\w.-]+)?$/, 'GitHub logins and org/team names')), ''),
   LO_REPLIES_PER_HOUR: withDefault(is.integer(1, 1000), '20'),
   LO_DESK_TOKENS: withDefault(is.integer(1, 10 * MILLION), '120000'),
 

@@ -14,6 +14,8 @@ export interface UnansweredComment extends Comment {
   place: 'conversation' | 'review' | 'line' | 'label' | 'ticket-comment' | 'ticket-text' | 'chat';
   /** The body was longer than COMMENT_READ_LIMIT. */
   cut: boolean;
+  /** Of a line comment, whose body starts with the code that it is about. */
+  ownWords?: string;
   url: string | null;
   /** What a reaction is attached to. */
   target: string;
@@ -37,3 +39,6 @@ export interface SkippedComment {
   author: string;
   why: string;
 }
+
+/** 👀 promises an answer. 👍 is one. */
+export type Reaction = 'seen' | 'acknowledged';

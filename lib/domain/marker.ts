@@ -23,6 +23,8 @@ export interface Details {
   /** In place of `review` and `responses`, from a release whose reviews had no verdict. */
   findings?: string[];
   left?: string[];
+  /** The start of the author's account of the change. */
+  solution?: string;
   decisions?: string[];
   screenshots?: PublishedScreenshot[];
   /** What a person must read or answer before the work goes on. */
@@ -93,7 +95,8 @@ export type Marker = {
   | { kind: 'finding' } // the ticket asked a question, and the answer is the whole product
   | { kind: 'blocked' }
   | { kind: 'parked'; acks: string[] }
-  | { kind: 'ready'; head: string; draftToggles: number }
+  | { kind: 'closed' } // an empty draft, whose ticket was cancelled
+  | { kind: 'ready'; head: string; draftToggles: number; handover?: boolean }
   | { kind: 'draft'; head: string; draftToggles: number; cause: RedraftCause }
 );
 

@@ -46,6 +46,15 @@ export interface ReviewThread {
   latest: string[];
 }
 
+/** Who was asked to review a pull request. A name is a login or `organisation/team`, in lower case. */
+export interface ReviewRequests {
+  author: string;
+  /** Those who have not reviewed since. */
+  pending: string[];
+  /** Oldest first. `ready` is a move out of draft. */
+  events: { kind: 'ready' | 'asked' | 'removed'; reviewer: string | null }[];
+}
+
 /** One of our pull requests. */
 export interface Pull {
   /** owner/name */
@@ -73,6 +82,7 @@ export interface Pull {
   commits: string[];
   createdAt: number;
   closedAt: number | null;
+  wasReopened?: boolean;
   mergeable: 'yes' | 'no' | 'unknown';
   checks: Check[] | 'forbidden';
   /** By the rules of its base. */
@@ -85,6 +95,8 @@ export interface Pull {
   markers: PostedMarker[];
   unanswered: UnansweredComment[];
   skipped: SkippedComment[];
+  /** The approvals that have no text, by people who may steer. */
+  approvals?: UnansweredComment[];
   threads?: ReviewThread[];
   /** The digest of the checklist that its body shows. */
   checklist: string | null;

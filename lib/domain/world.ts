@@ -52,6 +52,8 @@ export interface Policy {
   usageCeiling: number;
   pollMs: number;
   notifies: boolean;
+  /** LO_REVIEWERS. With none listed, the ticket's assignee is asked. */
+  reviewers?: string[] | 'off';
 }
 
 export interface Machine {

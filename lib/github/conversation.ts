@@ -87,10 +87,21 @@ function threadsOf(theirs: RawComment[]): ReviewThread[] {
   return [...threads.values()];
 }
 
-function toComment(raw: RawComment): UnansweredComment {
+export function toComment(raw: RawComment): UnansweredComment {
   const { place, url, target, thread, createdAt, context } = raw;
   const { body, cut } = limitBody(raw.body);
   const author = raw.author?.login ?? 'ghost';
   const text = context ? `${context}\n\n${body}` : body;
-  return { id: idOf(raw), place, url, target, thread, createdAt, author, cut, body: text };
+  return {
+    id: idOf(raw),
+    place,
+    url,
+    target,
+    thread,
+    createdAt,
+    author,
+    cut,
+    body: text,
+    ...(context && { ownWords: body }),
+  };
 }

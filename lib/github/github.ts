@@ -1,8 +1,8 @@
 import { redactAll } from '../config/secrets.ts';
-import type { Comment, UnansweredComment } from '../domain/comment.ts';
+import type { Comment, Reaction, UnansweredComment } from '../domain/comment.ts';
 import { ServiceError } from '../domain/errors.ts';
 import type { Marker, PostedMarker } from '../domain/marker.ts';
-import type { Check, Pull, ReviewThread } from '../domain/pull.ts';
+import type { Check, Pull, ReviewRequests, ReviewThread } from '../domain/pull.ts';
 import type { BranchRules } from '../domain/rules.ts';
 import type { Commit } from '../domain/stats.ts';
 import type { Remote } from '../domain/world.ts';
@@ -22,11 +22,14 @@ import { isSameMarker, renderMarker } from './markers.ts';
 import { type GitHubReading, listClosed, probeGitHub } from './probe.ts';
 import { type RerunAnswer, rerunOnce } from './reruns.ts';
 import { resolveThread } from './review-threads.ts';
+import { loginOf, readReviewRequests, requestReview } from './reviewers.ts';
 import { type HeadNode, headOf, REDO_LABEL, readThread, type Thread } from './thread.ts';
 import { isOurTitle, withTitleNote } from './title.ts';
 
 /** GitHub refuses 65,536 characters. This counts the marker too, and leaves room for a footer. */
 const COMMENT_LIMIT = 60_000;
+
+const REACTIONS: Record<Reaction, string> = { seen: 'EYES', acknowledged: 'THUMBS_UP' };
 
 type ReplyTarget = Pick<UnansweredComment, 'place' | 'thread' | 'url'>;
 
@@ -209,10 +212,28 @@ export class GitHub {
     return { head: headOf(data.toggle.pullRequest) };
   }
 
-  async react({ target }: UnansweredComment): Promise<void> {
-    const mutation =
-      'mutation React($id: ID!) { addReaction(input: { subjectId: $id, content: EYES }) { clientMutationId } }';
-    await graphql(this.#connection.octokit, mutation, { id: target });
+  async react({ target }: UnansweredComment, reaction: Reaction = 'seen'): Promise<void> {
+    const mutation = `mutation React($id: ID!, $content: ReactionContent!) {
+      addReaction(input: { subjectId: $id, content: $content }) { clientMutationId }
+    }`;
+    await graphql(this.#connection.octokit, mutation, { id: target, content: REACTIONS[reaction] });
+  }
+
+  async close(number: number): Promise<void> {
+    await this.#rest.pulls.update({ ...this.#repo, pull_number: number, state: 'closed' });
+  }
+
+  readReviewRequests(number: number): Promise<ReviewRequests> {
+    return readReviewRequests(this.#connection, number);
+  }
+
+  /** Repeating it may notify the reviewer again, so `readReviewRequests` comes first. */
+  requestReview(number: number, reviewer: string): Promise<void> {
+    return requestReview(this.#connection, number, reviewer);
+  }
+
+  loginOf(accountId: number): Promise<string | null> {
+    return loginOf(this.#connection, accountId);
   }
 
   resolveThread(number: number, thread: ReviewThread): Promise<void> {

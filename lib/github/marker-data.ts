@@ -42,6 +42,7 @@ export const DETAILS: z.ZodType<Details> = z.object({
   waivedBy: text.optional(),
   findings: texts,
   left: texts,
+  solution: text.optional(),
   decisions: texts,
   screenshots: z.array(z.object({ caption: text, url: text, file: text.nullable() })).optional(),
   question: text.optional(),

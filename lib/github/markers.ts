@@ -111,13 +111,14 @@ function toMarker(fields: Fields): Marker | null {
     case 'waived':
     case 'edited':
     case 'blocked':
+    case 'closed':
       return { kind, ...common };
     case 'resolved':
       return { kind, ...common, comments: fields.get('comment') ?? [] };
     case 'parked':
       return { kind, ...common, acks };
     case 'ready':
-      return { kind, ...common, head, draftToggles };
+      return { kind, ...common, head, draftToggles, handover: fields.has('handover') };
     case 'draft':
       return { kind, ...common, head, draftToggles, cause: one('cause') as RedraftCause };
     default:

@@ -1,11 +1,11 @@
-import type { Comment } from '../domain/comment.ts';
+import type { Comment, UnansweredComment } from '../domain/comment.ts';
 import type { Pull } from '../domain/pull.ts';
 import { digest, sliced } from '../text/format.ts';
 import { shownChecklist } from './checklist.ts';
 import { CHECKS, type CheckedCommit, readChecks } from './checks.ts';
 import { graphql } from './client.ts';
 import { type Connection, fullName, restRepo } from './connection.ts';
-import { type RawComment, readConversation } from './conversation.ts';
+import { type RawComment, readConversation, toComment } from './conversation.ts';
 import { withFormat1Details } from './format-1.ts';
 import { readOrigin } from './markers.ts';
 import { allPages, PAGE_INFO, type Page } from './pages.ts';
@@ -20,7 +20,7 @@ const MERGEABLE: Record<string, Pull['mergeable']> = { MERGEABLE: 'yes', CONFLIC
 const HUNK_LINES = 6;
 
 const COMMENT = 'id fullDatabaseId body url createdAt author { __typename login }';
-const EVENTS = `itemTypes: [READY_FOR_REVIEW_EVENT, CONVERT_TO_DRAFT_EVENT, LABELED_EVENT, BASE_REF_CHANGED_EVENT,
+const EVENTS = `itemTypes: [READY_FOR_REVIEW_EVENT, CONVERT_TO_DRAFT_EVENT, LABELED_EVENT, REOPENED_EVENT, BASE_REF_CHANGED_EVENT,
   REMOVED_FROM_MERGE_QUEUE_EVENT]`;
 const TOGGLES = ['ReadyForReviewEvent', 'ConvertToDraftEvent'];
 
@@ -163,6 +163,7 @@ export async function readThread(github: Connection, number: number): Promise<Th
     markers: withFormat1Details(conversation.markers, body),
     unanswered: conversation.unanswered,
     skipped: conversation.skipped,
+    approvals: await wordlessApprovals(github, reviews),
     threads: conversation.threads,
     nodeId: node.id,
     url: node.url,
@@ -175,6 +176,7 @@ export async function readThread(github: Connection, number: number): Promise<Th
     commits: node.commits.nodes.map(({ commit }) => commit.oid),
     createdAt: Date.parse(node.createdAt),
     closedAt: node.state !== 'OPEN' && node.closedAt ? Date.parse(node.closedAt) : null,
+    wasReopened: last('ReopenedEvent') !== undefined,
     mergeable: mergeableOf(node),
     checks: isForbidden ? 'forbidden' : checks,
     requiredChecks: requiredChecksOf(node.baseRef),
@@ -196,6 +198,15 @@ async function bySteerers(
   for (const node of nodes) {
     const { author, createdAt } = toRawComment(node as CommentNode, 'review');
     if (author && !(await whyNotSteer(github, author))) kept.push({ by: author.login, at: createdAt });
+  }
+  return kept;
+}
+
+async function wordlessApprovals(github: Connection, reviews: CommentNode[]): Promise<UnansweredComment[]> {
+  const kept = [];
+  for (const review of reviews.filter(({ state, body }) => state === 'APPROVED' && body.trim() === '')) {
+    const raw = toRawComment({ ...review, body: '' }, 'review');
+    if (!(await whyNotSteer(github, raw.author))) kept.push(toComment(raw));
   }
   return kept;
 }

@@ -1,4 +1,4 @@
-import type { UnansweredComment } from '../domain/comment.ts';
+import type { Reaction, UnansweredComment } from '../domain/comment.ts';
 import { ServiceError } from '../domain/errors.ts';
 import type { Marker } from '../domain/marker.ts';
 import { renderChecklist } from '../github/checklist.ts';
@@ -15,7 +15,7 @@ import { trackerOf } from '../trackers/tracker.ts';
 import { askAboutEdit, dispute, giveUp, park, promote, redraft, release, waive } from './final-chores.ts';
 import { notify } from './notify.ts';
 import { rerun } from './rerun.ts';
-import { resolveThreads } from './review-chores.ts';
+import { askReviews, closeDraft, resolveThreads, tellTicket } from './review-chores.ts';
 import type { Services } from './services.ts';
 
 /** `version` is the state of the chore's work, if it belongs to any. A refusal is recorded with it. */
@@ -44,6 +44,8 @@ async function perform(services: Services, chore: Chore): Promise<void> {
   switch (chore.kind) {
     case 'see':
       return see(services, chore.key, chore.comment);
+    case 'acknowledge':
+      return react(services, chore.comment, 'acknowledged');
     case 'hand-in': {
       const comment = block('comment', services.redact(commentText(chore.comment)));
       return runner.send(chore.jobId, paragraphs(promptText(config, 'hand-in'), comment));
@@ -66,6 +68,12 @@ async function perform(services: Services, chore: Chore): Promise<void> {
       return askAboutEdit(services, chore);
     case 'resolve-threads':
       return resolveThreads(services, chore);
+    case 'ask-reviews':
+      return askReviews(services, chore);
+    case 'tell-ticket':
+      return tellTicket(services, chore);
+    case 'close':
+      return closeDraft(services, chore);
     case 'give-up':
       return giveUp(services, chore);
     case 'release':
@@ -84,11 +92,17 @@ async function perform(services: Services, chore: Chore): Promise<void> {
 }
 
 /** `key` is whoever will answer. For the desk, the comment's own ticket gets a fresh start too. */
-async function see({ store, github, trackers }: Services, key: string, comment: UnansweredComment): Promise<void> {
+async function see(services: Services, key: string, comment: UnansweredComment): Promise<void> {
   for (const one of new Set([key, isOnTicket(comment) ? comment.key : key])) {
-    updateRecord(store, one, (record) => afterComment(record, comment));
+    updateRecord(services.store, one, (record) => afterComment(record, comment));
   }
-  await (isOnTicket(comment) ? trackerOf(trackers, comment.key).react(comment) : github.react(comment));
+  await react(services, comment, 'seen');
+}
+
+function react({ github, trackers }: Services, comment: UnansweredComment, reaction: Reaction): Promise<void> {
+  return isOnTicket(comment)
+    ? trackerOf(trackers, comment.key).react(comment, reaction)
+    : github.react(comment, reaction);
 }
 
 async function resume({ github, store }: Services, key: string, pr: number): Promise<void> {

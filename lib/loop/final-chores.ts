@@ -63,7 +63,7 @@ export async function promote(services: Services, planned: ChoreOf<'promote'>): 
     ? `Note its CI: ${plain(ciCaveat).replaceAll('\\_', '_')}`
     : `Nothing is known against ${shortSha(announced.head)}`;
   const text = `**Ready for review.** ${known}. The description says what was seen.`;
-  await github.postMarker(planned.pr, { kind: 'ready', ...announcement('ready', announced) }, text);
+  await github.postMarker(planned.pr, { kind: 'ready', handover: true, ...announcement('ready', announced) }, text);
   const [, pull] = await confirmOnPull(services, planned, planned.pr);
   const { head } = pull.head === announced.head ? await github.setDraft(pull, false) : pull;
   if (head === announced.head) return;

@@ -1,10 +1,11 @@
 import { messageOf } from '../domain/errors.ts';
 import type { World } from '../domain/world.ts';
-import { nameOf, subjectOf } from '../plan/actions.ts';
+import { type Chore, nameOf, subjectOf } from '../plan/actions.ts';
 import { plan } from '../plan/plan.ts';
+import { isWordless } from '../plan/pleasantries.ts';
 import { expireReading } from '../runners/readings.ts';
 import { markDone } from '../store/done.ts';
-import { fact, firstStart, storeSetAside } from '../store/facts.ts';
+import { type Fact, fact, firstStart, storeSetAside } from '../store/facts.ts';
 import { jobsSince } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
 import type { Log } from './log.ts';
@@ -12,7 +13,14 @@ import type { Services } from './services.ts';
 
 const loggedUntil = fact<number>('endings-logged-until');
 const loggedSetAside = fact<number>('set-aside-logged');
-const hasAlertBaseline = fact<true>('has-alert-baseline');
+
+/** The chores that are not made up for. Each fact says that those which were due at first have been passed over. */
+const BASELINES: [Fact<true>, (chore: Chore) => boolean][] = [
+  // Whatever is ready or parked when a new store first reads the world was announced under the store before it.
+  [fact('has-alert-baseline'), ({ kind }) => kind === 'notify'],
+  // Earlier releases did not react to an approval without text.
+  [fact('has-approval-baseline'), (chore) => chore.kind === 'acknowledge' && isWordless(chore.comment)],
+];
 
 /** What every probe does first. Workers that still run need nothing: they are in the store. */
 export async function recover({ store, runner, identity }: Services, log: Log): Promise<void> {
@@ -48,13 +56,14 @@ export function afterFailedProbe({ store, redact }: Services, error: unknown, lo
   }
 }
 
-/** Whatever is ready or parked when a new store first reads the world was announced under the store before it. */
-export function skipEarlierAlerts(store: Store, world: World): void {
-  if (world.unreadable || hasAlertBaseline.read(store)) return;
-  for (const { kind, once } of plan(world).chores) {
-    if (kind !== 'notify' || !once) continue;
-    markDone(store, once);
-    world.local.done.push(once);
+export function skipEarlierChores(store: Store, world: World): void {
+  for (const [hasBaseline, isSkipped] of BASELINES) {
+    if (world.unreadable || hasBaseline.read(store)) continue;
+    for (const { once } of plan(world).chores.filter(isSkipped)) {
+      if (!once) continue;
+      markDone(store, once);
+      world.local.done.push(once);
+    }
+    hasBaseline.write(store, true);
   }
-  hasAlertBaseline.write(store, true);
 }

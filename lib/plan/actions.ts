@@ -3,6 +3,7 @@ import type { Bound, Job, Subject, Work, WorkJob } from '../domain/job.ts';
 import type { RedraftCause, RepairCause } from '../domain/marker.ts';
 import type { Check, ReviewThread } from '../domain/pull.ts';
 import { count, oneLine } from '../text/format.ts';
+import type { Evidence } from './evidence.ts';
 import type { Checklist } from './summary.ts';
 
 export const DESK: Subject = { key: 'desk', label: 'desk', pr: null };
@@ -16,6 +17,16 @@ export interface Alert {
   reason: string;
 }
 
+export interface WantedReviewers {
+  /** LO_REVIEWERS. */
+  listed: string[];
+  asksOwner: boolean;
+  /** The change was written or reworked since the promotion before, and not only repaired. */
+  isReworked: boolean;
+  /** Those who requested changes before this promotion. */
+  objectors: string[];
+}
+
 /** The chores that cannot be taken back. Each is decided again on a fresh reading, just before it is done. */
 export type FinalChore =
   | (Work & { kind: 'promote'; pr: number; ciCaveat: string | null })
@@ -26,6 +37,9 @@ export type FinalChore =
   | (Work & { kind: 'waive'; pr: number; by: string })
   | (Work & { kind: 'ask-about-edit'; pr: number })
   | (Work & { kind: 'resolve-threads'; pr: number; threads: ReviewThread[] })
+  | (Work & { kind: 'ask-reviews'; pr: number; wanted: WantedReviewers })
+  | (Work & { kind: 'tell-ticket'; pr: number; solution: string | null; evidence: Evidence })
+  | (Work & { kind: 'close'; pr: number; reason: string })
   | (Work & { kind: 'release'; reason: string });
 
 /** An action that needs no agent. One with a `once` key is planned only until that key is recorded. */
@@ -36,6 +50,7 @@ export type Chore = { once?: string } & (
   | (Work & { kind: 'move-ticket'; to: 'working' | 'review' })
   | (Work & { kind: 'hand-in'; jobId: string; comment: UnansweredComment })
   | (Subject & { kind: 'see'; comment: UnansweredComment })
+  | (Subject & { kind: 'acknowledge'; comment: UnansweredComment })
   | (Subject & { kind: 'stop'; jobId: string; reason: string })
   | (Subject & Bound & { kind: 'give-up'; comment: TicketComment })
   | (Subject & { kind: 'notify'; alert: Alert })
@@ -74,6 +89,8 @@ export function describeAction(action: Job | Chore): string {
       return 'look for rules in what people corrected';
     case 'see':
       return `mark ${oneLine(action.comment.author)}'s comment as seen`;
+    case 'acknowledge':
+      return `answer ${oneLine(action.comment.author)} with a reaction`;
     case 'hand-in':
       return `hand ${oneLine(action.comment.author)}'s comment to the running agent`;
     case 'stop':
@@ -92,6 +109,12 @@ export function describeAction(action: Job | Chore): string {
       return 'ask whether to rework after the edit of the ticket';
     case 'resolve-threads':
       return `resolve ${count(action.threads.length, 'fixed thread')}`;
+    case 'ask-reviews':
+      return 'ask for reviews';
+    case 'tell-ticket':
+      return 'tell the ticket that it is ready';
+    case 'close':
+      return `close the empty draft: ${action.reason}`;
     case 'describe':
       return 'update the checklist';
     case 'park':

@@ -5,9 +5,11 @@ import type { Alert, Chore } from './actions.ts';
 import { replyCap } from './comments.ts';
 import { type Decision, IN_MERGE_QUEUE, RANK, type Step } from './decision.ts';
 import { assess, type PullStatus } from './evidence.ts';
+import { handOver } from './handover.ts';
 import { wasTicketEdited } from './history.ts';
 import { withoutLabel } from './messages.ts';
 import { nextStep } from './next-step.ts';
+import { acknowledgedKey } from './pleasantries.ts';
 import { recordOf } from './records.ts';
 import { type Checklist, caveatsOf, checklistDigest, checklistOf, objectionsTo, questionLine } from './summary.ts';
 import { resolveThreads } from './threads.ts';
@@ -38,14 +40,18 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
     return { item, step, comments: [], routineChores: [], whyUnwanted: null, isUnwritten: false };
   }
 
+  const reactions = workItem.pleasantries.map((comment): Chore => {
+    return { ...workOf(pull), kind: 'acknowledge', comment, once: acknowledgedKey(comment) };
+  });
   const whyUnwanted = isOpen ? withdrawn(pull, ticket, policy) : `the pull request was ${pull.state}`;
   if (whyUnwanted) {
-    const over: Step = { stage: pull.state === 'open' ? 'stopped' : pull.state, reason: whyUnwanted };
+    const chores = closeIfEmpty(status, ticket, whyUnwanted);
+    const over: Step = { stage: pull.state === 'open' ? 'stopped' : pull.state, reason: whyUnwanted, chores };
     return {
       item,
       step: reply(workItem, over, world) ?? over,
       comments,
-      routineChores: [],
+      routineChores: reactions,
       whyUnwanted,
       isUnwritten: false,
     };
@@ -63,11 +69,21 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   const step = queued ?? reply(workItem, next, world) ?? resume ?? next;
   const routineChores = [
     ...(queued ? [] : updateChecklist(status, checklist)),
+    ...reactions,
     ...resolveThreads(status),
+    ...(next.stage === 'ready' && !queued ? handOver(status, ticket, policy) : []),
     ...moveTicket(status, ticket, policy),
     ...alerts(status, item.title),
   ];
   return { item, step, comments, routineChores, whyUnwanted, isUnwritten: !status.history.worked };
+}
+
+/** Its one commit is the empty one that it was opened with. Whoever reopens a draft wants it open. */
+function closeIfEmpty({ pull, history }: PullStatus, ticket: Ticket | undefined, reason: string): Chore[] {
+  const { state, isDraft, wasReopened, commits, head, size } = pull;
+  const isEmpty = !history.worked && size.files === 0 && commits.length === 1 && commits[0] === head;
+  const isDue = ticket?.columnKind === 'cancelled' && state === 'open' && isDraft && isEmpty && !wasReopened;
+  return isDue ? [{ ...workOf(pull), kind: 'close', reason }] : [];
 }
 
 function reply({ pull, comments }: PullItem, { stage }: Step, world: PartialWorld): Step | null {

@@ -124,6 +124,7 @@ function effect(history: PullHistory, marker: PostedMarker): Change {
     case 'check':
     case 'waived':
     case 'resolved':
+    case 'closed':
       return {};
   }
 }

@@ -8,6 +8,7 @@ import type { PartialWorld, Policy } from '../domain/world.ts';
 import { oneLine } from '../text/format.ts';
 import { describeCutOff, isOwed, oldestFirst } from './comments.ts';
 import { historyOf, type PullHistory } from './history.ts';
+import { needsOnlyReaction, wasAcknowledged } from './pleasantries.ts';
 import { closedReason, inTakingOrder, namedByOpenPulls, whyNotTake } from './queue.ts';
 import { recordOf } from './records.ts';
 
@@ -21,6 +22,8 @@ interface Common {
 export interface PullItem extends Common {
   pull: Pull;
   ticket: Ticket | undefined;
+  /** Approvals and thanks, which a reaction answers. They are not among `comments`. */
+  pleasantries: UnansweredComment[];
 }
 
 /** A ticket with no open pull request of ours. */
@@ -39,7 +42,7 @@ export type WorkItem = PullItem | TicketItem;
 
 /** Pull requests, oldest first, and then the queue. `leftOver` are the comments that no pull request will answer. */
 export function workItemsOf(world: PartialWorld): { items: WorkItem[]; leftOver: TicketComment[] } {
-  const { remote, policy } = world;
+  const { remote, policy, local } = world;
   const tickets = new Map(remote.tickets.map((ticket) => [ticket.key, ticket]));
   const waiting = groupByKey(remote.unanswered.filter((comment) => isOwed(comment, world)));
   const skipped = groupByKey(remote.skipped);
@@ -53,11 +56,13 @@ export function workItemsOf(world: PartialWorld): { items: WorkItem[]; leftOver:
       const [steering, others] = partition(waiting.get(key) ?? [], (comment) => steers(comment, pull, ticket, policy));
       waiting.set(key, others);
       const [owed, expired] = partition(pull.unanswered, (comment) => isOwed(comment, world));
-      const authors = new Set(expired.map(({ author }) => author));
+      const isPleasantry = (comment: UnansweredComment): boolean => needsOnlyReaction(comment, pull, local);
+      const authors = new Set(expired.filter((comment) => !isPleasantry(comment)).map(({ author }) => author));
       const tooOld = [...authors].map((author) => ({ author, why: describeCutOff(policy) }));
-      const comments = [...owed, ...steering].sort(oldestFirst);
+      const [thanks, comments] = partition([...owed, ...steering].sort(oldestFirst), isPleasantry);
+      const pleasantries = [...thanks, ...(pull.approvals ?? []).filter((approval) => isOwed(approval, world))];
       const allSkipped = [...pull.skipped, ...tooOld, ...(skipped.get(key) ?? [])];
-      return { work: workOf(pull), pull, ticket, comments, skipped: allSkipped };
+      return { work: workOf(pull), pull, ticket, comments, pleasantries, skipped: allSkipped };
     });
 
   const queue = queueOf(world).map((item): TicketItem => {
@@ -65,7 +70,8 @@ export function workItemsOf(world: PartialWorld): { items: WorkItem[]; leftOver:
     const comments = waiting.get(item.ticket.key)?.filter(({ place }) => place === 'chat') ?? [];
     return { comments, skipped: skipped.get(item.ticket.key) ?? [], ...item };
   });
-  return { items: [...pulls.reverse(), ...queue], leftOver: [...waiting.values()].flat() };
+  const leftOver = [...waiting.values()].flat().filter((comment) => !wasAcknowledged(comment, local));
+  return { items: [...pulls.reverse(), ...queue], leftOver };
 }
 
 function queueOf({ remote, policy, local }: PartialWorld): Omit<TicketItem, 'comments' | 'skipped'>[] {

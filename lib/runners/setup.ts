@@ -53,6 +53,7 @@ export function policyOf(setup: Setup): Policy {
     dailyBudgetUsd: settings.LO_DAILY_BUDGET_USD,
     usageCeiling: settings.LO_USAGE_CEILING,
     pollMs: settings.LO_POLL_SECONDS * 1000,
+    reviewers: settings.LO_REVIEWERS,
     notifies: settings.LO_NOTIFY_COMMAND !== undefined,
   };
 }

@@ -1,4 +1,4 @@
-import type { TicketComment } from '../domain/comment.ts';
+import type { Reaction, TicketComment } from '../domain/comment.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { Ticket, TicketDetails } from '../domain/ticket.ts';
 import type { Policy, Remote } from '../domain/world.ts';
@@ -35,7 +35,9 @@ export interface Tracker {
   /** Answers a comment, once. */
   answer(comment: TicketComment, text: string): Promise<void>;
   /** Shows the comment's author that it has been seen. */
-  react(comment: TicketComment): Promise<void>;
+  react(comment: TicketComment, reaction?: Reaction): Promise<void>;
+  /** The id of the GitHub account that the ticket's assignee has connected, if any. */
+  assigneeOnGitHub(key: string): Promise<number | null>;
   /** Files a ticket where the loop will take it, once for each `idempotencyKey`. */
   file(idempotencyKey: string, title: string, description: string): Promise<{ label: string; url: string | null }>;
   /** Saves into `dir` the images that a text embeds from this tracker. */

@@ -1,6 +1,7 @@
 // What people, CI and the machine do during the night.
 import { controlTicket } from '../../lib/loop/control.ts';
 import { check, MINUTE, note, person, ticket, ticketNote } from '../plan/worlds.ts';
+import { approve, PLEASANTRIES, reopenThread, requestChanges } from './manners.ts';
 import type { Night } from './night.ts';
 
 const FEEDBACK_MS = 14 * 24 * 60 * MINUTE;
@@ -27,15 +28,34 @@ function commentOnPull(night: Night): void {
   if (!pull) return;
   // Some are about to pass the cut-off.
   const createdAt = night.chance(0.1) ? night.now - FEEDBACK_MS + night.below(20) : night.now;
-  const body = night.pick(['Why?', 'Why?', 'try again', 'overrule', 'leave it']);
-  const comment = { ...note(night.id('comment'), { createdAt, body }), answers: 0 };
+  const body = night.pick([
+    'Why?',
+    'Why?',
+    'try again',
+    'overrule',
+    'leave it',
+    'LGTM, but rename it',
+    ...PLEASANTRIES,
+  ]);
+  const id = night.id('comment');
+  const where = night.chance(0.6) ? { place: 'line', thread: id } : {};
+  const { halted, disputedAt, askedAboutEdit } = pull.truth;
+  const mayBeHeard = halted || disputedAt !== null || askedAboutEdit;
+  const wasAwaited = halted && createdAt === night.now;
+  const mustBeHeard = () => wasAwaited && pull.state === 'open';
+  const comment = { ...note(id, { createdAt, body, ...where }), answers: 0, mayBeHeard, mustBeHeard };
   pull.truth.mayBeWaived ||= body === 'overrule';
   pull.comments.push(comment);
   ask(night, comment, () => false);
 }
 
 function commentOnTicket(night: Night): void {
-  const fields = { id: night.id('comment'), createdAt: night.now, hasTrigger: night.chance(0.4) };
+  const fields = {
+    id: night.id('comment'),
+    createdAt: night.now,
+    hasTrigger: night.chance(0.4),
+    body: night.pick(['Why?', 'Why?', 'LGTM']),
+  };
   const comment = { ...ticketNote(1 + night.below(night.tickets.length), fields), answers: 0 };
   night.ticketComments.push(comment);
   if (comment.hasTrigger) ask(night, comment, () => false);
@@ -79,6 +99,9 @@ const EVENTS = [
   ['a ticket is filed', 0.02, fileTicket],
   ['a comment on a pull request', 0.1, commentOnPull],
   ['a comment on a ticket', 0.07, commentOnTicket],
+  ['changes are requested', 0.08, onOpenPull(requestChanges)],
+  ['an approval', 0.04, onOpenPull(approve)],
+  ['a thread is reopened', 0.3, onOpenPull(reopenThread)],
   ['a ticket is edited', 0.05, (night) => Object.assign(night.pick(night.tickets), { textDigest: night.id('text') })],
   ['a ticket is moved or reassigned', 0.04, changeTicket],
   [

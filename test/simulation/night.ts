@@ -116,5 +116,6 @@ export class Night {
   toggleDraft(pull): void {
     Object.assign(pull, { isDraft: !pull.isDraft, draftToggles: pull.draftToggles + 1 });
     pull.truth.announced = false;
+    if (!pull.isDraft) pull.truth.requestEvents.push({ kind: 'ready', reviewer: null });
   }
 }

@@ -1,4 +1,5 @@
 // The promises, checked against the truth at the moment of each write, and again in the morning.
+import { checkMannersInTheMorning, PLEASANTRIES } from './manners.ts';
 import type { Night } from './night.ts';
 
 export function checkStart(night: Night, job, workers: Map<string, any>): void {
@@ -54,7 +55,8 @@ export function checkPromotion(night: Night, pull): void {
   night.promise(!truth.halted, 'promoted while blocked or parked');
   night.promise(!truth.overruled, "undid a person's own move");
   night.promise(!night.isTakenAway(origin.key) && !night.paused.has(origin.key), "promoted against a person's word");
-  const isWaiting = ({ id, answers }) => answers === 0 && !night.asked.get(id).isExcused();
+  const isWaiting = ({ id, answers, body }) =>
+    answers === 0 && !PLEASANTRIES.includes(body) && !night.asked.get(id).isExcused();
   night.promise(!comments.some(isWaiting), 'promoted with a comment unanswered');
 }
 
@@ -72,10 +74,11 @@ export function checkRemoval(night: Night, { state, origin }): void {
 export function checkMorning(night: Night, isHeld: (key: string) => boolean): void {
   for (const { comment, isExcused } of night.asked.values()) {
     night.promise(
-      comment.answers === 1 || (comment.answers === 0 && isExcused()),
+      comment.answers === 1 || (comment.answers === 0 && (comment.isAcknowledged || isExcused())),
       `${comment.id} got ${comment.answers} answers`,
     );
   }
+  checkMannersInTheMorning(night, isHeld);
   for (const { key, columnKind, claim } of night.tickets) {
     const pull = night.openPull(key);
     if (isHeld(key)) continue;

@@ -8,6 +8,7 @@ import { Store } from '../../lib/store/store.ts';
 import { TaskTracker } from '../../lib/trackers/tasks/tracker.ts';
 import { MINUTE, world } from '../plan/worlds.ts';
 import { betweenProbes, control, fileTicket, letThingsHappen } from './events.ts';
+import { REVIEWER_SETTINGS } from './manners.ts';
 import { Night } from './night.ts';
 import { checkMorning } from './promises.ts';
 import { callerOf } from './twins/caller.ts';
@@ -50,7 +51,7 @@ async function probeOnce(night: Night, services, happened: Set<string>): Promise
   const { results, unreadable } = await probe(services, (line) => night.diary.push(line));
   night.promise(!unreadable || results.length === 0, 'acted on a world that could not be read');
   for (const { action, error, skipped } of results) {
-    night.promise(!error || error.includes('502'), `an action threw: ${error}`);
+    night.promise(!error || /502|not ask stranger/.test(error), `an action threw: ${error}`);
     if (error || skipped) continue;
     happened.add(action.kind);
     if (action.kind === 'park' || action.kind === 'give-up') night.failedInARow.delete(subjectOf(action).key);
@@ -73,7 +74,7 @@ export async function runNight(seed: number, config, happened: Set<string>): Pro
   const night = new Night(seed);
   // An alert starts a shell, so only some nights send them.
   const policy = { maxAgents: 1 + night.below(4), notifies: seed % 25 === 0, repliesPerHour: 3, runsChecks: true };
-  night.policy = world({ policy }).policy;
+  night.policy = world({ policy: { ...policy, reviewers: night.pick(REVIEWER_SETTINGS) } }).policy;
   // Not a spy, which would record millions of calls.
   const realNow = Date.now;
   Date.now = () => night.now;

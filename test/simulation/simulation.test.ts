@@ -12,5 +12,6 @@ test(`${NIGHTS} random nights keep every promise and come to rest`, async () => 
   const jobs = ['author', 'review', 'recheck', 'check', 'fix', 'repair', 'screenshot', 'reply', 'desk'];
   const finalChores = ['promote', 'redraft', 'park', 'give-up', 'release', 'dispute', 'waive', 'ask-about-edit'];
   const chores = ['see', 'hand-in', 'stop', 'describe', 'rerun', 'resume', 'move-ticket', 'notify', 'clean'];
-  expect(happened).toEqual(new Set([...jobs, ...finalChores, ...chores]));
+  const manners = ['acknowledge', 'resolve-threads', 'ask-reviews', 'tell-ticket', 'close'];
+  expect(happened).toEqual(new Set([...manners, ...jobs, ...finalChores, ...chores]));
 }, 600_000);

@@ -12,6 +12,7 @@ import { connection, type Paging, type View } from './connection.ts';
 const ITEM_TYPES: Record<string, TimelineEvent['type']> = {
   READY_FOR_REVIEW_EVENT: 'ReadyForReviewEvent',
   CONVERT_TO_DRAFT_EVENT: 'ConvertToDraftEvent',
+  REOPENED_EVENT: 'ReopenedEvent',
   LABELED_EVENT: 'LabeledEvent',
   UNLABELED_EVENT: 'UnlabeledEvent',
   BASE_REF_CHANGED_EVENT: 'BaseRefChangedEvent',

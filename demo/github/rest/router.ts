@@ -7,6 +7,7 @@ import { actionRoutes } from './actions.ts';
 import { commentRoutes } from './comments.ts';
 import { pullRoutes } from './pulls.ts';
 import { repositoryRoutes } from './repository.ts';
+import { reviewRequestRoutes } from './review-requests.ts';
 import { reviewRoutes } from './reviews.ts';
 import { ruleRoutes } from './rules.ts';
 
@@ -17,6 +18,7 @@ const ROUTES = Object.entries({
   ...commentRoutes,
   ...reviewRoutes,
   ...ruleRoutes,
+  ...reviewRequestRoutes,
 }).map(([template, route]) => ({ ...route, template, pattern: patternOf(template) }));
 
 export function describeRest(call: Call): string {

@@ -78,7 +78,8 @@ async function deliver<T extends ChangeResult>(
     reshoot: files.reshoot || (result.visible && head !== unpushed.start),
     views: result.views,
   };
-  const allComments = [...comments, ...(ticket?.thread ?? [])];
+  const thanks = decision.routineChores.flatMap((chore) => (chore.kind === 'acknowledge' ? [chore.comment.id] : []));
+  const allComments = [...comments, ...(ticket?.thread ?? [])].filter(({ id }) => !thanks.includes(id));
   const isSteered =
     !result.hadNoAgent && (wasHandedComment(id, world.local) || mayBeSteered(history, allComments, decision.comments));
   // The head differs if a person's commits were merged in during the push. Nothing has checked or reviewed those.

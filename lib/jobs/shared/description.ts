@@ -1,9 +1,12 @@
 import type { Details } from '../../domain/marker.ts';
 import { readSuggestions, renderSuggestions } from '../../github/body.ts';
-import { shortSha } from '../../text/format.ts';
+import { oneLine, shortSha } from '../../text/format.ts';
 import { bullets, paragraphs, prose } from '../../text/markdown.ts';
 import type { JobContext } from './context.ts';
 import type { Description } from './results.ts';
+
+/** Enough for the ticket's comment. The description has all of it. */
+const SOLUTION_LIMIT = 400;
 
 export function renderDescription(
   { problem, solution, testing, decisions, template }: Description,
@@ -23,7 +26,7 @@ export function renderDescription(
 }
 
 export function detailsOf(description: Description | undefined): Details | undefined {
-  return description && { decisions: description.decisions };
+  return description && { solution: oneLine(description.solution, SOLUTION_LIMIT), decisions: description.decisions };
 }
 
 /** Suggestions are only ever added, so that "do 2" means tomorrow what it meant when it was written. */

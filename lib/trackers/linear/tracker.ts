@@ -1,5 +1,5 @@
 import type { LinearDocument } from '@linear/sdk';
-import type { TicketComment } from '../../domain/comment.ts';
+import type { Reaction, TicketComment } from '../../domain/comment.ts';
 import { ServiceError } from '../../domain/errors.ts';
 import type { Pull } from '../../domain/pull.ts';
 import type { Ticket, TicketDetails } from '../../domain/ticket.ts';
@@ -15,6 +15,8 @@ import { readTicket } from './ticket.ts';
 
 /** Far more than anyone reads in a comment. */
 const BODY_LIMIT = 30_000;
+
+const EMOJI: Record<Reaction, string> = { seen: 'eyes', acknowledged: '+1' };
 
 type Attachment = Pick<LinearDocument.Attachment, 'id' | 'title' | 'url'>;
 
@@ -80,14 +82,24 @@ export class LinearTracker implements Tracker {
     return createOnce(this.#api, 'comment', input);
   }
 
-  async react({ id, place, target }: TicketComment): Promise<void> {
+  async react({ id, place, target }: TicketComment, reaction: Reaction = 'seen'): Promise<void> {
     const on = place === 'ticket-text' ? { issueId: target } : { commentId: target };
     try {
-      await withRetries(() => this.#api.sdk.createReaction({ ...on, id: derivedId('seen', id), emoji: 'eyes' }));
+      await withRetries(() =>
+        this.#api.sdk.createReaction({ ...on, id: derivedId(reaction, id), emoji: EMOJI[reaction] }),
+      );
     } catch (error) {
       // The reaction exists already, or the comment is gone.
       if (!isInvalidInput(error)) throw error;
     }
+  }
+
+  async assigneeOnGitHub(key: string): Promise<number | null> {
+    const { issue } = await this.#api.request<{ issue: { assignee: { gitHubUserId: string | null } | null } }>(
+      'query Assignee($id: String!) { issue(id: $id) { assignee { gitHubUserId } } }',
+      { id: key },
+    );
+    return Number(issue.assignee?.gitHubUserId) || null;
   }
 
   async file(idempotencyKey: string, title: string, description: string): Promise<{ label: string; url: string }> {

@@ -73,10 +73,13 @@ export class TaskTracker implements Tracker {
     return { label: insertTask(this.#store, idempotencyKey, paragraphs(title, description)), url: null };
   }
 
-  // A task has no claim, no columns, no reactions and no images.
+  // A task has no claim, no columns, no assignee, no reactions and no images.
   async release(): Promise<void> {}
   async move(): Promise<void> {}
   async react(): Promise<void> {}
+  async assigneeOnGitHub(): Promise<null> {
+    return null;
+  }
   async downloadImages(): Promise<DownloadedImage[]> {
     return [];
   }

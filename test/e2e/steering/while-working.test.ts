@@ -43,7 +43,8 @@ test("comments reach the running agent, are answered by the ticket's own session
 
   expect(github.readFile(pull.head, 'heard.txt')?.trim()).toBe('USE TABS,USE YAML');
   expect(marksOn(pull)).toEqual(['work', 'answer', 'review', 'answer', 'ready']);
-  expect(oursOn(issue)).toMatchObject([{ parent: { id: onTicket.id } }]);
+  await eventually(() => oursOn(issue).length > 1);
+  expect(oursOn(issue)).toMatchObject([{ parent: { id: onTicket.id } }, { body: expect.stringContaining(pull.url) }]);
 
   // The worktree goes with the merge. The session does not.
   github.merge(pull, teammate.github, 'squash');

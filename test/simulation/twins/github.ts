@@ -2,13 +2,16 @@ import { withSection } from '../../../lib/github/body.ts';
 import { shownChecklist } from '../../../lib/github/checklist.ts';
 import { isSameMarker, readMarker, readOrigin, renderMarker } from '../../../lib/github/markers.ts';
 import { draft, NO_RULES } from '../../plan/worlds.ts';
+import { acknowledge, markerAsPosted, noteMarker, reviewWrites } from '../manners.ts';
 import type { Night } from '../night.ts';
 import { checkOpening, checkPark, checkPromotion, checkRedraft } from '../promises.ts';
 import type { Caller } from './caller.ts';
 
-export function githubTwin(night: Night, { wait, read, write }: Caller) {
+export function githubTwin(night: Night, caller: Caller) {
+  const { wait, read, write } = caller;
   return {
     repository: { login: 'me', base: 'main', url: 'https://github.example' },
+    ...reviewWrites(night, caller),
     async probe(_retention, last) {
       await wait();
       const readOne = (pull) => {
@@ -49,7 +52,9 @@ export function githubTwin(night: Night, { wait, read, write }: Caller) {
         return { head: pull.head };
       }),
     downloadImages: async () => [],
-    react({ id }) {
+    react({ id }, reaction) {
+      const comment = night.pulls.flatMap(({ comments }) => comments).find((one) => one.id === id);
+      if (reaction === 'acknowledged') return write(() => acknowledge(night, comment));
       night.failedInARow.delete(night.pulls.find(({ comments }) => comments.some((one) => one.id === id)).origin.key);
       return write(() => {});
     },
@@ -57,7 +62,11 @@ export function githubTwin(night: Night, { wait, read, write }: Caller) {
   };
 }
 
-function copyOf({ truth: _, comments, body, ...pull }) {
+function copyOf({ truth, comments, body, ...pull }) {
+  const threads = comments.flatMap(({ thread: id }) => (id ? [{ id, path: 'code.ts', url: '', latest: [id] }] : []));
+  const isEmpty = pull.head === truth.firstCommit;
+  const commits = [...new Set([truth.firstCommit, pull.head])];
+  Object.assign(pull, { threads, commits, size: { ...pull.size, files: isEmpty ? 0 : 1 } });
   const unanswered = comments.filter(({ answers }) => answers === 0).map((comment) => ({ ...comment }));
   return { ...pull, unanswered, markers: [...pull.markers], checks: [...pull.checks], checklist: shownChecklist(body) };
 }
@@ -98,6 +107,7 @@ function openDraft(night: Night, { branch, title, body }) {
     announced: false,
   };
   const { tip: head } = night.branches.get(branch);
+  Object.assign(truth, { firstCommit: head, changesWorked: 0, pending: [], requestEvents: [], told: new Set() });
   const fields = { number, origin, branch, head, createdAt: night.now, markers: [], checks: [] };
   const requiredChecks = night.chance(0.5) ? [{ name: 'test', appId: null }] : [];
   night.pulls.push({ ...draft(fields), requiredChecks, body, comments: [], truth });
@@ -106,9 +116,10 @@ function openDraft(night: Night, { branch, title, body }) {
 
 function post(night: Night, pull, given, text: string): void {
   if (pull.markers.some((posted) => isSameMarker(posted, given))) return;
-  const { marker } = readMarker(renderMarker(given, undefined), undefined);
+  const { marker } = readMarker(renderMarker(markerAsPosted(night, given), undefined), undefined);
   pull.markers.push({ ...marker, id: night.id('marker'), createdAt: night.now, text });
   for (const comment of pull.comments) if (marker.acks?.includes(comment.id)) comment.answers++;
+  noteMarker(night, pull, marker);
 
   Object.assign(pull.truth, truthAfter(night, pull, marker));
   if (!marker.details?.waivedBy) return;

@@ -1,3 +1,4 @@
+import { acknowledge, tellTicket } from '../manners.ts';
 import type { Night } from '../night.ts';
 import { checkClaim, checkPark } from '../promises.ts';
 import type { Caller } from './caller.ts';
@@ -40,14 +41,21 @@ export function trackerTwin(night: Night, { read, write }: Caller, isDesk = fals
     release,
     link: async ({ key, claim }) => claim && release(key),
     move: (key, to) => write(() => night.isTakenAway(key) || moveTo(night.ticket(key), to)),
-    say: (key, occasion) => write(() => occasion.startsWith('park:') && checkPark(night, key)),
+    say: (key, occasion) =>
+      write(() => {
+        if (occasion.startsWith('park:')) checkPark(night, key);
+        if (occasion.startsWith('ready:')) tellTicket(night, key, occasion);
+      }),
+    assigneeOnGitHub: () => read(() => 1),
     answer: ({ id, key }, text) =>
       write(() => {
         // The desk and a new pull request's agent can race for one comment. A tracker posts only the first answer.
         night.ticketComments.find((one) => one.id === id).answers = 1;
         if (text.startsWith('**Parked')) night.parkAnswers.set(key, night.probes);
       }),
-    react({ key }) {
+    react({ id, key }, reaction) {
+      const comment = night.ticketComments.find((one) => one.id === id);
+      if (reaction === 'acknowledged') return write(() => acknowledge(night, comment));
       for (const one of [key, 'desk']) night.failedInARow.delete(one);
       return write(() => {});
     },

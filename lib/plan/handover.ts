@@ -1,0 +1,51 @@
+// What follows our promotion of a pull request: reviewers are asked, and the ticket is told.
+import type { ReviewRequests } from '../domain/pull.ts';
+import type { Ticket } from '../domain/ticket.ts';
+import type { Policy } from '../domain/world.ts';
+import type { Chore, WantedReviewers } from './actions.ts';
+import type { PullStatus } from './evidence.ts';
+import { workOf } from './work-items.ts';
+
+/** The marker says that a handover follows, so a pull request that an earlier release promoted gets none. */
+export function handOver(status: PullStatus, ticket: Ticket | undefined, { reviewers = [] }: Policy): Chore[] {
+  const { pull, history, evidence } = status;
+  const { markers, number, draftToggles } = pull;
+  const promotions = markers.filter((marker) => marker.kind === 'ready');
+  const promotion = promotions.findLast((marker) => marker.draftToggles === draftToggles - 1);
+  if (pull.isDraft || !promotion?.handover) return [];
+
+  const work = workOf(pull);
+  const solution = history.details.solution ?? null;
+  const tell: Chore[] = ticket ? [{ ...work, kind: 'tell-ticket', solution, evidence, once: `tell:${number}` }] : [];
+  if (reviewers === 'off') return tell;
+
+  const previous = promotions.findLast((marker) => marker.draftToggles < promotion.draftToggles);
+  const wanted: WantedReviewers = {
+    listed: reviewers,
+    asksOwner: reviewers.length === 0 && Boolean(ticket?.assignee),
+    isReworked: markers.slice(previous ? markers.indexOf(previous) : 0).some(({ kind }) => kind === 'work'),
+    objectors: pull.changeRequests.filter(({ at }) => at < promotion.createdAt).map(({ by }) => by),
+  };
+  if (!wanted.asksOwner && reviewers.length + wanted.objectors.length === 0) return tell;
+  return [{ ...work, kind: 'ask-reviews', wanted, once: `ask:${number}:${draftToggles}` }, ...tell];
+}
+
+/**
+ * Nobody is asked twice for one promotion, or while an earlier request is open. After a mere repair, only those who
+ * requested changes are asked again. `owner` is the login of the ticket's assignee, if they are to be asked.
+ */
+export function whomToAsk(wanted: WantedReviewers, owner: string | null, requests: ReviewRequests): string[] {
+  const { author, pending, events } = requests;
+  const sincePromotion = events.slice(events.findLastIndex(({ kind }) => kind === 'ready') + 1);
+  const isDue = (name: string): boolean => {
+    const last = events.findLast(({ reviewer }) => reviewer === name);
+    return !last || (wanted.isReworked && last.kind !== 'removed');
+  };
+  const regulars = [...wanted.listed, ...(owner ? [owner] : [])].map(folded).filter(isDue);
+  // GitHub refuses the pull request's own author. A bot reviews when it is set up to.
+  return [...new Set([...regulars, ...wanted.objectors.map(folded)])]
+    .filter((name) => name !== author && !name.endsWith('[bot]'))
+    .filter((name) => !pending.includes(name) && !sincePromotion.some(({ reviewer }) => reviewer === name));
+}
+
+const folded = (name: string): string => name.replace(/^@/, '').toLowerCase();
