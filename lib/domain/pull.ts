@@ -42,7 +42,7 @@ export interface ReviewThread {
   id: string;
   path: string;
   url: string;
-  /** The ids of the last comment by a person and of bots' comments after it. Ours are left out. */
+  /** The ids of the last comment by a person, and of the thanks and bots' comments after it. Ours are left out. */
   latest: string[];
 }
 
@@ -70,7 +70,7 @@ export interface Pull {
   /** Who last marked it ready, if they may steer. Our own promotions show under our login. */
   markedReady: { by: string; at: number } | null;
   /** The people who may steer, and whose latest review on GitHub requests changes. */
-  changeRequests: { by: string; at: number }[];
+  changeRequests: { by: string; at: number; isBot?: true }[];
   branch: string;
   /** The branch that it would be merged into. */
   base: string;

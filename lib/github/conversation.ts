@@ -2,6 +2,7 @@ import type { Comment, SkippedComment, UnansweredComment } from '../domain/comme
 import type { PostedMarker } from '../domain/marker.ts';
 import type { ReviewThread } from '../domain/pull.ts';
 import { limitBody, oldestFirst } from '../plan/comments.ts';
+import { isPleasantry } from '../plan/pleasantries.ts';
 import type { Connection } from './connection.ts';
 import { readMarker } from './markers.ts';
 import { type Author, whyNotSteer } from './steerers.ts';
@@ -75,14 +76,15 @@ export async function readConversation(github: Connection, all: RawComment[]): P
   };
 }
 
-/** Anyone's word keeps a thread open, whether or not they may steer. A bot's does not: they reply to every answer. */
+/** Anyone's word keeps a thread open, whether or not they may steer. Thanks do not, nor does a bot, which replies to every answer. */
 function threadsOf(theirs: RawComment[]): ReviewThread[] {
   const threads = new Map<string, ReviewThread>();
   for (const raw of theirs.toSorted(oldestFirst)) {
     const { thread: id, path = '', url, author } = raw;
     if (id === null) continue;
     const thread = threads.get(id) ?? { id, path, url: url ?? '', latest: [] };
-    threads.set(id, { ...thread, latest: author?.isBot ? [...thread.latest, idOf(raw)] : [idOf(raw)] });
+    const isAside = author?.isBot || isPleasantry(raw.body);
+    threads.set(id, { ...thread, latest: isAside ? [...thread.latest, idOf(raw)] : [idOf(raw)] });
   }
   return [...threads.values()];
 }

@@ -17,19 +17,19 @@ interface IssueEvent {
 }
 
 export async function readReviewRequests(github: Connection, number: number): Promise<ReviewRequests> {
-  const { octokit, repository } = github;
+  const { octokit } = github;
   const repo = restRepo(github);
   const ofUser = ({ login }: { login: string }): string => login.toLowerCase();
   const ofTeam = ({ slug }: { slug: string }): string => `${repo.owner}/${slug}`.toLowerCase();
-  const { data } = await octokit.rest.pulls.listRequestedReviewers({ ...repo, pull_number: number });
+  const { data } = await octokit.rest.pulls.get({ ...repo, pull_number: number });
   const events = await octokit.paginate(octokit.rest.issues.listEvents, {
     ...repo,
     issue_number: number,
     per_page: 100,
   });
   return {
-    author: ofUser(repository),
-    pending: [...data.users.map(ofUser), ...data.teams.map(ofTeam)],
+    author: ofUser(data.user),
+    pending: [...(data.requested_reviewers ?? []).map(ofUser), ...(data.requested_teams ?? []).map(ofTeam)],
     events: (events as IssueEvent[]).flatMap(({ event, requested_reviewer: user, requested_team: team }) => {
       const kind = KINDS[event];
       return kind ? [{ kind, reviewer: user ? ofUser(user) : team ? ofTeam(team) : null }] : [];

@@ -190,14 +190,12 @@ export async function readThread(github: Connection, number: number): Promise<Th
 }
 
 /** Who did each of these and when, leaving out those who may not steer. */
-async function bySteerers(
-  github: Connection,
-  nodes: (CommentNode | EventNode)[],
-): Promise<{ by: string; at: number }[]> {
+async function bySteerers(github: Connection, nodes: (CommentNode | EventNode)[]): Promise<Pull['changeRequests']> {
   const kept = [];
   for (const node of nodes) {
     const { author, createdAt } = toRawComment(node as CommentNode, 'review');
-    if (author && !(await whyNotSteer(github, author))) kept.push({ by: author.login, at: createdAt });
+    if (!author || (await whyNotSteer(github, author))) continue;
+    kept.push({ by: author.login, at: createdAt, ...(author.isBot && { isBot: author.isBot }) });
   }
   return kept;
 }

@@ -24,7 +24,8 @@ export function handOver(status: PullStatus, ticket: Ticket | undefined, { revie
     listed: reviewers,
     asksOwner: reviewers.length === 0 && Boolean(ticket?.assignee),
     isReworked: markers.slice(previous ? markers.indexOf(previous) : 0).some(({ kind }) => kind === 'work'),
-    objectors: pull.changeRequests.filter(({ at }) => at < promotion.createdAt).map(({ by }) => by),
+    // GitHub would take a bot's name for that of a person.
+    objectors: pull.changeRequests.filter(({ at, isBot }) => !isBot && at < promotion.createdAt).map(({ by }) => by),
   };
   if (!wanted.asksOwner && reviewers.length + wanted.objectors.length === 0) return tell;
   return [{ ...work, kind: 'ask-reviews', wanted, once: `ask:${number}:${draftToggles}` }, ...tell];
@@ -42,9 +43,9 @@ export function whomToAsk(wanted: WantedReviewers, owner: string | null, request
     return !last || (wanted.isReworked && last.kind !== 'removed');
   };
   const regulars = [...wanted.listed, ...(owner ? [owner] : [])].map(folded).filter(isDue);
-  // GitHub refuses the pull request's own author. A bot reviews when it is set up to.
+  // GitHub refuses the pull request's own author.
   return [...new Set([...regulars, ...wanted.objectors.map(folded)])]
-    .filter((name) => name !== author && !name.endsWith('[bot]'))
+    .filter((name) => name !== author)
     .filter((name) => !pending.includes(name) && !sincePromotion.some(({ reviewer }) => reviewer === name));
 }
 

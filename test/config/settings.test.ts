@@ -39,6 +39,11 @@ test("a relative path starts from the file's folder", () => {
   expect(settings).toMatchObject({ LO_STATE_DIR: join(home, 'state'), LO_CLAUDE_BIN: join(home, 'bin/claude') });
 });
 
+test('LO_REVIEWERS is a list, or off', () => {
+  const reviewers = ['', 'Off', '@sam acme/design'].map((value) => load(`LO_REVIEWERS=${value}`).settings.LO_REVIEWERS);
+  expect(reviewers).toEqual([[], 'off', ['@sam', 'acme/design']]);
+});
+
 test('each repository and owner has a state folder of its own', () => {
   expect(load('LO_OWNER=jan', { XDG_STATE_HOME: '/states' }).stateDir).toBe(
     '/states/linear-orchestrator/acme-shop-jan',
@@ -56,6 +61,7 @@ test('a misspelt name is a warning that suggests the nearest one', () => {
 test.each([
   ['LO_RAM_PER_AGENT=2,5', 'LO_RAM_PER_AGENT is "2,5", but it must be a number'],
   ['LO_MAX_AGENTS=-1', 'LO_MAX_AGENTS is "-1", but it must be a whole number'],
+  ['LO_REVIEWERS=sam@example.com', 'a list of GitHub logins and org/team names, or off'],
   ['LO_CI=maybe', 'one of: required, none, after-ready'],
   ['LO_ALLOW_BACKLOG=sure', '1 or 0'],
   ['LO_FEEDBACK_SINCE=01/02/2026', 'such as 2026-03-01'],

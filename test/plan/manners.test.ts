@@ -115,6 +115,7 @@ describe('after a promotion', () => {
     const markers = [...REVIEWED, PROMOTION, mark('draft', { draftToggles: 1 }), { ...PROMOTION, draftToggles: 2 }];
     const changeRequests = [
       { by: 'before', at: PROMOTION.createdAt - MINUTE },
+      { by: 'rabbit', at: PROMOTION.createdAt - MINUTE, isBot: true },
       { by: 'after', at: NOW },
     ];
     const scene = { ...promoted({ markers, changeRequests, draftToggles: 3 }), local: { done: ['tell:1', 'ask:1:1'] } };
@@ -133,7 +134,7 @@ describe('after a promotion', () => {
     ['requested changes', { isReworked: false, objectors: ['Sam'] }, [READY, ASKED, READY], [], ['sam']],
     ['was taken off by a person', {}, [READY, ASKED, { ...ASKED, kind: 'removed' }, READY], [], []],
   ])('a reviewer who %s', (_, more, events, pending, expected) => {
-    const wanted = { listed: ['@Sam', 'Me'], asksOwner: false, isReworked: true, objectors: ['rabbit[bot]'], ...more };
+    const wanted = { listed: ['@Sam', 'Me'], asksOwner: false, isReworked: true, objectors: [], ...more };
     expect(whomToAsk(wanted, null, { author: 'me', pending, events })).toEqual(expected);
   });
 });

@@ -35,6 +35,8 @@ export function pullBody(site: Site, pull: Pull): Body<'pull-request-simple'> {
     body: pull.body || null,
     user: pull.user && userBody(pull.user),
     labels: labelBodies(pull),
+    requested_reviewers: pull.requestedReviewers.filter((one) => 'login' in one).map(userBody),
+    requested_teams: pull.requestedReviewers.filter((one) => 'slug' in one),
     created_at: inSeconds(pull.createdAt),
     updated_at: inSeconds(pull.updatedAt),
     closed_at: inSeconds(pull.closedAt),

@@ -28,9 +28,8 @@ export const reviewRequestRoutes: Routes = {
   },
   'GET /repos/:owner/:repo/pulls/:number/requested_reviewers': {
     answer(request) {
-      const { requestedReviewers: all } = pullOf(request);
-      const users = all.filter((one) => 'login' in one).map(userBody);
-      return json(200, { users, teams: all.filter((one) => 'slug' in one) });
+      const { requested_reviewers: users, requested_teams: teams } = pullBody(request.site, pullOf(request));
+      return json(200, { users, teams });
     },
   },
   'POST /repos/:owner/:repo/pulls/:number/requested_reviewers': {
