@@ -7,6 +7,15 @@ export interface Comment {
   isOurs?: boolean;
   /** The selected text of the ticket's description that its thread is about. */
   quoted?: string;
+  /** The skipped comments that it asks us to address. They are apart from `body`, as they are not its author's word. */
+  referred?: ReferredComment[];
+}
+
+export interface ReferredComment {
+  id: string;
+  author: string;
+  /** Null if it was edited after we were asked to address it. */
+  body: string | null;
 }
 
 /** A person's comment that has no answer yet. `plan` decides whether it gets one. */

@@ -1,8 +1,9 @@
 import type { Comment, SkippedComment, UnansweredComment } from '../domain/comment.ts';
-import type { PostedMarker } from '../domain/marker.ts';
+import type { Marker, PostedMarker } from '../domain/marker.ts';
 import type { ReviewThread } from '../domain/pull.ts';
 import { limitBody, oldestFirst } from '../plan/comments.ts';
 import { isPleasantry } from '../plan/pleasantries.ts';
+import { type Post, withReferred } from '../plan/references.ts';
 import type { Connection } from './connection.ts';
 import { readMarker } from './markers.ts';
 import { type Author, whyNotSteer } from './steerers.ts';
@@ -16,6 +17,9 @@ export interface RawComment
   /** The file and lines that a line comment is about. */
   context?: string;
   path?: string;
+  editedAt: number | null;
+  /** The id of the review that it is, or that it belongs to. */
+  review?: string;
 }
 
 export interface Conversation {
@@ -26,6 +30,12 @@ export interface Conversation {
   /** Ours, and those of the people who may steer. */
   comments: Comment[];
   threads: ReviewThread[];
+}
+
+/** Our comments that only say what was done. "The comment above" is never one of these. */
+function isStatus(marker: Marker): boolean {
+  if (marker.kind === 'review' || marker.kind === 'recheck') return marker.findings === 0;
+  return ['work', 'fix', 'repair', 'check', 'screenshot', 'ready', 'draft', 'resolved'].includes(marker.kind);
 }
 
 const idOf = ({ place, number }: RawComment): string => (place === 'conversation' ? number : `${place}-${number}`);
@@ -40,7 +50,8 @@ export function splitId(id: string): { place: string; number: number } {
 export async function readConversation(github: Connection, all: RawComment[]): Promise<Conversation> {
   const markers: PostedMarker[] = [];
   const ours: Comment[] = [];
-  const theirs: RawComment[] = [];
+  const theirs = new Map<RawComment, Post>();
+  const posts: Post[] = [];
   const skipped = new Map<string, SkippedComment>();
   const refusals = new Map<string, string | null>();
   // The shell version's acks do not say which kind of comment they answer.
@@ -53,6 +64,7 @@ export async function readConversation(github: Connection, all: RawComment[]): P
     const marked = author === github.repository.login ? readMarker(raw.body, github.tag) : null;
     if (marked?.by === 'another-instance') continue;
     if (marked) {
+      posts.push(toPost(raw, marked.by === 'us' && isStatus(marked.marker) ? 'status' : 'us'));
       ours.push({ id, createdAt, author: 'you', body: limitBody(marked.text).body, isOurs: true });
       if (marked.by === 'us') markers.push({ ...marked.marker, id, createdAt, text: marked.text });
       else for (const ack of marked.acks) shellAcks.add(ack);
@@ -61,17 +73,20 @@ export async function readConversation(github: Connection, all: RawComment[]): P
     const who = JSON.stringify(raw.author);
     if (!refusals.has(who)) refusals.set(who, await whyNotSteer(github, raw.author));
     const why = refusals.get(who);
+    const post = toPost(raw, why ? 'skipped' : 'steerer');
+    posts.push(post);
     if (why) skipped.set(who, { author, why });
-    else theirs.push(raw);
+    else theirs.set(raw, post);
   }
 
   const acks = new Set(markers.flatMap((marker) => ('acks' in marker ? marker.acks : [])));
-  const isUnanswered = (raw: RawComment): boolean => !acks.has(idOf(raw)) && !shellAcks.has(raw.number);
+  const isUnanswered = ({ id }: Comment): boolean => !acks.has(id) && !shellAcks.has(id.replace(/^.*-/, ''));
+  const steering = [...theirs].map(([raw, post]) => withReferred(toComment(raw), post, posts));
   return {
     markers: markers.sort((a, b) => (a.seq ?? 0) - (b.seq ?? 0) || oldestFirst(a, b)),
-    unanswered: theirs.filter(isUnanswered).map(toComment).sort(oldestFirst),
+    unanswered: steering.filter(isUnanswered).sort(oldestFirst),
     skipped: [...skipped.values()],
-    comments: [...ours, ...theirs.map(toComment)].sort(oldestFirst),
+    comments: [...ours, ...steering].sort(oldestFirst),
     threads: threadsOf(all.filter((raw) => !ours.some(({ id }) => id === idOf(raw)))),
   };
 }
@@ -106,4 +121,11 @@ export function toComment(raw: RawComment): UnansweredComment {
     body: text,
     ...(context && { ownWords: body }),
   };
+}
+
+function toPost(raw: RawComment, from: Post['from']): Post {
+  const { place, url, createdAt, editedAt, review, thread, number, context } = raw;
+  const replyTo = thread && thread !== number ? idOf({ ...raw, number: thread }) : null;
+  const author = raw.author?.login ?? 'ghost';
+  return { id: idOf(raw), author, body: raw.body, context, url, createdAt, editedAt, from, place, replyTo, review };
 }

@@ -19,7 +19,7 @@ const MERGEABLE: Record<string, Pull['mergeable']> = { MERGEABLE: 'yes', CONFLIC
 /** The lines just above a line comment, which is what it is about. */
 const HUNK_LINES = 6;
 
-const COMMENT = 'id fullDatabaseId body url createdAt author { __typename login }';
+const COMMENT = 'id fullDatabaseId body url createdAt lastEditedAt author { __typename login }';
 const EVENTS = `itemTypes: [READY_FOR_REVIEW_EVENT, CONVERT_TO_DRAFT_EVENT, LABELED_EVENT, REOPENED_EVENT, BASE_REF_CHANGED_EVENT,
   REMOVED_FROM_MERGE_QUEUE_EVENT]`;
 const TOGGLES = ['ReadyForReviewEvent', 'ConvertToDraftEvent'];
@@ -51,6 +51,7 @@ interface CommentNode {
   url: string;
   createdAt: string;
   submittedAt?: string;
+  lastEditedAt?: string | null;
   state?: string;
   author: { __typename: string; login: string } | null;
 }
@@ -221,6 +222,8 @@ function toRawComment(node: CommentNode, place: RawComment['place']): RawComment
     url: node.url,
     target: node.id,
     thread: null,
+    editedAt: node.lastEditedAt ? Date.parse(node.lastEditedAt) : null,
+    review: place === 'review' ? node.fullDatabaseId : undefined,
   };
 }
 
@@ -250,6 +253,8 @@ async function lineComments(github: Connection, number: number, reviews: Comment
         url: comment.html_url,
         target: comment.node_id,
         thread: String(comment.in_reply_to_id ?? comment.id),
+        editedAt: Date.parse(comment.updated_at),
+        review: String(comment.pull_request_review_id),
       },
     ];
   });

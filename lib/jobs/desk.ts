@@ -70,7 +70,8 @@ async function writeAnswer(
     await ticketBlocks(context, ticket),
     threadBlock(ticket.thread.filter(({ id }) => id !== comment.id)),
     comment.place === 'ticket-text' && promptText(config, 'called'),
-    block('comment', commentText(comment)),
+    // A probe reads too little of the thread to know what a comment refers to.
+    block('comment', commentText(ticket.unanswered.find(({ id }) => id === comment.id) ?? comment)),
   );
   const { value, contextTokens } = await worktree.temporarily(base, () =>
     askAgent(context, {

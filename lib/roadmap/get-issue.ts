@@ -56,12 +56,13 @@ export async function getIssue(planner: Planner, input: PageRequest & { issue: s
     readRelations(planner, id, 'inverseRelations'),
     readRelations(planner, id, 'relations'),
   ]);
-  const comments = issue.comments.nodes.map(
-    ({ id, parentId, user, externalUser, botActor, createdAt, body, quotedText }) => {
-      const author = user?.displayName ?? externalUser?.name ?? botActor?.name ?? null;
-      return { id, replyTo: parentId, author, createdAt, body, ...(quotedText && { quotedText }) };
-    },
-  );
+  // Afterwards, so that it sees any edit that the page holds.
+  const visible = await planner.visibleComments?.(id);
+  const shown = issue.comments.nodes.filter((comment) => visible?.includes(comment.id) ?? true);
+  const comments = shown.map(({ id, parentId, user, externalUser, botActor, createdAt, body, quotedText }) => {
+    const author = user?.displayName ?? externalUser?.name ?? botActor?.name ?? null;
+    return { id, replyTo: parentId, author, createdAt, body, ...(quotedText && { quotedText }) };
+  });
   return {
     issue: { ...toSummary(issue), description: issue.description ?? '', archived: issue.archivedAt !== null },
     relations: [...named(incoming, FROM_TARGET), ...named(outgoing, FROM_SOURCE)],

@@ -1,6 +1,7 @@
 import type { Settings } from '../config/settings.ts';
 import type { LinearApi } from '../trackers/linear/client.ts';
 import { type Linear, SIGNATURE } from '../trackers/linear/linear.ts';
+import { readTicket } from '../trackers/linear/ticket.ts';
 import { triggerLabels } from '../trackers/linear/trigger.ts';
 
 /** Everything that the planning operations need. */
@@ -19,6 +20,8 @@ export interface Planner {
   signature?: string;
   /** Labels that may not be added, because they trigger the orchestrator even on a signed issue. */
   reservedLabels?: string[];
+  /** If set, the ids of the only comments on an issue that may be shown. */
+  visibleComments?(issueId: string): Promise<string[]>;
 }
 
 /** Redacts a description, and signs it if the planner has a signature. */
@@ -50,5 +53,15 @@ export function plannerFor(
 
 /** The planner for our own agents. What they write is signed, so that it cannot trigger the orchestrator. */
 export function agentPlanner(linear: Linear, settings: Settings): Planner {
-  return { ...plannerFor(linear, settings), signature: SIGNATURE, reservedLabels: triggerLabels(linear.trigger) };
+  return {
+    ...plannerFor(linear, settings),
+    signature: SIGNATURE,
+    reservedLabels: triggerLabels(linear.trigger),
+    // They see the comments that a prompt would hold, and no others.
+    async visibleComments(issueId) {
+      const thread = (await readTicket(linear, issueId))?.thread ?? [];
+      const referred = thread.flatMap((comment) => comment.referred ?? []).filter(({ body }) => body !== null);
+      return [...thread, ...referred].map(({ id }) => id);
+    },
+  };
 }

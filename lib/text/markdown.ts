@@ -53,6 +53,17 @@ export function readable(text: string): string {
     .replaceAll(ZERO_WIDTH, '');
 }
 
+/** Without the HTML comments, which GitHub shows to nobody. One that is never closed hides all that follows. */
+export function withoutHidden(text: string): string {
+  return text
+    .split(CODE)
+    .map((part, index) => (index % 2 === 1 ? part.replaceAll('<!--', `<${ZERO_WIDTH}!--`) : part))
+    .join('')
+    .replace(/<!--[\s\S]*?(?:-->|$)/g, '')
+    .replaceAll(`<${ZERO_WIDTH}!--`, '<!--')
+    .trim();
+}
+
 export function quote(text: string): string {
   return prose(text).replace(/^/gm, '> ');
 }

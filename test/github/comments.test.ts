@@ -100,3 +100,25 @@ test('a request for changes stands until that person approves, and only people w
   site.review(pull, mate, { state: 'APPROVED' });
   expect((await read()).changeRequests).toEqual([]);
 });
+
+test('"address the comment above" brings in that comment, unless it is edited afterwards, and no other', async () => {
+  const { site, github, mate, pull } = await fixture();
+  const eve = site.addUser({ login: 'eve', permission: 'none' });
+  site.comment(pull, eve, 'NOT THIS ONE');
+  const meant = site.comment(pull, eve, 'It breaks on Mondays.');
+  await github.postMarker(1, { kind: 'ready', head: pull.head, draftToggles: 0 }, 'Ready.');
+  site.comment(pull, mate, 'Address the comment above.');
+  site.comment(pull, eve, 'NOR THIS');
+  const onLine = site.lineComment(pull, eve, 'A typo.', LINE);
+  site.lineComment(pull, mate, 'Fix this.', { replyTo: onLine });
+  const thread = await github.read(1);
+  expect(JSON.stringify(thread)).not.toMatch(/NOT THIS|NOR THIS/);
+  expect(thread.pull.unanswered).toMatchObject([
+    { body: 'Address the comment above.', referred: [{ author: 'eve', body: 'It breaks on Mondays.' }] },
+    { referred: [{ body: expect.stringMatching(/^On changes\/fix.txt, line 1.*A typo\.$/s) }] },
+  ]);
+
+  const edit = { body: 'SWAPPED', updatedAt: new Date(Date.now() + 5_000).toISOString() };
+  for (const comment of [meant, onLine]) Object.assign(comment, edit);
+  expect(JSON.stringify(await github.read(1))).not.toContain('SWAPPED');
+});

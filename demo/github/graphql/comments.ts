@@ -23,6 +23,7 @@ export function commentView({ site, viewer, pull }: Scope, kind: CommentKind, co
     body: comment.body,
     createdAt: inSeconds(comment.createdAt),
     updatedAt: inSeconds(comment.updatedAt),
+    lastEditedAt: comment.updatedAt === comment.createdAt ? null : inSeconds(comment.updatedAt),
     author: actorView(comment.user),
     viewerDidAuthor: comment.user === viewer,
   };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Config } from '../../config/config.ts';
 import { readText } from '../../config/env-file.ts';
 import { packageRoot } from '../../config/package-root.ts';
-import type { Comment } from '../../domain/comment.ts';
+import type { Comment, ReferredComment } from '../../domain/comment.ts';
 import { digest, printable } from '../../text/format.ts';
 import { paragraphs } from '../../text/markdown.ts';
 
@@ -44,7 +44,14 @@ export function block(name: string, text: string | null | undefined): string | n
   return `<${tag}>\n${printable(text).trim()}\n</${tag}>`;
 }
 
-export function commentText({ author, createdAt, body, quoted }: Comment): string {
-  const text = quoted ? `On this text of the ticket's description:\n${quoted.replace(/^/gm, '> ')}\n${body}` : body;
+export function commentText({ author, createdAt, body, quoted, referred = [] }: Comment): string {
+  const own = quoted ? `On this text of the ticket's description:\n${quoted.replace(/^/gm, '> ')}\n${body}` : body;
+  const text = paragraphs(own, ...referred.map(referredText));
   return `${author}, ${new Date(createdAt).toISOString().slice(0, 16)}Z:\n${text.replace(/^/gm, '  ')}`;
+}
+
+function referredText({ author, body }: ReferredComment): string {
+  return body === null
+    ? `[This refers to a comment by ${author}, which is left out because it was edited afterwards.]`
+    : `[This refers to the following comment by ${author}, who may not steer.]\n${body.replace(/^/gm, '> ')}`;
 }

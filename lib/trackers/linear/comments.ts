@@ -1,5 +1,6 @@
 import type { SkippedComment, TicketComment } from '../../domain/comment.ts';
 import { limitBody } from '../../plan/comments.ts';
+import { type Post, withReferred } from '../../plan/references.ts';
 import { hasWord, head } from '../../text/format.ts';
 import { isDerivedId, type Linear } from './linear.ts';
 
@@ -10,7 +11,7 @@ const QUOTE_LIMIT = 1_000;
 
 const ITS_ISSUE = 'issue { id identifier assignee { id } }';
 
-export const COMMENT = `id body url createdAt updatedAt parentId ${ITS_ISSUE}
+export const COMMENT = `id body url createdAt updatedAt editedAt parentId ${ITS_ISSUE}
   quotedText parent { quotedText } documentContent { id ${ITS_ISSUE} }
   user { ${USER} } botActor { name } externalUser { name }`;
 
@@ -31,6 +32,7 @@ export interface CommentNode extends ItsIssue {
   url: string;
   createdAt: string;
   updatedAt: string;
+  editedAt: string | null;
   parentId: string | null;
   quotedText: string | null;
   parent: { quotedText: string | null } | null;
@@ -60,7 +62,7 @@ export function whyNotSteer(user: UserNode | null, isRelayed: boolean, { board }
 export function readComment(node: CommentNode, linear: Linear): ReadComment | null {
   const issue = node.issue ?? node.documentContent?.issue;
   if (!issue || isDerivedId(node.id)) return null;
-  const author = node.externalUser?.name ?? node.user?.name ?? node.botActor?.name ?? 'someone';
+  const author = authorOf(node);
   const why = whyNotSteer(node.user, node.botActor !== null || node.externalUser !== null, linear);
   if (why) return { skipped: { id: node.id, key: issue.id, author, why } };
   const quoted = node.quotedText ?? node.parent?.quotedText;
@@ -85,4 +87,25 @@ export function readComment(node: CommentNode, linear: Linear): ReadComment | nu
 
 export function thoseThatSteer(comments: (ReadComment | null)[]): TicketComment[] {
   return comments.flatMap((one) => (one && 'comment' in one ? [one.comment] : []));
+}
+
+/** Of all the comments on one ticket, those that steer, each with the skipped ones that it refers to. */
+export function readWholeThread(nodes: CommentNode[], linear: Linear): TicketComment[] {
+  const read = nodes.toReversed().map((node) => {
+    const one = readComment(node, linear);
+    const post: Post = {
+      ...{ id: node.id, author: authorOf(node), body: node.body, url: node.url, replyTo: node.parentId },
+      createdAt: Date.parse(node.createdAt),
+      editedAt: node.editedAt ? Date.parse(node.editedAt) : null,
+      from: !one ? 'us' : 'comment' in one ? 'steerer' : 'skipped',
+      place: 'ticket-comment',
+    };
+    return { post, steering: thoseThatSteer([one]) };
+  });
+  const posts = read.map(({ post }) => post);
+  return read.flatMap(({ post, steering }) => steering.map((comment) => withReferred(comment, post, posts)));
+}
+
+function authorOf({ externalUser, user, botActor }: CommentNode): string {
+  return externalUser?.name ?? user?.name ?? botActor?.name ?? 'someone';
 }

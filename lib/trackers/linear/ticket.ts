@@ -2,7 +2,7 @@ import type { Comment } from '../../domain/comment.ts';
 import type { TicketDetails } from '../../domain/ticket.ts';
 import { limitBody, oldestFirst } from '../../plan/comments.ts';
 import { CLOSED_TYPES } from './board.ts';
-import { COMMENT, type CommentNode, onIssues, readComment, thoseThatSteer } from './comments.ts';
+import { COMMENT, type CommentNode, onIssues, readWholeThread, thoseThatSteer } from './comments.ts';
 import { attachments, blockers, ISSUE, type IssueNode, toTicket } from './issue.ts';
 import { answerId, fullLabelName, isDerivedId, type Linear } from './linear.ts';
 import { readLists } from './lists.ts';
@@ -35,7 +35,7 @@ export async function readTicket(linear: Linear, key: string): Promise<TicketDet
   const [issue] = issues;
   if (!issue) return null;
   const ids = new Set(comments.map(({ id }) => id));
-  const theirs = thoseThatSteer(comments.map((node) => readComment(node, linear)));
+  const theirs = readWholeThread(comments, linear);
   const inText = CLOSED_TYPES.includes(issue.state.type) ? [] : thoseThatSteer([readTrigger(issue, linear)]);
   const ours = comments
     .filter(({ id }) => isDerivedId(id))
