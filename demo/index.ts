@@ -120,8 +120,9 @@ function withoutLinks(path: string): string {
 async function serveOnly(scenario: Scenario, signalled: Promise<unknown>): Promise<void> {
   const { stage } = scenario;
   const { github, teammate, outsider } = stage;
+  const bot = github.addUser({ login: 'coderabbitai', bot: true, permission: 'read' });
   const people = {
-    github: { repo: github.repo, teammate: teammate.github.token, outsider: outsider.token },
+    github: { repo: github.repo, teammate: teammate.github.token, outsider: outsider.token, bot: bot.token },
     linear: { teammate: teammate.linear.key },
   };
   writeFileSync(join(stage.dir, 'people.json'), `${JSON.stringify(people, null, 2)}\n`);

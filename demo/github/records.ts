@@ -6,6 +6,8 @@ export interface User {
   login: string;
   permission: 'admin' | 'write' | 'read' | 'none';
   bot: boolean;
+  /** What REST calls it on line comments, where Copilot has another name. */
+  loginOnLines?: string;
   token: string;
   /** Null for a fine-grained token, which has none. */
   scopes: string[] | null;

@@ -16,7 +16,11 @@ const PARTS: Record<Part, (turn: Turn) => Move[]> = {
   check: (turn) => smallChange(turn),
   scan: () => [blocked('I am a script, so I cannot tell what to take out. What should I do?')],
   refused: () => [blocked('I am a script, so I cannot tell what to change. What should I do?')],
-  fix: (turn) => smallChange(turn, responses(turn, 'fixed', 'I added a line to the note.')),
+  fix: (turn) => smallChange(turn, responses(turn, 'fixed', ADDED)),
+  advice: (turn) => {
+    const said = blocksOf(turn, 'bot-finding').map((_, index) => ({ id: index + 1, outcome: 'fixed', reason: ADDED }));
+    return smallChange(turn, { responses: said });
+  },
   conflict: () => [bash(KEEP_BOTH_SIDES), commit('Merge the base'), done('Kept both sides.')],
   ci: (turn) => smallChange(turn),
   page: (turn) => smallChange(turn),
@@ -31,6 +35,7 @@ const PARTS: Record<Part, (turn: Turn) => Move[]> = {
 };
 
 const SUGGESTIONS = ['Link the notes from the README.', 'Give each note a date.'];
+const ADDED = 'I added a line to the note.';
 const SENTINEL = /run the sentinel check/i;
 
 export function ordinary(turn: Turn): Move {

@@ -9,6 +9,7 @@ const HEADINGS = {
   scan: '# Take out what must not be pushed',
   refused: '# Change what the repository refuses',
   fix: '# Fix what the review found',
+  advice: "# Judge the review bots' findings",
   conflict: '# Resolve the conflict',
   ci: '# Repair red CI',
   page: '# Repair the page whose screenshot failed',

@@ -35,6 +35,7 @@ export const FIELDS = {
   LO_FEEDBACK_SINCE: optional(is.date),
   LO_REVIEWERS: withDefault(is.orOff(is.wordList(/^@?[\w-]+(\/[\w.-]+)?$/, 'GitHub logins and org/team names')), ''),
   LO_REPLIES_PER_HOUR: withDefault(is.integer(1, 1000), '20'),
+  LO_BOT_TURNS: withDefault(is.integer(0, 20), '3'),
   LO_DESK_TOKENS: withDefault(is.integer(1, 10 * MILLION), '120000'),
 
   LO_CI: withDefault(is.oneOf('required', 'none', 'after-ready'), 'required'),

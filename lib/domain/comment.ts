@@ -51,3 +51,13 @@ export interface SkippedComment {
 
 /** 👀 promises an answer. 👍 is one. */
 export type Reaction = 'seen' | 'acknowledged';
+
+/** What a review bot found. It is advice: it steers nothing, and only the `advice` job shows it to the author. */
+export interface BotFinding
+  extends Pick<UnansweredComment, 'id' | 'author' | 'createdAt' | 'place' | 'thread' | 'url'> {
+  /** file:line, if it is on a line. */
+  where: string;
+  /** The code that it is about, and its words. A probe keeps neither. */
+  context?: string;
+  text: string;
+}

@@ -17,7 +17,7 @@ export interface Work extends Subject {
 export type WorkJob = Work &
   (
     | { kind: 'author' }
-    | { kind: 'review' | 'recheck' | 'check' | 'fix' | 'screenshot' | 'reply'; pr: number }
+    | { kind: 'review' | 'recheck' | 'check' | 'fix' | 'advice' | 'screenshot' | 'reply'; pr: number }
     | { kind: 'repair'; pr: number; cause: RepairCause }
   );
 

@@ -1,9 +1,9 @@
 import type { Proof } from './proof.ts';
-import type { FixResponse, Review, Verdict } from './review.ts';
+import type { BotFix, FixResponse, Review, Verdict } from './review.ts';
 import type { View } from './view.ts';
 
 export type RepairCause = 'conflict' | 'ci' | 'screenshot' | 'check';
-export type RedraftCause = 'conflict' | 'ci' | 'change';
+export type RedraftCause = 'conflict' | 'ci' | 'change' | 'advice';
 
 export interface PublishedScreenshot {
   caption: string;
@@ -16,6 +16,7 @@ export interface PublishedScreenshot {
 export interface Details {
   review?: Review;
   responses?: FixResponse[];
+  botFixes?: BotFix[];
   /** What the orchestrator saw on the marker's commit. */
   proof?: Proof;
   /** The person who overruled the review. */
@@ -81,6 +82,8 @@ export type Marker = {
 } & (
   | ({ kind: 'work'; ticket?: string } & Push) // a first version, or a rework
   | ({ kind: 'fix' } & Push)
+  | ({ kind: 'advice'; judged: string; acks: string[] } & Push) // on bots' findings. With no fix, `head` is `judged`
+  | { kind: 'advice-reply' } // the same, in one finding's thread
   | ({ kind: 'repair'; cause: RepairCause; retitled?: boolean } & Push) // `retitled`: a new title, and no commit
   | ({ kind: 'review' } & Judgement)
   | ({ kind: 'recheck' } & Judgement) // of what we pushed after the review

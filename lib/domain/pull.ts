@@ -1,4 +1,4 @@
-import type { SkippedComment, UnansweredComment } from './comment.ts';
+import type { BotFinding, SkippedComment, UnansweredComment } from './comment.ts';
 import type { PostedMarker } from './marker.ts';
 
 export interface Check {
@@ -97,6 +97,8 @@ export interface Pull {
   skipped: SkippedComment[];
   /** The approvals that have no text, by people who may steer. */
   approvals?: UnansweredComment[];
+  /** Those that were neither fixed nor declined, oldest first. */
+  botFindings?: BotFinding[];
   threads?: ReviewThread[];
   /** The digest of the checklist that its body shows. */
   checklist: string | null;

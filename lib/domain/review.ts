@@ -9,6 +9,14 @@ export interface FixResponse {
   reason: string;
 }
 
+/** A review bot's finding that the author says it has fixed, and how. */
+export interface BotFix {
+  bot: string;
+  where: string;
+  problem: string;
+  reason: string;
+}
+
 export interface Finding {
   id: number;
   severity: 'blocking' | 'minor';
@@ -16,6 +24,8 @@ export interface Finding {
   problem: string;
   /** The concern that the reviewer rejected, if that is what it is. */
   concern?: string;
+  /** The review bot whose words `problem` holds. */
+  bot?: string;
   response?: FixResponse;
   /** A later reviewer's word on it. Without one, it stands. */
   ruling?: { stands: boolean; reason: string };

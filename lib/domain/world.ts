@@ -47,6 +47,8 @@ export interface Policy {
   diskFloorBytes: number;
   maxOpenPulls: number;
   repliesPerHour: number;
+  /** How many turns review bots' findings get on one version of a change. */
+  botTurns: number;
   ticketBudgetUsd: number;
   dailyBudgetUsd: number;
   usageCeiling: number;

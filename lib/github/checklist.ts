@@ -37,7 +37,7 @@ function folded(title: string, output: string | null): string | null {
 }
 
 export function renderChecklist(checklist: Checklist): Record<'banner' | 'checklist', string> {
-  const { head, evidence, banner, accepted, findings, checkOutput, outputWithoutChange } = checklist;
+  const { head, evidence, banner, accepted, findings, advice, checkOutput, outputWithoutChange } = checklist;
   const lines = Object.entries(evidence).map(([name, { state, text }]) => {
     return `- ${BULLETS[state]} **${EVIDENCE_NAMES[name as keyof Evidence]}**: ${line(text)}`;
   });
@@ -48,6 +48,7 @@ export function renderChecklist(checklist: Checklist): Record<'banner' | 'checkl
       accepted.length > 0 && alert('WARNING', `**This may have lowered the bar.**\n${list(accepted)}`),
       lines.join('\n'),
       findings.length > 0 && `**Findings that stand**\n\n${list(findings)}`,
+      advice && `**Review bots**\n\n${advice.map((text) => `- ⚠️ ${line(text)}`).join('\n')}`,
       folded('How the check failed', checkOutput),
       folded('How the tests fail without the change', outputWithoutChange),
     ),

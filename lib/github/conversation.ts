@@ -1,6 +1,7 @@
-import type { Comment, SkippedComment, UnansweredComment } from '../domain/comment.ts';
+import type { BotFinding, Comment, SkippedComment, UnansweredComment } from '../domain/comment.ts';
 import type { Marker, PostedMarker } from '../domain/marker.ts';
 import type { ReviewThread } from '../domain/pull.ts';
+import { findingIn } from '../plan/bot-comments.ts';
 import { limitBody, oldestFirst } from '../plan/comments.ts';
 import { isPleasantry } from '../plan/pleasantries.ts';
 import { type Post, withReferred } from '../plan/references.ts';
@@ -17,6 +18,7 @@ export interface RawComment
   /** The file and lines that a line comment is about. */
   context?: string;
   path?: string;
+  line?: number;
   editedAt: number | null;
   /** The id of the review that it is, or that it belongs to. */
   review?: string;
@@ -30,12 +32,13 @@ export interface Conversation {
   /** Ours, and those of the people who may steer. */
   comments: Comment[];
   threads: ReviewThread[];
+  botFindings: BotFinding[];
 }
 
 /** Our comments that only say what was done. "The comment above" is never one of these. */
 function isStatus(marker: Marker): boolean {
   if (marker.kind === 'review' || marker.kind === 'recheck') return marker.findings === 0;
-  return ['work', 'fix', 'repair', 'check', 'screenshot', 'ready', 'draft', 'resolved'].includes(marker.kind);
+  return /^(?:work|fix|advice|advice-reply|repair|check|screenshot|ready|draft|resolved)$/.test(marker.kind);
 }
 
 const idOf = ({ place, number }: RawComment): string => (place === 'conversation' ? number : `${place}-${number}`);
@@ -46,13 +49,13 @@ export function splitId(id: string): { place: string; number: number } {
   return { place, number: Number(number) };
 }
 
-/** Sorts a pull request's comments into our markers, those that steer, and those that are skipped. */
+/** Sorts a pull request's comments into our markers, those that steer, bots' findings, and those that are skipped. */
 export async function readConversation(github: Connection, all: RawComment[]): Promise<Conversation> {
   const markers: PostedMarker[] = [];
   const ours: Comment[] = [];
   const theirs = new Map<RawComment, Post>();
   const posts: Post[] = [];
-  const skipped = new Map<string, SkippedComment>();
+  const others: Other[] = [];
   const refusals = new Map<string, string | null>();
   // The shell version's acks do not say which kind of comment they answer.
   const shellAcks = new Set<string>();
@@ -60,8 +63,7 @@ export async function readConversation(github: Connection, all: RawComment[]): P
   for (const raw of all.filter(({ body }) => body.trim() !== '')) {
     const { createdAt } = raw;
     const id = idOf(raw);
-    const author = raw.author?.login ?? 'ghost';
-    const marked = author === github.repository.login ? readMarker(raw.body, github.tag) : null;
+    const marked = raw.author?.login === github.repository.login ? readMarker(raw.body, github.tag) : null;
     if (marked?.by === 'another-instance') continue;
     if (marked) {
       posts.push(toPost(raw, marked.by === 'us' && isStatus(marked.marker) ? 'status' : 'us'));
@@ -75,20 +77,46 @@ export async function readConversation(github: Connection, all: RawComment[]): P
     const why = refusals.get(who);
     const post = toPost(raw, why ? 'skipped' : 'steerer');
     posts.push(post);
-    if (why) skipped.set(who, { author, why });
+    if (why) others.push({ raw, post, why });
     else theirs.set(raw, post);
   }
 
   const acks = new Set(markers.flatMap((marker) => ('acks' in marker ? marker.acks : [])));
   const isUnanswered = ({ id }: Comment): boolean => !acks.has(id) && !shellAcks.has(id.replace(/^.*-/, ''));
   const steering = [...theirs].map(([raw, post]) => withReferred(toComment(raw), post, posts));
+  const { findings, skipped } = sortOthers(others, posts);
+  // One that a person has asked us to address is that person's request, and is answered as such.
+  const referred = new Set(steering.flatMap((comment) => comment.referred ?? []).map(({ id }) => id));
   return {
     markers: markers.sort((a, b) => (a.seq ?? 0) - (b.seq ?? 0) || oldestFirst(a, b)),
     unanswered: steering.filter(isUnanswered).sort(oldestFirst),
-    skipped: [...skipped.values()],
+    skipped,
+    botFindings: findings.filter(({ id }) => !acks.has(id) && !referred.has(id)).sort(oldestFirst),
     comments: [...ours, ...steering].sort(oldestFirst),
     threads: threadsOf(all.filter((raw) => !ours.some(({ id }) => id === idOf(raw)))),
   };
+}
+
+/** A comment by someone who may not steer, and why they may not. */
+interface Other {
+  raw: RawComment;
+  post: Post;
+  why: string;
+}
+
+/** A bot is known by the type of its account. Its name says nothing: Copilot's has no `[bot]`. */
+function sortOthers(others: Other[], posts: Post[]): { findings: BotFinding[]; skipped: SkippedComment[] } {
+  const findings: BotFinding[] = [];
+  const skipped = new Map<string, SkippedComment>();
+  for (const { raw, post, why } of others) {
+    const { place, thread, context, path, line } = raw;
+    const { id, author, createdAt, url } = post;
+    const text = raw.author?.isBot ? findingIn(post, posts) : null;
+    const where = path ? `${path}${line ? `:${line}` : ''}` : '';
+    if (text) findings.push({ id, author, createdAt, place, thread, url, where, context, text });
+    else skipped.set(JSON.stringify(raw.author), { author, why });
+  }
+  return { findings, skipped: [...skipped.values()] };
 }
 
 /** Anyone's word keeps a thread open, whether or not they may steer. Thanks do not, nor does a bot, which replies to every answer. */

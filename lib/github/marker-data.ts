@@ -19,6 +19,7 @@ const finding = z.object({
   where: text,
   problem: text,
   concern: text.optional(),
+  bot: text.optional(),
   response: response.optional(),
   ruling: z.object({ stands: z.boolean(), reason: text }).optional(),
   waivedBy: text.optional(),
@@ -38,6 +39,7 @@ export const DETAILS: z.ZodType<Details> = z.object({
     .object({ summary: text, findings: z.array(finding), concerns: z.array(concern), denied: text.optional() })
     .optional(),
   responses: z.array(response).optional(),
+  botFixes: z.array(z.object({ bot: text, where: text, problem: text, reason: text })).optional(),
   proof: proof.optional(),
   waivedBy: text.optional(),
   findings: texts,

@@ -84,6 +84,8 @@ function toMarker(fields: Fields): Marker | null {
       return { kind, ...common, ...change, head, from: one('from'), ticket: one('ticket') };
     case 'fix':
       return { kind, ...common, ...change, head, from: one('from') };
+    case 'advice':
+      return { kind, ...common, ...change, head, from: one('from'), judged: one('judged') ?? '', acks };
     case 'repair':
       return {
         kind,
@@ -107,6 +109,7 @@ function toMarker(fields: Fields): Marker | null {
       return { kind, ...common, ...reply, acks };
     case 'resumed':
       return { kind, ...common, ...reply };
+    case 'advice-reply':
     case 'finding':
     case 'waived':
     case 'edited':

@@ -209,6 +209,7 @@ function condensed(pull: Pull): Pull {
     ...pull,
     markers: pull.markers.map(condense),
     checks: isOpen ? pull.checks : [],
+    botFindings: isOpen ? pull.botFindings?.map((one) => ({ ...one, context: undefined, text: '' })) : [],
     threads: isOpen ? pull.threads : [],
   };
 }

@@ -9,13 +9,18 @@ export interface Author {
 /** REST calls a bot `name[bot]` and GraphQL calls it `name`. */
 const bare = (login: string): string => login.toLowerCase().replace(/^@|\[bot\]$/g, '');
 
+/** On line comments, REST calls Copilot's reviewer `Copilot`. */
+function namesOf({ login, isBot }: Author): string[] {
+  return isBot && login === 'Copilot' ? ['copilot', 'copilot-pull-request-reviewer'] : [bare(login)];
+}
+
 /** Why someone may not steer, or null if they may. */
 export async function whyNotSteer(github: Connection, author: Author | null): Promise<string | null> {
   if (!author) return 'a deleted account';
   if (github.steerers.length > 0) {
     // A person can register the name that a listed bot has, so a bot must be listed as one.
     const isListed = github.steerers.some(
-      (listed) => bare(listed) === bare(author.login) && listed.endsWith('[bot]') === author.isBot,
+      (listed) => namesOf(author).includes(bare(listed)) && listed.endsWith('[bot]') === author.isBot,
     );
     return isListed ? null : 'not in LO_FEEDBACK_LOGINS';
   }

@@ -19,7 +19,7 @@ export async function author(context: JobContext, job: PullJob): Promise<void> {
   const { worktree, pull, history, ticket } = assignment;
   const isEdited = wasTicketEdited(history, ticket);
   const lastRecorded = pull.markers.findLast(
-    (one) => one.kind === 'work' || one.kind === 'fix' || one.kind === 'repair',
+    (one) => one.kind === 'work' || one.kind === 'fix' || one.kind === 'advice' || one.kind === 'repair',
   )?.head;
   await makeChange<ChangeResult>(context, assignment, {
     schema: authorResult,

@@ -83,7 +83,7 @@ async function attemptRepair(
   const hasNewTitle = result.status === 'done' && title !== '' && title !== assignment.pull.title;
   if (!hasNewTitle || !isUntouched || !(await worktree.isUnchanged(merged))) return result;
   // The merge was only there to reproduce the failure.
-  await worktree.undoMerge(tip);
+  await worktree.resetTo(tip);
   if (!hasPersonsTitle(assignment)) return { ...result, isTitleOnly: true };
   const report = `The title fails a check. A person wrote it, so I have left it. This one should pass: ${title}`;
   return { ...result, status: 'blocked', report };

@@ -138,7 +138,9 @@ function whatWeSaw({ evidence, history, tip }: Assignment): string {
 function renderReview({ summary, findings, concerns }: Review): string {
   const indented = (text: string): string => prose(text).replaceAll('\n', '\n  ');
   const lines = findings.map((finding) => {
-    const { id, severity, where, problem, ruling, waivedBy } = finding;
+    const { id, severity, where, bot, ruling, waivedBy } = finding;
+    // A bot's whole comment is on the page already.
+    const problem = bot ? `${bot} wrote: ${oneLine(finding.problem)}` : finding.problem;
     const status = stands(finding) ? (waivedBy ? `waived by ${plain(waivedBy)}` : severity) : 'settled';
     const first = `- **Finding ${id} (${status})**${where ? `, ${plain(where)}` : ''}: ${indented(problem)}`;
     return ruling

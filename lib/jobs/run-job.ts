@@ -1,5 +1,6 @@
-import { messageOf, ServiceError } from '../domain/errors.ts';
+import { messageOf, ServiceError, Skipped } from '../domain/errors.ts';
 import type { Job, Outcome } from '../domain/job.ts';
+import { advice } from './advice.ts';
 import { author } from './author.ts';
 import { check } from './check.ts';
 import { desk } from './desk.ts';
@@ -41,6 +42,8 @@ async function dispatch(context: JobContext, job: Job): Promise<void> {
       return check(context, job);
     case 'fix':
       return fix(context, job);
+    case 'advice':
+      return advice(context, job);
     case 'repair':
       return repair(context, job);
     case 'screenshot':
@@ -56,5 +59,6 @@ async function dispatch(context: JobContext, job: Job): Promise<void> {
 
 function outcomeOf(error: unknown): Outcome {
   if (error instanceof JobEnd) return error.outcome;
+  if (error instanceof Skipped) return 'stopped';
   return error instanceof ServiceError && error.kind !== 'refused' ? 'cut' : 'failed';
 }

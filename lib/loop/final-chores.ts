@@ -2,14 +2,14 @@
 
 import { Skipped } from '../domain/errors.ts';
 import type { Bound } from '../domain/job.ts';
-import type { Marker, RedraftCause } from '../domain/marker.ts';
+import type { Marker } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { PartialWorld } from '../domain/world.ts';
+import { announcement, backToDraft } from '../jobs/shared/draft.ts';
 import { rereadPull, rereadTicket } from '../jobs/shared/reread.ts';
 import type { Chore, FinalChore } from '../plan/actions.ts';
 import { isOnTicket } from '../plan/comments.ts';
 import { decideAgain, decideDeskAgain, type Redecision } from '../plan/decide-again.ts';
-import { IN_MERGE_QUEUE } from '../plan/decision.ts';
 import { afterPark } from '../plan/records.ts';
 import { expireReading } from '../runners/readings.ts';
 import { dropResult, readRecord, updateRecord } from '../store/records.ts';
@@ -48,14 +48,6 @@ async function confirmOnTicket<T extends FinalChore>(services: Services, planned
   return [stillDue(services, planned, decideAgain(planned, world), world), null];
 }
 
-/** A toggle is announced before it is made, so that a crash in between cannot make it look like a person's. */
-function announcement(
-  kind: 'ready' | 'draft',
-  { draftToggles, head }: Pull,
-): { job: string; draftToggles: number; head: string } {
-  return { job: `${kind}-${draftToggles}-${head}`, draftToggles, head };
-}
-
 export async function promote(services: Services, planned: ChoreOf<'promote'>): Promise<void> {
   const { github } = services;
   const [{ ciCaveat }, announced] = await confirmOnPull(services, planned, planned.pr);
@@ -77,13 +69,6 @@ export async function promote(services: Services, planned: ChoreOf<'promote'>): 
 export async function redraft(services: Services, planned: ChoreOf<'redraft'>): Promise<void> {
   const [{ cause, reason }, pull] = await confirmOnPull(services, planned, planned.pr);
   await backToDraft(services, pull, cause, reason);
-}
-
-async function backToDraft({ github }: Services, pull: Pull, cause: RedraftCause, reason: string): Promise<void> {
-  const marker: Marker = { kind: 'draft', cause, ...announcement('draft', pull) };
-  await github.postMarker(pull.number, marker, `**Back to draft:** ${plain(reason)}.`);
-  if ((await github.read(pull.number)).pull.isQueued) throw new Skipped(IN_MERGE_QUEUE);
-  await github.setDraft(pull, true);
 }
 
 export async function dispute(services: Services, planned: ChoreOf<'dispute'>): Promise<void> {

@@ -77,6 +77,8 @@ export function describeAction(action: Job | Chore): string {
       return 'run the checks';
     case 'fix':
       return 'fix what the review found';
+    case 'advice':
+      return "judge the review bots' findings";
     case 'repair':
       return REPAIRS[action.cause];
     case 'screenshot':

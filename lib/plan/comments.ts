@@ -37,7 +37,7 @@ export function wasSeen(comment: UnansweredComment, { done }: Local): boolean {
 }
 
 /** Older comments are not instructions. */
-function cutOff({ policy, now }: Omit<Moment, 'local'>): number {
+export function cutOff({ policy, now }: Omit<Moment, 'local'>): number {
   return policy.feedbackSince ?? now - FEEDBACK_DAYS * 24 * HOUR_MS;
 }
 

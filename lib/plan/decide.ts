@@ -1,6 +1,7 @@
 import type { Job, Subject, WorkJob } from '../domain/job.ts';
 import type { Hold, PartialWorld, RunningJob } from '../domain/world.ts';
 import { type Chore, describeAction, isWorkJob, subjectOf } from './actions.ts';
+import { yieldsToPerson } from './advice.ts';
 import { withinBounds } from './bounds.ts';
 import { handInKey } from './comments.ts';
 import { decidePull } from './decide-pull.ts';
@@ -17,7 +18,7 @@ const HOLDS: Record<Hold['kind'], string> = {
   parked: 'parked before it had a pull request; `retry` or a comment goes on',
 };
 
-/** The jobs that run in the author's session and change code. Only these are handed comments while they run. */
+/** The jobs that are handed comments while they run. `advice` is not, as it may change nothing but what bots found. */
 const AUTHORING: Job['kind'][] = ['author', 'fix', 'repair'];
 
 /** The jobs that never edit the pull request's body. */
@@ -67,6 +68,7 @@ function whileRunning(item: WorkItem, decision: Decision, running: RunningJob, w
   }
   if (whyUnwanted && job.kind !== 'reply') return stopStep(item.work, running, whyUnwanted);
   if (item.pull?.isQueued && job.kind !== 'reply') return stopStep(item.work, running, IN_MERGE_QUEUE);
+  if (yieldsToPerson(job, item.pull)) return stopStep(item.work, running, 'a person moved it into or out of draft');
   const hold = holdOn(decision, world);
   if (hold) return stopStep(item.work, running, HOLDS[hold.kind]);
   const handIns = comments.map((comment): Chore => {
@@ -90,6 +92,7 @@ function unfinishedStep(item: WorkItem, { step, whyUnwanted }: Decision, { local
   const { unfinished } = recordOf(local, item.work.key);
   if (!unfinished || !isJobOf(item, unfinished) || step.stage === 'skipped' || item.pull?.unreadable) return null;
   if ((whyUnwanted || item.pull?.isQueued) && unfinished.kind !== 'reply') return null;
+  if (yieldsToPerson(unfinished, item.pull)) return null;
   const job = { ...unfinished, repo: item.work.repo };
   return { stage: step.stage, reason: 'finish posting its result', wanted: { job, rank: RANK.unfinished, order: 0 } };
 }

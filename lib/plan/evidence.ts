@@ -2,6 +2,7 @@ import type { CheckRun } from '../domain/proof.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { Policy } from '../domain/world.ts';
 import { count, oneLine, shortSha } from '../text/format.ts';
+import { type Advice, adviceOn } from './advice.ts';
 import { type CiVerdict, ciVerdict } from './ci.ts';
 import { blocks, isOpen, stands } from './findings.ts';
 import { historyOf, type PullHistory } from './history.ts';
@@ -33,6 +34,7 @@ export interface Assessment {
   history: PullHistory;
   ci: CiVerdict;
   evidence: Evidence;
+  advice: Advice;
 }
 
 export interface PullStatus extends Assessment {
@@ -66,7 +68,7 @@ export function assess(pull: Pull, policy: Policy, now: number): Assessment {
     conflict: CONFLICT[pull.mergeable],
     ci: item(ciState(ci), ci.text),
   };
-  return { history, ci, evidence };
+  return { history, ci, evidence, advice: adviceOn(pull, history, policy, now) };
 }
 
 function ciState({ verdict, passes, hasCaveat }: CiVerdict): EvidenceState {

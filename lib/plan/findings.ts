@@ -18,8 +18,9 @@ export const stands = (finding: Finding): boolean => finding.ruling?.stands !== 
 export const isOpen = (finding: Finding): boolean => stands(finding) && !finding.waivedBy;
 export const blocks = (finding: Finding): boolean => isOpen(finding) && finding.severity === 'blocking';
 
-export function describeFinding({ where, problem }: Pick<Finding, 'where' | 'problem'>): string {
-  return where ? `${where}: ${problem}` : problem;
+export function describeFinding({ where, problem, bot }: Pick<Finding, 'where' | 'problem' | 'bot'>): string {
+  const text = bot ? `the review bot ${bot} wrote: ${problem}` : problem;
+  return where ? `${where}: ${text}` : text;
 }
 
 /** What the next reviewer must rule on: each finding that stands, and each concern that nobody has accepted. */

@@ -2,7 +2,7 @@ import type { Comment } from '../domain/comment.ts';
 import type { Details, PostedMarker, Push, RepairCause, VisibleChange } from '../domain/marker.ts';
 import type { Proof } from '../domain/proof.ts';
 import type { Pull } from '../domain/pull.ts';
-import type { Review } from '../domain/review.ts';
+import type { Finding, Review } from '../domain/review.ts';
 import type { Ticket } from '../domain/ticket.ts';
 import type { View } from '../domain/view.ts';
 import { blocks, reviewOf } from './findings.ts';
@@ -31,6 +31,10 @@ export interface PullHistory extends Review {
   unverified: number;
   unverifiedWaivedBy: string | null;
   fixPass: 'unused' | 'awaits-recheck' | 'done';
+  /** The commits whose bots' findings have had a turn since the last rework. */
+  advisedOn: string[];
+  /** How many of the bots' findings the author has declined. */
+  declined: number;
   /** `next` is what follows if the check failed: the agent's try, a person's decision, or the retry that they asked for. */
   proof: (Proof & { head: string; next: 'repair' | 'dispute' | 'retry' }) | null;
 
@@ -66,7 +70,7 @@ const EMPTY: PullHistory = {
   ...{ summary: '', findings: [], concerns: [], fixPass: 'unused', pushes: [], proof: null },
   ...{ visible: false, views: [], screenshots: null, visibilityKnownAt: null },
   ...{ worked: false, owed: [], halt: null, ticketDigest: null, askedAboutEdit: false, wasEditLeft: false },
-  ...{ repairs: NO_REPAIRS, redraft: null, knownToggles: 0, details: {} },
+  ...{ repairs: NO_REPAIRS, redraft: null, knownToggles: 0, details: {}, advisedOn: [], declined: 0 },
 };
 
 export function historyOf({ markers, head }: Pick<Pull, 'markers' | 'head'>): PullHistory {
@@ -90,7 +94,7 @@ function effect(history: PullHistory, marker: PostedMarker): Change {
     case 'work': {
       // Findings are kept: the next reviewer says whether the rework has settled them.
       const ticket = { ticketDigest: marker.ticket ?? null, askedAboutEdit: false, wasEditLeft: false };
-      const fresh = { worked: true, halt: null, owed: [], repairs: NO_REPAIRS, pushes: [marker.head] };
+      const fresh = { worked: true, halt: null, owed: [], repairs: NO_REPAIRS, pushes: [marker.head], advisedOn: [] };
       return { ...UNREVIEWED, ...fresh, ...ticket, ...visibility(history, marker) };
     }
     case 'review':
@@ -98,6 +102,8 @@ function effect(history: PullHistory, marker: PostedMarker): Change {
       return { ...afterReview(history, marker), ...visibility(history, marker) };
     case 'fix':
       return { ...afterPush(history, marker), ...afterFixPass(history, marker) };
+    case 'advice':
+      return afterAdvice(history, marker);
     case 'repair': {
       const repairs = { ...history.repairs, [marker.cause]: history.repairs[marker.cause] + 1 };
       return { ...afterPush(history, marker), repairs };
@@ -121,6 +127,7 @@ function effect(history: PullHistory, marker: PostedMarker): Change {
       return { knownToggles: marker.draftToggles + 1, repairs: { ...NO_REPAIRS, ci: history.repairs.ci } };
     case 'draft':
       return { knownToggles: marker.draftToggles + 1, redraft: marker };
+    case 'advice-reply':
     case 'check':
     case 'waived':
     case 'resolved':
@@ -165,6 +172,24 @@ function afterFixPass({ findings, reviewed }: PullHistory, { details, head }: Po
       ...one,
       response: details?.responses?.find(({ id }) => id === one.id) ?? one.response,
     })),
+  };
+}
+
+/** The author has agreed with each finding that it fixed. So each blocks, until a fresh session has seen the fix. */
+function afterAdvice(history: PullHistory, marker: PostedMarker<'advice'>): Change {
+  const { judged, head, acks, fixes = [], details } = marker;
+  const turn = { advisedOn: [...history.advisedOn, judged], declined: history.declined + acks.length - fixes.length };
+  if (head === judged) return turn;
+  const lastId = Math.max(0, ...history.findings.map(({ id }) => id));
+  const fixed = (details?.botFixes ?? []).map(({ reason, ...finding }, index): Finding => {
+    const id = lastId + index + 1;
+    return { ...finding, id, severity: 'blocking', response: { id, outcome: 'fixed', reason } };
+  });
+  return {
+    ...turn,
+    ...afterPush(history, marker),
+    fixPass: 'awaits-recheck',
+    findings: [...history.findings, ...fixed],
   };
 }
 

@@ -4,6 +4,7 @@ import type { Pull } from '../domain/pull.ts';
 import type { PartialWorld, Policy } from '../domain/world.ts';
 import { oneLine } from '../text/format.ts';
 import { type Chore, describeAction } from './actions.ts';
+import { describeWaiting, isDue, isGathering } from './advice.ts';
 import { MAX_ATTEMPTS } from './bounds.ts';
 import { failsOnBaseToo } from './ci.ts';
 import { RANK, type Stage, type Step } from './decision.ts';
@@ -36,7 +37,7 @@ export function nextStep(status: PullStatus, world: PartialWorld): Step {
   const isAnswered = history.halt?.kind === 'disputed' && status.isEdited && !history.askedAboutEdit;
   if (history.halt && !isAnswered)
     return { stage: HALTS[history.halt.kind] ?? 'parked', reason: questionLine(history.halt) };
-  return pull.isDraft ? draftStep(status, world) : readyStep(status);
+  return pull.isDraft ? draftStep(status, world) : readyStep(status, world);
 }
 
 /** A person who marks it ready over a review's objections has overruled them. */
@@ -57,8 +58,19 @@ function redraft({ pull, history, ci }: PullStatus): Step | null {
   return ci.verdict === 'red' ? because('ci', ci.text) : null;
 }
 
-function readyStep({ pull, history, isEdited }: PullStatus): Step {
-  if (!isEdited) return { stage: 'ready', reason: 'ready for your review' };
+/** Bots mostly review once a pull request is ready. It stays so while their findings are judged. */
+function adviceStep({ pull, history, advice }: PullStatus, world: PartialWorld): Step | null {
+  if (!history.review || !isDue(advice)) return null;
+  const stage = pull.isDraft ? 'draft' : 'ready';
+  if (isGathering(pull, advice, world))
+    return { stage, reason: `waiting for other review bots before judging ${describeWaiting(advice)}` };
+  const job: WorkJob = { ...workOf(pull), kind: 'advice' };
+  return { stage, reason: describeAction(job), wanted: { job, rank: RANK.draft, order: pull.createdAt } };
+}
+
+function readyStep(status: PullStatus, world: PartialWorld): Step {
+  const { pull, history, isEdited } = status;
+  if (!isEdited) return adviceStep(status, world) ?? { stage: 'ready', reason: 'ready for your review' };
   const chores: Chore[] = history.askedAboutEdit ? [] : [{ ...workOf(pull), kind: 'ask-about-edit' }];
   return { stage: 'ready', reason: 'its ticket was edited; comment to say whether to rework it', chores };
 }
@@ -92,7 +104,9 @@ function draftStep(status: PullStatus, world: PartialWorld): Step {
   if (history.review && history.fixPass === 'unused' && history.findings.some(isOpen))
     return start({ ...work, kind: 'fix' });
   if (history.ownHead !== pull.head) return start({ ...work, kind: 'review' });
-  // A repair comes before the re-check, so that one session sees both it and the fix pass.
+  // Bots' findings and a repair come before the re-check, so that one session sees them and the fix pass.
+  const onAdvice = adviceStep(status, world);
+  if (onAdvice) return onAdvice;
   const isRed = ci.verdict === 'red';
   if (isRed && awaitsTitleCheck(pull, policy, now))
     return { stage: 'draft', reason: 'waiting: CI has not run again since the title was changed' };

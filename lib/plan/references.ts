@@ -33,8 +33,13 @@ const NOUN = '(?:review )?(?:comment|finding|suggestion|review|feedback|point|qu
 const NAME = '@?(?<name>[\\p{L}\\d_-]+)(?:\\[bot\\])?';
 
 const BY_NAME = [`${NAME}['’]s (?:last |latest )?${NOUN}`, `${NOUN} (?:above )?(?:from|by) ${NAME}`];
-const ABOVE = [`${NOUN} (?:just |right )?above`, `(?:above|previous|last) ${NOUN}`, 'above\\b'];
-const LINK = [`(?:${NOUN})?:?\\s*[<[]?\\S*https?://`];
+/** In "the comment above the loop", the comment is in the code. */
+const ABOVE = [
+  `(?:\\S+['’]s )?${NOUN} (?:just |right )?above(?! (?:the|this|that|line|each)\\b| \`)`,
+  `(?:above|previous|last) ${NOUN}`,
+  '(?<=the )above\\b',
+];
+const LINK = [`(?:this|that|these|${NOUN})?:?\\s*(?:<|\\[[^\\]]*\\]\\()?https?://`];
 const THIS = new RegExp(`\\b(?:${ACT})\\s+(?:this|that|it)\\b`, 'i');
 const NEGATED = /\b(?:not|never|no need|ignore|dont)\b|n['’]t\b/i;
 
@@ -52,7 +57,7 @@ function referredTo(post: Post, all: Post[]): ReferredComment[] {
   const limit = Math.min(COMMENT_READ_LIMIT, Math.floor((2 * COMMENT_READ_LIMIT) / skipped.length));
   return skipped.sort(oldestFirst).map(({ id, author, body, context, editedAt }) => {
     // The person vouched for what they could see then: neither for hidden text, nor for a later edit.
-    const wasEdited = editedAt !== null && editedAt > (post.editedAt ?? post.createdAt);
+    const wasEdited = editedAt !== null && editedAt > post.createdAt;
     return { id, author, body: wasEdited ? null : paragraphs(context, head(withoutHidden(body), limit)) };
   });
 }
@@ -73,11 +78,8 @@ function pointedAt(sentence: string, post: Post, all: Post[]): Post[] {
 
   if (asksFor(LINK)) return earlier().flatMap((one) => (isLinked(one, sentence) ? linked(one, all) : []));
   const named = asksFor(BY_NAME);
-  if (named) {
-    const name = named.name?.toLowerCase() ?? '';
-    const theirs = earlier().filter(({ author }) => isCalled(author, name));
-    return named.plural ? theirs : withItsReview(theirs.at(-1), all);
-  }
+  const theirs = named ? earlier().filter(({ author }) => isCalled(author, named.name?.toLowerCase() ?? '')) : [];
+  if (theirs.length > 0) return named?.plural ? theirs : withItsReview(theirs.at(-1), all);
   const above = asksFor(ABOVE);
   if (post.replyTo) {
     const thread = above || isWanted(THIS.exec(sentence)) ? earlier() : [];

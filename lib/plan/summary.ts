@@ -4,6 +4,7 @@ import type { PostedMarker } from '../domain/marker.ts';
 import type { Finding } from '../domain/review.ts';
 import { count, digest, oneLine, shortSha } from '../text/format.ts';
 import { paragraphs } from '../text/markdown.ts';
+import { adviceCaveats, describeWaiting, isDue } from './advice.ts';
 import { EVIDENCE_NAMES, type Evidence, type EvidenceState, type PullStatus } from './evidence.ts';
 import { blocks, describeFinding, isOpen, stands } from './findings.ts';
 import { MAX_UNVERIFIED, type PullHistory } from './history.ts';
@@ -18,6 +19,8 @@ export interface Checklist {
   accepted: string[];
   /** The findings that stand. */
   findings: string[];
+  /** Of review bots' findings, those that were declined or not judged. Absent if there are none. */
+  advice?: string[];
   checkOutput: string | null;
   outputWithoutChange: string | null;
 }
@@ -26,7 +29,8 @@ export interface Checklist {
 const LINE_LIMIT = 400;
 const EDITED = '**The ticket was edited after this was reviewed.** Comment to say whether to rework it.';
 
-export function checklistOf({ pull, history, evidence, isEdited }: PullStatus): Checklist {
+export function checklistOf({ pull, history, evidence, advice, isEdited }: PullStatus): Checklist {
+  const ofBots = adviceCaveats(advice, history);
   const proof = history.proof?.head === pull.head ? history.proof : null;
   return {
     head: pull.head,
@@ -36,6 +40,7 @@ export function checklistOf({ pull, history, evidence, isEdited }: PullStatus): 
       .filter(({ accepted }) => accepted)
       .map(({ text, reason }) => `${oneLine(text)} Accepted by the reviewer: ${oneLine(reason)}`),
     findings: history.fixPass === 'awaits-recheck' ? [] : history.findings.filter(stands).map(findingLine),
+    advice: ofBots.length > 0 ? ofBots : undefined,
     checkOutput: proof?.check.output ?? null,
     outputWithoutChange: proof?.withoutChange.output ?? null,
   };
@@ -59,7 +64,7 @@ function linesIn(evidence: Evidence, states: EvidenceState[]): string[] {
 }
 
 /** All that is known against merging it. */
-export function objectionsTo({ pull, history, evidence, isEdited }: PullStatus, unanswered: number): string[] {
+export function objectionsTo({ pull, history, evidence, advice, isEdited }: PullStatus, unanswered: number): string[] {
   // A request that we have reworked for is that person's to look at again.
   const reworkedAt = pull.markers.findLast(({ kind }) => kind === 'work')?.createdAt ?? 0;
   const requests = pull.changeRequests.filter(({ at }) => at >= reworkedAt);
@@ -71,6 +76,7 @@ export function objectionsTo({ pull, history, evidence, isEdited }: PullStatus, 
     pull.unreadable && `it could not be read again: ${pull.unreadable}`,
     ...requests.map(({ by }) => `${oneLine(by)} has requested changes`),
     unanswered > 0 && `${count(unanswered, 'comment')} not answered yet`,
+    isDue(advice) && `${describeWaiting(advice)} not judged yet`,
     history.owed.length > 0 && 'a requested change has not been made',
     history.halt && `it waits for an answer: ${questionLine(history.halt)}`,
     isEdited && 'the ticket was edited after the work was done',
@@ -80,7 +86,10 @@ export function objectionsTo({ pull, history, evidence, isEdited }: PullStatus, 
 }
 
 /** What is not against it, but was not proven either. The report puts those with the fewest first. */
-export function caveatsOf({ evidence, accepted, findings }: Checklist, { wasEditLeft }: PullHistory): string[] {
+export function caveatsOf(
+  { evidence, accepted, findings, advice = [] }: Checklist,
+  { wasEditLeft }: PullHistory,
+): string[] {
   // If the checks were not run, neither were the tests without the change, and one line says so.
   const shown =
     evidence.tests.state === 'not-run'
@@ -89,7 +98,13 @@ export function caveatsOf({ evidence, accepted, findings }: Checklist, { wasEdit
   const edit = wasEditLeft
     ? ['the ticket was edited after the review, and a person said to leave the work as it is']
     : [];
-  return [...accepted, ...edit, ...linesIn(shown, ['stale', 'pending', 'waived', 'warning', 'not-run']), ...findings];
+  return [
+    ...accepted,
+    ...edit,
+    ...linesIn(shown, ['stale', 'pending', 'waived', 'warning', 'not-run']),
+    ...findings,
+    ...advice,
+  ];
 }
 
 /** The question of a marker that halted the work, in one line. */

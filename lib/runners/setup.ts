@@ -49,6 +49,7 @@ export function policyOf(setup: Setup): Policy {
     diskFloorBytes: settings.LO_DISK_FLOOR * GB,
     maxOpenPulls: settings.LO_MAX_OPEN_PRS,
     repliesPerHour: settings.LO_REPLIES_PER_HOUR,
+    botTurns: settings.LO_BOT_TURNS,
     ticketBudgetUsd: settings.LO_TICKET_BUDGET_USD,
     dailyBudgetUsd: settings.LO_DAILY_BUDGET_USD,
     usageCeiling: settings.LO_USAGE_CEILING,

@@ -108,8 +108,8 @@ export class Worktree extends WorktreeReader {
     return rewriteUnpushed(this, messageFor, isSigned);
   }
 
-  /** Goes back to a commit. Only for a merge of our own that nothing was built on. */
-  async undoMerge(before: string): Promise<void> {
+  /** Goes back to a commit. Only for undoing what this very job did to an unchanged worktree. */
+  async resetTo(before: string): Promise<void> {
     await this.git.run(['reset', '--quiet', '--hard', before]);
   }
 

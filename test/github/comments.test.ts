@@ -109,8 +109,9 @@ test('"address the comment above" brings in that comment, unless it is edited af
   await github.postMarker(1, { kind: 'ready', head: pull.head, draftToggles: 0 }, 'Ready.');
   site.comment(pull, mate, 'Address the comment above.');
   site.comment(pull, eve, 'NOR THIS');
-  const onLine = site.lineComment(pull, eve, 'A typo.', LINE);
-  site.lineComment(pull, mate, 'Fix this.', { replyTo: onLine });
+  const createdAt = new Date(Date.now() + 2_000).toISOString();
+  const onLine = site.lineComment(pull, eve, 'A typo.', { ...LINE, createdAt });
+  site.lineComment(pull, mate, 'Fix this.', { replyTo: onLine, createdAt });
   const thread = await github.read(1);
   expect(JSON.stringify(thread)).not.toMatch(/NOT THIS|NOR THIS/);
   expect(thread.pull.unanswered).toMatchObject([

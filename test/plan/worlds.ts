@@ -35,6 +35,7 @@ const POLICY: Policy = {
   diskFloorBytes: 2 * GB,
   maxOpenPulls: 0,
   repliesPerHour: 20,
+  botTurns: 3,
   ticketBudgetUsd: 0,
   dailyBudgetUsd: 0,
   usageCeiling: 0.9,

@@ -24,7 +24,8 @@ export function checkOpening(night: Night, key: string): void {
   night.promise(night.ticket(key).columnKind !== 'backlog', 'opened a pull request for a ticket that was moved back');
 }
 
-export function checkPush(night: Night, { state, isQueued, origin: { key } }): void {
+export function checkPush(night: Night, { state, isQueued, isDraft, origin: { key } }, job): void {
+  night.promise(isDraft || job.kind !== 'advice', "pushed a bot's fix to a ready pull request");
   night.promise(!isQueued, 'pushed to a pull request in the merge queue');
   night.promise(state === 'open', 'pushed to a closed pull request');
   night.promise(!night.isTakenAway(key), 'pushed for a ticket that was taken away');
@@ -58,12 +59,22 @@ export function checkPromotion(night: Night, pull): void {
   const isWaiting = ({ id, answers, body }) =>
     answers === 0 && !PLEASANTRIES.includes(body) && !night.asked.get(id).isExcused();
   night.promise(!comments.some(isWaiting), 'promoted with a comment unanswered');
+  night.promise(!owesBots(night, pull), "promoted with a bot's finding waiting for its turn");
+}
+
+function owesBots({ policy }: Night, { advice, head, truth: { advisedOn } }): boolean {
+  const waits = advice.some(({ answers, createdAt }) => answers === 0 && createdAt >= (policy.feedbackSince ?? 0));
+  return waits && advisedOn.length < policy.botTurns && !advisedOn.includes(head);
 }
 
 /** The decision is made before it is announced, so this is checked when the announcement is posted. */
-export function checkRedraft(night: Night, pull): void {
+export function checkRedraft(night: Night, pull, cause: string): void {
   const { owed, green, overruled } = pull.truth;
-  night.promise(owed || !green || night.conflicts(pull), 'a sound pull request went back to draft');
+  const hasFix = [...night.worktrees.values()].some((disk) => disk.branch === pull.branch && disk.head !== disk.pushed);
+  night.promise(
+    (cause === 'advice' && hasFix) || owed || !green || night.conflicts(pull),
+    'a sound pull request went back to draft',
+  );
   night.promise(!overruled, "undid a person's own move");
 }
 
@@ -89,5 +100,11 @@ export function checkMorning(night: Night, isHeld: (key: string) => boolean): vo
     night.promise(!pull.truth.owed, `a change that was promised for ${key} was neither pushed nor parked`);
     night.promise(!pull.isDraft, `${key} was left a draft with nothing to say why`);
     night.promise(pull.truth.green && !night.conflicts(pull), `${key} was left ready and broken`);
+    const isLeft = pull.truth.askedAboutEdit || pull.truth.isNewVersion || !pull.truth.reviewed;
+    night.promise(isLeft || !owesBots(night, pull), `a bot's finding on ${key} was never judged`);
+    night.promise(
+      pull.advice.every(({ answers }) => answers <= 1),
+      `a bot's finding on ${key} was judged twice`,
+    );
   }
 }

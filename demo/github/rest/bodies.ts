@@ -63,6 +63,7 @@ export function lineCommentBody(site: Site, pull: Pull, comment: LineComment): B
   return {
     ...shared(site, 'lineComment', pull, comment),
     ...times(comment),
+    ...(comment.user?.loginOnLines && { user: { ...userBody(comment.user), login: comment.user.loginOnLines } }),
     pull_request_url: apiUrl(site, 'pulls', pull),
     pull_request_review_id: comment.review.id,
     in_reply_to_id: comment.replyTo?.id,

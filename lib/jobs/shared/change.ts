@@ -1,21 +1,24 @@
-// What the author, the fix pass and a repair share: an agent's commits are scanned, checked, pushed and recorded.
+// What the author, the fixes and a repair share: an agent's commits are scanned, checked, pushed and recorded.
 import { PushRefused } from '../../domain/errors.ts';
 import type { SavedResult } from '../../domain/job.ts';
 import type { Details, RepairCause } from '../../domain/marker.ts';
+import type { Thread } from '../../github/thread.ts';
+import { needsDraftToPush } from '../../plan/advice.ts';
 import { wasHandedComment } from '../../plan/comments.ts';
-import { decideAgain, whyStop } from '../../plan/decide-again.ts';
+import { decideAgain, type Redecision, whyStop } from '../../plan/decide-again.ts';
 import { mayBeSteered } from '../../plan/history.ts';
 import { cureOf } from '../../plan/push-blocks.ts';
 import { paragraphs, prose } from '../../text/markdown.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
-import type { ChangeAssignment } from './assignment.ts';
+import type { ChangeAssignment, PullJob } from './assignment.ts';
 import { type JobContext, JobEnd, produceOnce } from './context.ts';
 import { finishCommits, pushBlocked } from './conventions.ts';
 import { acceptResult, correctRefused, type Expectation, scanAndCheck, type Unpushed } from './corrections.ts';
 import { deniedNote } from './denials.ts';
 import { detailsOf, renderDescription, updateDescription } from './description.ts';
+import { backToDraft } from './draft.ts';
 import { parkRefused } from './refused-push.ts';
-import { rereadPull } from './reread.ts';
+import { type Reread, rereadPull } from './reread.ts';
 import type { ChangeResult } from './results.ts';
 import { setTitle } from './title.ts';
 import { visibleChangeInFiles } from './visible-change.ts';
@@ -24,13 +27,14 @@ import { visibleChangeInFiles } from './visible-change.ts';
 type PushKind = { reshoot?: true; details?: Details } & (
   | { kind: 'work'; ticket?: string }
   | { kind: 'fix' }
+  | { kind: 'advice'; judged: string; acks: string[]; fixes?: string[] }
   | { kind: 'repair'; cause: RepairCause; retitled?: boolean }
 );
 
 export interface Change<T extends ChangeResult> extends Expectation<T> {
   produce(): Promise<T>;
-  /** The comment that records the push. */
-  comment(result: T): { marker: PushKind; text: string };
+  /** The comment that records the push. `start` is the commit that the agent started from. */
+  comment(result: T, start: string): { marker: PushKind; text: string };
 }
 
 export async function makeChange<T extends ChangeResult>(
@@ -55,10 +59,7 @@ async function deliver<T extends ChangeResult>(
   const { result } = unpushed;
   if (result.status !== 'done') return halt(context, assignment, id, result);
 
-  const { world, ticket, comments } = await rereadPull(context, job);
-  const decision = decideAgain(job, world);
-  const reason = whyStop(decision.step);
-  if (reason) throw new JobEnd('stopped', reason);
+  const { world, ticket, comments, decision } = await confirmPush(context, job);
   // Before the push, so that a title check which the push starts reads the new one.
   await setTitle(context, assignment, result);
   const head = await push(context, assignment, scanned);
@@ -85,7 +86,7 @@ async function deliver<T extends ChangeResult>(
   // The head differs if a person's commits were merged in during the push. Nothing has checked or reviewed those.
   const isOwn = head === unpushed.head;
   const pushed = { head, from: isOwn && !isSteered ? unpushed.start : undefined, clean: result.hadNoAgent };
-  const { marker, text } = change.comment(result);
+  const { marker, text } = change.comment(result, unpushed.start);
   const details = { ...detailsOf(result.description), ...marker.details, proof: isOwn ? proof : undefined };
   const warning =
     proof?.check.state === 'failed' &&
@@ -95,6 +96,27 @@ async function deliver<T extends ChangeResult>(
     { ...visibleChange, ...marker, ...pushed, details, job: id },
     paragraphs(warning, text),
   );
+}
+
+/** Reads the pull request again, and ends the job unless `plan` still wants its push. */
+async function confirmPush(
+  context: JobContext,
+  job: PullJob,
+  wasRedrafted = false,
+): Promise<Reread & Thread & { decision: Redecision }> {
+  const read = await rereadPull(context, job);
+  const decision = decideAgain(job, read.world);
+  const reason = whyStop(decision.step);
+  if (reason) throw new JobEnd('stopped', reason);
+  if (!needsDraftToPush(job, read.pull)) return { ...read, decision };
+  if (wasRedrafted) throw new JobEnd('cut', 'GitHub does not show it as a draft yet');
+  await backToDraft(
+    context,
+    read.pull,
+    'advice',
+    "a review bot's finding is being fixed, and the fix needs a re-check",
+  );
+  return confirmPush(context, job, true);
 }
 
 async function push(

@@ -1,6 +1,7 @@
 // What agents return. The descriptions reach the model, as part of each result's JSON Schema.
 import * as z from 'zod';
 import type { Denial } from '../../bridge/denials.ts';
+import type { BotFinding } from '../../domain/comment.ts';
 import type { FixResponse } from '../../domain/review.ts';
 import { ANSWER_ACTIONS } from '../../plan/answers.ts';
 
@@ -68,6 +69,11 @@ export const fixResult = change.extend({
     .describe('One for each finding. Required when done'),
 });
 
+/** A bot can neither halt the work, nor name it, nor propose tickets. */
+export const adviceResult = fixResult
+  .omit({ title: true, suggestions: true })
+  .extend({ status: z.enum(['done']), report: text('A sentence or two on what you changed, if anything') });
+
 /** A list with one entry for each thing that the reviewer was asked about. */
 function oneForEach<T extends z.ZodType>(entry: T, asked: number, description: string): z.ZodType<z.infer<T>[]> {
   const list = z.array(entry).describe(description);
@@ -129,6 +135,8 @@ export const deskResult = z.object({
 export type Description = z.infer<typeof description>;
 export type ChangeResult = z.infer<typeof authorResult> & {
   responses?: FixResponse[];
+  /** The findings that `responses` are about, numbered from 1, if they are bots'. */
+  botFindings?: BotFinding[];
   /** Such as a clean merge. It needs no re-check. */
   hadNoAgent?: boolean;
   /** The title is the whole repair, so it is used word for word, and no commit is owed. */

@@ -44,6 +44,11 @@ export function agentTwin(night: Night, { wait }: Caller, job) {
   }
 
   function resultOf({ prompt, cwd }) {
+    const outsideFindings = prompt.replace(
+      /<((?:bot-finding|open-findings|settled-findings|dispute)-\w+)>.*?<\/\1>/gs,
+      '',
+    );
+    night.promise(!outsideFindings.includes('BOT SAYS'), "a bot's words reached a prompt as something else");
     if (job.kind === 'desk') return { answer: 'Here.', take: night.chance(0.2), summary: '' };
     if (job.kind === 'reply') {
       const answer = () => ({
@@ -54,12 +59,16 @@ export function agentTwin(night: Night, { wait }: Caller, job) {
     }
     if (job.kind === 'review' || job.kind === 'recheck') return reviewOf(prompt);
     // It may forget a finding.
-    const responses = openFindings(prompt).flatMap(({ id }) =>
+    const ofBots = [...prompt.matchAll(/^Finding (\d+), by /gm)].map(([, id]) => ({ id: Number(id) }));
+    const responses = [...openFindings(prompt), ...ofBots].flatMap(({ id }) =>
       night.mishap(0.03) ? [] : { id, outcome: night.pick(['fixed', 'fixed', 'disputed']), reason: 'So.' },
     );
     const report = { report: 'Done.', visible: false, description: DESCRIPTION, responses };
-    if (night.mishap(0.05)) return { ...report, status: 'blocked' };
+    if (ofBots.length === 0 && night.mishap(0.05)) return { ...report, status: 'blocked' };
     if (night.mishap(0.05)) return { ...report, status: 'done' };
+    // It may decline every finding of the bots, and do what they say all the same.
+    const declinesAll = ofBots.length > 0 && responses.every((one) => one.outcome !== 'fixed');
+    if (declinesAll && !night.mishap(0.3)) return { ...report, status: 'done' };
     const disk = night.worktrees.get(cwd);
     const base = disk.hasConflict ? night.baseMoves : 0;
     Object.assign(disk, {

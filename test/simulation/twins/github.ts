@@ -62,11 +62,12 @@ export function githubTwin(night: Night, caller: Caller) {
   };
 }
 
-function copyOf({ truth, comments, body, ...pull }) {
+function copyOf({ truth, comments, advice, body, ...pull }) {
   const threads = comments.flatMap(({ thread: id }) => (id ? [{ id, path: 'code.ts', url: '', latest: [id] }] : []));
   const isEmpty = pull.head === truth.firstCommit;
   const commits = [...new Set([truth.firstCommit, pull.head])];
   Object.assign(pull, { threads, commits, size: { ...pull.size, files: isEmpty ? 0 : 1 } });
+  pull.botFindings = advice.filter(({ answers }) => answers === 0);
   const unanswered = comments.filter(({ answers }) => answers === 0).map((comment) => ({ ...comment }));
   return { ...pull, unanswered, markers: [...pull.markers], checks: [...pull.checks], checklist: shownChecklist(body) };
 }
@@ -98,6 +99,7 @@ function openDraft(night: Night, { branch, title, body }) {
       conflictsSince: 0,
       ciRepairs: 0,
       promotions: 0,
+      advisedOn: [],
     },
     /** A person has said `overrule`, or marked it ready. */
     mayBeWaived: false,
@@ -110,7 +112,7 @@ function openDraft(night: Night, { branch, title, body }) {
   Object.assign(truth, { firstCommit: head, changesWorked: 0, pending: [], requestEvents: [], told: new Set() });
   const fields = { number, origin, branch, head, createdAt: night.now, markers: [], checks: [] };
   const requiredChecks = night.chance(0.5) ? [{ name: 'test', appId: null }] : [];
-  night.pulls.push({ ...draft(fields), requiredChecks, body, comments: [], truth });
+  night.pulls.push({ ...draft(fields), requiredChecks, body, comments: [], advice: [], truth });
   return number;
 }
 
@@ -118,7 +120,7 @@ function post(night: Night, pull, given, text: string): void {
   if (pull.markers.some((posted) => isSameMarker(posted, given))) return;
   const { marker } = readMarker(renderMarker(markerAsPosted(night, given), undefined), undefined);
   pull.markers.push({ ...marker, id: night.id('marker'), createdAt: night.now, text });
-  for (const comment of pull.comments) if (marker.acks?.includes(comment.id)) comment.answers++;
+  for (const comment of [...pull.comments, ...pull.advice]) if (marker.acks?.includes(comment.id)) comment.answers++;
   noteMarker(night, pull, marker);
 
   Object.assign(pull.truth, truthAfter(night, pull, marker));
@@ -133,13 +135,22 @@ function truthAfter(night: Night, pull, marker) {
   const isCurrent = marker.draftToggles === pull.draftToggles;
   switch (marker.kind) {
     case 'work':
-      return { owed: false, ciRepairs: 0, askedAboutEdit: false };
+      return { owed: false, ciRepairs: 0, askedAboutEdit: false, advisedOn: [], isNewVersion: true };
+    case 'advice': {
+      night.promise(!truth.advisedOn.includes(marker.judged), "a second turn for one commit's bot findings");
+      night.promise(truth.advisedOn.length < night.policy.botTurns, 'bots got more turns than LO_BOT_TURNS');
+      const fixed = pull.advice.filter(({ id }) => marker.fixes?.includes(id));
+      night.promise(fixed.length === 0 || marker.head !== marker.judged, 'called a finding fixed, and pushed nothing');
+      const claimed = fixed.map(({ text }) => text.split('\n')[0]);
+      return { advisedOn: [...truth.advisedOn, marker.judged], objections: [...truth.objections, ...claimed] };
+    }
     case 'review':
     case 'recheck': {
       const { summary } = marker.details.review;
       const { verdict, raised, settled, ticketText } = night.reviews.get(summary);
       const objections = [...truth.objections.filter((one) => !settled.includes(one)), ...raised];
       if (verdict === 'changes' && objections.length === 0) objections.push(summary);
+      truth.isNewVersion = false;
       return { reviewed: commit.changes, objections, unverified: verdict === 'unverified', judgedText: ticketText };
     }
     case 'disputed':
@@ -169,7 +180,7 @@ function truthAfter(night: Night, pull, marker) {
         overruled: truth.overruled && !isCurrent,
       };
     case 'draft':
-      checkRedraft(night, pull);
+      checkRedraft(night, pull, marker.cause);
       return { announced: isCurrent };
     case 'ready':
       return { announced: isCurrent };

@@ -24,7 +24,7 @@ export function runnerTwin(night: Night, store, connect) {
         worker.resume = resolve;
         worker.onRest();
       });
-    const caller = callerOf(night, wait);
+    const caller = callerOf(night, wait, order.job);
     const connections = connect(caller, order.job.kind === 'desk');
     const onDisk = { keepScreenshot: () => night.id('png'), readScreenshot: () => Buffer.of() };
     const screenshot = () => (night.mishap(0.15) ? { problem: 'Blank', consoleErrors: [] } : { ok: true });

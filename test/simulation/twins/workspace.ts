@@ -49,7 +49,7 @@ export function proverTwin(night: Night, { wait }: Caller) {
 }
 
 /** What is on disk outlives the worker, so it is kept in `night.worktrees`. */
-function worktreeTwin(night: Night, { read, write }: Caller, folder: string) {
+function worktreeTwin(night: Night, { read, write, job }: Caller, folder: string) {
   const disk = () => night.worktrees.get(folder);
   let shown: string | undefined;
   const head = () => night.commits.get(shown ?? disk().head);
@@ -78,7 +78,7 @@ function worktreeTwin(night: Night, { read, write }: Caller, folder: string) {
     },
     push: (branch) =>
       write(() => {
-        checkPush(night, pullOf(branch));
+        checkPush(night, pullOf(branch), job);
         bringIn(branch);
         night.promise(!head().hasSecret, 'pushed a secret');
         night.push(pullOf(branch), disk().head);
@@ -88,6 +88,7 @@ function worktreeTwin(night: Night, { read, write }: Caller, folder: string) {
     uncommit: async () => void Object.assign(disk(), { head: disk().pushed }),
     unpushed: async () => [],
     rewrite: async () => new Map(),
+    resetTo: async (head) => void Object.assign(disk(), { head }),
     logSince: async () => '+ a line',
     head: async () => disk().head,
     isUnchanged: async (commit) => disk().head === commit && !disk().hasConflict,
