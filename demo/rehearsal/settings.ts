@@ -16,6 +16,7 @@ const USED: (keyof Settings)[] = [
   'LO_APP_COMPOSE',
   'LO_APP_URL',
   'LO_APP_TIMEOUT_SECONDS',
+  'LO_SEED_COMMAND',
   'LO_SCREENSHOTS',
   'LO_UI_PATHS',
   'LO_JOB_MINUTES',

@@ -3,11 +3,11 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { messageOf } from '../domain/errors.ts';
 import type { TreeResult } from '../domain/proof.ts';
-import { HOME_VIEW } from '../jobs/screenshot.ts';
 import type { JobEnvironment } from '../jobs/shared/context.ts';
 import type { Services } from '../loop/services.ts';
 import { freePort } from '../machine/ports.ts';
 import { warn } from '../machine/terminal.ts';
+import { HOME_VIEW } from '../plan/views.ts';
 import { checkCommandOf } from '../proof/check-command.ts';
 import { type CheckContext, checkCommit } from '../proof/checks.ts';
 import { withJobEnvironment } from '../runners/local/job-environment.ts';
@@ -45,8 +45,9 @@ export function trialScreenshot(services: Services): Promise<string> {
   return onBase(services, async (worktree, { env, signal, confine, takeScreenshots }) => {
     await workspace.prepare(worktree, { env, signal, confine, onStart() {} });
     const [first] = await takeScreenshots(worktree.dir, [HOME_VIEW]);
-    if (first?.ok) return screenshotPath(config.stateDir, saveScreenshot(config.stateDir, first.png));
-    throw new Error([`The first page is no evidence: ${first?.problem}`, ...(first?.consoleErrors ?? [])].join('\n'));
+    if (first && 'png' in first) return screenshotPath(config.stateDir, saveScreenshot(config.stateDir, first.png));
+    const lines = first && !first.ok ? [first.problem, ...first.consoleErrors] : [];
+    throw new Error(`The first page is no evidence: ${lines.join('\n')}`);
   }).catch((error) => {
     throw new Error(`${messageOf(error)}\nCheck LO_SETUP_COMMAND, LO_COPY_FILES, LO_APP_COMMAND and LO_APP_URL`);
   });

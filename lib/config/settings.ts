@@ -51,6 +51,7 @@ export const FIELDS = {
   LO_APP_COMPOSE: optional(is.text),
   LO_APP_URL: withDefault(is.matching(/^https?:\/\/\S+$/, 'like http://localhost:$PORT'), 'http://localhost:$PORT'),
   LO_APP_TIMEOUT_SECONDS: withDefault(is.number(0.1, 3600), '180'),
+  LO_SEED_COMMAND: optional(is.text),
   LO_BROWSER: optional(is.program),
   LO_BROWSER_HEADED: withDefault(is.flag, '0'),
   LO_BROWSER_STATE: optional(is.path),

@@ -39,6 +39,8 @@ export interface Policy {
   /** False with LO_CHECK_COMMAND=off. */
   runsChecks: boolean;
   screenshots: 'on' | 'off';
+  /** A command or a Compose file starts the app. */
+  hasApp: boolean;
   /** What must be set before screenshots can be taken. */
   screenshotBlocker: string | null;
   bytesPerAgent: number;

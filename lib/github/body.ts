@@ -2,7 +2,7 @@ import { digest, head } from '../text/format.ts';
 import { paragraphs } from '../text/markdown.ts';
 
 /** The parts of a body that are ours, with their share of the 65,536 characters that GitHub allows. */
-const SECTIONS = { banner: 7_000, checklist: 14_000, summary: 20_000, screenshots: 6_000, suggestions: 8_000 };
+export const SECTIONS = { banner: 7_000, checklist: 14_000, summary: 18_000, screenshots: 10_000, suggestions: 8_000 };
 
 export type Section = keyof typeof SECTIONS;
 

@@ -1,20 +1,27 @@
+import { redactAll } from '../config/secrets.ts';
 import { messageOf, PushRefused } from '../domain/errors.ts';
 import type { PublishedScreenshot } from '../domain/marker.ts';
 import type { View } from '../domain/view.ts';
+import { SECTIONS } from '../github/body.ts';
+import { viewsToTake } from '../plan/views.ts';
+import { maskCredentials } from '../proof/credentials.ts';
 import { AppError } from '../screenshots/app.ts';
 import type { Screenshot } from '../screenshots/capture.ts';
-import { shortSha } from '../text/format.ts';
-import { fenced, paragraphs, plain } from '../text/markdown.ts';
+import { head, shortSha } from '../text/format.ts';
+import { fenced, paragraphs } from '../text/markdown.ts';
 import { SCREENSHOTS_BRANCH } from '../workspace/clone.ts';
 import { type Assignment, type PullJob, prepareWorktree, readAssignment } from './shared/assignment.ts';
 import { type JobContext, produceOnce } from './shared/context.ts';
 import { ownCommit } from './shared/conventions.ts';
 import { planBranch } from './shared/new-branch.ts';
 import { parkRefused } from './shared/refused-push.ts';
+import { responses, sideBySide } from './shared/view-sections.ts';
+import { visibleChangeInFiles } from './shared/visible-change.ts';
 
-export const HOME_VIEW: View = { path: '/', caption: 'The first page' };
+/** An error page says what is wrong at its start. */
+const PROBLEM_LIMIT = 2_000;
 
-/** One view's screenshots, by their files' names. A view that is new has no `before`. */
+/** One view's screenshots by their files' names, or its responses as text. A view that is new has no `before`. */
 interface Pair {
   view: View;
   before: string | null;
@@ -28,7 +35,9 @@ export async function screenshot(context: JobContext, job: PullJob): Promise<voi
   const { github } = context;
   const assignment = await readAssignment(context, job);
   const { id, value } = await assignment.worktree.temporarily(assignment.pull.branch, () =>
-    produceOnce(context, job, () => takeBeforeAndAfter(context, assignment)),
+    produceOnce(context, job, async () =>
+      maskCredentials(redactAll(await takeBeforeAndAfter(context, assignment), context.redact)),
+    ),
   );
   const marker = { kind: 'screenshot', job: id, head: value.head } as const;
   if ('problem' in value) {
@@ -37,7 +46,7 @@ export async function screenshot(context: JobContext, job: PullJob): Promise<voi
   }
   try {
     const screenshots = await publish(context, job, value.pairs);
-    const text = `**Screenshots of ${shortSha(value.head)}** are in the description.`;
+    const text = `**${titleOf(value.pairs)} of ${shortSha(value.head)}** are in the description.`;
     await github.postMarker(job.pr, { ...marker, details: { screenshots } }, text);
   } catch (error) {
     if (!(error instanceof PushRefused)) throw error;
@@ -45,10 +54,18 @@ export async function screenshot(context: JobContext, job: PullJob): Promise<voi
   }
 }
 
+function titleOf(pairs: Pair[]): string {
+  return pairs.some(({ view }) => !view.request) ? 'Screenshots' : 'Responses';
+}
+
 async function publish(context: JobContext, job: PullJob, pairs: Pair[]): Promise<PublishedScreenshot[]> {
   const tables: string[] = [];
   const screenshots: PublishedScreenshot[] = [];
   for (const { view, ...files } of pairs) {
+    if (view.request) {
+      tables.push(responses(view, files.before, files.after, SECTIONS.screenshots / pairs.length));
+      continue;
+    }
     const after = {
       caption: `After: ${view.caption}`,
       file: files.after,
@@ -60,13 +77,14 @@ async function publish(context: JobContext, job: PullJob, pairs: Pair[]): Promis
     tables.push(sideBySide(view, before, after));
     screenshots.push(...(before ? [before] : []), after);
   }
-  await context.github.editSections(job.pr, () => ({ screenshots: paragraphs('## Screenshots', ...tables) }));
+  await context.github.editSections(job.pr, () => ({ screenshots: paragraphs(`## ${titleOf(pairs)}`, ...tables) }));
   return screenshots;
 }
 
-async function takeBeforeAndAfter(context: JobContext, { worktree, tip: head, history }: Assignment): Promise<Attempt> {
+async function takeBeforeAndAfter(context: JobContext, assignment: Assignment): Promise<Attempt> {
   const { journal } = context;
-  const views = history.views.length > 0 ? history.views : [HOME_VIEW];
+  const { worktree, tip: head, history } = assignment;
+  const views = viewsToTake(history, (await visibleChangeInFiles(context, assignment)).visible);
   const takeAt = async (commit: string): Promise<Screenshot[]> => {
     journal.report({ type: 'step', text: `Starting the app on ${shortSha(commit)}` });
     await worktree.checkOut(commit);
@@ -76,9 +94,7 @@ async function takeBeforeAndAfter(context: JobContext, { worktree, tip: head, hi
 
   const after = await takeAt(head).catch((error) => (error instanceof AppError ? error : Promise.reject(error)));
   if (after instanceof AppError) return { head, problem: after.message };
-  const problems = after.flatMap((one, index) =>
-    one.ok ? [] : [[`${views[index]?.path}: ${one.problem}`, ...one.consoleErrors].join('\n')],
-  );
+  const problems = views.flatMap((view, index) => problemOf(view, after[index]) ?? []);
   if (problems.length > 0) return { head, problem: problems.join('\n\n') };
 
   // The base may fail, because the change can be what makes the app start or the page exist.
@@ -87,21 +103,23 @@ async function takeBeforeAndAfter(context: JobContext, { worktree, tip: head, hi
     journal.report({ type: 'warning', text: `The screenshot of the base failed: ${messageOf(error)}` });
     return [];
   });
+  const keep = (taken: Screenshot | undefined, caption: string): string | null => {
+    if (!taken?.ok) return null;
+    return 'response' in taken ? taken.response.text : journal.keepScreenshot(taken.png, caption);
+  };
   const pairs = views.flatMap((view, index): Pair[] => {
-    const [old, now] = [before[index], after[index]];
-    const earlier = old?.ok ? journal.keepScreenshot(old.png, `Before: ${view.caption}`) : null;
-    return now?.ok ? [{ view, before: earlier, after: journal.keepScreenshot(now.png, `After: ${view.caption}`) }] : [];
+    const [old, now] = [keep(before[index], `Before: ${view.caption}`), keep(after[index], `After: ${view.caption}`)];
+    return now ? [{ view, before: old, after: now }] : [];
   });
   return { head, pairs };
 }
 
-function sideBySide(view: View, before: PublishedScreenshot | null, after: PublishedScreenshot): string {
-  const remark = before?.file === after.file ? '. Before and after are identical.' : '';
-  const left = before ? `![Before](${before.url})` : 'Not there on the base';
-  return paragraphs(
-    `**${plain(view.caption)}** (${plain(view.path)})${remark}`,
-    `| Before | After |\n|---|---|\n| ${left} | ![After](${after.url}) |`,
-  );
+/** What keeps a view of the head from being evidence. */
+function problemOf({ path, request }: View, taken: Screenshot | undefined): string | null {
+  if (!taken?.ok) return [`${path}: ${taken?.problem}`, ...(taken?.consoleErrors ?? [])].join('\n');
+  if (!('response' in taken) || taken.response.status === request?.status) return null;
+  const answered = head(taken.response.text, PROBLEM_LIMIT);
+  return `${request?.method} ${path}: the view expects the status ${request?.status}, but the app answered ${answered}`;
 }
 
 async function upload(context: JobContext, { label }: PullJob, file: string): Promise<string> {

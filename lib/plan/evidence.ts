@@ -6,6 +6,7 @@ import { type Advice, adviceOn } from './advice.ts';
 import { type CiVerdict, ciVerdict } from './ci.ts';
 import { blocks, isOpen, stands } from './findings.ts';
 import { historyOf, type PullHistory } from './history.ts';
+import { needsViews, whyNoViews } from './views.ts';
 
 /** Only `passed` is ever shown as a tick. */
 export type EvidenceState = 'passed' | 'failed' | 'pending' | 'stale' | 'warning' | 'waived' | 'not-run' | 'not-needed';
@@ -174,9 +175,10 @@ function screenshot(pull: Pull, history: PullHistory, policy: Policy): EvidenceI
   if (visible && !isTaken && policy.screenshots === 'off') return item('waived', 'waived by LO_SCREENSHOTS=off');
   if (visibilityKnownAt !== pull.head)
     return outdated(pull, `no screenshot covers ${commitsAfter(pull, visibilityKnownAt)}`);
-  if (!visible) return item('not-needed', 'not needed: users see no change');
+  if (!needsViews(history, policy)) return item('not-needed', 'not needed: users see no change');
   if (isTaken) return item('passed', `taken on ${shortSha(screenshots.head)}`);
-  if (policy.screenshotBlocker) return item('pending', `the change is visible, but ${policy.screenshotBlocker}`);
+  const blocker = whyNoViews(history, policy);
+  if (blocker) return item('pending', `the change is visible, but ${blocker}`);
   return screenshots ? item('failed', 'the screenshot failed') : item('pending', 'not taken yet');
 }
 

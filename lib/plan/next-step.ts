@@ -13,6 +13,7 @@ import { isOpen } from './findings.ts';
 import { canBeOverruled, wasToggledByPerson } from './history.ts';
 import { rerunStep } from './rerun.ts';
 import { disputeOf, questionLine } from './summary.ts';
+import { whyNoViews } from './views.ts';
 import { workOf } from './work-items.ts';
 
 const HALTS: Partial<Record<PostedMarker['kind'], Stage>> = {
@@ -115,7 +116,7 @@ function draftStep(status: PullStatus, world: PartialWorld): Step {
   if (!evidence.review.holds || !evidence.fix.holds) return start({ ...work, kind: 'recheck' });
   if (isRed) return { stage: 'draft', reason: `waiting: ${ci.text}, and so is the base branch` };
 
-  if (!evidence.screenshot.holds && !policy.screenshotBlocker) {
+  if (!evidence.screenshot.holds && !whyNoViews(history, policy)) {
     if (history.screenshots?.head === pull.head) return repair('screenshot', 'the screenshot still fails');
     return start({ ...work, kind: 'screenshot' });
   }

@@ -42,6 +42,7 @@ export function policyOf(setup: Setup): Policy {
     ciGraceMs: settings.LO_CI_GRACE_SECONDS * 1000,
     runsChecks: settings.LO_CHECK_COMMAND !== 'off',
     screenshots: settings.LO_SCREENSHOTS,
+    hasApp: hasApp(setup.config),
     screenshotBlocker: screenshotBlocker(setup),
     bytesPerAgent: settings.LO_RAM_PER_AGENT * GB,
     maxAgents: settings.LO_MAX_AGENTS,
@@ -59,10 +60,10 @@ export function policyOf(setup: Setup): Policy {
   };
 }
 
-function screenshotBlocker({ config: { settings }, identity }: Setup): string | null {
+const hasApp = ({ settings }: Config): boolean => Boolean(settings.LO_APP_COMMAND || settings.LO_APP_COMPOSE);
+
+function screenshotBlocker({ config, identity }: Setup): string | null {
   const waiver = 'or waive screenshots with LO_SCREENSHOTS=off';
-  if (!settings.LO_APP_COMMAND && !settings.LO_APP_COMPOSE) {
-    return `no app is configured: set LO_APP_COMMAND or LO_APP_COMPOSE, ${waiver}`;
-  }
+  if (!hasApp(config)) return `no app is configured: set LO_APP_COMMAND or LO_APP_COMPOSE, ${waiver}`;
   return identity.browser ? null : `no browser was found: install Chrome or Chromium, set LO_BROWSER, ${waiver}`;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Argv } from '../machine/run.ts';
+import { type Argv, runScript } from '../machine/run.ts';
 import { type SupervisedProcess, supervise } from '../machine/supervise.ts';
 import type { Confine } from '../workspace/sandbox.ts';
 import { isExclusive, removeStack, type Stack, upCommand } from './compose.ts';
@@ -9,16 +9,18 @@ export interface AppOptions {
   /** A shell command that stays in the foreground. Give this or `composeFile`. */
   command?: string;
   composeFile?: string;
+  /** A shell command that fills the app with data, once it answers. */
+  seedCommand?: string;
   /** May hold $PORT, with or without braces. */
   url: string;
   cwd: string;
   /** The app's whole environment, PORT included. Nothing of ours is added. */
   env: Record<string, string>;
-  /** For `command` only. A Compose app is confined by Docker, as far as its file says. */
+  /** For `command` and `seedCommand`. A Compose app is confined by Docker, as far as its file says. */
   confine: Confine;
   /** The Compose project's name. */
   project: string;
-  /** How long the app may take to answer. */
+  /** How long the app may take to answer, and the seed command to finish. */
   timeoutMs: number;
   signal: AbortSignal;
 }
@@ -51,7 +53,7 @@ const POLL_MS = 100;
 /** A killed process releases its port a moment later, and the next start must not find it busy. */
 const RELEASE_WAIT_MS = 2_000;
 
-/** Starts the app, gives `use` its URL once it answers, and takes it down again whatever happens. */
+/** Starts the app, seeds it once it answers, gives `use` its URL, and takes it down again whatever happens. */
 export async function withApp<T>(options: AppOptions, use: (url: string) => Promise<T>): Promise<T> {
   const url = appUrl(options);
   const command = await startCommand(options, url);
@@ -63,6 +65,7 @@ export async function withApp<T>(options: AppOptions, use: (url: string) => Prom
   let result: T;
   try {
     await waitForAnswer(app, url, options);
+    await seed(options);
     result = await use(url);
     await throwIfExited(app, 'while it was in use');
   } catch (error) {
@@ -91,6 +94,19 @@ async function waitForAnswer(app: SupervisedProcess, url: string, { timeoutMs, s
     await sleep(POLL_MS);
   }
   throw new AppError(`The app did not answer at ${url} within ${timeoutMs / 1000} s`, app.log());
+}
+
+async function seed(options: AppOptions): Promise<void> {
+  const { seedCommand, composeFile, project, cwd, timeoutMs, signal } = options;
+  if (!seedCommand) return;
+  // With these, a plain `docker compose exec` finds this job's stack.
+  const env = { ...options.env, ...(composeFile && { COMPOSE_FILE: composeFile, COMPOSE_PROJECT_NAME: project }) };
+  const script = `exec 2>&1\n${await options.confine(seedCommand, cwd)}`;
+  const { ok, timedOut, exitCode, stdout } = await runScript(script, { cwd, env, timeoutMs, signal });
+  signal.throwIfAborted();
+  if (ok) return;
+  const problem = timedOut ? `did not finish within ${timeoutMs / 1000} s` : `failed (exit code ${exitCode})`;
+  throw new AppError(`The seed command \`${seedCommand}\` ${problem}`, stdout.trim());
 }
 
 async function throwIfExited(app: SupervisedProcess, when: string): Promise<void> {

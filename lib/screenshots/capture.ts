@@ -1,14 +1,21 @@
-import { readFileSync } from 'node:fs';
 import type { Browser, BrowserContextOptions } from 'playwright-core';
 import type { View } from '../domain/view.ts';
 import { BROWSER_ENV, type BrowserOptions } from './browser.ts';
+import { type LoginState, readLoginState, unusableLogin } from './login-state.ts';
 import { type OriginGuard, restrictToOrigin } from './origin-guard.ts';
 import { watchPage } from './page-watch.ts';
+import { type AppResponse, sendRequest } from './request.ts';
 import { PageError, reasonOf, visitAndCapture } from './visit.ts';
 
-export type Screenshot = { ok: true; png: Buffer } | { ok: false; problem: string; consoleErrors: string[] };
+/** What a view showed: a page's image, a request's response, or why there is neither. */
+export type Screenshot =
+  | { ok: true; png: Buffer }
+  | { ok: true; response: AppResponse }
+  | { ok: false; problem: string; consoleErrors: string[] };
 
-export interface CaptureOptions extends BrowserOptions {
+export type CaptureOptions = BrowserOptions & ViewOptions;
+
+interface ViewOptions extends Pick<BrowserOptions, 'storageState'> {
   appUrl: string;
   views: View[];
   signal: AbortSignal;
@@ -44,12 +51,16 @@ export async function capture(options: CaptureOptions): Promise<Screenshot[]> {
   const close = (): Promise<void> => browser.close().catch(() => {});
   signal.addEventListener('abort', close);
   try {
-    const login = storageState ? await loadLoginState(storageState, browser) : undefined;
+    const login = readLoginState(storageState);
+    if (login) await checkLoginState(login, storageState, browser);
     const guard = await restrictToOrigin(browser, new URL(options.appUrl).origin);
     const screenshots: Screenshot[] = [];
     for (const view of options.views) {
       signal.throwIfAborted();
-      screenshots.push(await takeScreenshot(view, { browser, guard, login }, options));
+      const taking = view.request
+        ? takeResponse(view, login, options)
+        : takeScreenshot(view, { browser, guard, login }, options);
+      screenshots.push(await taking);
       if (!browser.isConnected()) throw new Error(`The browser ${options.executable} closed while taking screenshots`);
     }
     signal.throwIfAborted();
@@ -82,35 +93,48 @@ async function launch({ executable, headed }: BrowserOptions): Promise<Browser> 
   }
 }
 
-type LoginState = Exclude<BrowserContextOptions['storageState'], string>;
-
-/** Reads a saved login, and checks that the browser accepts it. Errors never quote the file: it holds cookies. */
-async function loadLoginState(path: string, browser: Browser): Promise<LoginState> {
-  const unusable = (reason: string): Error =>
-    new Error(`The login state ${path} ${reason}. Save one with: npx playwright open --save-storage=FILE URL`);
-
-  let state: LoginState;
-  try {
-    state = JSON.parse(readFileSync(path, 'utf8'));
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw unusable(code ? `cannot be read (${code})` : 'is not JSON');
-  }
-  if (!Array.isArray(state?.cookies) && !Array.isArray(state?.origins)) throw unusable('has no "cookies" or "origins"');
-
-  const context = await browser.newContext({ storageState: state }).catch(() => undefined);
-  if (!context) throw unusable('holds entries that the browser does not accept');
+async function checkLoginState(login: LoginState, path: string | undefined, browser: Browser): Promise<void> {
+  const context = await browser.newContext({ storageState: login }).catch(() => undefined);
+  if (!context) throw unusableLogin(path, 'holds entries that the browser does not accept');
   await context.close();
-  return state;
+}
+
+/** The same for views that are all requests, with no browser. */
+export async function captureResponses(options: ViewOptions): Promise<Screenshot[]> {
+  const login = readLoginState(options.storageState);
+  const responses: Screenshot[] = [];
+  for (const view of options.views) responses.push(await takeResponse(view, login, options));
+  return responses;
+}
+
+async function takeResponse(
+  { path, request }: View,
+  login: LoginState,
+  { appUrl, signal, timeoutMs = TIMEOUT_MS }: ViewOptions,
+): Promise<Screenshot> {
+  const url = urlInApp(path, appUrl);
+  if (!url || !request) return failed(`"${path}" is not a path in the app`);
+  try {
+    return { ok: true, response: await sendRequest(url, request, { login, timeoutMs, signal }) };
+  } catch (error) {
+    signal.throwIfAborted();
+    return failed(`The request failed: ${reasonOf(error)}`);
+  }
+}
+
+/** A path such as `//example.com` leads out of the app. */
+function urlInApp(path: string, appUrl: string): URL | undefined {
+  const url = URL.canParse(path, appUrl) ? new URL(path, appUrl) : undefined;
+  return url?.origin === new URL(appUrl).origin ? url : undefined;
 }
 
 async function takeScreenshot(
-  { path, steps = [], viewport = DEFAULT_VIEWPORT }: View,
+  { path, steps = [], viewport = DEFAULT_VIEWPORT, dark }: View,
   { browser, guard, login }: { browser: Browser; guard: OriginGuard; login: LoginState },
   { appUrl, stepMs = STEP_MS, timeoutMs = TIMEOUT_MS }: CaptureOptions,
 ): Promise<Screenshot> {
-  const url = URL.canParse(path, appUrl) ? new URL(path, appUrl) : undefined;
-  if (url?.origin !== guard.origin) return failed(`"${path}" is not a path in the app`);
+  const url = urlInApp(path, appUrl);
+  if (!url) return failed(`"${path}" is not a path in the app`);
   const { min, max } = VIEWPORT_PIXELS;
   if (![viewport.width, viewport.height].every((side) => Number.isInteger(side) && side >= min && side <= max)) {
     return failed(`The viewport is ${viewport.width} by ${viewport.height}, but each side must be ${min} to ${max}`);
@@ -120,6 +144,7 @@ async function takeScreenshot(
   const context = await browser.newContext({
     ...DETERMINISTIC_CONTEXT,
     viewport,
+    colorScheme: dark ? 'dark' : 'light',
     storageState: login,
     acceptDownloads: false,
   });

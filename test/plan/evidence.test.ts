@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import type { Pull } from '../../lib/domain/pull.ts';
 import { plan } from '../../lib/plan/plan.ts';
+import { HOME_VIEW, viewsToTake } from '../../lib/plan/views.ts';
 import { check, draft, HEAD, mark, moves, note, PROMOTED, REVIEWED, ready, reason, WORK, world } from './worlds.ts';
 
 const visible = [...REVIEWED, mark('work', { visible: true }), REVIEWED[1]!];
@@ -50,6 +51,18 @@ test('a visible change with no way to take screenshots waits and says why, unles
   const scene = { pulls: [draft({ markers: visible })], policy: { screenshotBlocker: 'LO_APP_COMMAND is not set' } };
   expect([moves(scene), reason(scene)]).toEqual([[], 'waiting: the change is visible, but LO_APP_COMMAND is not set']);
   expect(moves({ ...scene, policy: { ...scene.policy, screenshots: 'off' } })).toEqual(['promote']);
+});
+
+test('requests to an API are sent even with no browser, and hold nothing up where they cannot be', () => {
+  const views = [{ path: '/api', caption: 'The API', request: { method: 'GET', status: 200 } }];
+  const pulls = [draft({ markers: [...REVIEWED, mark('work', { views }), REVIEWED[1]!] })];
+  expect(moves({ pulls, policy: { screenshotBlocker: 'no browser' } })).toEqual(['screenshot']);
+  expect(moves({ pulls, policy: { screenshotBlocker: 'no app', hasApp: false } })).toEqual(['promote']);
+  expect(moves({ pulls, policy: { screenshots: 'off' } })).toEqual(['promote']);
+
+  expect(viewsToTake({ visible: true, views }, false)).toEqual(views);
+  expect(viewsToTake({ visible: true, views }, true)).toEqual([...views, HOME_VIEW]);
+  expect(viewsToTake({ visible: false, views: [HOME_VIEW, ...views] }, false)).toEqual(views);
 });
 
 test('nothing is promoted with a comment unanswered', () => {

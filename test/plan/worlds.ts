@@ -28,6 +28,7 @@ const POLICY: Policy = {
   ciGraceMs: 5 * MINUTE,
   runsChecks: false,
   screenshots: 'on',
+  hasApp: true,
   screenshotBlocker: null,
   bytesPerAgent: 2.5 * GB,
   maxAgents: 0,

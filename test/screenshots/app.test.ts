@@ -97,3 +97,13 @@ it.each([
 ])('apps at %s must run alone: %s', async (url, expected) => {
   expect(await mustRunAlone(await appOptions({ command: 'npm start', url }))).toBe(expected);
 });
+
+it('seeds the app once it answers and before it is used, and a seed that fails is reported with its output', async () => {
+  const command = server('response.end(String(++asked))', 'let asked = 0');
+  const seedCommand = `node -e 'fetch("http://127.0.0.1:" + process.env.PORT)'`;
+  expect(await withApp(await appOptions({ command, seedCommand }), read)).toBe('3');
+
+  const error = await failure(await appOptions({ command, seedCommand: 'echo "no table $((1 + 1))" >&2; exit 3' }));
+  expect(error).toBeInstanceOf(AppError);
+  expect(error.message).toMatch(/^The seed command .* failed \(exit code 3\). Its output ends:\nno table 2$/);
+});

@@ -42,6 +42,7 @@ describe.skipIf(!browser)('capture', () => {
     elsewhere = await serve({ '/style.css': (_, response) => response.end('') });
     app = await serve({
       '/form': `<style>@keyframes turn { to { rotate: 1turn } }</style><h1 style="animation: turn 1s infinite">Hi</h1><input>`,
+      '/themed': '<style>@media (prefers-color-scheme: dark) { body { background: gray } }</style>Shop',
       '/long': '<div style="height: 3000px"></div><p>The end</p>',
       '/account': (request, response) => response.writeHead(request.headers.cookie ? 200 : 401).end('Account'),
       '/links': `<a id="away" href="${elsewhere.url}/click">Away</a> <a id="dead" href="/missing">Dead</a>
@@ -80,6 +81,9 @@ describe.skipIf(!browser)('capture', () => {
         jan: typed('Jan'),
         janAgain: typed('Jan'),
         janet: typed('Janet'),
+        light: { path: '/themed' },
+        dark: { path: '/themed', dark: true },
+        request: { path: '/account', request: { method: 'GET', status: 401 } },
         scrolled: { path: '/long', steps: [wait('text=The end')] },
         absolute: { path: `${elsewhere.url}/absolute` },
         schemeless: { path: `${elsewhere.url.replace('http:', '')}/schemeless` },
@@ -94,6 +98,11 @@ describe.skipIf(!browser)('capture', () => {
         covered: { path: '/covered' },
         huge: { path: '/form', viewport: { width: 100_000, height: 800 } },
       });
+    });
+
+    it('shows dark mode where a view asks for it, and a response among the pages', () => {
+      expect(screenshots.dark.png.equals(screenshots.light.png)).toBe(false);
+      expect(screenshots.request.response).toEqual({ status: 401, text: '401 Unauthorized\n\nAccount' });
     });
 
     it('holds animations and the caret still, and shows what was typed', () => {

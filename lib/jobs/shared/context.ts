@@ -24,7 +24,7 @@ export interface JobEnvironment {
   privatePaths: string[];
   confine: Confine;
   browser: BrowserOptions | null;
-  /** Starts the app in `cwd`, takes one screenshot for each view, and stops the app. */
+  /** Starts the app in `cwd`, takes one screenshot or response for each view, and stops the app. */
   takeScreenshots(cwd: string, views: View[]): Promise<Screenshot[]>;
 }
 

@@ -15,16 +15,28 @@ const step = z.discriminatedUnion('action', [
   z.object({ action: z.literal('wait'), selector }),
 ]);
 const pixels = z.int().min(100).max(4_000);
+const request = z.object({
+  method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']),
+  headers: z.record(z.string().max(60), z.string().max(500)).optional(),
+  body: z.string().max(2_000).optional().describe('Sent as JSON, unless `headers` give a content-type'),
+  status: z.int().min(200).max(599).describe('The status that your commit answers with'),
+});
 const view = z.object({
   path: z.string().max(300).regex(/^\//).describe("Within the app's own origin"),
   caption: z.string().min(1).max(120),
   steps: z.array(step).max(5).optional(),
   viewport: z.object({ width: pixels, height: pixels }).optional(),
+  dark: z.boolean().optional().describe('Opens the page with prefers-color-scheme: dark'),
+  request: request.optional().describe('For an API: sent to `path`, and the response is shown in place of a page'),
 });
 
 const visibleChange = {
-  visible: z.boolean().describe('Whether this changes what a user of the app sees'),
-  views: z.array(view).max(4).default([]).describe('If so, the places in the running app that show it'),
+  visible: z.boolean().describe("Whether this changes what a user sees on the app's pages"),
+  views: z
+    .array(view)
+    .max(4)
+    .default([])
+    .describe('The pages of the running app that show the change, and the requests to its API that do'),
 };
 
 const description = z.object({

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import type { VisibleChange } from '../../domain/marker.ts';
+import { isRequest } from '../../plan/views.ts';
 import type { Assignment } from './assignment.ts';
 import type { JobContext } from './context.ts';
 
@@ -17,7 +18,8 @@ export async function visibleChangeInFiles(
   const files = await worktree.changedFiles();
   const uiFiles = files.filter(matchesUiPaths(config.settings.LO_UI_PATHS));
   // If no file matches LO_UI_PATHS and an agent says that the change is visible, any changed file may be the cause.
-  const watched = uiFiles.length > 0 ? uiFiles : files;
+  // So may any for a response.
+  const watched = uiFiles.length > 0 && !history.views.some(isRequest) ? uiFiles : files;
   const since = history.screenshots ? await worktree.changedSince(history.screenshots.head) : [];
   return { visible: uiFiles.length > 0, reshoot: since === null || since.some((file) => watched.includes(file)) };
 }

@@ -8,9 +8,10 @@ import { messageOf } from '../../domain/errors.ts';
 import type { View } from '../../domain/view.ts';
 import type { JobEnvironment } from '../../jobs/shared/context.ts';
 import { endTagged, JOB_TAG } from '../../machine/tagged.ts';
+import { isRequest } from '../../plan/views.ts';
 import { type AppOptions, mustRunAlone, withApp } from '../../screenshots/app.ts';
 import type { BrowserOptions } from '../../screenshots/browser.ts';
-import { capture, type Screenshot } from '../../screenshots/capture.ts';
+import { capture, captureResponses, type Screenshot } from '../../screenshots/capture.ts';
 import { withLock } from '../../store/locks.ts';
 import { configVariables } from '../../workspace/git.ts';
 import { redirectSetting } from '../../workspace/git-dependencies.ts';
@@ -69,17 +70,23 @@ export async function withJobEnvironment<T>(
   const confine = settings.LO_SANDBOX ? sandboxed(rules, env) : unconfined;
 
   async function takeScreenshots(cwd: string, views: View[]): Promise<Screenshot[]> {
-    if (!browser || policy.screenshotBlocker)
+    const pageBrowser = views.every(isRequest) ? undefined : browser;
+    if (!policy.hasApp || pageBrowser === null)
       throw new Error(`No screenshot can be taken: ${policy.screenshotBlocker}`);
     const app: AppOptions = {
       ...{ cwd, env, signal, confine },
       command: settings.LO_APP_COMMAND,
       composeFile: settings.LO_APP_COMPOSE,
+      seedCommand: settings.LO_SEED_COMMAND,
       url: settings.LO_APP_URL,
       project: composeProject(id),
       timeoutMs: settings.LO_APP_TIMEOUT_SECONDS * 1000,
     };
-    const take = (): Promise<Screenshot[]> => withApp(app, (appUrl) => capture({ ...browser, appUrl, views, signal }));
+    const take = (): Promise<Screenshot[]> =>
+      withApp(app, (appUrl) => {
+        const options = { appUrl, views, signal, storageState: settings.LO_BROWSER_STATE };
+        return pageBrowser ? capture({ ...pageBrowser, ...options }) : captureResponses(options);
+      });
     return (await mustRunAlone(app)) ? withLock(store, 'app', take, signal) : take();
   }
 
