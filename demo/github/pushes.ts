@@ -36,6 +36,7 @@ export function merge(site: Site, pull: Pull, user: User, method: 'merge' | 'squ
   const input = `${pull.title} (#${pull.number})\n`;
   const sha = site.repository.git([...identity, 'commit-tree', tree, ...parents], { input }).trim();
   site.repository.git(['update-ref', `refs/heads/${pull.base}`, sha, pull.baseHead]);
+  pull.mergeCommit = sha;
   finish(pull, 'merged');
   followRefs(site, user.login);
   return sha;

@@ -90,6 +90,8 @@ export interface Pull {
   baseHead: string;
   /** Set it to have the pull request go on showing this commit, as it does for a while after a push. */
   staleHead?: string;
+  /** What its merge put on the base. */
+  mergeCommit?: string;
   /** The two tips for which somebody has already asked whether they merge. */
   mergeabilityAskedFor: string | null;
   createdAt: string;

@@ -1,5 +1,18 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import type { Authorship, Comment, Issue, Label, State, StateType, Team, User, Workspace } from './records.ts';
+import type {
+  Attachment,
+  Authorship,
+  Comment,
+  Issue,
+  Label,
+  Project,
+  ProjectStatus,
+  State,
+  StateType,
+  Team,
+  User,
+  Workspace,
+} from './records.ts';
 import { editIssue, insertComment, insertIssue, labelsOf, newEntity, relate, slug } from './workspace.ts';
 
 const DEFAULT_COLUMNS: Column[] = [
@@ -40,6 +53,10 @@ export interface IssueSeed extends IssueChanges, Origin {
   title: string;
   creator?: User | null;
   blockedBy?: Issue[];
+  parent?: Issue;
+  /** The name of a new project of its team. */
+  project?: string;
+  attachments?: Pick<Attachment, 'title' | 'url' | 'creator'>[];
 }
 
 export type CommentSeed = Origin & { parent?: Comment; quotedText?: string };
@@ -67,9 +84,20 @@ export function addIssue(workspace: Workspace, seed: IssueSeed): Issue {
   const { team, title, creator = null, createdAt, blockedBy = [] } = seed;
   const state = named(team.states, seed.state ?? 'Todo');
   const given = { ...toChanges(workspace, team, seed), ...authorship(seed), team, title, state, creator, createdAt };
-  const issue = insertIssue(workspace, given);
+  const issue = insertIssue(workspace, { ...given, parent: seed.parent ?? null });
+  if (seed.project) issue.project = addProject(workspace, seed.project, team);
+  for (const attachment of seed.attachments ?? []) {
+    issue.attachments.push({ ...newEntity(workspace), ...attachment, subtitle: null, metadata: {}, issue });
+  }
   for (const blocker of blockedBy) relate(workspace, { type: 'blocks', issue: blocker, relatedIssue: issue });
   return issue;
+}
+
+function addProject(workspace: Workspace, name: string, team: Team): Project {
+  const status = workspace.projectStatuses[0] as ProjectStatus;
+  const project = { ...newEntity(workspace), name, description: '', content: null, status, teams: [team] };
+  workspace.projects.push(project);
+  return project;
 }
 
 export function updateIssue(workspace: Workspace, issue: Issue, changes: IssueChanges, actor: User | null): void {

@@ -85,7 +85,7 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
   },
   Issue: {
     ...stored(`${ENTITY} number identifier title description branchName priority dueDate trashed team state assignee`),
-    ...stored('creator botActor project labels relations inverseRelations comments attachments history'),
+    ...stored('creator botActor project parent labels relations inverseRelations comments attachments history'),
     url: issueUrl,
     labelIds: (issue: Issue) => issue.labels.map((label) => label.id),
     externalUserCreator: (issue: Issue) => issue.externalUser,
@@ -106,7 +106,7 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
   },
   DocumentContent: stored('id issue'),
   Reaction: stored(`${ENTITY} emoji user`),
-  Attachment: stored(`${ENTITY} title subtitle url metadata issue creator`),
+  Attachment: { ...stored(`${ENTITY} title subtitle url metadata issue creator`), externalUserCreator: () => null },
 };
 
 /** What a filter can ask about, although no query can select it. */

@@ -80,6 +80,7 @@ export interface Issue extends Entity, Authorship {
   assignee: User | null;
   creator: User | null;
   project: Project | null;
+  parent: Issue | null;
   labels: Label[];
   relations: Relation[];
   inverseRelations: Relation[];
@@ -130,7 +131,8 @@ export interface Attachment extends Entity {
   url: string;
   metadata: Record<string, unknown>;
   issue: Issue;
-  creator: User;
+  /** Null for an integration's. */
+  creator: User | null;
 }
 
 export interface Workspace {

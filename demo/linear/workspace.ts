@@ -88,6 +88,7 @@ export function insertIssue(workspace: Workspace, given: NewIssue): Issue {
     botActor: null,
     externalUser: null,
     project: null,
+    parent: null,
     labels: [],
     relations: [],
     inverseRelations: [],

@@ -1,7 +1,7 @@
 // A front-end ticket, shared between two subagents, whose pull request gets screenshots.
 import { bash, delegate, edit, say, together, write } from '../model/moves.ts';
 import { commit, done, reviewed } from '../script/results.ts';
-import { type Story, TEMPLATE, testFile } from './story.ts';
+import { inTemplate, type Story, testFile } from './story.ts';
 
 const BACKEND = 'Add the free delivery rule in src/, and `delivery: { share, missing }` to /api/cart in server.js.';
 const FRONTEND = 'Show `delivery: { share, missing }` from /api/cart as a bar in the basket. Edit only public/.';
@@ -80,13 +80,12 @@ export const delivery: Story = {
       bash('node --test test/delivery.test.js'),
       commit('Show progress towards free delivery'),
       done('The basket now shows a bar, and what is missing.', {
-        description: {
+        description: inTemplate({
           problem: 'Delivery is free from $30, and the page does not say so.',
           solution: '`/api/cart` tells how far the total has come, and the basket shows it as a bar with a sentence.',
           testing: '`node --test test/delivery.test.js` passes.',
           decisions: ['The bar shows for an empty basket too, which is when it has most to tell.'],
-          template: TEMPLATE,
-        },
+        }),
         visible: true,
         views: [
           {

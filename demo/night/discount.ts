@@ -1,7 +1,7 @@
 // The review finds a real bug, which is fixed. Then a person merges, and asks for a follow-up.
 import { bash, edit, say, together, write } from '../model/moves.ts';
 import { commit, done, reviewed } from '../script/results.ts';
-import { type Story, TEMPLATE, testFile } from './story.ts';
+import { inTemplate, type Story, testFile } from './story.ts';
 
 const SOURCE = `const PERCENT_OFF = new Map([['WELCOME10', 10]]);
 
@@ -14,13 +14,12 @@ const TEST = "assert.equal(applyDiscount(1200, 'WELCOME10'), 1080);";
 const ODD_PRICE = `node -e "import('./src/discount.js').then((m) => console.log(m.applyDiscount(875, 'WELCOME10')))"`;
 const REQUEST = 'Thanks. Please make a ticket for 1.';
 
-const description = {
+const description = inTemplate({
   problem: 'New customers are promised 10% off with WELCOME10, and the shop has no rule for it.',
   solution: '`applyDiscount` in `src/discount.js` takes the percentage off a total. An unknown code changes nothing.',
   testing: '`node --test test/discount.test.js` passes.',
   decisions: ['Codes are case-sensitive, as they are printed on the flyer.'],
-  template: TEMPLATE,
-};
+});
 
 export const discount: Story = {
   title: 'Take 10% off with the code WELCOME10',
@@ -61,7 +60,7 @@ export const discount: Story = {
         responses: [{ id: 1, outcome: 'fixed', reason: 'The total is rounded down, and the honey is now a test.' }],
         description: {
           ...description,
-          decisions: [...description.decisions, "Half a cent is rounded down, in the customer's favour."],
+          decisions: [...(description.decisions ?? []), "Half a cent is rounded down, in the customer's favour."],
         },
       }),
     ],

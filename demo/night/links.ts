@@ -1,7 +1,7 @@
 // The test passes where PORT is set, as it is for an agent, and fails in CI. Later a person asks for a change.
 import { bash, edit, say, together, write } from '../model/moves.ts';
 import { answered, commit, done, reviewed } from '../script/results.ts';
-import { type Story, TEMPLATE, testFile } from './story.ts';
+import { inTemplate, type Story, testFile } from './story.ts';
 
 const SOURCE = `/** The address of a product, for sharing. */
 export function productLink(id) {
@@ -11,12 +11,12 @@ export function productLink(id) {
 const TEST = "assert.match(productLink('honey'), /^http:\\/\\/localhost:\\d+\\/.*honey$/);";
 const REQUEST = 'Please make it /#honey rather than /?product=honey. It is shorter on a label.';
 
-const description = (example: string): object => ({
-  problem: 'The shelf labels need an address for each product.',
-  solution: `\`productLink\` in \`src/links.js\` gives it, as in \`${example}\`.`,
-  testing: '`node --test test/links.test.js` passes.',
-  template: TEMPLATE,
-});
+const description = (example: string): object =>
+  inTemplate({
+    problem: 'The shelf labels need an address for each product.',
+    solution: `\`productLink\` in \`src/links.js\` gives it, as in \`${example}\`.`,
+    testing: '`node --test test/links.test.js` passes.',
+  });
 
 export const links: Story = {
   title: 'Give each product a link for its shelf label',

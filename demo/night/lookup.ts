@@ -1,7 +1,7 @@
 // The pull request is ready, and then a person changes the same line on the base.
 import { bash, edit, say, together, write } from '../model/moves.ts';
 import { commit, done, reviewed } from '../script/results.ts';
-import { type Story, TEMPLATE, testFile } from './story.ts';
+import { inTemplate, type Story, testFile } from './story.ts';
 
 const FILE = 'src/catalog.js';
 const LINE = 'product.id === id)';
@@ -17,12 +17,11 @@ export const lookup: Story = {
       bash('node --test test/catalog.test.js'),
       commit('Ignore the case of product ids'),
       done('`findProduct` now ignores case.', {
-        description: {
+        description: inTemplate({
           problem: 'The scanner sends ids in capitals, which match no product.',
           solution: '`findProduct` lowers the id before it compares.',
           testing: '`node --test test/catalog.test.js` passes.',
-          template: TEMPLATE,
-        },
+        }),
       }),
     ],
     review: [reviewed('Every id in the catalog is in lower case, so the one-line change is enough.')],

@@ -17,7 +17,20 @@ export interface Story {
   whenReady?(stage: Stage, pull: Pull): string;
 }
 
-export const TEMPLATE = '## Before merging\n\n- [x] The tests pass\n- [x] No dependency was added';
+interface Account {
+  problem: string;
+  solution: string;
+  testing: string;
+  decisions?: string[];
+}
+
+/** A description, with the sample app's pull request template filled in from it. */
+export function inTemplate(account: Account): Account & { template: string } {
+  const { problem, solution, testing } = account;
+  const boxes = '- [x] The tests pass\n- [x] No dependency was added';
+  const template = `## What and why\n\n${problem} ${solution}\n\n## Testing\n\n${testing}\n\n## Before merging\n\n${boxes}`;
+  return { ...account, template };
+}
 
 /** A test file of the sample app. */
 export function testFile(name: string, module: string, title: string, assertion: string): string {

@@ -35,6 +35,20 @@ export interface TicketDetails extends Ticket {
   unanswered: TicketComment[];
 }
 
+/** What a ticket is linked to. A null stands for the words of someone who may not steer. */
+export interface TicketLinks {
+  attachments: { title: string | null; url: string | null }[];
+  related: RelatedTicket[];
+}
+
+export interface RelatedTicket {
+  relation: 'parent' | 'blocker' | 'related';
+  label: string;
+  column: string;
+  text: { title: string; description: string } | null;
+  pullUrls: string[];
+}
+
 /** A ticket that we created because a comment on a pull request asked for it. */
 export interface FiledTicket {
   label: string;

@@ -116,6 +116,16 @@ export class GitHub {
     return whyUnverified(this.#connection, commit);
   }
 
+  /** What became of a pull request, whoever opened it. `commit` is what its merge put on the base. */
+  async readOutcome(number: number): Promise<Pick<Pull, 'state' | 'base'> & { commit: string | null }> {
+    const { data } = await this.#rest.pulls.get({ ...this.#repo, pull_number: number });
+    const base = data.base.ref;
+    // Before the merge, that field names a trial merge.
+    return data.merged_at
+      ? { state: 'merged', base, commit: data.merge_commit_sha }
+      : { state: data.state, base, commit: null };
+  }
+
   /** The number of every pull request that a branch has had, and whether it is open. */
   async pullsOfBranch(branch: string): Promise<{ number: number; isOpen: boolean }[]> {
     const { data } = await this.#rest.pulls.list({

@@ -1,17 +1,12 @@
-import { isOpen } from '../plan/findings.ts';
 import { wasTicketEdited } from '../plan/history.ts';
-import { head } from '../text/format.ts';
 import { paragraphs, prose } from '../text/markdown.ts';
 import { type ChangeAssignment, type PullJob, readChangeAssignment } from './shared/assignment.ts';
-import { findingsBlock } from './shared/briefing.ts';
+import { reviewBlocks } from './shared/briefing.ts';
 import { makeChange } from './shared/change.ts';
 import { type JobContext, JobEnd } from './shared/context.ts';
 import { editingTurn } from './shared/editing-turn.ts';
 import { block, promptText } from './shared/prompts.ts';
 import { authorResult, type ChangeResult } from './shared/results.ts';
-
-const TEMPLATES = ['.github/', '', 'docs/'].map((folder) => `${folder}pull_request_template.md`);
-const TEMPLATE_LIMIT = 6_000;
 
 /** The first version of a change, or a rework that an answer promised. */
 export async function author(context: JobContext, job: PullJob): Promise<void> {
@@ -39,14 +34,18 @@ export async function author(context: JobContext, job: PullJob): Promise<void> {
 
 async function write(context: JobContext, assignment: ChangeAssignment, isEdited: boolean): Promise<ChangeResult> {
   const { worktree, history, ticket } = assignment;
-  const template = await worktree.readFromBase(TEMPLATES);
+  const review = reviewBlocks(assignment);
   const blocks = [
     isEdited ? promptText(context.config, 'ticket-edited') : null,
-    findingsBlock('open-findings', history.findings.filter(isOpen)),
+    ...review.blocks,
     block('promised', history.owed.map(({ text }) => text).join('\n\n')),
-    block('template', template && head(template, TEMPLATE_LIMIT)),
   ];
-  const result = await editingTurn(context, assignment, { name: 'author', blocks, result: authorResult });
+  const result = await editingTurn(context, assignment, {
+    name: 'author',
+    blocks,
+    covers: review.covers,
+    result: authorResult,
+  });
   if (result.status === 'finding' && (await worktree.changedFiles()).length > 0) {
     throw new JobEnd('failed', 'The agent reported a finding, which has no diff, but the branch changes files');
   }

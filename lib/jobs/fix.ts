@@ -1,11 +1,10 @@
 import { isOpen, unaccountedFor } from '../plan/findings.ts';
 import { bullets, paragraphs, prose } from '../text/markdown.ts';
 import { type PullJob, readChangeAssignment } from './shared/assignment.ts';
-import { findingsBlock } from './shared/briefing.ts';
+import { reviewBlocks } from './shared/briefing.ts';
 import { makeChange } from './shared/change.ts';
 import type { JobContext } from './shared/context.ts';
 import { editingTurn } from './shared/editing-turn.ts';
-import { block } from './shared/prompts.ts';
 import { type ChangeResult, fixResult } from './shared/results.ts';
 
 /** The one pass that the author makes over a review's findings. */
@@ -13,10 +12,9 @@ export async function fix(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readChangeAssignment(context, job);
   const { worktree, history } = assignment;
   const open = history.findings.filter(isOpen);
-  const blocks = [block('review', history.summary), findingsBlock('open-findings', open)];
   await makeChange<ChangeResult>(context, assignment, {
     schema: fixResult,
-    produce: () => editingTurn(context, assignment, { name: 'fix', blocks, result: fixResult }),
+    produce: () => editingTurn(context, assignment, { name: 'fix', ...reviewBlocks(assignment), result: fixResult }),
     async objection({ responses = [] }) {
       const missed = unaccountedFor(open, responses);
       if (missed.length > 0) return `did not say whether finding ${missed.join(', ')} is fixed or disputed`;

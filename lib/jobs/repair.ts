@@ -54,17 +54,15 @@ async function attemptRepair(
   cause: RepairCause,
 ): Promise<ChangeResult> {
   const { worktree, history, ci, tip } = assignment;
-  const turn = (blocks: (string | null)[]): Promise<ChangeResult> =>
-    editingTurn(context, assignment, { name: `repair-${cause}`, blocks, result: repairResult });
+  const turn = (blocks: (string | null)[], covers?: string): Promise<ChangeResult> =>
+    editingTurn(context, assignment, { name: `repair-${cause}`, blocks, covers, result: repairResult });
   if (cause === 'check') {
     // A person who asks for another try may have fixed the machine, so the kept failure does not count.
     const { check } = await context.prover.prove(worktree, tip, history.proof?.next === 'retry');
     if (check.state === 'failed' || !(await worktree.isUnchanged(tip))) return turn([checkBlock(check)]);
     return withoutAgent('The check no longer fails, so no agent was needed.');
   }
-  if (cause === 'screenshot') {
-    return turn([block('problem', history.screenshots?.text), block('views', JSON.stringify(history.views))]);
-  }
+  if (cause === 'screenshot') return turn([block('problem', history.screenshots?.text)], history.screenshots?.id);
 
   // Nobody has checked what an earlier try left unpushed, so the agent must see it before it is pushed.
   const isUntouched = await worktree.isUnchanged(tip);

@@ -1,6 +1,5 @@
 import type { UnansweredComment } from '../domain/comment.ts';
 import type { Details } from '../domain/marker.ts';
-import { readSection } from '../github/body.ts';
 import { effectOfAnswer } from '../plan/answers.ts';
 import { isOnTicket } from '../plan/comments.ts';
 import { waitsForComment } from '../plan/history.ts';
@@ -9,7 +8,7 @@ import { trackerOf } from '../trackers/tracker.ts';
 import { askAgent, labelledModel } from './shared/agent-turn.ts';
 import { addressed, excerpt } from './shared/answers.ts';
 import { type Assignment, type PullJob, readAssignment } from './shared/assignment.ts';
-import { briefing, diffBlock } from './shared/briefing.ts';
+import { briefing, descriptionBlocks, diffBlock, evidenceBlock } from './shared/briefing.ts';
 import { type JobContext, produceOnce } from './shared/context.ts';
 import { detailsOf, renderDescription, updateDescription } from './shared/description.ts';
 import { fileFollowUps } from './shared/follow-ups.ts';
@@ -34,7 +33,8 @@ export async function reply(context: JobContext, job: PullJob): Promise<void> {
     produceOnce(context, job, () => writeAnswers(context, assignment, decision.comments.slice(0, COMMENTS_PER_TURN))),
   );
   const { answers, description } = value;
-  if (description) await updateDescription(context, job.pr, { summary: renderDescription(description, pull.head) });
+  if (description)
+    await updateDescription(context, job.pr, { summary: await renderDescription(worktree, description, pull.head) });
   for (const answer of answers) {
     const isWaiting = decision.comments.some(({ id }) => id === answer.comment.id);
     if (isWaiting) await post(context, assignment, answer, detailsOf(description));
@@ -47,12 +47,13 @@ async function writeAnswers(
   assignment: Assignment,
   comments: UnansweredComment[],
 ): Promise<Replies> {
-  const { job, worktree, ticket, body, history } = assignment;
+  const { job, worktree, ticket, pull, history } = assignment;
   const prompt = paragraphs(
     promptText(context.config, 'reply'),
     await briefing(context, assignment, ({ id }) => !comments.some((comment) => comment.id === id)),
     history.halt?.kind === 'disputed' && block('dispute', history.halt.details?.question),
-    block('numbered-items', readSection(body, 'suggestions')),
+    await descriptionBlocks(assignment),
+    pull.state === 'open' && evidenceBlock(assignment),
     ...comments.map((comment) => block('comment', commentText(comment))),
   );
   const { value } = await askAgent(context, {

@@ -2,14 +2,14 @@ import { isAgentConfig } from '../bridge/guides.ts';
 import type { Marker } from '../domain/marker.ts';
 import type { Concern } from '../domain/proof.ts';
 import type { Finding, Review, Verdict } from '../domain/review.ts';
-import { readSection } from '../github/body.ts';
+import { readOwnLines } from '../github/body.ts';
 import { oldestFirst } from '../plan/comments.ts';
 import { agendaOf, judge, stands } from '../plan/findings.ts';
 import { count, oneLine, shortSha } from '../text/format.ts';
 import { bullets, paragraphs, plain, prose } from '../text/markdown.ts';
 import { askAgent, labelledModel } from './shared/agent-turn.ts';
 import { type Assignment, type PullJob, prepareWorktree, readAssignment } from './shared/assignment.ts';
-import { briefing, commitsBlock, diffBlock, findingsBlock } from './shared/briefing.ts';
+import { briefing, commitsBlock, diffBlock, findingsBlock, viewsBlock } from './shared/briefing.ts';
 import { type JobContext, produceOnce } from './shared/context.ts';
 import { deniedNote } from './shared/denials.ts';
 import { block, commentText, promptText } from './shared/prompts.ts';
@@ -91,7 +91,8 @@ async function promptFor(
     // Our own comments hold the author's reasoning, which must not lead a reviewer.
     await briefing(context, assignment, ({ isOurs }) => !isOurs),
     block('questions', questionsAndAnswers(assignment)),
-    block('author-claims', readSection(body, 'summary')),
+    block('author-claims', readOwnLines(body, 'summary')),
+    viewsBlock(assignment),
     block('orchestrator-saw', whatWeSaw(assignment)),
     history.unverified > 0 && block('last-reviewer', history.summary),
     findingsBlock('open-findings', agenda.findings),

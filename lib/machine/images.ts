@@ -17,16 +17,30 @@ const EXTENSIONS: Record<string, string> = {
   'image/webp': 'webp',
 };
 
-/** Saves the first few of these images into `dir`. `request` fetches one. A failure is in the result. */
+const FILE_EXTENSIONS: Record<string, string> = {
+  ...EXTENSIONS,
+  'application/json': 'json',
+  'application/pdf': 'pdf',
+  'application/zip': 'zip',
+  'text/csv': 'csv',
+  'text/plain': 'txt',
+};
+
+/**
+ * Saves the first few of these images into `dir`. `request` fetches one. A failure is in the result.
+ * Those that are also among `files` may be of any type.
+ */
 export async function saveImages(
   urls: string[],
   dir: string,
   request: (url: string, signal: AbortSignal) => Promise<Response>,
+  files: string[] = [],
 ): Promise<DownloadedImage[]> {
   const images = await Promise.all(
     urls.slice(0, MAX_IMAGES).map(async (url): Promise<DownloadedImage> => {
       try {
-        return { url, file: await save(await request(url, AbortSignal.timeout(TIMEOUT_MS)), dir, digest(url)) };
+        const response = await request(url, AbortSignal.timeout(TIMEOUT_MS));
+        return { url, file: await save(response, dir, digest(url), files.includes(url)) };
       } catch (error) {
         return { url, problem: messageOf(error) };
       }
@@ -38,9 +52,10 @@ export async function saveImages(
     : images;
 }
 
-async function save(response: Response, dir: string, name: string): Promise<string> {
+async function save(response: Response, dir: string, name: string, isAnyType: boolean): Promise<string> {
   if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
-  const extension = EXTENSIONS[response.headers.get('content-type') ?? ''];
+  const [type = ''] = (response.headers.get('content-type') ?? '').split(';');
+  const extension = isAnyType ? (FILE_EXTENSIONS[type] ?? 'bin') : EXTENSIONS[type];
   if (!extension) throw new Error('not a PNG, JPEG, GIF or WebP image');
   const chunks: Uint8Array[] = [];
   let size = 0;

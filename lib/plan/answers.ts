@@ -52,6 +52,11 @@ export function effectOfAnswer(
   };
 }
 
+/** Any change to a pull request that was closed without merging means doing its work again. */
+export function isRestart(action: (typeof ANSWER_ACTIONS)[number], { state }: Pick<Pull, 'state'>): boolean {
+  return state === 'closed' && (action === 'change' || action === 'both');
+}
+
 /** The files that a person has allowed, each with a line such as "allow test/fixtures/key.pem". */
 export function allowedFiles(comments: Comment[]): string[] {
   const lines = comments.flatMap(({ isOurs, body }) => (isOurs ? [] : body.split('\n')));

@@ -25,6 +25,11 @@ export class Prover {
     });
   }
 
+  /** Null if no check is run. */
+  checkCommand(worktree: Worktree): Promise<string | null> {
+    return checkCommandOf(worktree, this.#context.config.settings.LO_CHECK_COMMAND);
+  }
+
   async prove(worktree: Worktree, commit: string, isRetry = false): Promise<Proof> {
     return maskCredentials(
       redactAll(await proveCommit(this.#context, worktree, commit, isRetry), redactor(this.#secrets)),
@@ -33,7 +38,7 @@ export class Prover {
 
   /** `pushes` are the branch's earlier commits. A later one may have undone any of them, so each is compared. */
   async findConcerns(worktree: Worktree, commit: string, pushes: string[]): Promise<Concern[]> {
-    const command = await checkCommandOf(worktree, this.#context.config.settings.LO_CHECK_COMMAND);
+    const command = await this.checkCommand(worktree);
     const earlier = [...new Set(pushes)].filter((push) => push !== commit);
     const found: Concern[] = [];
     for (let length = Math.min(1, earlier.length); length <= earlier.length; length++) {

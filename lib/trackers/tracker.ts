@@ -1,6 +1,6 @@
 import type { Reaction, TicketComment } from '../domain/comment.ts';
 import type { Pull } from '../domain/pull.ts';
-import type { Ticket, TicketDetails } from '../domain/ticket.ts';
+import type { Ticket, TicketDetails, TicketLinks } from '../domain/ticket.ts';
 import type { Policy, Remote } from '../domain/world.ts';
 import type { DownloadedImage } from '../machine/images.ts';
 import type { Retention } from '../plan/comments.ts';
@@ -23,6 +23,8 @@ export interface Tracker {
   probe(scope: ProbeScope, last?: TrackerReading): Promise<TrackerReading>;
   /** A ticket as it stands now, or null if it is gone. */
   read(key: string): Promise<TicketDetails | null>;
+  /** Its attachments, its parent, its blockers and the tickets related to it. */
+  readLinks(key: string): Promise<TicketLinks>;
   /** Returns the time of the first claim, by the tracker's clock. */
   claim(ticket: Ticket): Promise<number>;
   /** Ends the claim, and leaves the ticket where it is. */
@@ -38,9 +40,17 @@ export interface Tracker {
   react(comment: TicketComment, reaction?: Reaction): Promise<void>;
   /** The id of the GitHub account that the ticket's assignee has connected, if any. */
   assigneeOnGitHub(key: string): Promise<number | null>;
-  /** Files a ticket where the loop will take it, once for each `idempotencyKey`. */
-  file(idempotencyKey: string, title: string, description: string): Promise<{ label: string; url: string | null }>;
-  /** Saves into `dir` the images that a text embeds from this tracker. */
+  /**
+   * Files a ticket where the loop will take it, once for each `idempotencyKey`. It is related to the ticket `sourceKey`,
+   * and gets its project and priority.
+   */
+  file(
+    idempotencyKey: string,
+    title: string,
+    description: string,
+    sourceKey?: string,
+  ): Promise<{ label: string; url: string | null }>;
+  /** Saves into `dir` the images that a text embeds from this tracker, and the uploaded files that it links. */
   downloadImages(text: string, dir: string): Promise<DownloadedImage[]>;
 }
 

@@ -63,7 +63,11 @@ function aBugIsFoundAndFixed(stage: Night) {
   expect(reviewer.calls[0].output).toContain('787.5');
   expect(github.readFile('main', 'src/discount.js')).toContain('Math.floor');
   expect(pull.body).toContain('Half a cent is rounded down');
-  expect(pull.body).toContain('- [x] No dependency was added');
+  expect(pull.body).toMatch(/^## What and why\n\nNew customers.*^- \[x\] No dependency was added/ms);
+  expect(pull.body).not.toContain('# Problem');
+  const fixPass = model.turns.find((turn) => partOf(turn) === 'fix')!;
+  for (const words of ['got 787.5 cents', 'Round it.']) expect(fixPass.prompt.split(words)).toHaveLength(2);
+  expect(blocksOf(fixPass, 'commands')[0]).toMatch(/CI=1: npm test\n.*: node server.js\n/);
   expect(linear.attachmentsOf(linear.issue('ENG-1')).map(({ url }) => url)).toContainEqual(
     expect.stringMatching(`/pull/${pull.number}$`),
   );
@@ -71,6 +75,7 @@ function aBugIsFoundAndFixed(stage: Night) {
   const followUp = linear.issue('ENG-7');
   expect(followUp.description).toContain('> List the discount codes in the README.');
   expect(followUp.description).toContain(`/pull/${pull.number}`);
+  expect(followUp.description).not.toContain('Thanks');
   expect([pullOf(stage, 'ENG-7').isDraft, followUp.state.name]).toEqual([false, 'In Review']);
 }
 
@@ -98,6 +103,10 @@ function redCiIsRepairedAndARequestIsReworked(stage: Night) {
   const pull = pullOf(stage, 'ENG-2');
   expect(marksOn(pull)).toEqual(['work', 'review', 'repair', 'recheck', 'ready', 'draft', 'work', 'review', 'ready']);
   expect(stage.model.turns.find((turn) => partOf(turn) === 'ci')!.prompt).toContain('localhost:undefined');
+  const [thread] = blocksOf(stage.model.turns.find((turn) => partOf(turn) === 'rework')!, 'thread');
+  expect(thread).toMatch(
+    /^you, .*\n.*First version.*^a reviewer, \S+\n {2}\*\*Review of.*^the orchestrator, \S+\n {2}\*\*Ready/ms,
+  );
   expect(pull.lineComments.at(-1)!.body).toContain('I will change it');
   expect(stage.github.readFile(pull.head, 'src/links.js')).toContain("'/#'");
   expect(pull.isDraft).toBe(false);

@@ -20,6 +20,23 @@ test('a comment or a ticket whose response is lost is there once, and holds no s
   ]);
 });
 
+test('a follow-up is related to its source once, and gets its priority and, within the team, its project', async () => {
+  const { site, tracker, ticket, otherTeam } = await fixture();
+  const source = ticket('Source', { priority: 2, project: 'Checkout' });
+  const foreign = ticket('Foreign', { priority: 1, project: 'Logo', team: otherTeam });
+  const file = async (key: string) => site.issue((await tracker.file(key, 'Follow up', 'Why', key)).label);
+
+  const followUp = await file(source.id);
+  expect([followUp.priority, followUp.project]).toEqual([2, source.project]);
+  expect(source.relations.map(({ type, relatedIssue }) => [type, relatedIssue])).toEqual([['related', followUp]]);
+  source.relations[0].type = 'blocks';
+  await file(source.id);
+  expect(source.relations.map(({ type }) => type)).toEqual(['blocks']);
+
+  expect(await file(foreign.id)).toMatchObject({ priority: 1, project: null });
+  expect((await file(crypto.randomUUID())).inverseRelations).toEqual([]);
+});
+
 test('a write that did not happen is a failure', async () => {
   const { site, tracker, ticket } = await fixture();
   site.fault = ({ writes }) => (writes ? 'outage' : undefined);

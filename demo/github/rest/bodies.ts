@@ -41,6 +41,7 @@ export function pullBody(site: Site, pull: Pull): Body<'pull-request-simple'> {
     updated_at: inSeconds(pull.updatedAt),
     closed_at: inSeconds(pull.closedAt),
     merged_at: pull.state === 'merged' ? inSeconds(pull.closedAt) : null,
+    merge_commit_sha: pull.mergeCommit ?? null,
     head: { ref: pull.branch, sha: pull.head, label: headLabel(site, pull), repo: { full_name: headRepo } },
     base: { ref: pull.base, sha: pull.baseHead, repo: { full_name: site.repo } },
   };

@@ -1,34 +1,70 @@
 import { join } from 'node:path';
 import type { Comment } from '../../domain/comment.ts';
+import type { Marker } from '../../domain/marker.ts';
 import type { Finding } from '../../domain/review.ts';
-import type { TicketDetails } from '../../domain/ticket.ts';
+import type { TicketDetails, TicketLinks } from '../../domain/ticket.ts';
+import { readOwnLines, readSection } from '../../github/body.ts';
 import type { DownloadedImage } from '../../machine/images.ts';
 import { oldestFirst } from '../../plan/comments.ts';
-import { describeFinding } from '../../plan/findings.ts';
+import { EVIDENCE_NAMES, type Evidence } from '../../plan/evidence.ts';
+import { describeFinding, isOpen } from '../../plan/findings.ts';
 import { head, tail } from '../../text/format.ts';
 import { paragraphs } from '../../text/markdown.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
 import type { Worktree } from '../../workspace/worktree.ts';
 import type { Assignment } from './assignment.ts';
+import { commandsBlock } from './commands.ts';
 import type { JobContext } from './context.ts';
 import { block, commentText } from './prompts.ts';
+import { readTemplate } from './template.ts';
+import { attachmentsBlock, earlierAttemptBlocks, relatedBlock } from './ticket-links.ts';
 
 /** In characters. Together they leave most of a session for the work. */
 const LIMITS = { ticket: 40_000, thread: 40_000, diff: 80_000 };
 
-export async function ticketBlocks(context: JobContext, ticket: TicketDetails): Promise<string> {
+/** Who is speaking in each kind of our comments. The rest hold the words of the ticket's own agent. */
+const SPEAKERS: Partial<Record<Marker['kind'], string>> = {
+  review: 'a reviewer',
+  recheck: 'a reviewer',
+  ...Object.fromEntries(
+    ['check', 'disputed', 'waived', 'edited', 'screenshot', 'parked', 'ready', 'draft'].map((kind) => [
+      kind,
+      'the orchestrator',
+    ]),
+  ),
+};
+
+/** A ticket and what surrounds it. `pr` is the pull request that the session is on. */
+export async function ticketBlocks(
+  context: JobContext,
+  ticket: TicketDetails,
+  pr: number | null = null,
+): Promise<string> {
+  const links = await trackerOf(context.trackers, ticket.key).readLinks(ticket.key);
   const labels = ticket.labels.length > 0 && `Labels: ${ticket.labels.join(', ')}`;
   const text = paragraphs(`${ticket.label}: ${ticket.title}`, labels, head(ticket.description, LIMITS.ticket));
-  return paragraphs(block('ticket', text), block('images', await imageList(context, ticket)));
+  return paragraphs(
+    block('ticket', text),
+    attachmentsBlock(context, links, pr),
+    await relatedBlock(context, links),
+    block('uploads', await uploadList(context, ticket, links)),
+    await earlierAttemptBlocks(context, ticket.key, links, pr),
+  );
 }
 
-async function imageList({ trackers, tempDir }: JobContext, ticket: TicketDetails): Promise<string> {
+async function uploadList(
+  { trackers, tempDir }: JobContext,
+  ticket: TicketDetails,
+  links: TicketLinks,
+): Promise<string> {
   // Only the first few are downloaded, so the latest comment's come first: it is the one being answered.
   const [latest, ...earlier] = ticket.thread
     .map(({ body }) => body)
-    .filter((body) => body.includes('!['))
+    .filter((body) => body.includes(']('))
     .reverse();
-  const text = [latest, ticket.description, ...earlier].join('\n');
+  const attached = links.attachments.flatMap(({ title, url }) => (title === null ? [] : `[](${url})`));
+  const parent = links.related.find(({ relation }) => relation === 'parent')?.text?.description;
+  const text = [latest, ticket.description, ...attached, ...earlier, parent].join('\n');
   return describeImages(await trackerOf(trackers, ticket.key).downloadImages(text, join(tempDir, 'images')));
 }
 
@@ -59,6 +95,36 @@ export function findingsBlock(name: string, findings: Finding[]): string | null 
   return block(name, texts.join('\n\n'));
 }
 
+/** The latest review, for the author who must answer it. Its comment is then left out of the thread. */
+export function reviewBlocks({ history }: Assignment): { blocks: (string | null)[]; covers?: string } {
+  const open = history.findings.filter(isOpen);
+  if (open.length === 0) return { blocks: [] };
+  // A review that objects and lists nothing has its summary as its finding.
+  const summary = open.some(({ problem }) => problem === history.summary) ? null : history.summary;
+  return { blocks: [block('review', summary), findingsBlock('open-findings', open)], covers: history.review?.id };
+}
+
+/** What a session needs in order to write or correct the description. */
+export async function descriptionBlocks({ worktree, history, body }: Assignment): Promise<string> {
+  return paragraphs(
+    block('template', await readTemplate(worktree)),
+    history.worked && block('description', readOwnLines(body, 'summary')),
+    block('numbered-items', readSection(body, 'suggestions')),
+  );
+}
+
+export function viewsBlock({ history: { views } }: Assignment): string | null {
+  return block('views', views.map((view) => JSON.stringify(view)).join('\n'));
+}
+
+/** The evidence on the pushed commit. */
+export function evidenceBlock({ evidence }: Assignment): string | null {
+  const lines = Object.entries(evidence).map(
+    ([name, { text }]) => `${EVIDENCE_NAMES[name as keyof Evidence]}: ${text}`,
+  );
+  return block('orchestrator-saw', lines.join('\n'));
+}
+
 export async function diffBlock(worktree: Worktree): Promise<string | null> {
   return block('diff', head(await worktree.diff(), LIMITS.diff));
 }
@@ -67,18 +133,23 @@ export async function commitsBlock(worktree: Worktree, since: string): Promise<s
   return block('commits', head(await worktree.logSince(since), LIMITS.diff));
 }
 
-/** What any session on a pull request is told: the ticket, and the wanted comments on either. */
+/** What any session on a pull request is told: the ticket, the wanted comments on either, and how to run the code. */
 export async function briefing(
   context: JobContext,
-  { ticket, pull, comments }: Assignment,
+  { ticket, pull, comments, worktree }: Assignment,
   isWanted: (comment: Comment) => boolean = () => true,
 ): Promise<string> {
   // Of all comments: those that are not wanted in the thread may be the very ones to answer.
   const images = await context.github.downloadImages(pull.number, comments, join(context.tempDir, 'images'));
+  const speakers = new Map(pull.markers.map(({ id, kind }) => [id, SPEAKERS[kind]]));
+  const onPull = comments.map((comment) => ({ ...comment, author: speakers.get(comment.id) ?? comment.author }));
+  const openState = pull.isDraft ? 'open, as a draft' : 'open, and marked ready';
+  const state = { open: openState, merged: 'merged', closed: 'closed without merging' }[pull.state];
   return paragraphs(
-    `Pull request #${pull.number} is ${pull.state}. Its base is origin/${pull.base}.`,
-    ticket ? await ticketBlocks(context, ticket) : block('ticket', pull.title),
-    threadBlock([...(ticket?.thread ?? []), ...comments].filter(isWanted)),
+    `Pull request #${pull.number} is ${state}. Its base is origin/${pull.base}.`,
+    ticket ? await ticketBlocks(context, ticket, pull.number) : block('ticket', pull.title),
+    threadBlock([...(ticket?.thread ?? []), ...onPull].filter(isWanted)),
     block('images-in-comments', describeImages(images)),
+    await commandsBlock(context, worktree),
   );
 }

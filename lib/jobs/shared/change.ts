@@ -71,7 +71,7 @@ async function deliver<T extends ChangeResult>(
     return deliver(context, assignment, change, corrected);
   }
 
-  const summary = result.description && renderDescription(result.description, head);
+  const summary = result.description && (await renderDescription(assignment.worktree, result.description, head));
   await updateDescription(context, job.pr, { summary, suggestions: result.suggestions });
   const files = await visibleChangeInFiles(context, assignment);
   const visibleChange = {

@@ -2,26 +2,36 @@ import type { Details } from '../../domain/marker.ts';
 import { readSuggestions, renderSuggestions } from '../../github/body.ts';
 import { oneLine, shortSha } from '../../text/format.ts';
 import { bullets, paragraphs, prose } from '../../text/markdown.ts';
+import type { Worktree } from '../../workspace/worktree.ts';
 import type { JobContext } from './context.ts';
 import type { Description } from './results.ts';
+import { fillTemplate, readTemplate } from './template.ts';
 
 /** Enough for the ticket's comment. The description has all of it. */
 const SOLUTION_LIMIT = 400;
+const CLAIM = 'It is a claim, and not evidence.';
+/** A heading that could pass for that of the orchestrator's own section. */
+const OUR_HEADING = /^ {0,3}(?=#+ .*orchestrator)/gim;
 
-export function renderDescription(
-  { problem, solution, testing, decisions, template }: Description,
-  commit: string,
-): string {
+/** The author's account, in the repository's template if it has one. */
+export async function renderDescription(worktree: Worktree, description: Description, commit: string): Promise<string> {
+  const { problem, solution, testing } = description;
+  const decisions = description.decisions.length > 0 && `### Decisions\n\n${bullets(description.decisions)}`;
+  const template = await readTemplate(worktree);
+  if (template) {
+    // Not as a quotation: checks of a description look for the template's headings at the start of a line.
+    const filled = prose(fillTemplate(template, description)).replace(OUR_HEADING, '\\');
+    return paragraphs('---', `_The agent filled in the template at ${shortSha(commit)}. ${CLAIM}_`, filled, decisions);
+  }
   return paragraphs(
-    `## The author's account\n\n_The agent wrote this at ${shortSha(commit)}. It is a claim, and not evidence._`,
+    `## The author's account\n\n_The agent wrote this at ${shortSha(commit)}. ${CLAIM}_`,
     // As a quotation, so that nothing in it can pass for the orchestrator's own section.
     paragraphs(
       `### Problem\n\n${prose(problem)}`,
       `### Solution\n\n${prose(solution)}`,
       `### How it was tested\n\n${prose(testing)}`,
-      decisions.length > 0 && `### Decisions\n\n${bullets(decisions)}`,
+      decisions,
     ).replace(/^/gm, '> '),
-    template && prose(template.replace(/<!--[\s\S]*?-->/g, '')),
   );
 }
 

@@ -2,24 +2,35 @@ import type { z } from 'zod';
 import { paragraphs } from '../../text/markdown.ts';
 import { askAgent, labelledModel, type Turn } from './agent-turn.ts';
 import { type ChangeAssignment, prepareWorktree } from './assignment.ts';
-import { briefing, diffBlock } from './briefing.ts';
+import { briefing, descriptionBlocks, diffBlock, viewsBlock } from './briefing.ts';
 import type { JobContext } from './context.ts';
 import { conventionsBlock } from './conventions.ts';
 import { block, promptText } from './prompts.ts';
+
+interface Task<T> {
+  /** Of its prompt. */
+  name: string;
+  blocks: (string | null)[];
+  /** The id of our comment that `blocks` already give, which the thread then leaves out. */
+  covers?: string;
+  result: z.ZodType<T>;
+}
 
 /** The turn that starts an author's, a fix pass's or a repair's job. */
 export async function editingTurn<T>(
   context: JobContext,
   assignment: ChangeAssignment,
-  { name, blocks, result }: { name: string; blocks: (string | null)[]; result: z.ZodType<T> },
+  { name, blocks, covers, result }: Task<T>,
 ): Promise<T> {
   const { worktree } = assignment;
   await prepareWorktree(context, worktree);
   const conflicts = block('conflicts', (await worktree.conflicts()).join('\n'));
   const prompt = paragraphs(
     promptText(context.config, name),
-    await briefing(context, assignment),
+    await briefing(context, assignment, ({ id }) => id !== covers),
     block('title', assignment.pull.title),
+    await descriptionBlocks(assignment),
+    viewsBlock(assignment),
     conventionsBlock(assignment.authorship),
     ...blocks,
     conflicts,
@@ -37,7 +48,12 @@ export async function correctingTurn<T>(
   const { worktree } = assignment;
   await prepareWorktree(context, worktree);
   const catchUp = async (): Promise<string> =>
-    paragraphs(await briefing(context, assignment), conventionsBlock(assignment.authorship), await diffBlock(worktree));
+    paragraphs(
+      await briefing(context, assignment),
+      await descriptionBlocks(assignment),
+      conventionsBlock(assignment.authorship),
+      await diffBlock(worktree),
+    );
   return askAuthor(context, assignment, { prompt, result, catchUp });
 }
 

@@ -44,7 +44,12 @@ const description = z.object({
   solution: text('What the diff does about it'),
   testing: text('What you ran and what it showed, and what you could not run'),
   decisions: texts('Choices that the ticket left open, each with its reason'),
-  template: z.string().optional().describe("The repository's pull request template, filled in, if you were given one"),
+  template: z
+    .string()
+    .optional()
+    .describe(
+      'The `template` block, filled in, if there is one. People then read it in place of the first three fields',
+    ),
 });
 const correctedDescription = description.optional().describe('All of it, but only if it no longer fits the diff');
 
@@ -130,6 +135,16 @@ const answer = z.object({
     .default([])
     .describe("For `ticket` or `both`: the body's numbered items that they named"),
   title: z.string().max(200).optional().describe('For work that becomes a ticket and is no numbered item'),
+  briefs: z
+    .array(
+      z.object({
+        item: z.int().optional().describe('The numbered item that it is for. Leave it out for the work in `title`'),
+        text: z.string().min(1).max(4_000),
+      }),
+    )
+    .max(20)
+    .default([])
+    .describe('For each new ticket: all that the comment asks of that work, and nothing of its other matters'),
 });
 
 export const replyResult = (comments: number) =>

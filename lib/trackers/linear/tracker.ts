@@ -2,14 +2,16 @@ import type { LinearDocument } from '@linear/sdk';
 import type { Reaction, TicketComment } from '../../domain/comment.ts';
 import { ServiceError } from '../../domain/errors.ts';
 import type { Pull } from '../../domain/pull.ts';
-import type { Ticket, TicketDetails } from '../../domain/ticket.ts';
+import type { Ticket, TicketDetails, TicketLinks } from '../../domain/ticket.ts';
 import type { DownloadedImage } from '../../machine/images.ts';
 import { withRetries } from '../../machine/retry.ts';
 import { head, oneLine } from '../../text/format.ts';
 import type { ProbeScope, Tracker } from '../tracker.ts';
 import { createOnce, isInvalidInput, type LinearApi } from './client.ts';
+import { inheritedFrom, relateOnce } from './follow-up.ts';
 import { downloadImages } from './images.ts';
 import { answerId, derivedId, type Linear, SIGNATURE } from './linear.ts';
+import { readLinks } from './links.ts';
 import { type LinearReading, probeLinear } from './probe.ts';
 import { readTicket } from './ticket.ts';
 
@@ -39,6 +41,10 @@ export class LinearTracker implements Tracker {
 
   read(key: string): Promise<TicketDetails | null> {
     return readTicket(this.#linear, key);
+  }
+
+  readLinks(key: string): Promise<TicketLinks> {
+    return readLinks(this.#linear, key);
   }
 
   async claim({ key, assignee }: Ticket): Promise<number> {
@@ -102,9 +108,16 @@ export class LinearTracker implements Tracker {
     return Number(issue.assignee?.gitHubUserId) || null;
   }
 
-  async file(idempotencyKey: string, title: string, description: string): Promise<{ label: string; url: string }> {
+  async file(
+    idempotencyKey: string,
+    title: string,
+    description: string,
+    sourceKey?: string,
+  ): Promise<{ label: string; url: string }> {
     const { board, redact } = this.#linear;
+    const inherited = sourceKey ? await inheritedFrom(this.#linear, sourceKey) : null;
     const input = {
+      ...inherited,
       id: derivedId('ticket', idempotencyKey),
       title: oneLine(redact(title)),
       description: this.#signed(description),
@@ -113,6 +126,7 @@ export class LinearTracker implements Tracker {
       assigneeId: board.tiers[0]?.[0],
     };
     await createOnce(this.#api, 'issue', input);
+    if (sourceKey && inherited) await relateOnce(this.#linear, sourceKey, input.id);
     const issue = await this.#api.sdk.issue(input.id);
     return { label: issue.identifier, url: issue.url };
   }

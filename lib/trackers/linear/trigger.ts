@@ -4,7 +4,7 @@ import type { TicketComment } from '../../domain/comment.ts';
 import { limitBody } from '../../plan/comments.ts';
 import { hasWord } from '../../text/format.ts';
 import { type ReadComment, USER, type UserNode, whyNotSteer } from './comments.ts';
-import { type Linear, SIGNATURE } from './linear.ts';
+import { isDerivedId, type Linear, SIGNATURE } from './linear.ts';
 
 /** A probe follows a change within a minute, so the change that added the trigger is among the latest. */
 const CHANGES_READ = 20;
@@ -94,6 +94,15 @@ function whoAddedTrigger(node: TriggerNode, linear: Linear): Editor[] {
     ...(hasTrigger(node.title) && !isOurOwn ? [namer ?? creator] : []),
     ...(hasTrigger(node.description) && !isOurOwn ? [rewrite ? leastTrusted(rewrite, linear) : creator] : []),
   ];
+}
+
+/** Whether its creator, and everyone who is known to have edited its title or description, may steer. */
+export function isWrittenBySteerers(node: TriggerNode, linear: Linear): boolean {
+  const edits = node.history.nodes.filter(({ toTitle, updatedDescription }) => toTitle || updatedDescription);
+  const creators = isDerivedId(node.id) ? [] : [{ actor: node.creator, botActor: node.botActor }];
+  return [...creators, ...edits.map((edit) => leastTrusted(edit, linear))].every(
+    ({ actor, botActor }) => !whyNotSteer(actor, botActor !== null, linear),
+  );
 }
 
 /** Linear keeps no earlier description, and makes one entry of several people's edits. Any of them may have added it. */

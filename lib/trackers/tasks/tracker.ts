@@ -1,6 +1,6 @@
 import type { Comment, TicketComment } from '../../domain/comment.ts';
 import type { Pull } from '../../domain/pull.ts';
-import type { Ticket, TicketDetails } from '../../domain/ticket.ts';
+import type { Ticket, TicketDetails, TicketLinks } from '../../domain/ticket.ts';
 import type { DownloadedImage } from '../../machine/images.ts';
 import { limitBody } from '../../plan/comments.ts';
 import { isTaskKey } from '../../plan/queue.ts';
@@ -73,7 +73,10 @@ export class TaskTracker implements Tracker {
     return { label: insertTask(this.#store, idempotencyKey, paragraphs(title, description)), url: null };
   }
 
-  // A task has no claim, no columns, no assignee, no reactions and no images.
+  // A task has no claim, no columns, no assignee, no links, no reactions and no images.
+  async readLinks(): Promise<TicketLinks> {
+    return { attachments: [], related: [] };
+  }
   async release(): Promise<void> {}
   async move(): Promise<void> {}
   async react(): Promise<void> {}

@@ -62,7 +62,7 @@ test("an agent has the operator's rules, prompt, skill and tool settings, and th
         call('Skill', { skill: 'house-style' }),
         bash('git log -1'),
         call('Read', { file_path: join(stage.dir, 'handbook.md') }),
-        call('Read', { file_path: /is at (.*)/.exec(blocksOf(turn, 'images')[0])?.[1] }),
+        call('Read', { file_path: /is at (.*)/.exec(blocksOf(turn, 'uploads')[0])?.[1] }),
       ),
       answered({ answer: 'A red pixel.', action: 'none' }),
     ],

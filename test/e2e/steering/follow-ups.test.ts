@@ -9,7 +9,13 @@ import { answersIn, oursOn, turnsOf } from './reading.ts';
 const ANSWERS = {
   'Sort these too, orchestrator.': { answer: 'I will.', action: 'change', title: 'Sort the notes' },
   'Why was this closed?': { answer: 'Sam closed it.', action: 'none' },
-  'Make tickets for 2 and 4, with ISO dates.': { answer: 'Gladly.', action: 'ticket', items: [2, 4] },
+  'Start over, in plain words.': { answer: 'I will.', action: 'change' },
+  'Thanks. Make tickets for 2, with ISO dates, and 4.': {
+    answer: 'Gladly.',
+    action: 'ticket',
+    items: [2, 4],
+    briefs: [{ item: 2, text: 'Use ISO dates.' }],
+  },
   'Do 2 and 9.': { answer: 'Gladly.', action: 'ticket', items: [2, 9] },
 };
 
@@ -25,26 +31,34 @@ test('work that is asked for on a merged pull request, or by number, becomes one
   const open = seedPull(stage, 'Write a third', {
     suggestions: ['Link them.', 'Date them.', 'Tag them.', 'Age them.'],
   });
+  linear.updateIssue(closed.issue, { description: 'About the opening hours.', priority: 2 });
   github.merge(merged.pull, teammate.github, 'squash');
   github.closePull(closed.pull, teammate.github);
   github.comment(merged.pull, teammate.github, 'Sort these too, orchestrator.');
   github.comment(closed.pull, teammate.github, 'Why was this closed?');
-  github.comment(open.pull, teammate.github, 'Make tickets for 2 and 4, with ISO dates.');
+  github.comment(open.pull, teammate.github, 'Thanks. Make tickets for 2, with ISO dates, and 4.');
   await stage.start();
   await eventually(() => [merged, closed, open].every(({ pull }) => answersIn(pull.comments).length === 1));
   github.comment(open.pull, teammate.github, 'Do 2 and 9.');
-  await eventually(() => answersIn(open.pull.comments).length === 2);
+  github.comment(closed.pull, teammate.github, 'Start over, in plain words.');
+  await eventually(() => [closed, open].every(({ pull }) => answersIn(pull.comments).length === 2));
   await stage.atRest();
 
   const filed = linear.issues.slice(3).toSorted((a, b) => a.title.localeCompare(b.title));
-  const [age, date, sort] = filed;
+  const [age, date, sort, again] = filed;
   expect(filed.map(({ title, state, assignee }) => [title, state.name, assignee])).toEqual(
-    ['Age them.', 'Date them.', 'Sort the notes'].map((title) => [title, 'Todo', owner.linear]),
+    ['Age them.', 'Date them.', 'Sort the notes', 'Write another'].map((title) => [title, 'Todo', owner.linear]),
   );
   expect(sort.description).toMatch(/for this on \[pull request #1\]\(\S+\/pull\/1\):\n\n> Sort these too/);
-  expect(date.description).toMatch(/Item 2 of \[pull request #3\].*> Date them\..*> Make tickets .* ISO dates/s);
+  expect(date.description).toMatch(/item 2 of \[pull request #3\]\S+:\n\n> Date them\.\n\nUse ISO dates\.$/);
+  expect(age.description).toMatch(/item 4 of \[pull request #3\]\S+:\n\n> Age them\.$/);
+  expect(again.description).toMatch(/closed without merging.*> Start over.*> Why was.*\n\nAbout the opening hours\.$/s);
+  expect([again.priority, again.inverseRelations]).toMatchObject([
+    2,
+    [{ type: 'related', issue: { id: closed.issue.id } }],
+  ]);
   expect(answersIn(merged.pull.comments)[0]).toContain(`Filed as [${sort.identifier}]`);
-  expect(answersIn(closed.pull.comments)).toEqual(['> Why was this closed?\n\n@sam: Sam closed it.']);
+  expect(answersIn(closed.pull.comments)[0]).toBe('> Why was this closed?\n\n@sam: Sam closed it.');
   const [first, second] = answersIn(open.pull.comments);
   expect(first).toContain(`Item 4 is filed as [${age.identifier}]`);
   expect(second).toContain(`Item 2 is filed as [${date.identifier}]`);

@@ -30,6 +30,7 @@ export function trackerTwin(night: Night, { read, write }: Caller, isDesk = fals
         thread: night.ticketComments.filter((comment) => comment.key === key),
         unanswered: unanswered().filter((comment) => comment.key === key),
       })),
+    readLinks: () => read(() => ({ attachments: [], related: [] })),
     claim: ({ key, assignee }) =>
       write(() => {
         const ticket = night.ticket(key);

@@ -44,6 +44,7 @@ export function proverTwin(night: Night, { wait }: Caller) {
       const state = night.commits.get(commit).failsCheck ? 'failed' : 'passed';
       return { check: { command: 'test', state }, withoutChange: { state: 'no-test-changed' } };
     },
+    checkCommand: async () => 'test',
     findConcerns: async () => [],
   };
 }

@@ -1,0 +1,41 @@
+// What ties a new ticket to the one that it came from.
+import { IssueRelationType, type LinearDocument } from '@linear/sdk';
+import { withRetries } from '../../machine/retry.ts';
+import { isInvalidInput } from './client.ts';
+import { derivedId, type Linear } from './linear.ts';
+import { readLists } from './lists.ts';
+
+interface SourceNode {
+  priority: number;
+  project: { id: string; archivedAt: string | null; teams: { nodes: { id: string }[] } } | null;
+}
+
+const SOURCE = 'priority project { id archivedAt teams(first: 50) { nodes { id } } }';
+
+/** The source's priority and project, or null if it is gone. */
+export async function inheritedFrom(
+  { api, board }: Linear,
+  key: string,
+): Promise<Pick<LinearDocument.IssueCreateInput, 'priority' | 'projectId'> | null> {
+  const { issues } = await readLists<{ issues: SourceNode[] }>(api, 'Source', {
+    issues: { field: 'issues', first: 1, select: SOURCE, filter: { id: { eq: key } }, includeArchived: true },
+  });
+  if (!issues[0]) return null;
+  const { priority, project } = issues[0];
+  // The source may be another team's, and Linear refuses a project that the new ticket's team is not in.
+  const fits = project && !project.archivedAt && project.teams.nodes.some(({ id }) => id === board.team.id);
+  return { priority, projectId: fits ? project.id : undefined };
+}
+
+/** Once only: Linear would replace whatever relation a person has chosen for the pair since. */
+export async function relateOnce({ api }: Linear, issueId: string, relatedIssueId: string): Promise<void> {
+  const id = derivedId('relation', issueId, relatedIssueId);
+  try {
+    await withRetries(() =>
+      api.sdk.createIssueRelation({ id, issueId, relatedIssueId, type: IssueRelationType.Related }),
+    );
+  } catch (error) {
+    // It exists already, or one of the two is gone.
+    if (!isInvalidInput(error)) throw error;
+  }
+}
