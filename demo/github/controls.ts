@@ -1,3 +1,4 @@
+import { type App, install, type Permissions, registerApp } from './apps/apps.ts';
 import { addCheck, addStatus, type NewCheck, type NewStatus } from './ci.ts';
 import type { NewReview, Place, Stamp } from './comments.ts';
 import { addComment, addLineComment, addReview, submitReview } from './comments.ts';
@@ -16,6 +17,8 @@ import { addUser, type NewUser } from './users.ts';
 /** How a test or the demo plays people and CI. What GitHub would refuse that person throws here too. */
 export interface Controls {
   addUser(user: NewUser): User;
+  /** A GitHub App that is installed on the repository. */
+  addApp(slug: string, permissions: Permissions): App;
   addRepository(repo: string, visibility?: OtherRepository['visibility']): OtherRepository;
   /** Returns the pointer to commit. */
   storeInLfs(content: string): string;
@@ -55,6 +58,11 @@ export interface Controls {
 export function controlsOf(site: Site): Controls {
   return {
     addUser: (user) => addUser(site, user),
+    addApp(slug, permissions) {
+      const app = registerApp(site, addUser(site, { login: slug, permission: 'write', bot: true }), permissions);
+      install(app);
+      return app;
+    },
     addRepository: (repo, visibility) => addRepository(site, repo, visibility),
     storeInLfs: (content) => storeInLfs(site.repository, content),
 

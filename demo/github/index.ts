@@ -8,6 +8,7 @@ import { writeCommits } from './git/write-commits.ts';
 import { githubService } from './service.ts';
 import type { Site } from './site.ts';
 
+export type { App } from './apps/apps.ts';
 export { alwaysGreen, runsTests } from './ci-hooks.ts';
 export type * from './records.ts';
 
@@ -74,6 +75,8 @@ function emptySite({ repo, base }: GitHubOptions, repository: BareRepository): O
     users: [],
     teams: [],
     codeOwners: [],
+    apps: [],
+    clockAheadMs: 0,
     pulls: [],
     checks: [],
     suites: [],

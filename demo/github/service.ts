@@ -1,3 +1,4 @@
+import { answerAppCall, describeAppCall } from './apps/routes.ts';
 import { type Call, json, type Logged, type Reply, type Service } from '../server.ts';
 import { answerGit, gitOperation } from './git/http.ts';
 import { answerLfs, describeLfs } from './git/lfs.ts';
@@ -11,13 +12,14 @@ import { authenticate } from './users.ts';
 /** A rate limit on demand is over at once. For one that lasts, empty the user's quota. */
 const BRIEF_LIMIT_MS = 1000;
 
-/** Sends each request to git, a download, GraphQL or REST. */
+/** Sends each request to git, an App's routes, a download, GraphQL or REST. */
 export function githubService(site: () => Site): Service {
   return {
     describe,
     answer(call) {
       if (gitOperation(call)) return answerGit(site(), call);
       if (describeLfs(call)) return answerLfs(site(), call);
+      if (describeAppCall(call)) return answerAppCall(site(), call);
       return describeDownload(call) ? answerDownload(site(), call) : answerApi(site(), call);
     },
     rateLimited(call) {
@@ -36,6 +38,9 @@ function describe(call: Call): Pick<Logged, 'name' | 'writes'> {
   if (git) return { name: git, writes: git === 'git push' && call.method === 'POST' };
   const lfs = describeLfs(call);
   if (lfs) return lfs;
+  const ofApp = describeAppCall(call);
+  // A token changes nothing that anyone can see.
+  if (ofApp) return { name: ofApp, writes: call.method === 'POST' && !ofApp.endsWith('/access_tokens') };
   if (resourceOf(call) === 'graphql') return describeGraphql(call);
   return { name: describeDownload(call) ?? describeRest(call), writes: call.method !== 'GET' };
 }
@@ -51,7 +56,7 @@ function answerApi(site: Site, call: Call): Reply {
     return resource === 'graphql' ? json(200, { errors: [{ type: 'FORBIDDEN', message }] }) : json(403, { message });
   }
   const reply = resource === 'graphql' ? answerGraphql(site, viewer, call) : answerRest(site, viewer, call);
-  const scopes = viewer.scopes && { 'x-oauth-scopes': viewer.scopes.join(', ') };
+  const scopes = !viewer.bot && viewer.scopes && { 'x-oauth-scopes': viewer.scopes.join(', ') };
   const headers = { ...quotaHeaders(viewer.quota, resource), ...scopes };
   return { ...reply, headers: { ...reply.headers, ...headers } };
 }

@@ -1,3 +1,4 @@
+import type { App } from './apps/apps.ts';
 import type { BareRepository } from './git/repository.ts';
 import type { Files } from './git/write-commits.ts';
 import type { Check, CiHook, Pull, Push, Reviewer, Status, Suite, Team, Upload, User } from './records.ts';
@@ -25,6 +26,9 @@ export interface Site extends Rules {
   teams: Team[];
   /** They own every file. */
   codeOwners: Reviewer[];
+  apps: App[];
+  /** How far GitHub's clock is ahead of this machine's, as far as Apps can tell. */
+  clockAheadMs: number;
   pulls: Pull[];
   checks: Check[];
   suites: Suite[];

@@ -1,3 +1,4 @@
+import { botWithToken } from './apps/apps.ts';
 import { randomBytes } from 'node:crypto';
 import { fullQuota } from './quota.ts';
 import type { User } from './records.ts';
@@ -21,7 +22,7 @@ export function restLogin(user: User): string {
 export function authenticate(site: Site, authorization = ''): User | undefined {
   const [, scheme, credential = ''] = /^(token|bearer|basic) (\S+)$/i.exec(authorization) ?? [];
   const token = scheme?.toLowerCase() === 'basic' ? atob(credential).split(':')[1] : credential;
-  return site.users.find((user) => user.token === token);
+  return site.users.find((user) => user.token === token) ?? botWithToken(site, token);
 }
 
 export function mayWrite(user: User): boolean {

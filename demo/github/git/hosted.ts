@@ -1,4 +1,5 @@
 // The repositories that the stand-in serves over git: its own, and others for submodules and dependencies.
+import { lacksPermission } from '../apps/apps.ts';
 import { dirname, join } from 'node:path';
 import type { Call } from '../../server.ts';
 import type { User } from '../records.ts';
@@ -36,6 +37,9 @@ export function admit(site: Site, { headers }: Call, repo: string, wantsToWrite:
   if (!user && !needsNoLogin) return { status: 401, message: 'Invalid username or token.' };
   const repository = isOwn ? site.repository : other?.visibility !== 'hidden' && other?.repository;
   if (!repository) return { status: 404, message: 'Repository not found.' };
+  if (isOwn && user && lacksPermission(site, user, 'contents', wantsToWrite ? 'write' : 'read')) {
+    return { status: 403, message: 'Write access to repository not granted.' };
+  }
   if (wantsToWrite && site.isArchived)
     return { status: 403, message: 'This repository was archived so it is read-only.' };
   if (wantsToWrite && !(isOwn && user && mayWrite(user) && !user.isReadOnlyToken)) {

@@ -1,3 +1,4 @@
+import { requireAccessToField } from '../apps/access.ts';
 import {
   executeSync,
   GraphQLError,
@@ -69,7 +70,9 @@ export function answerGraphql(site: Site, viewer: User, call: Call): Reply {
     site.graphqlPoints += cost;
     viewer.quota.graphql = Math.max(0, viewer.quota.graphql - cost);
     const rootValue = rootView(site, viewer, cost);
-    const result = executeSync({ schema, document, operationName, variableValues, rootValue, fieldResolver });
+    const contextValue = (field: string): void => requireAccessToField(site, viewer, field);
+    const options = { schema, document, operationName, variableValues, rootValue, contextValue, fieldResolver };
+    const result = executeSync(options);
     return json(200, { data: result.data, errors: result.errors?.map(formatted) });
   } catch (error) {
     if (error instanceof GraphQLError) return rejected([error]);
@@ -85,8 +88,9 @@ function readRequest(call: Call): z.infer<typeof Request> | undefined {
   }
 }
 
-function fieldResolver(view: View, args: View, _context: unknown, info: GraphQLResolveInfo): unknown {
+function fieldResolver(view: View, args: View, admit: (field: string) => void, info: GraphQLResolveInfo): unknown {
   const field = `${info.parentType.name}.${info.fieldName}`;
+  admit(field);
   const value = view[info.fieldName];
   if (value === undefined) throw notImplemented(field);
   for (const { name } of info.fieldNodes[0]?.arguments ?? []) {

@@ -6,7 +6,7 @@ import type { Comment, Pull, User } from '../records.ts';
 import { found, notImplemented, Refusal } from '../refusal.ts';
 import { REPOSITORY_ID, type Site } from '../site.ts';
 import { inSeconds, sortedByTime } from '../time.ts';
-import { mayWrite, requireWrite } from '../users.ts';
+import { mayWrite, requireWrite, restLogin } from '../users.ts';
 import { actorView, threadView } from './comments.ts';
 import { branchView } from './commit.ts';
 import { connection, type Paging, type View } from './connection.ts';
@@ -45,7 +45,8 @@ export function rootView(site: Site, viewer: User, cost: number): View {
   }
 
   return {
-    viewer: actorView(viewer),
+    // Only here does GraphQL spell a bot's login as REST does.
+    viewer: { ...actorView(viewer), login: restLogin(viewer), databaseId: viewer.id },
     rateLimit: { cost, limit: HOURLY_LIMIT, remaining: viewer.quota.graphql, resetAt },
     node: ({ id }: { id: string }) => node(id),
     nodes: ({ ids }: { ids: string[] }) => ids.map((id) => orRefusal(() => node(id))),

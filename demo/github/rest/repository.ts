@@ -22,7 +22,8 @@ export const repositoryRoutes: Routes = {
         html_url: `${site.url}/${site.repo}`,
         clone_url: `${site.url}/${site.repo}.git`,
         default_branch: site.base,
-        permissions: { admin: viewer.permission === 'admin', push: mayWrite(viewer), pull: true },
+        // They say nothing of what an App may do.
+        permissions: { admin: viewer.permission === 'admin', push: mayWrite(viewer) && !viewer.bot, pull: !viewer.bot },
       } satisfies Body<'full-repository'>),
   },
   'GET /repos/:owner/:repo/collaborators/:username/permission': {

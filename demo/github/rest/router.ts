@@ -1,3 +1,4 @@
+import { requireAccessToRoute } from '../apps/access.ts';
 import { createHash } from 'node:crypto';
 import { type Call, json, type Reply } from '../../server.ts';
 import type { User } from '../records.ts';
@@ -50,6 +51,7 @@ function routed(site: Site, viewer: User, call: Call): Reply {
     if (params.repo && `${params.owner}/${params.repo}`.toLowerCase() !== site.repo.toLowerCase()) {
       throw new Refusal(404, 'Not Found');
     }
+    requireAccessToRoute(site, viewer, route.template);
     const query = Object.fromEntries(call.url.searchParams);
     const unknown = Object.keys(query).find((name) => !route.query?.includes(name));
     if (unknown) throw notImplemented(`the parameter ${unknown} of ${route.template}`);
