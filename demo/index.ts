@@ -9,6 +9,7 @@ import { print } from '../lib/machine/terminal.ts';
 import { Store } from '../lib/store/store.ts';
 import { linkWith, newToken, savedToken } from '../lib/web/token.ts';
 import { obtainClaude } from './claude.ts';
+import { useGitHubApp } from './github-app.ts';
 import type { Script } from './model/index.ts';
 import { openShop } from './night/play.ts';
 import { openRehearsal, readRehearsal } from './rehearsal/index.ts';
@@ -25,6 +26,7 @@ interface Options {
   repo?: string;
   ci?: string;
   ticket?: string[];
+  githubApp?: boolean;
 }
 
 /** How long the model takes over each move when people are watching. */
@@ -47,9 +49,11 @@ export async function demo(options: Options): Promise<void> {
   const isWatched = Boolean(watch || loop);
   const claude = await obtainClaude();
   const paced = (script: Script): Script => (isWatched ? (turn) => sleep(MOVE_MS).then(() => script(turn)) : script);
-  function open(dir: string): Promise<Scenario> {
+  async function open(dir: string): Promise<Scenario> {
     const shared = { dir, claude, paced, isLive: live === true };
-    return rehearsal ? openRehearsal(rehearsal, shared) : openShop(shared);
+    const scenario = await (rehearsal ? openRehearsal(rehearsal, shared) : openShop(shared));
+    if (options.githubApp) useGitHubApp(scenario.stage);
+    return scenario;
   }
   if (serve) return serveOnly(await open(resolve(serve)), signalled);
 
@@ -119,10 +123,12 @@ function withoutLinks(path: string): string {
 
 async function serveOnly(scenario: Scenario, signalled: Promise<unknown>): Promise<void> {
   const { stage } = scenario;
-  const { github, teammate, outsider } = stage;
+  const { github, owner, teammate, outsider } = stage;
   const bot = github.addUser({ login: 'coderabbitai', bot: true, permission: 'read' });
+  // Beside an App, the owner is one more person.
+  const others = github.apps.length > 0 && { owner: owner.github.token };
   const people = {
-    github: { repo: github.repo, teammate: teammate.github.token, outsider: outsider.token, bot: bot.token },
+    github: { repo: github.repo, teammate: teammate.github.token, outsider: outsider.token, bot: bot.token, ...others },
     linear: { teammate: teammate.linear.key },
   };
   writeFileSync(join(stage.dir, 'people.json'), `${JSON.stringify(people, null, 2)}\n`);

@@ -1,4 +1,4 @@
-import { type App, install, type Permissions, registerApp } from './apps/apps.ts';
+import { install, registerApp } from './apps/apps.ts';
 import { addCheck, addStatus, type NewCheck, type NewStatus } from './ci.ts';
 import type { NewReview, Place, Stamp } from './comments.ts';
 import { addComment, addLineComment, addReview, submitReview } from './comments.ts';
@@ -7,7 +7,7 @@ import { addRepository } from './git/hosted.ts';
 import { storeInLfs } from './git/lfs.ts';
 import { addLabel, edit, ejectFromQueue, findPull, removeLabel, setBase, setDraft, setState } from './pulls.ts';
 import { type CommitOptions, commit, merge } from './pushes.ts';
-import type { Check, Comment, LineComment, Pull, Review, Reviewer, Status, User } from './records.ts';
+import type { App, Check, Comment, LineComment, Permissions, Pull, Review, Reviewer, Status, User } from './records.ts';
 import { attach } from './rest/downloads.ts';
 import { removeReviewRequest } from './review-requests.ts';
 import { openPulls, type PullOptions } from './seed.ts';

@@ -8,7 +8,6 @@ import { writeCommits } from './git/write-commits.ts';
 import { githubService } from './service.ts';
 import type { Site } from './site.ts';
 
-export type { App } from './apps/apps.ts';
 export { alwaysGreen, runsTests } from './ci-hooks.ts';
 export type * from './records.ts';
 

@@ -1,5 +1,7 @@
 // What GitHub refuses to have pushed, in the words that it is reported to use.
+
 import picomatch from 'picomatch';
+import { lacksPermission } from './apps/apps.ts';
 import type { Commit } from './git/commits.ts';
 import type { User } from './records.ts';
 import { type Rule, rulesFor } from './rules.ts';
@@ -20,7 +22,8 @@ const BEST_COMPRESSION = 1_032;
 const binding = (site: Site, { login }: User, branch: string): Rule[] =>
   rulesFor({ ...site, rulesets: site.rulesets.filter(({ bypass }) => !bypass?.includes(login)) }, branch);
 
-const lacksWorkflowScope = ({ scopes }: User): boolean => scopes?.includes('workflow') === false;
+const mayNotChangeWorkflows = (site: Site, user: User): boolean =>
+  user.scopes?.includes('workflow') === false || lacksPermission(site, user, 'workflows', 'write');
 
 const isQueued = (site: Site, branch: string): boolean =>
   site.pulls.some((pull) => pull.branch === branch && pull.isInMergeQueue);
@@ -31,7 +34,7 @@ export function mayBeRefused(site: Site, user: User, branch: string, bytes: numb
     binding(site, user, branch).length > 0 ||
     branch in site.protections ||
     isQueued(site, branch) ||
-    lacksWorkflowScope(user) ||
+    mayNotChangeWorkflows(site, user) ||
     site.protectedSecrets.length > 0 ||
     bytes * BEST_COMPRESSION > site.largestFileBytes
   );
@@ -50,8 +53,11 @@ export function whyRefused(site: Site, user: User, push: IncomingPush): { lines:
     return { lines, verdict: 'pre-receive hook declined' };
   }
   const workflow = files.find(({ path }) => path.startsWith('.github/workflows/'));
-  if (workflow && lacksWorkflowScope(user)) {
-    const verdict = `refusing to allow a Personal Access Token to create or update workflow \`${workflow.path}\` without \`workflow\` scope`;
+  if (workflow && mayNotChangeWorkflows(site, user)) {
+    const [who, right] = user.bot
+      ? ['GitHub App', '`workflows` permission']
+      : ['Personal Access Token', '`workflow` scope'];
+    const verdict = `refusing to allow a ${who} to create or update workflow \`${workflow.path}\` without ${right}`;
     return { lines: [], verdict };
   }
 

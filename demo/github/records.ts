@@ -1,5 +1,7 @@
 // What the stand-in knows, as plain records that a test may read and change. Times are ISO strings.
 
+import type { KeyObject } from 'node:crypto';
+
 export interface User {
   id: number;
   /** Without the `[bot]` that REST adds to a bot's login. */
@@ -23,6 +25,28 @@ export interface Team {
 }
 
 export type Reviewer = User | Team;
+
+export type Permissions = Record<string, 'read' | 'write'>;
+
+export interface App {
+  id: number;
+  clientId: string;
+  slug: string;
+  /** GitHub shows it once, and keeps only the public half. */
+  privateKey: string;
+  publicKey: KeyObject;
+  /** Its account. That has an id of its own, which is not the App's. */
+  bot: User;
+  permissions: Permissions;
+  /** It keeps its permissions until someone accepts the App's new ones. */
+  installation: { id: number; permissions: Permissions; isSuspended: boolean } | null;
+  tokens: { token: string; validFrom: number; expiresAt: number }[];
+  tokenLifeMs: number;
+  /** For so long a new token is refused, as it is until all of GitHub's servers know of it. */
+  tokenDelayMs: number;
+  /** What `POST /app-manifests/:code/conversions` takes, once. */
+  manifestCode?: string;
+}
 
 export interface Comment {
   id: number;

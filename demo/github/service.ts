@@ -1,5 +1,5 @@
-import { answerAppCall, describeAppCall } from './apps/routes.ts';
 import { type Call, json, type Logged, type Reply, type Service } from '../server.ts';
+import { answerAppCall, describeAppCall } from './apps/routes.ts';
 import { answerGit, gitOperation } from './git/http.ts';
 import { answerLfs, describeLfs } from './git/lfs.ts';
 import { answerGraphql, describeGraphql } from './graphql/endpoint.ts';

@@ -1,7 +1,6 @@
-import type { App } from './apps/apps.ts';
 import type { BareRepository } from './git/repository.ts';
 import type { Files } from './git/write-commits.ts';
-import type { Check, CiHook, Pull, Push, Reviewer, Status, Suite, Team, Upload, User } from './records.ts';
+import type { App, Check, CiHook, Pull, Push, Reviewer, Status, Suite, Team, Upload, User } from './records.ts';
 import type { Rules } from './rules.ts';
 
 export const REPOSITORY_ID = 4242;

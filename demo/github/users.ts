@@ -1,5 +1,5 @@
-import { botWithToken } from './apps/apps.ts';
 import { randomBytes } from 'node:crypto';
+import { botWithToken } from './apps/apps.ts';
 import { fullQuota } from './quota.ts';
 import type { User } from './records.ts';
 import { Refusal } from './refusal.ts';

@@ -12,7 +12,7 @@ const KEY_VARIABLES = ['SSH_AUTH_SOCK', 'GNUPGHOME'];
 export async function checkRules(services: Services): Promise<CheckResult[]> {
   const { board, repository } = services.identity;
   const label = `${board?.team.key ?? 'TASK'}-0`;
-  const wanted = `${board ? repository.login : 'task'}/${label}-example`.toLowerCase();
+  const wanted = `${board ? repository.login.replace('[bot]', '') : 'task'}/${label}-example`.toLowerCase();
   const { value: planned, ...result } = await check('Rules', () => planBranch(services, wanted, label), describe);
   if (!planned) return [result];
   const failures = planned.problems.map((text): CheckResult => ({ check: 'Rules', verdict: 'failed', text }));

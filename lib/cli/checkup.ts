@@ -28,17 +28,24 @@ const FIXES: Record<ServiceError['kind'], Record<ServiceError['service'], string
   },
 };
 
+const APP_FIXES: Record<ServiceError['kind'], string> = {
+  unauthorised: "The App's settings page shows its ID and its installations, and generates a new key",
+  temporary: FIXES.temporary.GitHub,
+  refused: "Check the App's permissions, and that it is installed on this repository",
+};
+
 /** Returns the result of one check, and with it the check's value if it passed. */
 export async function check<T>(
   name: string,
   work: () => Promise<T>,
   describe: (value: T) => string,
+  fixFor = ({ kind, service }: ServiceError): string => FIXES[kind][service],
 ): Promise<CheckResult & { value?: T }> {
   try {
     const value = await work();
     return { check: name, verdict: 'ok', text: describe(value), value };
   } catch (error) {
-    const fix = error instanceof ServiceError ? `. ${FIXES[error.kind][error.service]}` : '';
+    const fix = error instanceof ServiceError ? `. ${fixFor(error)}` : '';
     return { check: name, verdict: 'failed', text: messageOf(error) + fix, isSetting: error instanceof UsageError };
   }
 }
@@ -52,8 +59,9 @@ export async function checkUp(config: Config): Promise<{ checks: CheckResult[]; 
     return { checks: [{ check: 'Disk', verdict: 'failed', text }], services: null };
   }
   const unwritten = Store.peek(config.stateDir);
+  const appFix = config.credentials.githubAppKey ? ({ kind }: ServiceError): string => APP_FIXES[kind] : undefined;
   const [github, linear, ...local] = await Promise.all([
-    check('GitHub', () => pushingIdentity(config, unwritten), describeGitHub),
+    check('GitHub', () => pushingIdentity(config, unwritten), describeGitHub, appFix),
     check(
       'Linear',
       () => identifyOnLinear(config, unwritten),
@@ -68,7 +76,7 @@ export async function checkUp(config: Config): Promise<{ checks: CheckResult[]; 
 
   const store = Store.open(config.stateDir);
   const services = connect({ config, identity: identityOf(config, store, github.value, linear.value ?? null) }, store);
-  const push = await check('GitHub', () => services.workspace.clone.tryPushing(), String);
+  const push = await check('GitHub', () => services.workspace.clone.tryPushing(), String, appFix);
   if (push.verdict === 'failed') return { checks: checks.with(0, push), services: null };
   const guide = await checkGuide(services);
   return { checks: [...checks, guide], services: guide.verdict === 'failed' ? null : services };

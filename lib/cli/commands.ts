@@ -75,6 +75,7 @@ function addLoopCommands(program: Command): void {
     .option('--loop', 'as --watch, over and over')
     .option('--live', 'use your own Claude login in place of the script')
     .option('--serve <dir>', 'only serve the stand-ins, and write an .env for them there')
+    .option('--github-app', "work as a GitHub App, in place of a person's token")
     // Imported here, so that a real gate does not hold the stand-ins and their GraphQL server in memory.
     .action(action(async (options) => (await import('../../demo/index.ts')).demo(options)));
 }
@@ -167,6 +168,7 @@ function addInstallCommands(program: Command): void {
   for (const flag of Object.values(ANSWER_FLAGS)) initCommand.addOption(flag);
   initCommand
     .option('--set <NAME=value...>', 'any other line of the .env')
+    .option('--github-app', 'work as a GitHub App, and make one unless an existing one is named')
     .option('--no-linear', 'run on GitHub alone')
     .option('--no-link', "do not link the skill into Claude Code's skills folder")
     .option('-y, --yes', 'ask nothing, and take what it finds')

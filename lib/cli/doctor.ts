@@ -4,6 +4,7 @@ import { messageOf } from '../domain/errors.ts';
 import { tokenWarning } from '../github/token.ts';
 import type { Services } from '../loop/services.ts';
 import { type CheckResult, lines, showChecks } from '../machine/terminal.ts';
+import { checkGitHubApp } from './check-github-app.ts';
 import { checkRules } from './check-rules.ts';
 import { check, checkUp } from './checkup.ts';
 import { type Common, conclude, configure, type Verdict } from './command.ts';
@@ -22,6 +23,7 @@ export async function examine(config: Config): Promise<Verdict & { canStart: boo
   if (services)
     results.push(
       ...tokenWarnings(services),
+      ...(await checkGitHubApp(services)),
       ...(await checkGitContent(services.workspace.clone)),
       ...(await checkRules(services)),
       await tryCheckCommand(services),

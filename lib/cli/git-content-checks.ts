@@ -30,7 +30,7 @@ function describe(all: Need[], kind: Need['kind']): CheckResult[] {
   if (failed.length === 0)
     return [{ check, verdict: 'ok', text: `fetched ${needs.map(({ name }) => name).join(', ')}` }];
   const text = lines(
-    `these cannot be fetched, ${consequence}. GITHUB_TOKEN must be able to read each one on GitHub, and one elsewhere must be public`,
+    `these cannot be fetched, ${consequence}. GITHUB_TOKEN, or the App, must be able to read each one on GitHub, and one elsewhere must be public`,
     ...failed.map(({ name, problem }) => `    | ${name}: ${problem}`),
   );
   return [{ check, verdict: 'warning', text }];

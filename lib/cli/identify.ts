@@ -1,28 +1,37 @@
-import { askGit } from '../config/checkout.ts';
 import type { Config } from '../config/config.ts';
 import { UsageError } from '../domain/errors.ts';
+import { readInstallation } from '../github/app.ts';
 import { connectOctokit } from '../github/client.ts';
-import { readRepository } from '../github/connection.ts';
+import { readBot, readRepository, readUser } from '../github/connection.ts';
+import { formerLoginsOf } from '../github/logins.ts';
 import { GH_LOGIN } from '../github/token.ts';
 import { connect, type Services } from '../loop/services.ts';
 import { keychainAdvice } from '../machine/macos.ts';
 import { run } from '../machine/run.ts';
+import { appClientOf, credentialOf } from '../runners/github-credential.ts';
 import type { Identity } from '../runners/setup.ts';
 import { findBrowser } from '../screenshots/browser.ts';
-import { firstStart, rateLimitsIn } from '../store/facts.ts';
+import { firstStart, rateLimitsIn, usedLogins } from '../store/facts.ts';
 import type { Store } from '../store/store.ts';
 import { type Board, resolveBoard } from '../trackers/linear/board.ts';
 import { connectLinear } from '../trackers/linear/client.ts';
 import { readDirectory } from '../trackers/linear/directory.ts';
 import { readGitNetwork } from '../workspace/git-network.ts';
-import { readSigningSettings } from '../workspace/signing.ts';
+import { committerOf } from './committer.ts';
 
-export type GitHubIdentity = Pick<Identity, 'githubToken' | 'repository'>;
+export type GitHubIdentity = Pick<Identity, 'githubToken' | 'installation' | 'repository'>;
 
-export async function identifyOnGitHub({ credentials, settings, repo }: Config, store: Store): Promise<GitHubIdentity> {
-  const githubToken = credentials.github ?? (await tokenOfGh(settings.LO_GITHUB_API_URL));
-  const octokit = connectOctokit(githubToken, settings.LO_GITHUB_API_URL, 0, rateLimitsIn(store));
-  return { githubToken, repository: await readRepository(octokit, repo, settings.LO_BASE) };
+export async function identifyOnGitHub(config: Config, store: Store): Promise<GitHubIdentity> {
+  const { credentials, settings, repo } = config;
+  const limits = rateLimitsIn(store);
+  const asApp = appClientOf(config, limits);
+  const access = asApp
+    ? { installation: await readInstallation(asApp, repo) }
+    : { githubToken: credentials.github ?? (await tokenOfGh(settings.LO_GITHUB_API_URL)) };
+  const octokit = connectOctokit(credentialOf(config, access, limits), settings.LO_GITHUB_API_URL, 0, limits);
+  const repository = await readRepository(octokit, repo, settings.LO_BASE, asApp ? readBot : readUser);
+  const formerLogins = formerLoginsOf(repository.login, settings.LO_GITHUB_FORMER_LOGINS, usedLogins.read(store) ?? []);
+  return { ...access, repository: formerLogins.length > 0 ? { ...repository, formerLogins } : repository };
 }
 
 /** A gate asks once, at start, and hands the token to its workers: by night the keychain may be locked. */
@@ -42,14 +51,11 @@ export async function identifyOnLinear({ credentials, settings }: Config, store:
 }
 
 export function identityOf(config: Config, store: Store, github: GitHubIdentity, board: Board | null): Identity {
-  const { login } = github.repository;
-  const own = (name: string): string | undefined => askGit(config.checkout ?? '/', 'config', name);
   return {
     ...github,
     board,
-    committer: { name: own('user.name') || login, email: own('user.email') || `${login}@users.noreply.github.com` },
+    ...committerOf(config, github.repository),
     gitNetwork: readGitNetwork(config.checkout, github.repository.cloneUrl),
-    signing: readSigningSettings(config.checkout ?? '/'),
     browser: findBrowser(config.settings.LO_BROWSER, process.env) ?? null,
     firstStart: firstStart.read(store) ?? Date.now(),
   };

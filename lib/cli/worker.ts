@@ -62,7 +62,7 @@ const planner = connections.linear && agentPlanner(connections.linear, settings)
 const allowSleep = keepAwake();
 const result = await withJobEnvironment(connections, { id, port, warn, signal: stopping.signal }, (environment) => {
   const context = { ...connections, ...environment, journal, agent, planner };
-  const prover = new Prover(context, [...setup.config.secrets, setup.identity.githubToken]);
+  const prover = new Prover(context, connections.secrets);
   return runJob({ ...context, prover }, order.job);
 }).catch((thrown): JobResult => ({ outcome: 'failed', error: messageOf(thrown) }));
 allowSleep();

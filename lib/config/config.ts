@@ -3,6 +3,7 @@ import { dirname, join, sep } from 'node:path';
 import { UsageError } from '../domain/errors.ts';
 import { locate } from './checkout.ts';
 import { findEnvFile, parseEnvFile, readText, userEnvFile, type Variables } from './env-file.ts';
+import { linesOfKey, readAppKey } from './github-app.ts';
 import { agentVariables, withoutCredentials } from './inheritance.ts';
 import { readMcpServers } from './mcp-servers.ts';
 import { networkVariables, proxyPasswords, proxyWarnings } from './network.ts';
@@ -20,7 +21,13 @@ export interface Config {
   checkout: string | null;
   stateDir: string;
   /** Without a Linear key, the orchestrator works with GitHub only. */
-  credentials: { linear?: string; github?: string; linearWebhook?: string; githubWebhook?: string };
+  credentials: {
+    linear?: string;
+    github?: string;
+    githubAppKey?: string;
+    linearWebhook?: string;
+    githubWebhook?: string;
+  };
   /** The proxy's and the certificates' variables, from the shell or the file. */
   network: Record<string, string>;
   agentEnv: Record<string, string>;
@@ -55,6 +62,7 @@ export function loadConfig(given: string | undefined, shell: Variables = process
     mcpServers: mcp.servers,
     secrets: [
       ...Object.values(credentials).filter(Boolean),
+      ...linesOfKey(credentials.githubAppKey),
       ...secretsIn({ ...agentEnv, ...file }),
       ...mcp.secrets,
       ...proxyPasswords(network),
@@ -75,7 +83,8 @@ function readCredentials(settings: Settings, shell: Variables, file: Variables):
   const wantsLinear = settings.LO_TEAM ?? settings.LO_PREFIX ?? settings.LO_TIER1[0];
   const credentials = {
     linear: read(wantsLinear ? [file, shell] : [file], 'LINEAR_API_KEY', 'LINEAR_API_TOKEN'),
-    github: read([file, shell], 'GITHUB_TOKEN'),
+    github: settings.LO_GITHUB_APP_ID ? undefined : read([file, shell], 'GITHUB_TOKEN'),
+    githubAppKey: readAppKey(settings),
     linearWebhook: file.LINEAR_WEBHOOK_SECRET || shell.LINEAR_WEBHOOK_SECRET,
     githubWebhook: file.GITHUB_WEBHOOK_SECRET || shell.GITHUB_WEBHOOK_SECRET,
   };

@@ -25,7 +25,7 @@ export function onlyInShell({ envFile, settings, credentials }: Config, shell: V
   const absent = differing.filter((name) => !file[name] && !file[name.toUpperCase()]);
   const isCredential = (name: string): boolean =>
     GH_TOKENS.includes(name)
-      ? !credentials.github
+      ? !credentials.github && !credentials.githubAppKey
       : Object.values(credentials).includes(given(name)) && !Object.values(file).includes(given(name));
   return {
     settings: differing.filter(

@@ -6,6 +6,7 @@ import { type Field, optional, readField, withDefault } from './fields.ts';
 
 const UI_PATHS = '**/*.{css,scss,sass,less,html,jsx,tsx,vue,svelte,astro}, !**/*.{test,spec}.*';
 const MODEL = is.matching(/^\w\S*$/, 'a model, such as opus or sonnet');
+const LOGINS = is.wordList(/^@?[\w-]+(\[bot\])?$/, 'GitHub logins');
 const MILLION = 1_000_000;
 
 /** Every setting. docs/settings.md says what each means, and a test checks that the two agree. */
@@ -16,6 +17,13 @@ export const FIELDS = {
   LO_REQUIRE_GUIDE: withDefault(is.flag, '1'),
   LO_OWNER: optional(is.matching(/^\w[\w.-]{0,39}$/, 'one short word of letters, digits, dots and dashes')),
   LO_STATE_DIR: optional(is.path),
+
+  LO_GITHUB_APP_ID: optional(
+    is.matching(/^([1-9]\d*|Iv[\w.]+)$/, "the App ID or Client ID from the App's settings page"),
+  ),
+  LO_GITHUB_APP_KEY_FILE: optional(is.path),
+  LO_GITHUB_FORMER_LOGINS: withDefault(LOGINS, ''),
+  LO_COMMIT_AS: withDefault(is.oneOf('app', 'me'), 'app'),
 
   LO_TEAM: optional(is.text),
   LO_PREFIX: optional(is.text),
@@ -31,7 +39,7 @@ export const FIELDS = {
   LO_ANSWER: withDefault(is.oneOf('mentions', 'all', 'off'), 'mentions'),
   LO_TEAM_KEYS: withDefault(is.wordList(/./, 'team keys'), ''),
   LO_LINEAR_USERS: withDefault(is.list, ''),
-  LO_FEEDBACK_LOGINS: withDefault(is.wordList(/^@?[\w-]+(\[bot\])?$/, 'GitHub logins'), ''),
+  LO_FEEDBACK_LOGINS: withDefault(LOGINS, ''),
   LO_FEEDBACK_SINCE: optional(is.date),
   LO_REVIEWERS: withDefault(is.orOff(is.wordList(/^@?[\w-]+(\/[\w.-]+)?$/, 'GitHub logins and org/team names')), ''),
   LO_REPLIES_PER_HOUR: withDefault(is.integer(1, 1000), '20'),

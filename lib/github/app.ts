@@ -4,12 +4,14 @@ import type { Octokit } from '@octokit/rest';
 import { messageOf, ServiceError, UsageError } from '../domain/errors.ts';
 import { isNotFound } from './client.ts';
 import type { Credential } from './credential.ts';
-import type { Grants } from './permissions.ts';
+import { type Grants, missingPermissions } from './permissions.ts';
 
 /** GitHub may refuse a new token for about five seconds, until all of its servers know of it. */
 const NEW_TOKEN_MS = 5_000;
 const RETRY_PAUSE_MS = 1_000;
 const MAX_RETRIES = 4;
+/** Older ones have expired. */
+const TOKENS_REMEMBERED = 4;
 
 export interface Installation extends Grants {
   id: number;
@@ -19,17 +21,28 @@ export class NotInstalled extends UsageError {}
 
 export const installPage = (appUrl: string): string => `${appUrl}/installations/new`;
 
-/** `asApp` is from `connectAsApp`. */
+/** Throws unless the App can work on the repository. `asApp` is from `connectAsApp`. */
 export async function readInstallation(asApp: Octokit, wanted: string): Promise<Installation> {
   const [owner = '', repo = ''] = wanted.split('/');
   const { data: app } = await asApp.rest.apps.getAuthenticated().catch(orNull);
   if (!app) throw new UsageError("GitHub knows no App by LO_GITHUB_APP_ID. The App's settings page shows its App ID");
   const { data } = await asApp.rest.apps.getRepoInstallation({ owner, repo }).catch(orNull);
   if (!data) {
-    throw new NotInstalled(`The App ${app.slug} is not installed on ${wanted}. Install it at ${installPage(app.html_url)}`);
+    throw new NotInstalled(
+      `The App ${app.slug} is not installed on ${wanted}. Install it at ${installPage(app.html_url)}`,
+    );
   }
   if (data.suspended_at) throw new UsageError(`The App ${app.slug} is suspended. Unsuspend it at ${data.html_url}`);
-  return { id: data.id, asked: app.permissions, accepted: data.permissions, installationUrl: data.html_url };
+  const installation = {
+    id: data.id,
+    asked: app.permissions,
+    accepted: data.permissions,
+    installationUrl: data.html_url,
+    isInOrganisation: data.target_type === 'Organization',
+  };
+  const missing = missingPermissions(installation);
+  if (missing.every(({ isOptional }) => isOptional)) return installation;
+  throw new Error([`The App ${app.slug} lacks permissions:`, ...missing.map(({ text }) => `    | ${text}`)].join('\n'));
 }
 
 function orNull(error: unknown): { data: null } {
@@ -40,6 +53,7 @@ function orNull(error: unknown): { data: null } {
 /** Renews its token when half of its hour is over, so that what it hands out outlasts the longest git command. */
 export function installationTokens(asApp: Octokit, installationId: number): Credential {
   let held: { token: string; issuedAt: number; renewAt: number } | null = null;
+  let latest: string[] = [];
   let renewal: Promise<string> | null = null;
 
   // Not from auth-app's own cache, which hands out a token with a minute left, and allows for no wrong clock.
@@ -51,10 +65,12 @@ export function installationTokens(asApp: Octokit, installationId: number): Cred
     // By GitHub's clock alone, because this machine's may be wrong.
     const lifeMs = Date.parse(data.expires_at) - (Date.parse(headers.date ?? '') || issuedAt);
     held = { token: data.token, issuedAt, renewAt: issuedAt + lifeMs / 2 };
+    latest = [data.token, ...latest].slice(0, TOKENS_REMEMBERED);
     return data.token;
   }
 
   return {
+    secrets: () => latest,
     async token() {
       if (held && Date.now() < held.renewAt) return held.token;
       renewal ??= renew().finally(() => {
@@ -79,11 +95,15 @@ function explainRefusal(error: unknown): never {
   throw new ServiceError('GitHub', 'unauthorised', text);
 }
 
+export interface NewApp {
+  id: number;
+  slug: string;
+  url: string;
+  privateKey: string;
+}
+
 /** The last step of making an App from a manifest. GitHub gives the private key this once. */
-export async function redeemManifestCode(
-  anonymous: Octokit,
-  code: string,
-): Promise<{ id: number; slug: string; url: string; privateKey: string }> {
+export async function redeemManifestCode(anonymous: Octokit, code: string): Promise<NewApp> {
   const { data } = await anonymous.rest.apps.createFromManifest({ code });
   return { id: data.id, slug: data.slug ?? String(data.id), url: data.html_url, privateKey: data.pem };
 }

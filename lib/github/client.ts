@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createAppAuth } from '@octokit/auth-app';
 import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
 import Bottleneck from 'bottleneck';
@@ -6,6 +7,7 @@ import { messageOf, ServiceError } from '../domain/errors.ts';
 import { withDeadline, withRetries } from '../machine/retry.ts';
 import { DEFAULT_BACKOFF_MS, isInReserve, type RateLimits, rateLimitError } from '../plan/rate-limits.ts';
 import { oneLine } from '../text/format.ts';
+import type { Credential } from './credential.ts';
 
 /** Octokit ignores its own timeout option. This is long enough to upload a screenshot. */
 const TIMEOUT_MS = 60_000;
@@ -15,14 +17,45 @@ const ThrottledOctokit = Octokit.plugin(throttling);
 const unspaced = new Bottleneck.Group();
 const silent = (): void => {};
 
+export type { Octokit };
+
+/** How a client says who it is. */
+interface Login {
+  /** Options for Octokit's own authentication. */
+  options?: { authStrategy: typeof createAppAuth; auth: object };
+  credential?: Credential;
+  /** What a 401 means, if there is no `credential` to say. */
+  rejection?: string;
+}
+
+export function connectOctokit(
+  credential: Credential,
+  baseUrl: string,
+  writeGapMs: number,
+  rateLimits: RateLimits,
+): Octokit {
+  return connect({ credential }, baseUrl, writeGapMs, rateLimits);
+}
+
+/** For the few routes that take an App's own signature, and not a token. */
+export function connectAsApp(appId: string, privateKey: string, baseUrl: string, rateLimits: RateLimits): Octokit {
+  const options = { authStrategy: createAppAuth, auth: { appId, privateKey } };
+  const rejection = 'the key in LO_GITHUB_APP_KEY_FILE was not accepted for LO_GITHUB_APP_ID';
+  return connect({ options, rejection }, baseUrl, 0, rateLimits);
+}
+
+export function connectAnonymously(baseUrl: string, rateLimits: RateLimits): Octokit {
+  return connect({}, baseUrl, 0, rateLimits);
+}
+
 /**
- * The gate and the workers use one token, so they share rate limits and the spacing of writes through `rateLimits`.
+ * The gate and the workers use one account, so they share rate limits and the spacing of writes through `rateLimits`.
  * A job needs both REST and GraphQL, so a limit on either blocks both: the probe then fails, and starts no job.
  */
-export function connectOctokit(token: string, baseUrl: string, writeGapMs: number, rateLimits: RateLimits): Octokit {
+function connect(login: Login, baseUrl: string, writeGapMs: number, rateLimits: RateLimits): Octokit {
   const blockFor = (seconds: number): void => rateLimits.spend('github', Date.now() + seconds * 1000);
   const octokit = new ThrottledOctokit({
-    auth: token,
+    ...login.options,
     baseUrl,
     userAgent: 'linear-orchestrator',
     request: { fetch: fetchWhole },
@@ -43,7 +76,9 @@ export function connectOctokit(token: string, baseUrl: string, writeGapMs: numbe
 
   octokit.hook.wrap('request', async (request, options) => {
     const isGraphql = options.url.endsWith('/graphql');
-    const isWrite = isGraphql ? String(options.query).startsWith('mutation') : options.method !== 'GET';
+    // Asking for a token is a POST, but safe to repeat.
+    const isRestWrite = options.method !== 'GET' && !options.url.endsWith('/access_tokens');
+    const isWrite = isGraphql ? String(options.query).startsWith('mutation') : isRestWrite;
     const send = async (): Promise<Awaited<ReturnType<typeof request>>> => {
       throwIfBlocked();
       try {
@@ -55,17 +90,34 @@ export function connectOctokit(token: string, baseUrl: string, writeGapMs: numbe
         return response;
       } catch (error) {
         throwIfBlocked();
-        throw toServiceError(error, rateLimits);
+        throw toServiceError(error, rateLimits, login);
       }
     };
     if (isWrite) await waitForTurnToWrite();
-    return withDeadline(TIMEOUT_MS, (signal) => {
-      options.request = { ...options.request, signal };
-      // A write is sent only once: it may have been carried out although its response was lost.
-      return isWrite ? send() : withRetries(send);
-    });
+    return withToken(login.credential, (token) =>
+      withDeadline(TIMEOUT_MS, (signal) => {
+        if (token) options.headers.authorization = `token ${token}`;
+        options.request = { ...options.request, signal };
+        // A write is sent only once: it may have been carried out although its response was lost.
+        return isWrite ? send() : withRetries(send);
+      }),
+    );
   });
   return octokit;
+}
+
+/** What was answered with 401 was not carried out, so even a write may be sent again. */
+async function withToken<T>(credential: Credential | undefined, send: (token?: string) => Promise<T>): Promise<T> {
+  if (!credential) return send();
+  for (let times = 1; ; times++) {
+    const token = await credential.token();
+    try {
+      return await send(token);
+    } catch (error) {
+      if (!(error instanceof ServiceError && error.kind === 'unauthorised')) throw error;
+      await credential.recover(token, times);
+    }
+  }
 }
 
 /** Octokit takes a body that was cut off, or that ran out of time, for an empty one. This fails instead. */
@@ -75,7 +127,7 @@ async function fetchWhole(...request: Parameters<typeof fetch>): Promise<Respons
   return response;
 }
 
-function toServiceError(error: unknown, rateLimits: RateLimits): ServiceError {
+function toServiceError(error: unknown, rateLimits: RateLimits, login: Login): ServiceError {
   const { status = 500, response } = error as { status?: number; response?: { headers: Record<string, string> } };
   // The plugin recognises a rate limit only by GitHub's own wording or headers, which a proxy may not pass on.
   if (status === 429 || (status === 403 && /rate limit/i.test(messageOf(error)))) {
@@ -83,7 +135,7 @@ function toServiceError(error: unknown, rateLimits: RateLimits): ServiceError {
     rateLimits.spend('github', until);
     return rateLimitError('GitHub', until);
   }
-  if (status === 401) return new ServiceError('GitHub', 'unauthorised', 'GITHUB_TOKEN was not accepted');
+  if (status === 401) return new ServiceError('GitHub', 'unauthorised', login.rejection ?? 'HTTP 401');
   // A refusal is not tried again, and these two say only that the request came at a bad moment.
   if (status === 408 || status === 409) return new ServiceError('GitHub', 'temporary', `HTTP ${status}`);
   if (status >= 500) return new ServiceError('GitHub', 'temporary', response ? `HTTP ${status}` : 'no answer');

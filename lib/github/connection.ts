@@ -1,10 +1,16 @@
 import type { Octokit } from '@octokit/rest';
 import { UsageError } from '../domain/errors.ts';
-import { isNotFound } from './client.ts';
+import { graphql, isNotFound } from './client.ts';
+import { botLogin } from './logins.ts';
 
 /** What GitHub says of the token and the repository. It is read once, at start. */
 export interface Repository {
+  /** An App's ends in `[bot]`. */
   login: string;
+  /** The id of an App's account. Absent for a person. */
+  botId?: number;
+  /** The pull requests and markers of these are ours too. */
+  formerLogins?: string[];
   /** Null for a token that has no scopes: a fine-grained one, or an app's. */
   scopes: string[] | null;
   id: number;
@@ -13,7 +19,7 @@ export interface Repository {
   url: string;
   cloneUrl: string;
   base: string;
-  /** The user's own right. The token may have less. */
+  /** The user's own right. The token may have less. It says nothing of an App. */
   canPush: boolean;
 }
 
@@ -37,19 +43,37 @@ export function restRepo({ repository }: Connection): { owner: string; repo: str
   return { owner: repository.owner, repo: repository.name };
 }
 
-export async function readRepository(octokit: Octokit, wanted: string, base: string | undefined): Promise<Repository> {
+type Account = Pick<Repository, 'login' | 'botId' | 'scopes'>;
+
+export async function readUser(octokit: Octokit): Promise<Account> {
+  const { data, headers } = await octokit.rest.users.getAuthenticated();
+  return { login: data.login, scopes: headers['x-oauth-scopes']?.split(/,\s*/) ?? null };
+}
+
+/** REST does not tell an App's token whose it is. */
+export async function readBot(octokit: Octokit): Promise<Account> {
+  type Data = { viewer: { login: string; databaseId: number } };
+  const { viewer } = (await graphql<Data>(octokit, 'query Viewer { viewer { login databaseId } }', {})).data;
+  return { login: botLogin(viewer.login), botId: viewer.databaseId, scopes: null };
+}
+
+export async function readRepository(
+  octokit: Octokit,
+  wanted: string,
+  base: string | undefined,
+  readAccount = readUser,
+): Promise<Repository> {
   const [owner = '', repo = ''] = wanted.split('/');
-  const user = await octokit.rest.users.getAuthenticated();
+  const account = await readAccount(octokit);
   const { data } = await octokit.rest.repos.get({ owner, repo }).catch((error) => {
     if (!isNotFound(error)) throw error;
     throw new UsageError(
-      `The repository is "${wanted}", which ${user.data.login}'s token cannot see. Check LO_GITHUB_REPO, the checkout's origin, and GITHUB_TOKEN`,
+      `The repository is "${wanted}", which ${account.login}'s token cannot see. Check LO_GITHUB_REPO, the checkout's origin, and GITHUB_TOKEN`,
     );
   });
   if (base) await checkBranch(octokit, data.owner.login, data.name, base, data.default_branch);
   return {
-    login: user.data.login,
-    scopes: user.headers['x-oauth-scopes']?.split(/,\s*/) ?? null,
+    ...account,
     id: Number(data.id),
     owner: data.owner.login,
     name: data.name,

@@ -6,6 +6,7 @@ import { limitBody, oldestFirst } from '../plan/comments.ts';
 import { isPleasantry } from '../plan/pleasantries.ts';
 import { type Post, withReferred } from '../plan/references.ts';
 import type { Connection } from './connection.ts';
+import { isOurAccount } from './logins.ts';
 import { readMarker } from './markers.ts';
 import { type Author, whyNotSteer } from './steerers.ts';
 
@@ -63,7 +64,7 @@ export async function readConversation(github: Connection, all: RawComment[]): P
   for (const raw of all.filter(({ body }) => body.trim() !== '')) {
     const { createdAt } = raw;
     const id = idOf(raw);
-    const marked = raw.author?.login === github.repository.login ? readMarker(raw.body, github.tag) : null;
+    const marked = isOurAccount(github.repository, raw.author) ? readMarker(raw.body, github.tag) : null;
     if (marked?.by === 'another-instance') continue;
     if (marked) {
       posts.push(toPost(raw, marked.by === 'us' && isStatus(marked.marker) ? 'status' : 'us'));

@@ -19,6 +19,7 @@ import { type Connection, type Repository, restRepo } from './connection.ts';
 import { downloadImages } from './images.ts';
 import { readFailureLogs } from './job-logs.ts';
 import { isSameMarker, renderMarker } from './markers.ts';
+import { readPullsOfOtherLogins } from './other-logins.ts';
 import { type GitHubReading, listClosed, probeGitHub } from './probe.ts';
 import { type RerunAnswer, rerunOnce } from './reruns.ts';
 import { resolveThread } from './review-threads.ts';
@@ -134,6 +135,10 @@ export class GitHub {
       state: 'all',
     });
     return data.map(({ number, state }) => ({ number, isOpen: state === 'open' }));
+  }
+
+  readPullsOfOtherLogins(): Promise<{ number: number; login: string }[]> {
+    return readPullsOfOtherLogins(this.#connection);
   }
 
   /** Returns its number. */
@@ -260,6 +265,7 @@ export class GitHub {
 
   /** Returns the image's address, or null where this route is refused: GitHub Enterprise Server, and app tokens. */
   async uploadAttachment(name: string, png: Buffer): Promise<string | null> {
+    if (this.repository.botId) return null;
     const { octokit, apiUrl } = this.#connection;
     try {
       const { data } = await octokit.request({

@@ -1,5 +1,9 @@
 // Which accounts on GitHub are ours.
-import type { Repository } from './connection.ts';
+
+interface Logins {
+  login: string;
+  formerLogins?: string[];
+}
 
 /** An account as GraphQL gives it. */
 export interface Actor {
@@ -9,23 +13,25 @@ export interface Actor {
 
 export const isBotLogin = (login: string): boolean => login.endsWith('[bot]');
 
+/** REST calls a bot `name[bot]` and GraphQL `name`. The suffix is added and never removed: a user can be called `name`. */
+export const botLogin = (login: string): string => (isBotLogin(login) ? login : `${login}[bot]`);
+
 /** Whether it is the account that we write as, or one that we wrote as before. */
 export function isOurAccount(
-  { login: present, formerLogins = [] }: Repository,
+  { login: present, formerLogins = [] }: Logins,
   author: { login: string; isBot: boolean } | null,
 ): boolean {
   if (!author) return false;
-  // REST calls a bot `name[bot]` and GraphQL `name`. The suffix is added and never removed: a user can be called `name`.
-  const login = author.isBot && !isBotLogin(author.login) ? `${author.login}[bot]` : author.login;
+  const login = author.isBot ? botLogin(author.login) : author.login;
   return [present, ...formerLogins].some((ours) => ours.toLowerCase() === login.toLowerCase());
 }
 
 export function isOpenedByUs(
-  repository: Repository,
+  logins: Logins,
   { author, isCrossRepository }: { author: Actor | null; isCrossRepository: boolean },
 ): boolean {
   const account = author && { login: author.login, isBot: author.__typename === 'Bot' };
-  return isOurAccount(repository, account) && !isCrossRepository;
+  return isOurAccount(logins, account) && !isCrossRepository;
 }
 
 /** `used` are the logins that this state folder has run as. One person's token does not inherit another person's work. */

@@ -10,6 +10,8 @@ interface Need {
   without: string;
   /** Most work gets done without it. */
   isOptional?: true;
+  /** A personal account has no such permission to give. */
+  isOfOrganisation?: true;
 }
 
 const NEEDS: Need[] = [
@@ -27,6 +29,14 @@ const NEEDS: Need[] = [
     isOptional: true,
   },
   { name: 'issues', title: 'Issues', level: 'write', without: 'a reaction may be refused', isOptional: true },
+  {
+    name: 'members',
+    title: 'Members',
+    level: 'read',
+    without: 'a team cannot be asked to review',
+    isOptional: true,
+    isOfOrganisation: true,
+  },
 ];
 
 /** What a new App asks for. */
@@ -40,20 +50,25 @@ export interface Grants {
   asked: Permissions;
   accepted: Permissions;
   installationUrl: string;
+  isInOrganisation: boolean;
 }
 
 const meets = (permissions: Permissions, { name, level }: Need): boolean =>
   permissions[name] === 'write' || permissions[name] === level;
 
-export function missingPermissions({ asked, accepted, installationUrl }: Grants): { text: string; isOptional: boolean }[] {
-  return NEEDS.filter((need) => !meets(accepted, need)).map((need) => {
-    const cure = meets(asked, need)
-      ? `The App asks for it: accept that at ${installationUrl}`
-      : `Add it in the App's settings, under Permissions & events, and then accept it at ${installationUrl}`;
-    const level = need.level === 'read' ? 'Read-only' : 'Read and write';
-    return {
-      text: `without the permission "${need.title}: ${level}", ${need.without}. ${cure}`,
-      isOptional: need.isOptional === true,
-    };
-  });
+export function missingPermissions(grants: Grants): { text: string; isOptional: boolean }[] {
+  const { asked, accepted, installationUrl, isInOrganisation } = grants;
+  const needs = NEEDS.filter(({ isOfOrganisation }) => isInOrganisation || !isOfOrganisation);
+  return needs
+    .filter((need) => !meets(accepted, need))
+    .map((need) => {
+      const cure = meets(asked, need)
+        ? `The App asks for it: accept that at ${installationUrl}`
+        : `Add it in the App's settings, under Permissions & events, and then accept it at ${installationUrl}`;
+      const level = need.level === 'read' ? 'Read-only' : 'Read and write';
+      return {
+        text: `without the permission "${need.title}: ${level}", ${need.without}. ${cure}`,
+        isOptional: need.isOptional === true,
+      };
+    });
 }

@@ -9,6 +9,7 @@ import { baseFingerprints, readBases } from './bases.ts';
 import { CHECKS_FINGERPRINT } from './checks.ts';
 import { graphql } from './client.ts';
 import { type Connection, restRepo } from './connection.ts';
+import { type Actor, isOpenedByUs } from './logins.ts';
 import { allPages, PAGE_INFO, type Page } from './pages.ts';
 import { type ProtectedRef, requiredChecksOf } from './required-checks.ts';
 import { type HeadNode, mergeableOf, readThread, SUBMITTED } from './thread.ts';
@@ -21,7 +22,7 @@ const HALT_TEXT_LIMIT = 6_000;
 /** Mergeability and checks are slow to read, and GitHub gives a query 10 seconds. */
 const WATCHED_PER_REQUEST = 50;
 
-const SUMMARY = 'id number title updatedAt state isDraft isCrossRepository headRefName author { login }';
+const SUMMARY = 'id number title updatedAt state isDraft isCrossRepository headRefName author { __typename login }';
 
 // It lists every pull request, and adds a fingerprint of our login's open ones. It costs 2 of the hour's 5,000 points.
 const probeQuery = (
@@ -49,7 +50,7 @@ interface Summary {
   state: string;
   isCrossRepository: boolean;
   headRefName: string;
-  author: { login: string } | null;
+  author: Actor | null;
 }
 
 type Watch = HeadNode & { id: string; mergeable: string; baseRefName: string };
@@ -71,9 +72,6 @@ export interface GitHubReading extends Pick<Remote, 'pulls' | 'otherPulls' | 'ba
 }
 
 const updatedAt = (summary: Summary): number => Date.parse(summary.updatedAt);
-
-const isByOurLogin = ({ repository }: Connection, { author, isCrossRepository }: Summary): boolean =>
-  author?.login === repository.login && !isCrossRepository;
 
 /** The open pull requests, and those closed ones that were updated since `cursor`. */
 async function survey(
@@ -110,7 +108,7 @@ async function survey(
     async (closedAfter) => (await read({ closed: true, closedAfter })).closed,
     isOld,
   );
-  unread = open.filter((one) => isByOurLogin(github, one) && !watched.has(one.id)).map(({ id }) => id);
+  unread = open.filter((one) => isOpenedByUs(github.repository, one) && !watched.has(one.id)).map(({ id }) => id);
   while (unread.length > 0) await read({});
   const bases = new Map(branches.map((branch, index) => [branch, first[`base${index}`]]));
   return { bases, open, recent: closed.filter((summary) => !isOld(summary)), watched };
@@ -150,7 +148,7 @@ export async function probeGitHub(
   let nextCursor = recent.reduce((latest, summary) => Math.max(latest, updatedAt(summary)), last?.cursor ?? 0);
   for (const summary of [...open, ...recent]) {
     const { number } = summary;
-    if (!isByOurLogin(github, summary)) continue;
+    if (!isOpenedByUs(github.repository, summary)) continue;
     const watch = summary.state === 'OPEN' ? watched.get(summary.id) : undefined;
     const known = before.get(number);
     const required = watch && requiredChecksOf(bases.get(watch.baseRefName));
@@ -186,7 +184,7 @@ export async function probeGitHub(
     bases: last?.baseFingerprint === baseFingerprint ? last.bases : await readBases(github, branches),
     baseFingerprint,
     seen,
-    watched: open.filter((one) => isByOurLogin(github, one)).map(({ id }) => id),
+    watched: open.filter((one) => isOpenedByUs(github.repository, one)).map(({ id }) => id),
     cursor: nextCursor,
   };
 }

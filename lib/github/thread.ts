@@ -7,6 +7,7 @@ import { graphql } from './client.ts';
 import { type Connection, fullName, restRepo } from './connection.ts';
 import { type RawComment, readConversation, toComment } from './conversation.ts';
 import { withFormat1Details } from './format-1.ts';
+import { type Actor, isOpenedByUs } from './logins.ts';
 import { readOrigin } from './markers.ts';
 import { allPages, PAGE_INFO, type Page } from './pages.ts';
 import { type ProtectedRef, REQUIRED_CHECKS, requiredChecksOf } from './required-checks.ts';
@@ -27,7 +28,7 @@ const TOGGLES = ['ReadyForReviewEvent', 'ConvertToDraftEvent'];
 const QUERY = `query Thread($owner: String!, $repo: String!, $number: Int!,
   $commentsAfter: String, $reviewsAfter: String, $eventsAfter: String, $checksAfter: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
-    id number url title body state isDraft isCrossRepository createdAt closedAt author { login }
+    id number url title body state isDraft isCrossRepository createdAt closedAt author { __typename login }
     baseRefName headRefName headRefOid mergeable isInMergeQueue additions deletions changedFiles
     baseRef { ${REQUIRED_CHECKS} }
     labels(first: 100) { nodes { name } } commits(last: 20) { nodes { commit { oid } } }
@@ -86,7 +87,7 @@ interface PullNode {
   isCrossRepository: boolean;
   createdAt: string;
   closedAt: string | null;
-  author: { login: string } | null;
+  author: Actor | null;
   baseRefName: string;
   baseRef: ProtectedRef | null;
   isInMergeQueue: boolean;
@@ -126,8 +127,7 @@ export async function readThread(github: Connection, number: number): Promise<Th
   const node = await read();
   const { title, body, headRefName: branch } = node;
   const head = node.state === 'OPEN' ? headOf(node) : node.headRefOid;
-  const isOpenedByUs = node.author?.login === github.repository.login && !node.isCrossRepository;
-  const origin = isOpenedByUs ? readOrigin({ number, title, body, branch }, github.tag) : null;
+  const origin = isOpenedByUs(github.repository, node) ? readOrigin({ number, title, body, branch }, github.tag) : null;
   if (!origin) return null;
 
   const list = <T>(cursor: string, of: (pull: PullNode) => Page<T> | undefined): Promise<T[]> =>

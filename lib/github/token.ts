@@ -11,15 +11,16 @@ const addScope = (scope: string): string =>
 
 /** Why nothing can be pushed, as far as the API says. It knows the user's rights, and not a fine-grained token's. */
 export function whyCannotPush(repository: Repository): string | null {
-  const { login, canPush, scopes } = repository;
+  const { login, botId, canPush, scopes } = repository;
+  if (botId) return null;
   if (!canPush) return `${login} may not push to ${fullName(repository)}. Use the token of someone with write access`;
   const lacksScope = scopes && !scopes.some((scope) => ['repo', 'public_repo'].includes(scope));
   return lacksScope ? `The token lacks the repo scope. ${addScope('repo')}` : null;
 }
 
 /** What such a token cannot do would show only hours later, when the work has been paid for. */
-export function tokenWarning({ scopes }: Repository): string | null {
-  if (scopes?.includes('workflow')) return null;
+export function tokenWarning({ botId, scopes }: Repository): string | null {
+  if (botId || scopes?.includes('workflow')) return null;
   return scopes
     ? `without the workflow scope, a change to .github/workflows cannot be pushed. ${addScope('workflow')}`
     : `a fine-grained token has no permission for checks, and where they cannot be read, nothing leaves draft. Use ${WANTED_TOKEN}`;

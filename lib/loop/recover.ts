@@ -5,7 +5,7 @@ import { plan } from '../plan/plan.ts';
 import { isWordless } from '../plan/pleasantries.ts';
 import { expireReading } from '../runners/readings.ts';
 import { markDone } from '../store/done.ts';
-import { type Fact, fact, firstStart, storeSetAside } from '../store/facts.ts';
+import { type Fact, fact, firstStart, storeSetAside, usedLogins } from '../store/facts.ts';
 import { jobsSince } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
 import type { Log } from './log.ts';
@@ -30,6 +30,7 @@ export async function recover({ store, runner, identity }: Services, log: Log): 
 
   await runner.recover(log);
   if (firstStart.read(store) === undefined) firstStart.write(store, identity.firstStart);
+  usedLogins.write(store, [...new Set([...(usedLogins.read(store) ?? []), identity.repository.login])]);
 
   // A worker has no log, so the gate says which jobs have ended without their product.
   const since = loggedUntil.read(store) ?? 0;

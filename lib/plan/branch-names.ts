@@ -30,7 +30,7 @@ export function branchNames(wanted: string, label: string, login: string, patter
   const asked = patterns.filter(({ negate }) => !negate);
   const words = asked.flatMap(({ pattern }) => pattern.replace(/\\.|\[.*?\]/g, ' ').match(/[A-Za-z][\w-]+/g) ?? []);
   const literals = asked.filter(({ operator }) => operator !== 'regex').map(({ pattern }) => pattern);
-  const starts = [...USUAL_FOLDERS, login, ...words].map((folder) => `${folder}/`);
+  const starts = [...USUAL_FOLDERS, login.replace('[bot]', ''), ...words].map((folder) => `${folder}/`);
   const made = (some: string[], leads: string[]): string[] => some.flatMap((one) => leads.map((lead) => lead + one));
   const names = [
     ...[own, flat, ...made([slug], starts)],

@@ -41,7 +41,8 @@ export function whyNotThisBranch(branch: string, rules: BranchRules): string | n
 export function whyNotThisEmail(email: string, { emails }: Conventions): string | null {
   const broken = emails.find((pattern) => !meets(email, pattern));
   if (!broken) return null;
-  return `a commit's e-mail address ${describePattern(broken)}, and ours is ${email}. Set user.email in your checkout, and restart`;
+  const cure = email.includes('[bot]@') ? 'Set LO_COMMIT_AS=me' : 'Set user.email in your checkout';
+  return `a commit's e-mail address ${describePattern(broken)}, and ours is ${email}. ${cure}, and restart`;
 }
 
 /** What refuses one ticket's first commit would refuse them all. A task's label differs, and so may its fate. */

@@ -10,17 +10,17 @@ import { scanUnpushed } from './scan.ts';
 /** What the orchestrator finds out for itself about an agent's commits. No credential is in what it returns. */
 export class Prover {
   readonly #context: CheckContext;
-  readonly #secrets: string[];
+  readonly #secrets: () => string[];
 
-  /** `secrets` are the values that we hold. */
-  constructor(context: CheckContext, secrets: string[]) {
+  /** `secrets` gives the values that we hold just now. */
+  constructor(context: CheckContext, secrets: () => string[]) {
     this.#context = context;
     this.#secrets = secrets;
   }
 
   scan(worktree: Worktree): Promise<ScanHit[]> {
     return scanUnpushed(worktree, {
-      secrets: this.#secrets,
+      secrets: this.#secrets(),
       privateFiles: this.#context.config.settings.LO_COPY_FILES,
     });
   }
@@ -32,7 +32,7 @@ export class Prover {
 
   async prove(worktree: Worktree, commit: string, isRetry = false): Promise<Proof> {
     return maskCredentials(
-      redactAll(await proveCommit(this.#context, worktree, commit, isRetry), redactor(this.#secrets)),
+      redactAll(await proveCommit(this.#context, worktree, commit, isRetry), redactor(this.#secrets())),
     );
   }
 

@@ -12,6 +12,7 @@ import { type Linear, SIGNATURE } from '../trackers/linear/linear.ts';
 import { LinearTracker } from '../trackers/linear/tracker.ts';
 import { TaskTracker } from '../trackers/tasks/tracker.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { credentialOf } from './github-credential.ts';
 import { lastReadings } from './readings.ts';
 import { policyOf, type Setup } from './setup.ts';
 
@@ -21,6 +22,8 @@ export interface Connections extends Setup, Sources {
   workspace: Workspace;
   /** For the MCP tools, which work on Linear itself. Null when it runs on GitHub alone. */
   linear: Linear | null;
+  /** The credentials that this process holds just now. */
+  secrets(): string[];
   redact(text: string): string;
 }
 
@@ -28,13 +31,15 @@ export interface Connections extends Setup, Sources {
 export function openConnections(setup: Setup, store: Store): Connections {
   const { config, identity } = setup;
   const { settings } = config;
-  const { githubToken: token, repository, committer, signing } = identity;
-  const redact = redactor([...config.secrets, token]);
+  const { repository, committer, signing } = identity;
+  const credential = credentialOf(config, identity, rateLimitsIn(store));
+  const secrets = (): string[] => [...config.secrets, ...credential.secrets()];
+  const redact = (text: string): string => redactor(secrets())(text);
   const apiUrl = settings.LO_GITHUB_API_URL;
-  const octokit = connectOctokit(token, apiUrl, settings.LO_GITHUB_WRITE_SECONDS * 1000, rateLimitsIn(store));
+  const octokit = connectOctokit(credential, apiUrl, settings.LO_GITHUB_WRITE_SECONDS * 1000, rateLimitsIn(store));
   const linear = linearOf(setup, store, redact);
   return {
-    ...{ config, identity, store, linear, redact },
+    ...{ config, identity, store, linear, secrets, redact },
     policy: policyOf(setup),
     github: new GitHub({
       octokit,
@@ -46,7 +51,8 @@ export function openConnections(setup: Setup, store: Store): Connections {
     }),
     trackers: { board: linear && new LinearTracker(linear), tasks: new TaskTracker(store) },
     workspace: new Workspace(config, {
-      ...{ token, committer, signing },
+      ...{ committer, signing },
+      token: credential.token,
       url: repository.cloneUrl,
       network: identity.gitNetwork,
       base: repository.base,

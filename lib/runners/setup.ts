@@ -1,5 +1,6 @@
 import type { Config } from '../config/config.ts';
 import type { Policy } from '../domain/world.ts';
+import type { Installation } from '../github/app.ts';
 import { fullName, type Repository } from '../github/connection.ts';
 import { GB } from '../plan/slots.ts';
 import type { Board } from '../trackers/linear/board.ts';
@@ -8,7 +9,9 @@ import type { SigningSettings } from '../workspace/signing.ts';
 
 /** The accounts, ids and programs that the settings name. They are looked up once, at start. */
 export interface Identity {
-  githubToken: string;
+  /** A person's token. An App has `installation` instead, and asks for tokens as it needs them. */
+  githubToken?: string;
+  installation?: Installation;
   repository: Repository;
   /** Null when it runs on GitHub alone. */
   board: Board | null;

@@ -27,6 +27,8 @@ export function fact<T>(name: string): Fact<T> {
 }
 
 export const firstStart = fact<number>('first-start');
+/** Every GitHub login that a gate has run as. */
+export const usedLogins = fact<string[]>('used-logins');
 export const userPause = fact<true>('user-pause');
 export const modelPause = fact<NonNullable<Local['pause']>>('model-pause');
 export const quota = fact<NonNullable<Local['quota']>>('quota');

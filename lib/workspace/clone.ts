@@ -15,7 +15,8 @@ export const SCREENSHOTS_BRANCH = 'linear-orchestrator-screenshots';
 
 export interface CloneOptions {
   url: string;
-  token: string;
+  /** Asked for each command, since a token may expire in the middle of a job. */
+  token(): Promise<string>;
   base: string;
   committer: Committer;
   /** From `readGitNetwork`. */
@@ -62,7 +63,7 @@ export class Clone {
     await this.origin.exclusively(() => this.git.init());
     const args = ['push', '--dry-run', this.origin.url, 'refs/nothing/*:refs/nothing/*'];
     await withRetries(async () => {
-      const { ok, stderr } = await this.git.attempt(args, this.#access());
+      const { ok, stderr } = await this.git.attempt(args, await this.#access());
       if (!ok) throw failure('push', stderr);
     });
   }
@@ -70,7 +71,10 @@ export class Clone {
   /** The name of every branch on GitHub, fetched or not. */
   branches(): Promise<string[]> {
     return withRetries(async () => {
-      const { ok, stdout, stderr } = await this.git.attempt(['ls-remote', '--heads', this.origin.url], this.#access());
+      const { ok, stdout, stderr } = await this.git.attempt(
+        ['ls-remote', '--heads', this.origin.url],
+        await this.#access(),
+      );
       if (!ok) throw failure('ls-remote', stderr);
       return stdout.match(/(?<=\trefs\/heads\/).+/g) ?? [];
     });
@@ -104,7 +108,7 @@ export class Clone {
     await this.lfs.upload(commit, env);
     // Git looks at the branch first, so a push whose response was lost is not sent again.
     return withRetries(async () => {
-      const { ok, stdout, stderr } = await this.git.attempt(args, { ...this.#access(), env });
+      const { ok, stdout, stderr } = await this.git.attempt(args, { ...(await this.#access()), env });
       if (ok || stdout.includes('[rejected]')) return ok;
       const reason = refusalIn(stdout, stderr);
       throw reason ? new PushRefused(reason) : failure('push', `${stderr}\n${stdout}`);
@@ -157,8 +161,8 @@ export class Clone {
     throw new ServiceError('GitHub', 'temporary', `${branch} moved while a screenshot was being added`);
   }
 
-  #access(): GitOptions {
-    return { config: this.#remote.access() };
+  async #access(): Promise<GitOptions> {
+    return { config: await this.#remote.access() };
   }
 }
 

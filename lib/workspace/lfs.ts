@@ -83,14 +83,14 @@ export class Lfs {
     const server = `${remote.url.replace(/(\.git)?\/*$/, '.git')}/info/lfs`;
     const config = {
       ...filters,
-      // The storage that the server sends us on to has credentials of its own, and refuses a second one.
-      ...remote.access(`${server}/objects/batch`),
       'lfs.url': server,
       'lfs.pushurl': server,
       'lfs.transfer.maxretries': '1',
     };
     return withRetries(async () => {
-      const { ok, stderr } = await remote.git.attempt(['lfs', ...args], { config });
+      // The storage that the server sends us on to has credentials of its own, and refuses a second one.
+      const access = await remote.access(`${server}/objects/batch`);
+      const { ok, stderr } = await remote.git.attempt(['lfs', ...args], { config: { ...config, ...access } });
       if (ok) return;
       const kind = REFUSED.test(stderr) ? 'refused' : 'temporary';
       // A storage address is signed, and so a credential.

@@ -17,7 +17,7 @@ const DEFAULT_BRANCH = 'refs/remotes/origin/HEAD';
 
 interface Origin {
   url: string;
-  token: string;
+  token(): Promise<string>;
   committer: Committer;
   network?: Record<string, string>;
   exclusively<T>(work: () => Promise<T>): Promise<T>;
@@ -143,7 +143,7 @@ export class Mirrors {
       await transfer();
       return null;
     } catch (error) {
-      if (!(error instanceof ServiceError) || (isOnGitHub && error.kind === 'temporary')) throw error;
+      if (!(error instanceof ServiceError) || (isOnGitHub && error.kind !== 'refused')) throw error;
       return messageOf(error).replace(/^GitHub: /, '');
     }
   }

@@ -15,10 +15,10 @@ const NEEDS_LOGIN = 'could not read Username';
 export class Remote {
   readonly git: Git;
   readonly url: string;
-  readonly #token: string | null;
+  readonly #token: (() => Promise<string>) | null;
   readonly #network: Record<string, string> | undefined;
 
-  constructor(git: Git, url: string, token: string | null, network?: Record<string, string>) {
+  constructor(git: Git, url: string, token: (() => Promise<string>) | null, network?: Record<string, string>) {
     this.git = git;
     this.url = url;
     this.#token = token;
@@ -26,10 +26,10 @@ export class Remote {
   }
 
   /** Git's settings that send the token to `url`, and to nothing that is not below it. */
-  access(url = this.url): Record<string, string> {
+  async access(url = this.url): Promise<Record<string, string>> {
     const network = { ...STALLED, ...gitNetworkConfig(this.git.gitDir, this.#network) };
     if (this.#token === null) return network;
-    const basic = Buffer.from(`x-access-token:${this.#token}`).toString('base64');
+    const basic = Buffer.from(`x-access-token:${await this.#token()}`).toString('base64');
     return { ...network, [`http.${url}.extraHeader`]: `Authorization: Basic ${basic}` };
   }
 
@@ -39,7 +39,7 @@ export class Remote {
     this.git.removeStaleLocks();
     const args = ['fetch', '--quiet', '--prune', this.url, ...refspecs];
     await withRetries(async () => {
-      const { ok, stderr } = await this.git.attempt(args, { config: this.access() });
+      const { ok, stderr } = await this.git.attempt(args, { config: await this.access() });
       if (ok) return;
       const isRefusal = REFUSED.test(stderr) || (this.#token === null && stderr.includes(NEEDS_LOGIN));
       throw new ServiceError('GitHub', isRefusal ? 'refused' : 'temporary', `git fetch: ${oneLine(stderr, 600)}`);

@@ -10,7 +10,7 @@ const TIMEOUT_MS = 30_000;
 /** `doctor` must not pass because a person was there to type a passphrase. */
 const NO_PROMPT = { SSH_ASKPASS: 'false', SSH_ASKPASS_REQUIRE: 'force', GPG_TTY: '' };
 
-/** Git's own settings for signing, by name: `user.signingkey` and `gpg.*`. */
+/** Git's own settings for signing, by name: `user.signingkey` and `gpg.*`. For an App, `committer.*` too. */
 export type SigningSettings = Record<string, string>;
 
 export class SigningError extends Error {}

@@ -48,7 +48,13 @@ test("our git goes through the proxy and trusts the certificate of the user's gl
   const url = `https://github.company.test/${site.repo}.git`;
   const network = readGitNetwork(null, url);
   expect(network).toEqual({ 'http.proxy': proxy.url, 'http.sslcainfo': proxy.certificate });
-  const options = { url, network, token: me.token, base: 'main', committer: { name: 'Me', email: 'me@example.com' } };
+  const options = {
+    url,
+    network,
+    token: async () => me.token,
+    base: 'main',
+    committer: { name: 'Me', email: 'me@example.com' },
+  };
   const clone = new Clone(join(home, 'clone.git'), { ...options, exclusively: (work) => work() });
   expect(await clone.fetch()).toBe(site.tip('main'));
   expect(readGitNetwork(null, site.cloneUrl)).toEqual({});

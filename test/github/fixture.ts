@@ -3,6 +3,7 @@ import { startGitHub } from '../../demo/github/index.ts';
 import { newBody } from '../../lib/github/body.ts';
 import { connectOctokit } from '../../lib/github/client.ts';
 import { type Connection, readRepository } from '../../lib/github/connection.ts';
+import { personalToken } from '../../lib/github/credential.ts';
 import { GitHub } from '../../lib/github/github.ts';
 import { renderOpening } from '../../lib/github/markers.ts';
 import { scratch } from '../support/scratch.ts';
@@ -19,7 +20,7 @@ export async function fixture(settings: Partial<Connection> = {}) {
   const me = site.addUser({ login: 'me', permission: 'write' });
   const mate = site.addUser({ login: 'mate', permission: 'write' });
   const limits = new Map<string, number>();
-  const octokit = connectOctokit(me.token, site.url, 0, {
+  const octokit = connectOctokit(personalToken(me.token), site.url, 0, {
     spentUntil: (name) => limits.get(name) ?? 0,
     spend: (name, until) => void limits.set(name, until),
   });

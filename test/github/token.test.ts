@@ -26,7 +26,7 @@ test("the token's own right to push is tried without a write, and a refusal has 
   const { site, me } = await fixture();
   const options = {
     url: site.cloneUrl,
-    token: me.token,
+    token: async () => me.token,
     base: 'main',
     committer: { name: 'Me', email: 'me@example.com' },
   };

@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { json, serve } from '../../demo/server.ts';
 import { readSection } from '../../lib/github/body.ts';
 import { connectOctokit, graphql } from '../../lib/github/client.ts';
+import { personalToken } from '../../lib/github/credential.ts';
 import { bodyFor, fixture, ORIGIN } from './fixture.ts';
 
 test('a write whose response is lost is looked for, not sent again', async () => {
@@ -43,7 +44,9 @@ async function serverReplying(reply) {
 test('clients that share their rate limits take turns to write', async () => {
   const server = await serverReplying(json(201, {}));
   const [limits, gapMs, start] = [sharedLimits(), 300, Date.now()];
-  await Promise.all([1, 2, 3].map(() => connectOctokit('token', server.url, gapMs, limits).request('POST /any')));
+  await Promise.all(
+    [1, 2, 3].map(() => connectOctokit(personalToken('token'), server.url, gapMs, limits).request('POST /any')),
+  );
   // A timer may fire a millisecond early.
   expect(server.requests[2]!.at - start).toBeGreaterThanOrEqual(2 * gapMs - 1);
 });
@@ -61,7 +64,7 @@ test.each([
   const server = await serverReplying(reply);
   const [limits, start] = [sharedLimits(), Date.now()];
   for (const _client of [1, 2]) {
-    const write = connectOctokit('token', server.url, 0, limits).request('POST /any');
+    const write = connectOctokit(personalToken('token'), server.url, 0, limits).request('POST /any');
     await expect(write).rejects.toMatchObject({ kind: 'temporary', message: expect.stringContaining('rate limit') });
   }
   expect(server.requests).toHaveLength(1);
@@ -70,7 +73,7 @@ test.each([
 
 test('a login page in place of a GraphQL response is a temporary failure', async () => {
   const server = await serverReplying({ status: 200, headers: { 'content-type': 'text/html' }, body: '<p>Log in' });
-  const octokit = connectOctokit('token', server.url, 0, sharedLimits());
+  const octokit = connectOctokit(personalToken('token'), server.url, 0, sharedLimits());
   await expect(graphql(octokit, 'query { viewer { id } }', {})).rejects.toMatchObject({ kind: 'temporary' });
 });
 

@@ -13,7 +13,13 @@ type Files = Record<string, string | null>;
 async function repository(base: Files, command: string | null = 'npm test') {
   const dir = scratch();
   const committer = { name: 'Me', email: 'me@example.com' };
-  const origin = { url: '', token: '', base: 'main', committer, exclusively: <T>(work: () => Promise<T>) => work() };
+  const origin = {
+    url: '',
+    token: async () => '',
+    base: 'main',
+    committer,
+    exclusively: <T>(work: () => Promise<T>) => work(),
+  };
   const worktree = new Worktree(join(dir, 'work'), new Clone(join(dir, 'clone.git'), origin));
   await worktree.git.init();
   await worktree.git.run(['symbolic-ref', 'HEAD', 'refs/heads/fix']);

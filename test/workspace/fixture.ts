@@ -43,7 +43,7 @@ export async function fixture() {
   let queue: Promise<unknown> = Promise.resolve();
   const clone = new Clone(join(dir, 'my state', 'clone.git'), {
     url: github.cloneUrl,
-    token,
+    token: async () => token,
     base: 'main',
     committer: { name: 'Me', email: 'me@example.com' },
     exclusively(work) {

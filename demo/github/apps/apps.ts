@@ -1,30 +1,8 @@
 // GitHub Apps: their keys, their installation on the repository, and the tokens that they are given.
-import { generateKeyPairSync, type KeyObject, randomBytes, verify } from 'node:crypto';
-import type { User } from '../records.ts';
+import { generateKeyPairSync, randomBytes, verify } from 'node:crypto';
+import type { App, Permissions, User } from '../records.ts';
 import { Refusal } from '../refusal.ts';
 import type { Site } from '../site.ts';
-
-export type Permissions = Record<string, 'read' | 'write'>;
-
-export interface App {
-  id: number;
-  clientId: string;
-  slug: string;
-  /** GitHub shows it once, and keeps only the public half. */
-  privateKey: string;
-  publicKey: KeyObject;
-  /** Its account. That has an id of its own, which is not the App's. */
-  bot: User;
-  permissions: Permissions;
-  /** It keeps its permissions until someone accepts the App's new ones. */
-  installation: { id: number; permissions: Permissions; isSuspended: boolean } | null;
-  tokens: { token: string; validFrom: number; expiresAt: number }[];
-  tokenLifeMs: number;
-  /** For so long a new token is refused, as it is until all of GitHub's servers know of it. */
-  tokenDelayMs: number;
-  /** What `POST /app-manifests/:code/conversions` takes, once. */
-  manifestCode?: string;
-}
 
 const FIRST_APP_ID = 900_001;
 const HOUR_MS = 3_600_000;
@@ -89,7 +67,8 @@ export function botWithToken(site: Site, given: string | undefined): User | unde
 
 /** The App that signed this JWT. */
 export function appWithJwt(site: Site, authorization = ''): App {
-  const [, signed = '', claims = '', signature = ''] = /^bearer ([\w-]+\.([\w-]+))\.([\w-]+)$/i.exec(authorization) ?? [];
+  const [, signed = '', claims = '', signature = ''] =
+    /^bearer ([\w-]+\.([\w-]+))\.([\w-]+)$/i.exec(authorization) ?? [];
   const undecodable = new Refusal(401, 'A JSON web token could not be decoded');
   if (!signed) throw undecodable;
   const { iss, iat, exp } = JSON.parse(Buffer.from(claims, 'base64url').toString());

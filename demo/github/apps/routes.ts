@@ -1,14 +1,16 @@
 // What an App asks in its own name, and the pages on which a person makes and installs one. A page asks nothing: it
 // does what a person who agrees to everything would.
+
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import { type Call, json, type Reply } from '../../server.ts';
+import type { App } from '../records.ts';
 import { found, notImplemented, Refusal } from '../refusal.ts';
 import type { Body } from '../rest/bodies.ts';
 import { ownerOf, type Site } from '../site.ts';
 import { inSeconds } from '../time.ts';
 import { addUser } from '../users.ts';
-import { type App, appWithJwt, install, issueToken, registerApp } from './apps.ts';
+import { appWithJwt, install, issueToken, registerApp } from './apps.ts';
 
 const LONGEST_NAME = 34;
 
@@ -33,6 +35,7 @@ const ANSWERS: Record<string, Answer> = {
     const { id, permissions, isSuspended } = found((isOurs && app.installation) || undefined);
     return json(200, {
       ...{ id, permissions },
+      target_type: 'Organization',
       app_id: app.id,
       app_slug: app.slug,
       html_url: `${site.url}/organizations/${ownerOf(site)}/settings/installations/${id}`,

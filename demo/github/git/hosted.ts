@@ -1,7 +1,8 @@
 // The repositories that the stand-in serves over git: its own, and others for submodules and dependencies.
-import { lacksPermission } from '../apps/apps.ts';
+
 import { dirname, join } from 'node:path';
 import type { Call } from '../../server.ts';
+import { lacksPermission } from '../apps/apps.ts';
 import type { User } from '../records.ts';
 import type { OtherRepository, Site } from '../site.ts';
 import { authenticate, mayWrite } from '../users.ts';

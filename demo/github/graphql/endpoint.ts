@@ -1,4 +1,3 @@
-import { requireAccessToField } from '../apps/access.ts';
 import {
   executeSync,
   GraphQLError,
@@ -10,6 +9,7 @@ import {
 import * as z from 'zod';
 import { documentChecker } from '../../documents.ts';
 import { type Call, json, type Logged, type Reply } from '../../server.ts';
+import { requireAccessToField } from '../apps/access.ts';
 import type { User } from '../records.ts';
 import { notImplemented, Refusal } from '../refusal.ts';
 import type { Site } from '../site.ts';

@@ -1,6 +1,6 @@
-import { requireAccessToRoute } from '../apps/access.ts';
 import { createHash } from 'node:crypto';
 import { type Call, json, type Reply } from '../../server.ts';
+import { requireAccessToRoute } from '../apps/access.ts';
 import type { User } from '../records.ts';
 import { notImplemented, Refusal } from '../refusal.ts';
 import type { Site } from '../site.ts';

@@ -2,26 +2,33 @@ import { askGit, locate, repositoryOf } from '../../config/checkout.ts';
 import { GH_TOKENS } from '../../config/only-in-shell.ts';
 import { packageRoot } from '../../config/package-root.ts';
 import { connectOctokit } from '../../github/client.ts';
-import { readRepository } from '../../github/connection.ts';
+import { type Repository, readBot, readRepository, readUser } from '../../github/connection.ts';
+import { personalToken } from '../../github/credential.ts';
 import { GH_LOGIN, WANTED_TOKEN } from '../../github/token.ts';
 import { keychainAdvice } from '../../machine/macos.ts';
 import type { RateLimits } from '../../plan/rate-limits.ts';
 import { tokenOfGh } from '../identify.ts';
+import { type AppOptions, askGitHubApp, wantsApp } from './ask-github-app.ts';
 import { type Interview, unanswered } from './interview.ts';
 
 const originOf = (checkout: string): string | undefined =>
   repositoryOf(askGit(checkout, 'config', 'remote.origin.url') ?? '');
 
-/** Asks for the checkout, its GitHub repository, a token that can read it, and the base branch. */
-export async function askRepository(interview: Interview, allowances: RateLimits): Promise<void> {
-  const { repo, octokit, base } = await interview.untilValid(async () => {
+/** Asks for the checkout, its GitHub repository, a token or an App that can read it, and the base branch. */
+export async function askRepository(interview: Interview, app: AppOptions, allowances: RateLimits): Promise<void> {
+  const { repo, read, base } = await interview.untilValid(async () => {
     const repo = await askCheckout(interview);
-    const octokit = connectOctokit(await askToken(interview), interview.settings().LO_GITHUB_API_URL, 0, allowances);
-    return { repo, octokit, base: (await readRepository(octokit, repo, undefined)).base };
+    const isApp = wantsApp(interview, app);
+    const octokit = isApp
+      ? await askGitHubApp(interview, repo, app, allowances)
+      : connectOctokit(personalToken(await askToken(interview)), interview.settings().LO_GITHUB_API_URL, 0, allowances);
+    const read = (base?: string): Promise<Repository> =>
+      readRepository(octokit, repo, base, isApp ? readBot : readUser);
+    return { repo, read, base: (await read()).base };
   });
   await interview.untilValid(async () => {
     await interview.text('LO_BASE', `Which branch of ${repo} do pull requests aim at?`, base);
-    await readRepository(octokit, repo, interview.settings().LO_BASE);
+    await read(interview.settings().LO_BASE);
   });
 }
 

@@ -15,6 +15,7 @@ import { examine } from '../doctor.ts';
 import { dryRun } from '../tick.ts';
 import { askApp } from './ask-app.ts';
 import { askBoard } from './ask-board.ts';
+import type { AppOptions } from './ask-github-app.ts';
 import { askRepository } from './ask-repository.ts';
 import { askSandbox } from './ask-sandbox.ts';
 import { ANSWER_FLAGS, Interview } from './interview.ts';
@@ -26,6 +27,7 @@ interface Options extends Common {
   link: boolean;
   yes?: boolean;
   force?: boolean;
+  githubApp?: boolean;
   [answer: string]: unknown;
 }
 
@@ -33,7 +35,7 @@ const HEADING = '# Settings of linear-orchestrator. Its docs/settings.md lists t
 /** There is no store yet to remember a rate limit in, and the questions cost a handful of requests. */
 const ALLOWANCES: RateLimits = { spentUntil: () => 0, spend() {} };
 
-/** Asks every question before the first write, so that cancelling leaves nothing behind. */
+/** Asks every question before the first write, so that cancelling leaves nothing behind but a new App's key. */
 export async function init(options: Options): Promise<void> {
   const envFile = findEnvFile(options.env, process.env) ?? userEnvFile(process.env);
   const before = existsSync(envFile) ? readText(envFile) : null;
@@ -45,15 +47,25 @@ export async function init(options: Options): Promise<void> {
   interview.settings();
   useNetwork(networkVariables(process.env, { ...present, ...interview.answers }, dirname(envFile)));
 
+  async function mayChange(names: string[]): Promise<void> {
+    if (before !== null && names.length > 0 && !options.force) await askToChange(interview, envFile, names);
+  }
+
   if (isInteractive) intro('linear-orchestrator');
   if (options.linear) await askBoard(interview, ALLOWANCES);
-  await askRepository(interview, ALLOWANCES);
+  const app: AppOptions = {
+    isWanted: options.githubApp === true,
+    isSwitch: before !== null && !present.LO_GITHUB_APP_ID,
+    dir: dirname(envFile),
+    askToSave: () => mayChange(['LO_GITHUB_APP_ID', 'LO_GITHUB_APP_KEY_FILE']),
+  };
+  await askRepository(interview, app, ALLOWANCES);
   await askApp(interview);
   await askSandbox(interview);
 
   const changes = Object.entries(interview.answers).filter(([name, value]) => value !== (present[name] ?? ''));
   const changed = changes.map(([name]) => name);
-  if (before !== null && changed.length > 0 && !options.force) await askToChange(interview, envFile, changed);
+  await mayChange(changed);
   const skill = options.link ? await askSkillLink(interview, Boolean(options.force)) : null;
   if (isInteractive) outro('That is all it needs.');
 
@@ -62,7 +74,8 @@ export async function init(options: Options): Promise<void> {
   if (skill?.at) linkSkill(skill.at);
   const saved = changed.length > 0 ? `Wrote ${envFile}, which only you can read.` : `${envFile} needs no change.`;
   const notes = shellNotes(envFile, Object.fromEntries(changes));
-  if (!options.json) print(lines(saved, ...notes, skill?.text, '', 'Checking, as `doctor` does…'));
+  const identity = identityNote(interview);
+  if (!options.json) print(lines(saved, ...notes, identity, skill?.text, '', 'Checking, as `doctor` does…'));
 
   await checkAndPreview({ ...options, env: envFile }, { envFile, changed, notes, skill: skill?.text ?? null });
 }
@@ -97,6 +110,13 @@ function shellNotes(envFile: string, saved: Record<string, string>): string[] {
     ignored.length > 0 &&
       `This shell's ${ignored.join(', ')} was not saved, and does not reach agents. If they should use that, save it, ${save(ignored)}.`,
   ].filter((note) => note !== false);
+}
+
+function identityNote(interview: Interview): string | null {
+  if (!interview.known('LO_GITHUB_APP_ID')) {
+    return 'It works on GitHub as you. `init --github-app` gives it an account of its own, whose work you can approve.';
+  }
+  return interview.known('GITHUB_TOKEN') ? 'GITHUB_TOKEN is not used beside an App, so you can remove it.' : null;
 }
 
 async function askToChange(interview: Interview, envFile: string, names: string[]): Promise<void> {

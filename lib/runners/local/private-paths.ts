@@ -10,11 +10,15 @@ const IN_HOME = ['.ssh', '.git-credentials', '.netrc'];
 const IN_CONFIG = ['gh', 'git/credentials'];
 
 /** What an agent's file tools may not read, nor, under LO_SANDBOX, its commands. */
-export function privatePaths({ envFile, home, stateDir, agentEnv }: Config, signing?: SigningSettings): string[] {
+export function privatePaths(
+  { envFile, home, stateDir, agentEnv, settings }: Config,
+  signing?: SigningSettings,
+): string[] {
   const { GH_CONFIG_DIR, XDG_CONFIG_HOME } = process.env;
   const configDirs = [join(homedir(), '.config'), ...(XDG_CONFIG_HOME ? [XDG_CONFIG_HOME] : [])];
   return [
     envFile,
+    settings.LO_GITHUB_APP_KEY_FILE,
     join(home, '.mcp.json'),
     storeFile(stateDir),
     `${storeFile(stateDir)}-journal`,
