@@ -10,6 +10,7 @@ import { Store } from '../lib/store/store.ts';
 import { linkWith, newToken, savedToken } from '../lib/web/token.ts';
 import { obtainClaude } from './claude.ts';
 import { useGitHubApp } from './github-app.ts';
+import { useLinearAgent } from './linear-agent.ts';
 import type { Script } from './model/index.ts';
 import { openShop } from './night/play.ts';
 import { openRehearsal, readRehearsal } from './rehearsal/index.ts';
@@ -23,6 +24,7 @@ interface Options {
   loop?: boolean;
   live?: boolean;
   serve?: string;
+  linearAgent?: boolean;
   repo?: string;
   ci?: string;
   ticket?: string[];
@@ -37,6 +39,7 @@ const MORNING_MS = 20_000;
 export async function demo(options: Options): Promise<void> {
   const { watch, loop, live, serve, repo } = options;
   checkFlags(options);
+  if (options.linearAgent && !serve) throw new UsageError('--linear-agent is for the stand-ins alone. Add --serve DIR');
   const rehearsal = repo === undefined ? null : readRehearsal(repo, options);
   if (serve) checkServeFolder(resolve(serve), rehearsal?.source.checkout ?? rehearsal?.source.gitDir);
   const stopping = new AbortController();
@@ -55,7 +58,11 @@ export async function demo(options: Options): Promise<void> {
     if (options.githubApp) useGitHubApp(scenario.stage);
     return scenario;
   }
-  if (serve) return serveOnly(await open(resolve(serve)), signalled);
+  if (serve) {
+    const scenario = await open(resolve(serve));
+    if (options.linearAgent) useLinearAgent(scenario.stage);
+    return serveOnly(scenario, signalled);
+  }
 
   async function linger(): Promise<void> {
     if (loop) await sleep(MORNING_MS, null, { signal }).catch(() => {});
@@ -129,7 +136,7 @@ async function serveOnly(scenario: Scenario, signalled: Promise<unknown>): Promi
   const others = github.apps.length > 0 && { owner: owner.github.token };
   const people = {
     github: { repo: github.repo, teammate: teammate.github.token, outsider: outsider.token, bot: bot.token, ...others },
-    linear: { teammate: teammate.linear.key },
+    linear: { teammate: teammate.linear.key, agentId: stage.linear.workspace.apps[0]?.user.id },
   };
   writeFileSync(join(stage.dir, 'people.json'), `${JSON.stringify(people, null, 2)}\n`);
   print('ready');

@@ -42,7 +42,8 @@ interface Origin {
 }
 
 /** Columns and labels go by name; a label that does not exist yet is made. */
-export interface IssueChanges extends Partial<Pick<Issue, 'title' | 'description' | 'assignee' | 'priority'>> {
+export interface IssueChanges
+  extends Partial<Pick<Issue, 'title' | 'description' | 'assignee' | 'delegate' | 'priority'>> {
   state?: string;
   labels?: string[];
   archived?: boolean;
@@ -114,11 +115,12 @@ export function addComment(
 }
 
 function toChanges(workspace: Workspace, team: Team, changes: IssueChanges): Partial<Issue> {
-  const { title, description, assignee, priority, state, labels, archived } = changes;
+  const { title, description, assignee, delegate, priority, state, labels, archived } = changes;
   const all: Partial<Issue> = {
     title,
     description,
     assignee,
+    delegate,
     priority,
     state: state === undefined ? undefined : named<State>(team.states, state),
     labels: labels?.map((name) => typedLabel(workspace, team, name)),

@@ -1,6 +1,7 @@
 import { invalidInput, refuseOtherKeys } from './errors.ts';
 import type { Reader } from './fields.ts';
 import type { Caller, Comment } from './records.ts';
+import { afterComment } from './sessions.ts';
 import {
   attachmentsIn,
   byId,
@@ -45,9 +46,9 @@ export const COMMENT_WRITES: Record<string, Reader> = {
       throw invalidInput('incorrect parent', 'A reply must name the same parent resource as its thread.');
     }
     const issue = described ?? findIssue(workspace, input.issueId ?? '');
-    return {
-      comment: insertComment(workspace, { id: input.id, body: nonEmpty(input.body), issue, parent, user: viewer }),
-    };
+    const comment = insertComment(workspace, { id: input.id, body: nonEmpty(input.body), issue, parent, user: viewer });
+    afterComment(workspace, comment);
+    return { comment };
   },
   commentUpdate(_, caller, { id, input }: { id: string; input: { body?: string } }) {
     refuseOtherKeys('CommentUpdateInput', input, ['body']);

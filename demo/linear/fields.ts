@@ -1,5 +1,6 @@
 import { invalidInput } from './errors.ts';
-import type { Caller, Comment, Issue, Label, Project, Team, User } from './records.ts';
+import { appOf, hasScope } from './oauth.ts';
+import type { Activity, Caller, Comment, Issue, Label, Project, Session, Team, User } from './records.ts';
 import { attachmentsIn, byId, findIssue, isOnDescription, labelsOf, slug } from './workspace.ts';
 
 /** Reads one field. A connection returns all of its records; filtering and paging come afterwards. */
@@ -51,6 +52,8 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
       if (!id) throw invalidInput('A comment is looked up by its id.');
       return byId(workspace.comments, 'Comment', id);
     },
+    agentSessions: (_, { workspace }) => workspace.sessions,
+    agentActivities: (_, { workspace }) => workspace.sessions.flatMap(({ activities }) => activities),
     attachments: (_, { workspace }) => attachmentsIn(workspace),
     attachment: (_, { workspace }, { id }: { id: string }) => byId(attachmentsIn(workspace), 'Attachment', id),
   },
@@ -61,6 +64,10 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
   },
   User: {
     ...stored(`${ENTITY} name displayName email active guest app gitHubUserId`),
+    url: (user: User, caller) => link(caller, `profiles/${user.displayName}`),
+    isAssignable: (user: User, { workspace }) => hasScope(workspace, user, 'app:assignable'),
+    isMentionable: (user: User, { workspace }) => hasScope(workspace, user, 'app:mentionable'),
+    supportsAgentSessions: (user: User, { workspace }) => appOf(workspace, user)?.hasSessions ?? false,
     isMe: (user: User, { viewer }) => user === viewer,
     organization: (_, { workspace }) => workspace.organization,
   },
@@ -85,13 +92,14 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
   },
   Issue: {
     ...stored(`${ENTITY} number identifier title description branchName priority dueDate trashed team state assignee`),
-    ...stored('creator botActor project parent labels relations inverseRelations comments attachments history'),
+    ...stored('creator botActor delegate project parent labels'),
+    ...stored('relations inverseRelations comments attachments history'),
     url: issueUrl,
     labelIds: (issue: Issue) => issue.labels.map((label) => label.id),
     externalUserCreator: (issue: Issue) => issue.externalUser,
   },
   IssueHistory: stored(
-    `${ENTITY} actor botActor addedLabels fromTitle toTitle updatedDescription descriptionUpdatedBy`,
+    `${ENTITY} actor botActor addedLabels fromTitle toTitle updatedDescription descriptionUpdatedBy fromDelegate toDelegate`,
   ),
   IssueRelation: stored(`${ENTITY} type issue relatedIssue`),
   Comment: {
@@ -104,6 +112,18 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
     parentId: (comment: Comment) => comment.parent?.id ?? null,
     children: (comment: Comment) => comment.issue.comments.filter((reply) => reply.parent === comment),
   },
+  AgentSession: {
+    ...stored(`${ENTITY} appUser creator issue comment sourceComment status externalLinks dismissedAt dismissedBy`),
+    ...stored('activities'),
+    plan: ({ plan, updatedAt }: Session) => plan && { entries: plan, updatedAt: new Date(updatedAt) },
+  },
+  AgentActivity: {
+    ...stored(`${ENTITY} agentSession user signal ephemeral sourceComment`),
+    content: ({ content }: Activity) => ({
+      ...content,
+      __typename: `AgentActivity${content.type.replace(/^./, (letter) => letter.toUpperCase())}Content`,
+    }),
+  },
   DocumentContent: stored('id issue'),
   Reaction: stored(`${ENTITY} emoji user`),
   Attachment: { ...stored(`${ENTITY} title subtitle url metadata issue creator`), externalUserCreator: () => null },
@@ -111,6 +131,10 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
 
 /** What a filter can ask about, although no query can select it. */
 export const FILTER_ONLY: Record<string, Record<string, Reader>> = {
+  AgentActivity: {
+    type: ({ content }: Activity) => content.type,
+    agentSessionId: ({ agentSession }: Activity) => agentSession.id,
+  },
   Issue: {
     hasBlockedByRelations: (issue: Issue) =>
       isOpen(issue) && issue.inverseRelations.some((relation) => relation.type === 'blocks' && isOpen(relation.issue)),

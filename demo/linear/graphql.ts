@@ -20,10 +20,12 @@ import { invalidInput, notModelled } from './errors.ts';
 import { FIELDS, type Reader } from './fields.ts';
 import { nodeTypeOf } from './filter.ts';
 import { ISSUE_WRITES } from './issue-writes.ts';
+import { appOf } from './oauth.ts';
 import { page } from './paging.ts';
 import { PROJECT_WRITES } from './project-writes.ts';
 import type { Caller, Entity } from './records.ts';
 import { linearSchema } from './schema.ts';
+import { SESSION_WRITES } from './session-writes.ts';
 
 export interface GraphqlRequest {
   query: string;
@@ -39,7 +41,7 @@ export interface GraphqlAnswer {
 
 const READERS: Record<string, Record<string, Reader>> = {
   ...FIELDS,
-  Mutation: { ...ISSUE_WRITES, ...COMMENT_WRITES, ...PROJECT_WRITES },
+  Mutation: { ...ISSUE_WRITES, ...COMMENT_WRITES, ...PROJECT_WRITES, ...SESSION_WRITES },
 };
 
 const SDK_OPERATIONS = new Set(Object.values(LinearDocument).map(String));
@@ -91,6 +93,8 @@ export function runGraphql(request: GraphqlRequest, caller: Caller, isDeclined: 
   const schema = linearSchema();
   const { document, errors } = checkedDocument(query);
   if (!document || errors.length > 0) return refusal(errors);
+  const preview = appOf(caller.workspace, caller.viewer)?.isPreviewBroken && /\bagent(Session|Activit)\w*/.exec(query);
+  if (preview) return refusal([new GraphQLError(`Cannot query field "${preview[0]}".`)]);
   const definition = getOperationAST(document, operationName);
   if (!definition) return refusal([new GraphQLError('The request does not say which operation to run.')]);
   const complexity = complexityOf({ schema, document, definition, variables: variables ?? {} });

@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { type StandIn, serve } from '../server.ts';
 import * as board from './board.ts';
-import type { Attachment, Comment, Issue, Team, User, Workspace } from './records.ts';
+import { addApp } from './oauth.ts';
+import type { App, Attachment, Comment, Issue, Session, Team, User, Workspace } from './records.ts';
 import { linearSchema } from './schema.ts';
 import { linearService, POINTS_PER_HOUR, type RateLimit, REQUESTS_PER_HOUR, type WriteError } from './service.ts';
+import { afterComment, afterDelegation } from './sessions.ts';
 import { emptyWorkspace, findIssue } from './workspace.ts';
 
-export type { Attachment, Comment, Issue, Team, User } from './records.ts';
+export type { App, Attachment, Comment, Issue, Session, Team, User } from './records.ts';
 
 /** Short, so that a client that waits out a rate limit is soon back. */
 const RESETS_IN_MS = 1_000;
@@ -19,6 +21,7 @@ export interface LinearStandIn extends StandIn {
   /** Asked before each write. True leaves it undone, and answers `success: false` with no error. So does an error's type, with that error. */
   declines(operation: string): boolean | WriteError;
   addUser(seed: board.UserSeed): User;
+  addApp(name: string): App;
   addTeam(seed: board.TeamSeed): Team;
   addIssue(seed: board.IssueSeed): Issue;
   /** Throws if there is no such issue. */
@@ -28,6 +31,8 @@ export interface LinearStandIn extends StandIn {
   /** Oldest first. */
   commentsOf(issue: Issue): Comment[];
   attachmentsOf(issue: Issue): Attachment[];
+  /** Oldest first. */
+  sessionsOf(issue: Issue): Session[];
   /** Returns the file's URL, which answers only to a user's key. */
   addUpload(name: string, bytes: Uint8Array | string, contentType: string): string;
 }
@@ -49,13 +54,26 @@ export async function startLinear(): Promise<LinearStandIn> {
     rateLimit,
     declines: () => false,
     addUser: (seed) => board.addUser(workspace, seed),
+    addApp: (name) => addApp(workspace, name),
     addTeam: (seed) => board.addTeam(workspace, seed),
-    addIssue: (seed) => board.addIssue(workspace, seed),
+    addIssue(seed) {
+      const issue = board.addIssue(workspace, seed);
+      if (issue.delegate) afterDelegation(workspace, issue, issue.creator);
+      return issue;
+    },
     issue: (reference) => findIssue(workspace, reference),
-    updateIssue: (issue, changes, actor) => board.updateIssue(workspace, issue, changes, actor ?? null),
-    addComment: (issue, user, body, seed = {}) => board.addComment(workspace, { issue, user, body }, seed),
+    updateIssue(issue, changes, actor) {
+      board.updateIssue(workspace, issue, changes, actor ?? null);
+      if (changes.delegate) afterDelegation(workspace, issue, actor ?? null);
+    },
+    addComment(issue, user, body, seed = {}) {
+      const comment = board.addComment(workspace, { issue, user, body }, seed);
+      afterComment(workspace, comment);
+      return comment;
+    },
     commentsOf: (issue) => issue.comments.toSorted((a, b) => a.createdAt - b.createdAt),
     attachmentsOf: (issue) => [...issue.attachments],
+    sessionsOf: (issue) => workspace.sessions.filter((session) => session.issue === issue),
     addUpload(name, bytes, contentType) {
       const path = `/uploads/${randomUUID()}/${encodeURIComponent(name)}`;
       workspace.uploads.set(path, { bytes: Buffer.from(bytes), contentType });

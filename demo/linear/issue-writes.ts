@@ -1,6 +1,8 @@
 import { invalidInput, refuseOtherKeys } from './errors.ts';
 import type { Reader } from './fields.ts';
-import type { Caller, Issue, Label, Team, Workspace } from './records.ts';
+import { hasScope } from './oauth.ts';
+import type { Caller, Issue, Label, Team, User, Workspace } from './records.ts';
+import { afterDelegation } from './sessions.ts';
 import {
   byId,
   checkClientId,
@@ -19,7 +21,17 @@ const MAX_BATCH = 50;
 const MAX_TITLE = 255;
 const LOWEST_PRIORITY = 4;
 
-const EDITABLE = ['title', 'description', 'priority', 'dueDate', 'stateId', 'assigneeId', 'projectId', 'labelIds'];
+const EDITABLE = [
+  'title',
+  'description',
+  'priority',
+  'dueDate',
+  'stateId',
+  'assigneeId',
+  'delegateId',
+  'projectId',
+  'labelIds',
+];
 
 interface Edit {
   title?: string | null;
@@ -28,6 +40,7 @@ interface Edit {
   dueDate?: string | null;
   stateId?: string | null;
   assigneeId?: string | null;
+  delegateId?: string | null;
   projectId?: string | null;
   labelIds?: string[] | null;
   addedLabelIds?: string[];
@@ -43,6 +56,12 @@ function toLabels(workspace: Workspace, team: Team, ids: string[]): Label[] {
   const groups = labels.flatMap(({ parent }) => (parent?.groupType === 'singleSelect' ? [parent] : []));
   if (new Set(groups).size < groups.length) throw invalidInput('An issue can have only one label of a group.');
   return labels;
+}
+
+function toDelegate(workspace: Workspace, id: string): User {
+  const user = byId(workspace.users, 'User', id);
+  if (!user.app || !hasScope(workspace, user, 'app:assignable')) throw invalidInput('That user cannot be a delegate.');
+  return user;
 }
 
 /** Checks an edit and turns its ids into records. It changes nothing, so a refused write leaves no trace. */
@@ -64,6 +83,7 @@ function toChanges(workspace: Workspace, team: Team, edit: Edit): Partial<Issue>
     ...(assigneeId !== undefined && {
       assignee: assigneeId === null ? null : byId(workspace.users, 'User', assigneeId),
     }),
+    ...(edit.delegateId !== undefined && { delegate: edit.delegateId ? toDelegate(workspace, edit.delegateId) : null }),
     ...(projectId !== undefined && { project }),
     ...(labelIds && { labels: toLabels(workspace, team, labelIds) }),
   };
@@ -82,7 +102,9 @@ function create({ workspace, viewer }: Caller, inputs: Creation[]): Issue[] {
     if (!state) throw invalidInput('The team has no statuses.');
     return { ...changes, id: input.id, team, title, state, creator: viewer };
   });
-  return checked.map((issue) => insertIssue(workspace, issue));
+  const issues = checked.map((issue) => insertIssue(workspace, issue));
+  for (const issue of issues) if (issue.delegate) afterDelegation(workspace, issue, viewer);
+  return issues;
 }
 
 /** Changes all of the issues or none. */
@@ -96,7 +118,11 @@ function update({ workspace, viewer }: Caller, ids: string[], edit: Edit): Issue
     ].filter((labelId) => !edit.removedLabelIds?.includes(labelId));
     return { issue, changes: toChanges(workspace, issue.team, { ...edit, labelIds }) };
   });
-  for (const { issue, changes } of checked) editIssue(workspace, issue, changes, viewer);
+  for (const { issue, changes } of checked) {
+    const isDelegated = changes.delegate && changes.delegate !== issue.delegate;
+    editIssue(workspace, issue, changes, viewer);
+    if (isDelegated) afterDelegation(workspace, issue, viewer);
+  }
   return checked.map(({ issue }) => issue);
 }
 

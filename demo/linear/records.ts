@@ -78,6 +78,7 @@ export interface Issue extends Entity, Authorship {
   team: Team;
   state: State;
   assignee: User | null;
+  delegate: User | null;
   creator: User | null;
   project: Project | null;
   parent: Issue | null;
@@ -100,6 +101,8 @@ export interface Change extends Entity, Pick<Authorship, 'botActor'> {
   toTitle: string | null;
   updatedDescription: true | null;
   descriptionUpdatedBy: User[] | null;
+  fromDelegate: User | null;
+  toDelegate: User | null;
 }
 
 /** With the type `blocks`, `issue` blocks `relatedIssue`. */
@@ -135,6 +138,48 @@ export interface Attachment extends Entity {
   creator: User | null;
 }
 
+/** An OAuth application that is installed as a user of its own. */
+export interface App {
+  user: User;
+  clientId: string;
+  clientSecret: string;
+  /** Two switches in its settings: client credentials tokens, and agent session events. */
+  hasClientCredentials: boolean;
+  hasSessions: boolean;
+  /** Every request that touches sessions or activities is refused, as after a change of the preview's schema. */
+  isPreviewBroken: boolean;
+  scopes: string[];
+  tokenSeconds: number;
+  /** When each expires. */
+  tokens: Map<string, number>;
+  webhook: { url: string; secret: string } | null;
+}
+
+export interface Session extends Entity {
+  appUser: User;
+  creator: User | null;
+  issue: Issue;
+  /** The root of its thread. */
+  comment: Comment;
+  /** The mention that started it, if that is in another thread. */
+  sourceComment: Comment | null;
+  status: 'pending' | 'active' | 'stopping' | 'awaitingInput' | 'complete' | 'error' | 'stale';
+  plan: { content: string; status: string }[] | null;
+  externalLinks: { label: string; url: string }[];
+  dismissedAt: number | null;
+  dismissedBy: User | null;
+  activities: Activity[];
+}
+
+export interface Activity extends Entity {
+  agentSession: Session;
+  user: User;
+  content: { type: string; body: string };
+  signal: 'stop' | null;
+  ephemeral: boolean;
+  sourceComment: Comment | null;
+}
+
 export interface Workspace {
   organization: { id: string; name: string; urlKey: string };
   /** Every id that was ever given out: none can be used twice. */
@@ -146,6 +191,8 @@ export interface Workspace {
   projects: Project[];
   issues: Issue[];
   comments: Comment[];
+  apps: App[];
+  sessions: Session[];
   uploads: Map<string, { bytes: Buffer; contentType: string }>;
 }
 

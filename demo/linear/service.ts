@@ -1,7 +1,9 @@
 import { GraphQLError, getOperationAST, OperationTypeNode } from 'graphql';
 import { type Call, json, type Reply, type Service } from '../server.ts';
 import { checkedDocument, type GraphqlAnswer, type GraphqlRequest, refusal, runGraphql } from './graphql.ts';
+import { authenticate, grantToken } from './oauth.ts';
 import type { Caller, Workspace } from './records.ts';
+import { stop } from './sessions.ts';
 
 /** An API key's allowance per hour. */
 export const REQUESTS_PER_HOUR = 2_500;
@@ -27,7 +29,7 @@ const WRITE_ERRORS = {
 
 export type WriteError = keyof typeof WRITE_ERRORS;
 
-/** Linear over HTTP: keys, rate limits, `/graphql` and `/uploads/…`. */
+/** Linear over HTTP: keys and tokens, rate limits, `/graphql` and `/uploads/…`. */
 export function linearService(
   workspace: Workspace,
   rateLimit: RateLimit,
@@ -39,11 +41,12 @@ export function linearService(
   }
 
   function answer(call: Call): Reply {
+    if (call.method === 'POST' && call.url.pathname === '/oauth/token') return grantToken(workspace, call);
     const key = call.headers.authorization ?? '';
     if (key.startsWith('Bearer lin_api_')) {
       return json(400, failure('An API key is sent without the Bearer prefix.', 'invalid input', 'INPUT_ERROR'));
     }
-    const viewer = workspace.users.find((user) => user.key === key && user.active);
+    const viewer = authenticate(workspace, key);
     if (!viewer) {
       return json(
         401,
@@ -52,6 +55,9 @@ export function linearService(
     }
     const upload = call.method === 'GET' && workspace.uploads.get(call.url.pathname);
     if (upload) return { status: 200, headers: { 'content-type': upload.contentType }, body: upload.bytes };
+    // Linear's API has nothing for its Stop button, so this route is the stand-in's own.
+    const stopped = workspace.sessions.find(({ id }) => call.url.pathname === `/agent-sessions/${id}/stop`);
+    if (stopped && call.method === 'POST') return json(200, { id: stop(workspace, stopped, viewer).id });
     if (call.method !== 'POST' || call.url.pathname !== '/graphql') return { status: 404, body: 'Not Found' };
     if (rateLimit.requestsRemaining <= 0 || rateLimit.pointsRemaining <= 0) return rateLimited();
     const { name, writes } = describe(call);

@@ -18,6 +18,8 @@ export function emptyWorkspace(): Workspace {
     projects: [],
     issues: [],
     comments: [],
+    apps: [],
+    sessions: [],
     uploads: new Map(),
   };
   for (const [type, name] of Object.entries(PROJECT_STATUSES)) {
@@ -84,6 +86,7 @@ export function insertIssue(workspace: Workspace, given: NewIssue): Issue {
     dueDate: null,
     trashed: null,
     assignee: null,
+    delegate: null,
     creator: null,
     botActor: null,
     externalUser: null,
@@ -107,7 +110,7 @@ export function insertIssue(workspace: Workspace, given: NewIssue): Issue {
 
 /** With no actor, the change is an automation's. */
 export function editIssue(workspace: Workspace, issue: Issue, changes: Partial<Issue>, actor: User | null): void {
-  const { title = issue.title, description = issue.description, labels = [] } = changes;
+  const { title = issue.title, description = issue.description, labels = [], delegate = issue.delegate } = changes;
   const added = labels.filter((label) => !issue.labels.includes(label));
   const [isRenamed, isRewritten] = [title !== issue.title, description !== issue.description];
   issue.history.push({
@@ -119,6 +122,8 @@ export function editIssue(workspace: Workspace, issue: Issue, changes: Partial<I
     toTitle: isRenamed ? title : null,
     updatedDescription: isRewritten || null,
     descriptionUpdatedBy: isRewritten && actor ? [actor] : null,
+    fromDelegate: delegate === issue.delegate ? null : issue.delegate,
+    toDelegate: delegate === issue.delegate ? null : delegate,
   });
   touch(Object.assign(issue, changes));
 }

@@ -13,6 +13,7 @@ import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
 import { type Board, showTeam } from '../trackers/linear/board.ts';
 import { type GitHubIdentity, identifyOnGitHub, identifyOnLinear, identityOf } from './identify.ts';
+import { AGENT_CREDENTIALS_FIX } from './linear-agent-checks.ts';
 
 const NETWORK = 'the network. A proxy needs HTTPS_PROXY, and its own certificate NODE_EXTRA_CA_CERTS';
 
@@ -34,12 +35,16 @@ const APP_FIXES: Record<ServiceError['kind'], string> = {
   refused: "Check the App's permissions, and that it is installed on this repository",
 };
 
+function usualFix({ kind, service, message }: ServiceError): string {
+  return message.includes('LINEAR_AGENT_CLIENT_ID') ? AGENT_CREDENTIALS_FIX : FIXES[kind][service];
+}
+
 /** Returns the result of one check, and with it the check's value if it passed. */
 export async function check<T>(
   name: string,
   work: () => Promise<T>,
   describe: (value: T) => string,
-  fixFor = ({ kind, service }: ServiceError): string => FIXES[kind][service],
+  fixFor = usualFix,
 ): Promise<CheckResult & { value?: T }> {
   try {
     const value = await work();
@@ -97,7 +102,7 @@ function describeBoard(board: Board | null, { settings }: Config): string {
   if (!board) return 'no LINEAR_API_KEY is set, so it runs on GitHub alone, on tasks that you type in';
   const review = board.moves[board.team.id]?.review && (settings.LO_REVIEW_STATUS ?? 'In Review');
   const columns = [settings.LO_READY_STATUS, settings.LO_WORKING_STATUS, review].filter(Boolean).join(' → ');
-  return `${board.me} on ${showTeam(board.team)}; ${columns}; tickets of ${count(board.tiers.flat().length, 'assignee')}`;
+  return `${board.agent ? `the agent @${board.me}` : board.me} on ${showTeam(board.team)}; ${columns}; tickets of ${count(board.tiers.flat().length, 'assignee')}`;
 }
 
 async function claudeLogin({ settings, agentEnv }: Config): Promise<string> {

@@ -76,6 +76,7 @@ function addLoopCommands(program: Command): void {
     .option('--live', 'use your own Claude login in place of the script')
     .option('--serve <dir>', 'only serve the stand-ins, and write an .env for them there')
     .option('--github-app', "work as a GitHub App, in place of a person's token")
+    .option('--linear-agent', 'with --serve: write to Linear as an agent, in place of a personal key')
     // Imported here, so that a real gate does not hold the stand-ins and their GraphQL server in memory.
     .action(action(async (options) => (await import('../../demo/index.ts')).demo(options)));
 }

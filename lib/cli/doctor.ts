@@ -9,6 +9,7 @@ import { checkRules } from './check-rules.ts';
 import { check, checkUp } from './checkup.ts';
 import { type Common, conclude, configure, type Verdict } from './command.ts';
 import { checkGitContent } from './git-content-checks.ts';
+import { checkLinearAgent } from './linear-agent-checks.ts';
 import { trialCheck, trialScreenshot } from './trial-runs.ts';
 
 /** A command says what went wrong last. */
@@ -24,6 +25,7 @@ export async function examine(config: Config): Promise<Verdict & { canStart: boo
     results.push(
       ...tokenWarnings(services),
       ...(await checkGitHubApp(services)),
+      ...(await checkLinearAgent(services)),
       ...(await checkGitContent(services.workspace.clone)),
       ...(await checkRules(services)),
       await tryCheckCommand(services),

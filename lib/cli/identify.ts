@@ -9,12 +9,12 @@ import { connect, type Services } from '../loop/services.ts';
 import { keychainAdvice } from '../machine/macos.ts';
 import { run } from '../machine/run.ts';
 import { appClientOf, credentialOf } from '../runners/github-credential.ts';
+import { linearApiFor } from '../runners/linear-api.ts';
 import type { Identity } from '../runners/setup.ts';
 import { findBrowser } from '../screenshots/browser.ts';
 import { firstStart, rateLimitsIn, usedLogins } from '../store/facts.ts';
 import type { Store } from '../store/store.ts';
 import { type Board, resolveBoard } from '../trackers/linear/board.ts';
-import { connectLinear } from '../trackers/linear/client.ts';
 import { readDirectory } from '../trackers/linear/directory.ts';
 import { readGitNetwork } from '../workspace/git-network.ts';
 import { committerOf } from './committer.ts';
@@ -44,10 +44,9 @@ export async function tokenOfGh(apiUrl: string): Promise<string> {
   );
 }
 
-export async function identifyOnLinear({ credentials, settings }: Config, store: Store): Promise<Board | null> {
-  if (!credentials.linear) return null;
-  const api = connectLinear(credentials.linear, settings.LO_LINEAR_API_URL, rateLimitsIn(store));
-  return resolveBoard(settings, await readDirectory(api));
+export async function identifyOnLinear(config: Config, store: Store): Promise<Board | null> {
+  const api = linearApiFor(config, store);
+  return api && resolveBoard(config.settings, await readDirectory(api));
 }
 
 export function identityOf(config: Config, store: Store, github: GitHubIdentity, board: Board | null): Identity {

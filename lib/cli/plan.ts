@@ -6,10 +6,9 @@ import { parsePlan } from '../roadmap/mcp/plan-file.ts';
 import { MAX_PLAN_BYTES } from '../roadmap/plan-input.ts';
 import { describeOutcome } from '../roadmap/plan-outcome.ts';
 import { plannerFor } from '../roadmap/planner.ts';
-import { rateLimitsIn } from '../store/facts.ts';
+import { linearApiFor } from '../runners/linear-api.ts';
 import { Store } from '../store/store.ts';
 import { resolveBoard } from '../trackers/linear/board.ts';
-import { connectLinear } from '../trackers/linear/client.ts';
 import { readDirectory } from '../trackers/linear/directory.ts';
 import { type Common, configure, report } from './command.ts';
 
@@ -21,9 +20,10 @@ interface Options extends Common {
 /** What `bulk_create_plan` does, from a file. It needs neither GitHub nor a gate. */
 export async function planFromFile(options: Options, file: string): Promise<void> {
   const input = parsePlan(readText(file, MAX_PLAN_BYTES));
-  const { credentials, settings, secrets, stateDir } = configure(options);
-  if (!credentials.linear) throw new UsageError('A plan becomes Linear tickets, but LINEAR_API_KEY is not set');
-  const api = connectLinear(credentials.linear, settings.LO_LINEAR_API_URL, rateLimitsIn(Store.peek(stateDir)));
+  const config = configure(options);
+  const { settings, secrets, stateDir } = config;
+  const api = linearApiFor(config, Store.peek(stateDir));
+  if (!api) throw new UsageError('A plan becomes Linear tickets, but LINEAR_API_KEY is not set');
   const board = resolveBoard(settings, await readDirectory(api));
   const planner = plannerFor({ api, board, redact: redactor(secrets) }, settings);
 

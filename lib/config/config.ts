@@ -20,7 +20,7 @@ export interface Config {
   repo: string;
   checkout: string | null;
   stateDir: string;
-  /** Without a Linear key, the orchestrator works with GitHub only. */
+  /** `linear` is a personal key, or the secret of `linearClientId`. Without it, the orchestrator works with GitHub only. */
   credentials: {
     linear?: string;
     github?: string;
@@ -28,6 +28,8 @@ export interface Config {
     linearWebhook?: string;
     githubWebhook?: string;
   };
+  /** Set if it writes to Linear as an OAuth app. */
+  linearClientId?: string;
   /** The proxy's and the certificates' variables, from the shell or the file. */
   network: Record<string, string>;
   agentEnv: Record<string, string>;
@@ -43,7 +45,7 @@ export function loadConfig(given: string | undefined, shell: Variables = process
   const file = envFile ? parseEnvFile(readText(envFile), envFile) : {};
   const home = dirname(envFile ?? userEnvFile(shell));
   const settings = readSettings(shell, file, home);
-  const credentials = readCredentials(settings, shell, file);
+  const { linearClientId, ...credentials } = readCredentials(settings, shell, file);
   const { checkout, repo } = locate(settings);
   const network = networkVariables(shell, file, home);
   const agentEnv = { ...agentVariables(shell, file, settings.LO_AGENT_ENV), ...network };
@@ -55,6 +57,7 @@ export function loadConfig(given: string | undefined, shell: Variables = process
     repo,
     checkout,
     credentials,
+    linearClientId,
     network,
     agentEnv,
     stateDir: stateDirOf(settings, repo, checkout, shell),
@@ -72,7 +75,11 @@ export function loadConfig(given: string | undefined, shell: Variables = process
 }
 
 /** The file wins over the shell, so that a stray variable cannot change which account is used. */
-function readCredentials(settings: Settings, shell: Variables, file: Variables): Config['credentials'] {
+function readCredentials(
+  settings: Settings,
+  shell: Variables,
+  file: Variables,
+): Config['credentials'] & Pick<Config, 'linearClientId'> {
   const read = (sources: Variables[], ...names: string[]): string | undefined => {
     const value = sources.flatMap((source) => names.map((name) => source[name]?.trim())).find(Boolean);
     if (value && !/^[!-~]+$/.test(value)) {
@@ -81,8 +88,18 @@ function readCredentials(settings: Settings, shell: Variables, file: Variables):
     return value;
   };
   const wantsLinear = settings.LO_TEAM ?? settings.LO_PREFIX ?? settings.LO_TIER1[0];
+  const forLinear = wantsLinear ? [file, shell] : [file];
+  const forAgent = file.LINEAR_API_KEY || file.LINEAR_API_TOKEN ? [file] : forLinear;
+  const linearClientId = read(forAgent, 'LINEAR_AGENT_CLIENT_ID');
+  const clientSecret = read(forAgent, 'LINEAR_AGENT_CLIENT_SECRET');
+  if (Boolean(linearClientId) !== Boolean(clientSecret)) {
+    throw new UsageError(
+      'Only one of LINEAR_AGENT_CLIENT_ID and LINEAR_AGENT_CLIENT_SECRET is set. An agent needs both',
+    );
+  }
   const credentials = {
-    linear: read(wantsLinear ? [file, shell] : [file], 'LINEAR_API_KEY', 'LINEAR_API_TOKEN'),
+    linearClientId,
+    linear: clientSecret ?? read(forLinear, 'LINEAR_API_KEY', 'LINEAR_API_TOKEN'),
     github: settings.LO_GITHUB_APP_ID ? undefined : read([file, shell], 'GITHUB_TOKEN'),
     githubAppKey: readAppKey(settings),
     linearWebhook: file.LINEAR_WEBHOOK_SECRET || shell.LINEAR_WEBHOOK_SECRET,

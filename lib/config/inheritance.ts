@@ -2,7 +2,8 @@ import { UsageError } from '../domain/errors.ts';
 import { expandHome, type Variables } from './env-file.ts';
 
 /** The Linear and GitHub credentials. No setting can pass them to a child process. */
-const CREDENTIALS = /^(LINEAR_API_(KEY|TOKEN)|(LINEAR|GITHUB)_WEBHOOK_SECRET|(GITHUB|GH)(_ENTERPRISE)?_TOKEN)$/;
+const CREDENTIALS =
+  /^(LINEAR_API_(KEY|TOKEN)|LINEAR_AGENT_CLIENT_(ID|SECRET)|(LINEAR|GITHUB)_WEBHOOK_SECRET|(GITHUB|GH)(_ENTERPRISE)?_TOKEN)$/;
 
 /** The variables that programs need to find their files and reach the network. */
 const HARMLESS =

@@ -18,7 +18,7 @@ export interface OnlyInShell {
   ignored: string[];
 }
 
-export function onlyInShell({ envFile, settings, credentials }: Config, shell: Variables): OnlyInShell {
+export function onlyInShell({ envFile, settings, credentials, linearClientId }: Config, shell: Variables): OnlyInShell {
   const file = envFile ? parseEnvFile(readText(envFile), envFile) : {};
   const given = (name: string): string => shell[name]?.trim() ?? '';
   const differing = Object.keys(shell).filter((name) => given(name) && given(name) !== file[name]);
@@ -26,7 +26,8 @@ export function onlyInShell({ envFile, settings, credentials }: Config, shell: V
   const isCredential = (name: string): boolean =>
     GH_TOKENS.includes(name)
       ? !credentials.github && !credentials.githubAppKey
-      : Object.values(credentials).includes(given(name)) && !Object.values(file).includes(given(name));
+      : [...Object.values(credentials), linearClientId].includes(given(name)) &&
+        !Object.values(file).includes(given(name));
   return {
     settings: differing.filter(
       (name) => name in settings || isCredential(name) || (settings.LO_AGENT_ENV.includes(name) && !file[name]),

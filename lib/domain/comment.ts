@@ -20,7 +20,16 @@ export interface ReferredComment {
 
 /** A person's comment that has no answer yet. `plan` decides whether it gets one. */
 export interface UnansweredComment extends Comment {
-  place: 'conversation' | 'review' | 'line' | 'label' | 'ticket-comment' | 'ticket-text' | 'chat';
+  place:
+    | 'conversation'
+    | 'review'
+    | 'line'
+    | 'label'
+    | 'ticket-comment'
+    | 'ticket-text'
+    | 'delegation'
+    | 'stop'
+    | 'chat';
   /** The body was longer than COMMENT_READ_LIMIT. */
   cut: boolean;
   /** Of a line comment, whose body starts with the code that it is about. */

@@ -24,6 +24,14 @@ export interface Ticket {
   blockedBy: string[];
   /** Set from our claim until its pull request is linked. `assignee` is who had the ticket when we claimed it. */
   claim: { assignee: string | null } | null;
+  /** Set from when it is delegated to our Linear agent until we answer that. */
+  delegation?: Delegation;
+}
+
+export interface Delegation {
+  request: TicketComment;
+  /** Why it does not count. */
+  refusal: string | null;
 }
 
 /** A ticket with everything that an agent is told about it. */

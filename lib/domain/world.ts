@@ -1,6 +1,7 @@
 import type { SkippedComment, TicketComment } from './comment.ts';
 import type { CorrectionTally } from './corrections.ts';
 import type { Bound, Job } from './job.ts';
+import type { AgentRemote, PanelRecords } from './panel.ts';
 import type { Check, Pull } from './pull.ts';
 import type { PushBlock } from './rules.ts';
 import type { Ticket } from './ticket.ts';
@@ -82,6 +83,7 @@ export interface Remote {
   skipped: (SkippedComment & { key: string })[];
   /** One sentence for each list that was too long to read to its end. */
   warnings: string[];
+  agent?: AgentRemote;
 }
 
 /** What only this machine knows. */
@@ -102,6 +104,7 @@ export interface Local {
   /** The ticket's key for each job of the last hour that answered comments. */
   repliedOn: string[];
   corrections: CorrectionTally;
+  panels?: PanelRecords;
 }
 
 export interface RunningJob {
@@ -154,6 +157,8 @@ export interface Rerun {
 export interface Hold {
   kind: 'paused' | 'cancelled' | 'attached' | 'parked';
   at: number;
+  /** Who pressed Stop in Linear, if it was not the operator. */
+  by?: string;
 }
 
 /** No model can be called. Once `until` has passed, one job tries, and lifts the pause if it gets an answer. */

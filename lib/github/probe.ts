@@ -118,7 +118,7 @@ async function survey(
 export async function listClosed(github: Connection, since: number): Promise<{ number: number; updatedAt: number }[]> {
   const { recent } = await survey(github, since, [], []);
   return recent
-    .filter((one) => isByOurLogin(github, one))
+    .filter((one) => isOpenedByUs(github.repository, one))
     .map((one) => ({ number: one.number, updatedAt: updatedAt(one) }));
 }
 

@@ -1,4 +1,4 @@
-import { wasTicketEdited } from '../plan/history.ts';
+import { pushesOf, wasTicketEdited } from '../plan/history.ts';
 import { paragraphs, prose } from '../text/markdown.ts';
 import { type ChangeAssignment, type PullJob, readChangeAssignment } from './shared/assignment.ts';
 import { reviewBlocks } from './shared/briefing.ts';
@@ -13,9 +13,7 @@ export async function author(context: JobContext, job: PullJob): Promise<void> {
   const assignment = await readChangeAssignment(context, job);
   const { worktree, pull, history, ticket } = assignment;
   const isEdited = wasTicketEdited(history, ticket);
-  const lastRecorded = pull.markers.findLast(
-    (one) => one.kind === 'work' || one.kind === 'fix' || one.kind === 'advice' || one.kind === 'repair',
-  )?.head;
+  const lastRecorded = pushesOf(pull).at(-1)?.head;
   await makeChange<ChangeResult>(context, assignment, {
     schema: authorResult,
     produce: () => write(context, assignment, isEdited),

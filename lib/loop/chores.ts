@@ -12,6 +12,7 @@ import { readRecord, updateRecord } from '../store/records.ts';
 import { keepWorktree } from '../store/worktrees.ts';
 import { paragraphs } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
+import { answerDelegation, obeyStop, writePanel } from './agent-chores.ts';
 import { askAboutEdit, dispute, giveUp, park, promote, redraft, release, waive } from './final-chores.ts';
 import { notify } from './notify.ts';
 import { rerun } from './rerun.ts';
@@ -88,6 +89,13 @@ async function perform(services: Services, chore: Chore): Promise<void> {
       return notify(services, chore.alert);
     case 'clean':
       return clean(services, chore.folder);
+    case 'obey-stop':
+      return obeyStop(services, chore);
+    case 'answer-delegation':
+      return answerDelegation(services, chore);
+    case 'open-panel':
+    case 'update-panel':
+      return writePanel(services, chore);
   }
 }
 

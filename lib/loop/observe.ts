@@ -77,6 +77,7 @@ async function worldOf(
     unanswered: tracked.flatMap(({ unanswered }) => unanswered),
     skipped: tracked.flatMap(({ skipped }) => skipped),
     warnings: tracked.flatMap(({ warnings }) => warnings),
+    agent: board?.agent,
   };
   return { ...state, now: Date.now(), remote, unreadable };
 }

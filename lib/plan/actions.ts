@@ -1,6 +1,7 @@
 import type { TicketComment, UnansweredComment } from '../domain/comment.ts';
 import type { Bound, Job, Subject, Work, WorkJob } from '../domain/job.ts';
 import type { RedraftCause, RepairCause } from '../domain/marker.ts';
+import type { PanelUpdate, ShownPanel } from '../domain/panel.ts';
 import type { Check, ReviewThread } from '../domain/pull.ts';
 import { count, oneLine } from '../text/format.ts';
 import type { Evidence } from './evidence.ts';
@@ -55,6 +56,10 @@ export type Chore = { once?: string } & (
   | (Subject & Bound & { kind: 'give-up'; comment: TicketComment })
   | (Subject & { kind: 'notify'; alert: Alert })
   | (Subject & { kind: 'clean'; folder: string })
+  | (Subject & { kind: 'obey-stop'; stop: TicketComment; holds: boolean; jobIds: string[]; toAnswer: TicketComment[] })
+  | (Subject & { kind: 'answer-delegation'; comment: TicketComment; reason: string })
+  | (Subject & { kind: 'open-panel' })
+  | (Subject & { kind: 'update-panel'; panel: string; update: PanelUpdate; shown: ShownPanel })
 );
 
 const REPAIRS: Record<RepairCause, string> = {
@@ -90,7 +95,7 @@ export function describeAction(action: Job | Chore): string {
     case 'propose-rules':
       return 'look for rules in what people corrected';
     case 'see':
-      return `mark ${oneLine(action.comment.author)}'s comment as seen`;
+      return `mark ${oneLine(action.comment.author)}'s ${action.comment.place === 'delegation' ? 'delegation' : 'comment'} as seen`;
     case 'acknowledge':
       return `answer ${oneLine(action.comment.author)} with a reaction`;
     case 'hand-in':
@@ -132,6 +137,14 @@ export function describeAction(action: Job | Chore): string {
       return `send the "${action.alert.event}" alert`;
     case 'clean':
       return 'remove the worktree, unless it holds unpushed work';
+    case 'obey-stop':
+      return `stop, as ${oneLine(action.stop.author)} asked in Linear`;
+    case 'answer-delegation':
+      return `answer ${oneLine(action.comment.author)}'s delegation: ${action.reason}`;
+    case 'open-panel':
+      return "open Linear's agent panel";
+    case 'update-panel':
+      return "update Linear's agent panel";
   }
 }
 

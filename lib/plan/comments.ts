@@ -16,7 +16,7 @@ export function limitBody(body: string): Pick<UnansweredComment, 'body' | 'cut'>
 }
 
 export function isOnTicket(comment: UnansweredComment): comment is TicketComment {
-  return ['ticket-comment', 'ticket-text', 'chat'].includes(comment.place);
+  return ['ticket-comment', 'ticket-text', 'delegation', 'stop', 'chat'].includes(comment.place);
 }
 
 export function seenKey(comment: UnansweredComment): string {

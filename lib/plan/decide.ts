@@ -1,5 +1,6 @@
 import type { Job, Subject, WorkJob } from '../domain/job.ts';
 import type { Hold, PartialWorld, RunningJob } from '../domain/world.ts';
+import { oneLine } from '../text/format.ts';
 import { type Chore, describeAction, isWorkJob, subjectOf } from './actions.ts';
 import { yieldsToPerson } from './advice.ts';
 import { withinBounds } from './bounds.ts';
@@ -39,8 +40,9 @@ export function decide(item: WorkItem, world: PartialWorld): Decision {
   return { ...decision, step: whileRunning(item, decision, running, world), routineChores };
 }
 
-export function heldStep({ kind }: Hold): Step {
-  return { stage: kind === 'parked' ? 'parked' : 'stopped', reason: HOLDS[kind] };
+export function heldStep({ kind, by }: Hold): Step {
+  const reason = by ? `stopped by ${oneLine(by)} in Linear; a reply there goes on` : HOLDS[kind];
+  return { stage: kind === 'parked' ? 'parked' : 'stopped', reason };
 }
 
 export function stopStep(subject: Subject, { id, stopping }: RunningJob, reason: string): Step {
@@ -70,7 +72,7 @@ function whileRunning(item: WorkItem, decision: Decision, running: RunningJob, w
   if (item.pull?.isQueued && job.kind !== 'reply') return stopStep(item.work, running, IN_MERGE_QUEUE);
   if (yieldsToPerson(job, item.pull)) return stopStep(item.work, running, 'a person moved it into or out of draft');
   const hold = holdOn(decision, world);
-  if (hold) return stopStep(item.work, running, HOLDS[hold.kind]);
+  if (hold) return stopStep(item.work, running, heldStep(hold).reason);
   const handIns = comments.map((comment): Chore => {
     return { ...item.work, kind: 'hand-in', jobId, comment, once: handInKey(jobId, comment.id) };
   });

@@ -73,6 +73,13 @@ const EMPTY: PullHistory = {
   ...{ repairs: NO_REPAIRS, redraft: null, knownToggles: 0, details: {}, advisedOn: [], declined: 0 },
 };
 
+/** The markers that record a push of ours. A turn that declined all of the bots' findings pushed nothing. */
+export function pushesOf({ markers }: Pick<Pull, 'markers'>): PostedMarker<'work' | 'fix' | 'repair' | 'advice'>[] {
+  return markers
+    .filter((one) => one.kind === 'work' || one.kind === 'fix' || one.kind === 'repair' || one.kind === 'advice')
+    .filter((one) => one.kind !== 'advice' || one.head !== one.judged);
+}
+
 export function historyOf({ markers, head }: Pick<Pull, 'markers' | 'head'>): PullHistory {
   const history = { ...EMPTY };
   for (const marker of markers) {

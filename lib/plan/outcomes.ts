@@ -3,7 +3,7 @@ import type { Comment } from '../domain/comment.ts';
 import type { PostedMarker } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { ClosedPull, Commit } from '../domain/stats.ts';
-import { historyOf } from './history.ts';
+import { historyOf, pushesOf } from './history.ts';
 
 const HALTS: Partial<Record<PostedMarker['kind'], string>> = {
   blocked: 'blocked on a question',
@@ -29,7 +29,7 @@ export function outcomeOf(pull: Pull & { closedAt: number }, commits: Commit[], 
   };
 }
 
-/** Our own review, fix pass and repairs are part of the first attempt, and so is an answer to the author's question. */
+/** Our own review, fix pass, repairs and fixes for bots are part of the first attempt, and so is an answer to the author's question. */
 function whyReworked(pull: Pull, commits: Commit[]): string | null {
   if (hasPersonsWork(pull, commits)) return 'a person pushed to it';
   const versions = pull.markers.filter(({ kind }) => kind === 'work').length;
@@ -60,10 +60,6 @@ function hasPersonsWork(pull: Pull, commits: Commit[]): boolean {
     ...markers.map((one) => ('head' in one ? one.head : undefined)),
   ];
   return wasRewritten || wasJoined || seenAsHead.some(addsWork);
-}
-
-function pushesOf({ markers }: Pull): PostedMarker<'work' | 'fix' | 'repair'>[] {
-  return markers.filter((one) => one.kind === 'work' || one.kind === 'fix' || one.kind === 'repair');
 }
 
 function whereItStopped(pull: Pull): string {

@@ -7,13 +7,16 @@ import { tooManyEarlyFailures } from './bounds.ts';
 import { seenKey } from './comments.ts';
 import { decide } from './decide.ts';
 import { type BoardItem, type Decision, NEEDS_PERSON, RANK, type Step, type WantedJob } from './decision.ts';
+import { delegationChores } from './delegations.ts';
 import { decideDesk } from './desk.ts';
 import { housekeeping } from './housekeeping.ts';
+import { panelChores } from './panels.ts';
 import { whyPushBlocked } from './push-blocks.ts';
 import { recordOf } from './records.ts';
 import { DESK_VERSION, refusalOf, refusedGiveUp, standingRefusals, versionOf } from './refused-chores.ts';
 import { proposeRulesStep } from './rule-proposals.ts';
 import { type Slots, slotsOf, whyNoNewTickets } from './slots.ts';
+import { obeyStops } from './stops.ts';
 import { workItemsOf } from './work-items.ts';
 
 export interface Plan {
@@ -31,7 +34,8 @@ export interface Plan {
 }
 
 /** Decides on each piece of work, and shares out the slots. It reads no clock and does no I/O. */
-export function plan(world: World): Plan {
+export function plan(observed: World): Plan {
+  const { world, chores: stops } = obeyStops(observed);
   const { items: workItems, leftOver } = workItemsOf(world);
   const desk = decideDesk(leftOver, workItems, world);
   const decisions = [...(desk ? [desk] : []), ...workItems.map((item) => decide(item, world))];
@@ -57,7 +61,9 @@ export function plan(world: World): Plan {
   }
 
   const done = new Set(world.local.done);
-  const due = [...work.flatMap(({ chores }) => chores), ...housekeeping(decisions, world)];
+  // A Stop comes after the chores that mark comments as seen, which would lift its hold.
+  const asAgent = [...delegationChores(world), ...stops, ...panelChores(items, decisions, world)];
+  const due = [...work.flatMap(({ chores }) => chores), ...asAgent, ...housekeeping(decisions, world)];
   const stillDone = due.flatMap(({ once }) => (once && done.has(once) ? [once] : []));
   const chores = due
     // One that was refused was not done, even if its key was recorded beforehand.

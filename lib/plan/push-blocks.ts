@@ -12,7 +12,7 @@ import { isBoardKey } from './queue.ts';
 type PushBlocks = Record<string, PushBlock>;
 
 const NEW_TICKETS = 'new-tickets';
-const PUSHING: Job['kind'][] = ['author', 'fix', 'repair'];
+const PUSHING: Job['kind'][] = ['author', 'fix', 'advice', 'repair'];
 /** A block that no job has met again for so long belongs to work that is over. */
 const FORGET_AFTER_MS = 24 * HOUR_MS;
 

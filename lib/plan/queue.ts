@@ -3,11 +3,17 @@ import type { Policy, Remote } from '../domain/world.ts';
 import { oneLine } from '../text/format.ts';
 
 /** 0 for tier 1, and so on; the unassigned come after every tier. Null if the ticket is not ours to take. */
-function tierOf({ assignee, source }: Ticket, policy: Policy): number | null {
-  if (source === 'task') return 0;
+function tierOf(ticket: Ticket, policy: Policy): number | null {
+  const { assignee, source } = ticket;
+  if (source === 'task' || isDelegated(ticket)) return 0;
   if (!assignee) return policy.allowUnassigned ? policy.tiers.length : null;
   const tier = policy.tiers.findIndex((ids) => ids.includes(assignee.id));
   return tier < 0 ? null : tier;
+}
+
+/** Someone who may steer has delegated it to us, which counts whatever its column and assignee. */
+export function isDelegated({ delegation }: Ticket): boolean {
+  return delegation?.refusal === null;
 }
 
 export function closedReason(ticket: Ticket): string | null {
@@ -19,15 +25,19 @@ export function closedReason(ticket: Ticket): string | null {
 export function whyNotTake(ticket: Ticket, policy: Policy): string | null {
   const closed = closedReason(ticket);
   if (closed || isStillClaimed(ticket, policy)) return closed;
+  const notOurs = isDelegated(ticket) ? null : whyNotOurs(ticket, policy);
+  if (notOurs) return oneLine(ticket.delegation?.refusal ?? '') || notOurs;
+  return ticket.blockedBy.length > 0 ? `blocked by ${ticket.blockedBy.join(', ')}` : null;
+}
+
+function whyNotOurs(ticket: Ticket, policy: Policy): string | null {
   if (ticket.columnKind !== 'ready' && !(ticket.columnKind === 'backlog' && policy.allowBacklog)) {
     return `the ticket is in ${ticket.column}`;
   }
-  if (tierOf(ticket, policy) === null) {
-    return ticket.assignee
-      ? `assigned to ${oneLine(ticket.assignee.name)}, who is not in LO_TIER1 or LO_TIER2`
-      : 'unassigned, and LO_ALLOW_UNASSIGNED is off';
-  }
-  return ticket.blockedBy.length > 0 ? `blocked by ${ticket.blockedBy.join(', ')}` : null;
+  if (tierOf(ticket, policy) !== null) return null;
+  return ticket.assignee
+    ? `assigned to ${oneLine(ticket.assignee.name)}, who is not in LO_TIER1 or LO_TIER2`
+    : 'unassigned, and LO_ALLOW_UNASSIGNED is off';
 }
 
 /** A claim lasts while the ticket stays where we moved it, and is not given to someone outside the tiers. */

@@ -9,7 +9,7 @@ import { oneLine } from '../text/format.ts';
 import { describeCutOff, isOwed, oldestFirst } from './comments.ts';
 import { historyOf, type PullHistory } from './history.ts';
 import { needsOnlyReaction, wasAcknowledged } from './pleasantries.ts';
-import { closedReason, inTakingOrder, namedByOpenPulls, whyNotTake } from './queue.ts';
+import { closedReason, inTakingOrder, isDelegated, namedByOpenPulls, whyNotTake } from './queue.ts';
 import { recordOf } from './records.ts';
 
 interface Common {
@@ -91,7 +91,7 @@ function queueOf({ remote, policy, local }: PartialWorld): Omit<TicketItem, 'com
     ticket,
     order,
     refusal: refusalOf(ticket),
-    waitsForReadyColumn: hasReadyWork && ticket.columnKind === 'backlog' && !ticket.claim,
+    waitsForReadyColumn: hasReadyWork && ticket.columnKind === 'backlog' && !ticket.claim && !isDelegated(ticket),
   }));
 }
 

@@ -7,12 +7,13 @@ import { rateLimitsIn } from '../store/facts.ts';
 import { readLocal } from '../store/local.ts';
 import { withLock } from '../store/locks.ts';
 import type { Store } from '../store/store.ts';
-import { connectLinear } from '../trackers/linear/client.ts';
 import { type Linear, SIGNATURE } from '../trackers/linear/linear.ts';
+import type { LinearReading } from '../trackers/linear/probe.ts';
 import { LinearTracker } from '../trackers/linear/tracker.ts';
 import { TaskTracker } from '../trackers/tasks/tracker.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { credentialOf } from './github-credential.ts';
+import { linearApiFor } from './linear-api.ts';
 import { lastReadings } from './readings.ts';
 import { policyOf, type Setup } from './setup.ts';
 
@@ -33,7 +34,7 @@ export function openConnections(setup: Setup, store: Store): Connections {
   const { settings } = config;
   const { repository, committer, signing } = identity;
   const credential = credentialOf(config, identity, rateLimitsIn(store));
-  const secrets = (): string[] => [...config.secrets, ...credential.secrets()];
+  const secrets = (): string[] => [...config.secrets, ...credential.secrets(), ...(linear?.api.login.secrets() ?? [])];
   const redact = (text: string): string => redactor(secrets())(text);
   const apiUrl = settings.LO_GITHUB_API_URL;
   const octokit = connectOctokit(credential, apiUrl, settings.LO_GITHUB_WRITE_SECONDS * 1000, rateLimitsIn(store));
@@ -63,15 +64,17 @@ export function openConnections(setup: Setup, store: Store): Connections {
   };
 }
 
-function linearOf({ config, identity }: Setup, store: Store, redact: Linear['redact']): Linear | null {
-  const { LO_LINEAR_API_URL: apiUrl, LO_TRIGGER: trigger, LO_OWNER: owner } = config.settings;
-  const { linear: apiKey } = config.credentials;
+function linearOf(setup: Setup, store: Store, redact: Linear['redact']): Linear | null {
+  const { config, identity } = setup;
+  const { LO_TRIGGER: trigger, LO_OWNER: owner } = config.settings;
+  const api = linearApiFor(config, store);
   const { board, repository } = identity;
-  if (!board || !apiKey) return null;
+  if (!board || !api) return null;
   const claim = {
     title: `${SIGNATURE} Taken for ${fullName(repository)}${owner ? ` as ${owner}` : ''}`,
     url: `${repository.url}/pulls#linear-orchestrator${owner ? `-${owner}` : ''}`,
   };
-  const api = connectLinear(apiKey, apiUrl, rateLimitsIn(store));
-  return { api, access: { apiKey, apiUrl }, board, trigger, claim, redact };
+  const lastSessions: Linear['lastSessions'] = () =>
+    (lastReadings(setup, store).board as LinearReading | undefined)?.asAgent?.sessions;
+  return { api, board, trigger, claim, redact, ...(board.agent && { lastSessions }) };
 }

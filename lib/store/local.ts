@@ -6,6 +6,7 @@ import { doneKeys } from './done.ts';
 import { modelPause, pushBlocks, quota, userPause } from './facts.ts';
 import { type JobRow, jobsSince, runningJobs, spentToday } from './jobs.ts';
 import { heldLocks } from './locks.ts';
+import { panelRecords } from './panels.ts';
 import { readRecords } from './records.ts';
 import type { Store } from './store.ts';
 import { worktreeRows } from './worktrees.ts';
@@ -39,6 +40,7 @@ export function readLocal(store: Store, running = unendedJobs(store), folders: s
     spentTodayUsd: spentToday(store),
     repliedOn: readReplies(store),
     corrections: tallyCorrections(store),
+    panels: panelRecords.read(store),
   };
 }
 

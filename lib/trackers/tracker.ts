@@ -16,7 +16,7 @@ export interface ProbeScope extends Retention {
 }
 
 /** What a probe found. A tracker may add what helps its next probe to read only what has changed. */
-export type TrackerReading = Pick<Remote, 'tickets' | 'unanswered' | 'skipped' | 'warnings'>;
+export type TrackerReading = Pick<Remote, 'tickets' | 'unanswered' | 'skipped' | 'warnings' | 'agent'>;
 
 /** Where tickets and their comments live. Every write is safe to repeat. */
 export interface Tracker {

@@ -37,3 +37,25 @@ test('`demo --serve` gives an .env that commands work with, and people who can u
   serving.kill();
   expect((await serving).exitCode).toBe(0);
 });
+
+test('with --linear-agent, a teammate can delegate to the agent and press Stop', async () => {
+  const dir = scratch();
+  const env = { PATH: process.env.PATH, HOME: process.env.HOME };
+  const cli = (...args: string[]) =>
+    execa(process.execPath, [join(packageRoot, 'dist/cli.js'), ...args], { env, extendEnv: false, reject: false });
+  const serving = cli('demo', '--serve', dir, '--linear-agent');
+  onTestFinished(() => void serving.kill());
+  for await (const line of createInterface({ input: serving.stdout })) if (line === 'ready') break;
+
+  const url = parse(readFileSync(join(dir, '.env'))).LO_LINEAR_API_URL!;
+  const { teammate, agentId } = JSON.parse(readFileSync(join(dir, 'people.json'), 'utf8')).linear;
+  const post = async (path: string, query = '') => {
+    const request = { method: 'POST', headers: { authorization: teammate }, body: JSON.stringify({ query }) };
+    return (await fetch(new URL(path, url), request)).json();
+  };
+  await post('graphql', `mutation { issueUpdate(id: "ENG-1", input: { delegateId: "${agentId}" }) { success } }`);
+  const { data } = await post('graphql', '{ agentSessions { nodes { id } } }');
+  await post(`agent-sessions/${data.agentSessions.nodes[0].id}/stop`);
+  const { items } = JSON.parse((await cli('gate', '--json', '--env', join(dir, '.env'))).stdout);
+  expect(items).toContainEqual(expect.objectContaining({ label: 'ENG-1', stage: 'stopped' }));
+});

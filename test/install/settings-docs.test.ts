@@ -11,6 +11,8 @@ const read = (name: string) => readFileSync(join(packageRoot, name), 'utf8');
 
 const CREDENTIALS = [
   'LINEAR_API_KEY',
+  'LINEAR_AGENT_CLIENT_ID',
+  'LINEAR_AGENT_CLIENT_SECRET',
   'GITHUB_TOKEN',
   'ANTHROPIC_API_KEY',
   'CLAUDE_CODE_OAUTH_TOKEN',

@@ -137,18 +137,18 @@ test("with LO_ANSWER=all, a busy team's talk from before the first start is not 
 const embedding = (...urls: string[]) => urls.map((url) => `![a picture](${url})`).join('\n');
 
 test("a ticket's images are saved once each, and the key goes nowhere else", async () => {
-  const { site, access } = await fixture();
+  const { site, api } = await fixture();
   const elsewhere = await startLinear();
   onTestFinished(() => elsewhere.close());
   const url = site.addUpload('mock up.png', 'pixels', 'image/png');
   const text = embedding(url, `<${url}>`, `${elsewhere.url}/uploads/a.png`, `${site.url}/uploads/../graphql`, 'a.png');
-  const images = await downloadImages(text, scratch(), access);
+  const images = await downloadImages(text, scratch(), api);
   expect(images).toEqual([{ url, file: expect.stringMatching(/\.png$/) }]);
   expect([readFileSync(images[0].file, 'utf8'), elsewhere.requests]).toEqual(['pixels', []]);
 });
 
 test('one that is gone, too large or no picture says so, and costs no other', async () => {
-  const { site, access } = await fixture();
+  const { site, api } = await fixture();
   const dir = scratch();
   const text = embedding(
     `${site.url}/uploads/gone.png`,
@@ -156,7 +156,7 @@ test('one that is gone, too large or no picture says so, and costs no other', as
     site.addUpload('clip.mp4', 'frames', 'video/mp4'),
     site.addUpload('fine.jpg', 'pixels', 'image/jpeg'),
   );
-  const problems = (await downloadImages(text, dir, access)).map(({ problem }) => problem);
+  const problems = (await downloadImages(text, dir, api)).map(({ problem }) => problem);
   expect(problems).toEqual(['HTTP 404', 'larger than 10 MiB', 'not a PNG, JPEG, GIF or WebP image', undefined]);
   expect(readdirSync(dir)).toHaveLength(1);
 });

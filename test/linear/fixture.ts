@@ -7,6 +7,7 @@ import { type BoardSettings, resolveBoard } from '../../lib/trackers/linear/boar
 import { connectLinear } from '../../lib/trackers/linear/client.ts';
 import { readDirectory } from '../../lib/trackers/linear/directory.ts';
 import type { Linear } from '../../lib/trackers/linear/linear.ts';
+import { appLogin, tokenInMemory } from '../../lib/trackers/linear/login.ts';
 import { type LinearReading, probeLinear } from '../../lib/trackers/linear/probe.ts';
 import { LinearTracker } from '../../lib/trackers/linear/tracker.ts';
 import type { ProbeScope } from '../../lib/trackers/tracker.ts';
@@ -25,25 +26,26 @@ const SETTINGS = {
 
 export const minutesAgo = (minutes: number) => Date.now() - minutes * 60_000;
 
-/** The stand-in with our team and another, and the adapter connected to it with Ada's key. */
-export async function fixture(settings: Partial<BoardSettings> = {}, rules: Partial<Policy> = {}) {
+/** The stand-in with our team and another, and the adapter connected to it with Ada's key, or as the agent. */
+export async function fixture(settings: Partial<BoardSettings> = {}, rules: Partial<Policy> = {}, asAgent = false) {
   const site = await startLinear();
   onTestFinished(() => site.close());
   const [ada, bob] = [site.addUser({ name: 'Ada' }), site.addUser({ name: 'Bob' })];
   const team = site.addTeam({ name: 'Engineering', key: 'ENG', states: COLUMNS });
   const otherTeam = site.addTeam({ name: 'Design', key: 'DES' });
-  const access = { apiKey: ada.key, apiUrl: `${site.url}/graphql` };
   const limits = new Map<string, number>();
-  const api = connectLinear(access.apiKey, access.apiUrl, {
+  const app = site.addApp('Nightshift');
+  const login = asAgent ? appLogin(app, `${site.url}/graphql`, tokenInMemory()) : ada.key;
+  const api = connectLinear(login, `${site.url}/graphql`, {
     spentUntil: (name) => limits.get(name) ?? 0,
     spend: (name, until) => void limits.set(name, until),
   });
   const linear: Linear = {
     api,
-    access,
     board: resolveBoard({ ...SETTINGS, ...settings }, await readDirectory(api)),
     trigger: '@orchestrator',
     claim: { title: '🌙 Taken for acme/shop', url: 'https://example.com/acme/shop/pulls#linear-orchestrator' },
+    lastSessions: () => last?.asAgent?.sessions,
     redact: (text) => text.replaceAll(ada.key, '[redacted]'),
   };
   const policy = { ...world().policy, tiers: linear.board.tiers, ...rules };
@@ -61,7 +63,7 @@ export async function fixture(settings: Partial<BoardSettings> = {}, rules: Part
   }
 
   return {
-    ...{ site, tracker: new LinearTracker(linear), linear, access, limits, ada, bob, otherTeam, probe },
+    ...{ site, tracker: new LinearTracker(linear), linear, api, app, limits, ada, bob, otherTeam, probe },
     ticket: (title: string, seed: Partial<IssueSeed> = {}) =>
       site.addIssue({ team, title, assignee: ada, creator: bob, ...seed }),
     requests: () => site.requests.map(({ name }) => name),

@@ -2,13 +2,15 @@ import type { RateLimits } from '../../plan/rate-limits.ts';
 import { findTeam, resolveBoard, showPerson, showTeam } from '../../trackers/linear/board.ts';
 import { connectLinear } from '../../trackers/linear/client.ts';
 import { type Column, type Directory, readDirectory, type Team } from '../../trackers/linear/directory.ts';
+import { askAgent, wantsAgent } from './ask-linear-agent.ts';
 import { type Choice, type Interview, unanswered } from './interview.ts';
 
 const byName = <T extends { name: string }>(named: T[]): T[] => named.toSorted((a, b) => a.name.localeCompare(b.name));
 
-/** Asks for the Linear key, and then offers that workspace's teams, people and columns. */
+/** Asks for the Linear key or agent, and then offers that workspace's teams, people and columns. */
 export async function askBoard(interview: Interview, allowances: RateLimits): Promise<void> {
-  const directory = await interview.untilValid(() => askKey(interview, allowances));
+  const ask = wantsAgent(interview) ? askAgent : askKey;
+  const directory = await interview.untilValid(() => ask(interview, allowances));
   const team = await askTeam(interview, directory.teams);
   await interview.untilValid(async () => {
     await askPeople(interview, directory);
@@ -38,12 +40,12 @@ async function askTeam(interview: Interview, teams: Team[]): Promise<Team> {
 
 async function askPeople(interview: Interview, { me, people }: Directory): Promise<void> {
   // By email, since two people can share a name, and a name can hold a comma.
-  const choices = [me, ...byName(people).filter(({ id }) => id !== me.id)].map((person) => ({
+  const choices = [...(me.app ? [] : [me]), ...byName(people).filter(({ id }) => id !== me.id)].map((person) => ({
     value: person === me ? 'me' : person.email,
     label: showPerson(person),
     aliases: [person.name, person.displayName, person.email],
   }));
-  await interview.multiselect('LO_TIER1', 'Whose tickets does it take first?', choices, 'me');
+  await interview.multiselect('LO_TIER1', 'Whose tickets does it take first?', choices, me.app ? '' : 'me');
   const others = choices.filter(({ value }) => !interview.settings().LO_TIER1.includes(value));
   if (others.length > 0) await interview.multiselect('LO_TIER2', 'Whose next, if anyone’s?', others);
 }

@@ -99,7 +99,9 @@ function givenAnswers(options: Options): [string, string][] {
 function shellNotes(envFile: string, saved: Record<string, string>): string[] {
   const shell = startingEnvironment;
   const inShell = Object.values(shell).map((value) => value?.trim());
-  const copied = ['LINEAR_API_KEY', 'GITHUB_TOKEN'].filter((name) => saved[name] && inShell.includes(saved[name]));
+  const copied = ['LINEAR_API_KEY', 'LINEAR_AGENT_CLIENT_SECRET', 'GITHUB_TOKEN'].filter(
+    (name) => saved[name] && inShell.includes(saved[name]),
+  );
   const { settings, environment, ignored } = onlyInShell(loadConfig(envFile, shell), shell);
   const unsaved = [...settings, ...environment];
   const save = ([name]: string[]): string => `such as by \`init --force --set ${name}="$${name}"\``;

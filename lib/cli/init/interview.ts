@@ -9,6 +9,11 @@ import { oneLine, printable } from '../../text/format.ts';
 /** For each setting that `init` asks about, the flag that answers the question. */
 export const ANSWER_FLAGS = {
   LINEAR_API_KEY: new Option('--linear-key <key>', "your Linear API key (default: the shell's LINEAR_API_KEY)"),
+  LINEAR_AGENT_CLIENT_ID: new Option(
+    '--linear-client-id <id>',
+    "an OAuth app's client id, to write to Linear as an agent",
+  ),
+  LINEAR_AGENT_CLIENT_SECRET: new Option('--linear-client-secret <secret>', "that app's client secret"),
   LO_TEAM: new Option('--team <team>', "the Linear team's name or key"),
   LO_TIER1: new Option('--tier1 <people>', 'whose tickets are taken first (default: me)'),
   LO_TIER2: new Option('--tier2 <people>', 'whose tickets are taken next'),

@@ -18,6 +18,8 @@ export interface BoardSettings {
 /** The settings' names, turned into Linear's ids. */
 export interface Board {
   me: string;
+  /** Set if we write as an OAuth app. `mentions` are the ways in which a mention of it can read. */
+  agent?: { id: string; mentions: string[] };
   team: Team;
   /** The teams on whose tickets we can be called. */
   teamIds: string[];
@@ -85,6 +87,11 @@ export function resolveBoard(settings: BoardSettings, { me, teams, columns, peop
     ).id;
   const persons = (setting: 'LO_TIER1' | 'LO_TIER2' | 'LO_LINEAR_USERS'): string[] =>
     settings[setting].map((value) => {
+      if (same(value, 'me') && me.app) {
+        throw new UsageError(
+          `${setting} holds "me", which is nobody when it runs as an agent. Write your name or email`,
+        );
+      }
       if (same(value, 'me')) return me.id;
       return pick(setting, value, people, (one) => [one.displayName, one.name, one.email], showPerson).id;
     });
@@ -99,7 +106,7 @@ export function resolveBoard(settings: BoardSettings, { me, teams, columns, peop
   if (settings.LO_TIER1.length === 0) {
     const choices = people.slice(0, CHOICES_SHOWN).map((person) => oneLine(person.displayName));
     throw new UsageError(
-      `LO_TIER1 is not set. It says whose tickets are taken. The choices are: me, ${choices.join(', ')}`,
+      `LO_TIER1 is not set. It says whose tickets are taken. The choices are: ${me.app ? '' : 'me, '}${choices.join(', ')}`,
     );
   }
 
@@ -113,6 +120,7 @@ export function resolveBoard(settings: BoardSettings, { me, teams, columns, peop
   };
   return {
     me: me.displayName,
+    ...(me.app && { agent: { id: me.id, mentions: [`@${me.displayName}`, ...(me.url ? [me.url] : [])] } }),
     team,
     teamIds: scope.map(({ id }) => id),
     readyId,

@@ -14,6 +14,7 @@ import { ServiceError } from '../../domain/errors.ts';
 import { withDeadline, withRetries } from '../../machine/retry.ts';
 import { DEFAULT_BACKOFF_MS, isInReserve, type RateLimits, rateLimitError } from '../../plan/rate-limits.ts';
 import { oneLine } from '../../text/format.ts';
+import { keyLogin, type Login } from './login.ts';
 
 /** The SDK sets no timeout, and a probe must not hang for the night. */
 export const TIMEOUT_MS = 30_000;
@@ -23,6 +24,9 @@ const PASSING_ERRORS = [InternalLinearError, LockTimeoutLinearError, NetworkLine
 
 export interface LinearApi {
   sdk: LinearSdk;
+  /** For downloads, which do not go through the API. */
+  url: string;
+  login: Login;
   /** For nested reads, where the SDK's lazy getters would cost a request each. */
   request<T>(query: string, variables?: object): Promise<T>;
   /** Throws while the rate limit is being left alone. */
@@ -30,8 +34,8 @@ export interface LinearApi {
 }
 
 /** Every call, the SDK's included, gets a timeout, respects the shared rate limit, and fails with a `ServiceError`. */
-export function connectLinear(apiKey: string, apiUrl: string, rateLimits: RateLimits): LinearApi {
-  const headers = { authorization: apiKey, 'user-agent': 'linear-orchestrator' };
+export function connectLinear(keyOrLogin: string | Login, apiUrl: string, rateLimits: RateLimits): LinearApi {
+  const login = typeof keyOrLogin === 'string' ? keyLogin(keyOrLogin) : keyOrLogin;
 
   function throwIfLimited(): void {
     const spentUntil = rateLimits.spentUntil('linear');
@@ -40,6 +44,20 @@ export function connectLinear(apiKey: string, apiUrl: string, rateLimits: RateLi
 
   async function send<T>(query: string, variables: object, signal: AbortSignal): Promise<T> {
     throwIfLimited();
+    const header = await login.header(signal);
+    try {
+      return await sendWith<T>(header, query, variables, signal);
+    } catch (error) {
+      if ((error as ServiceError).kind !== 'unauthorised') throw error;
+      // A token can be revoked at any time. Nothing was carried out, so even a write can be sent again.
+      const renewed = await login.header(signal, header);
+      if (renewed === header) throw error;
+      return sendWith<T>(renewed, query, variables, signal);
+    }
+  }
+
+  async function sendWith<T>(authorization: string, query: string, variables: object, signal: AbortSignal): Promise<T> {
+    const headers = { authorization, 'user-agent': 'linear-orchestrator' };
     try {
       // The signal is an option of the whole client, so each call has its own client.
       const answer = await new LinearGraphQLClient(apiUrl, { headers, signal }).rawRequest(query, { ...variables });
@@ -47,7 +65,7 @@ export function connectLinear(apiKey: string, apiUrl: string, rateLimits: RateLi
       if (until) rateLimits.spend('linear', until);
       return answer.data as T;
     } catch (error) {
-      throw toServiceError(error, rateLimits);
+      throw toServiceError(error, login, rateLimits);
     }
   }
 
@@ -62,7 +80,7 @@ export function connectLinear(apiKey: string, apiUrl: string, rateLimits: RateLi
     });
   }
 
-  return { sdk: new LinearSdk(request), request, throwIfLimited };
+  return { sdk: new LinearSdk(request), url: apiUrl, login, request, throwIfLimited };
 }
 
 /**
@@ -77,7 +95,7 @@ function endOfBackoff(headers: Headers | undefined): number | undefined {
   return spent ? Math.min(header(spent, 'reset') || Infinity, Date.now() + DEFAULT_BACKOFF_MS) : undefined;
 }
 
-function toServiceError(error: unknown, rateLimits: RateLimits): ServiceError {
+function toServiceError(error: unknown, login: Login, rateLimits: RateLimits): ServiceError {
   if (!(error instanceof LinearError)) return new ServiceError('Linear', 'temporary', 'no answer');
   const { status = 0, errors = [], raw } = error;
   // The SDK picks the class by `extensions.type`, but Linear documents only `extensions.code`.
@@ -94,7 +112,7 @@ function toServiceError(error: unknown, rateLimits: RateLimits): ServiceError {
     code === 'AUTHENTICATION_ERROR' ||
     (isFromLinear && error instanceof AuthenticationLinearError)
   ) {
-    return new ServiceError('Linear', 'unauthorised', 'LINEAR_API_KEY was not accepted');
+    return new ServiceError('Linear', 'unauthorised', `${login.name} was not accepted`);
   }
   if (!isFromLinear || status >= 500) return new ServiceError('Linear', 'temporary', `HTTP ${status}`);
   const passes = PASSING_ERRORS.some((type) => error instanceof type) || code === 'INTERNAL_SERVER_ERROR';
@@ -114,12 +132,16 @@ interface CreateInputs {
 
 /** Creates a comment or an issue under an id of our choosing, unless an earlier try already did. The id makes a retry safe. */
 export async function createOnce<Kind extends keyof CreateInputs>(
-  { sdk }: LinearApi,
+  { sdk, request }: LinearApi,
   kind: Kind,
   input: CreateInputs[Kind] & { id: string },
 ): Promise<void> {
-  const byId = { filter: { id: { eq: input.id } }, first: 1, includeArchived: true };
-  const exists = async (): Promise<boolean> => (await sdk[`${kind}s` as const](byId)).nodes.length > 0;
+  // The SDK's own query also selects a comment's agent session, and so would fail along with that preview API.
+  const byId = `query ${kind}s($id: ID!) {
+    found: ${kind}s(filter: { id: { eq: $id } }, first: 1, includeArchived: true) { nodes { id } }
+  }`;
+  const exists = async (): Promise<boolean> =>
+    (await request<{ found: { nodes: unknown[] } }>(byId, { id: input.id })).found.nodes.length > 0;
   const create: { [K in keyof CreateInputs]: (input: CreateInputs[K]) => Promise<unknown> } = {
     comment: (comment) => sdk.createComment(comment),
     issue: (issue) => sdk.createIssue(issue),

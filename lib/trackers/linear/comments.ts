@@ -1,8 +1,8 @@
 import type { SkippedComment, TicketComment } from '../../domain/comment.ts';
 import { limitBody } from '../../plan/comments.ts';
 import { type Post, withReferred } from '../../plan/references.ts';
-import { hasWord, head } from '../../text/format.ts';
-import { isDerivedId, type Linear } from './linear.ts';
+import { head } from '../../text/format.ts';
+import { holdsTrigger, isDerivedId, type Linear } from './linear.ts';
 
 export const USER = 'id name guest app';
 
@@ -61,7 +61,7 @@ export function whyNotSteer(user: UserNode | null, isRelayed: boolean, { board }
 /** Null for one of ours, and for one that is on no ticket. */
 export function readComment(node: CommentNode, linear: Linear): ReadComment | null {
   const issue = node.issue ?? node.documentContent?.issue;
-  if (!issue || isDerivedId(node.id)) return null;
+  if (!issue || isDerivedId(node.id) || isOfPanel(node, linear)) return null;
   const author = authorOf(node);
   const why = whyNotSteer(node.user, node.botActor !== null || node.externalUser !== null, linear);
   if (why) return { skipped: { id: node.id, key: issue.id, author, why } };
@@ -77,7 +77,7 @@ export function readComment(node: CommentNode, linear: Linear): ReadComment | nu
     url: node.url,
     target: node.id,
     thread: node.parentId ?? node.id,
-    hasTrigger: hasWord(node.body, linear.trigger),
+    hasTrigger: holdsTrigger(node.body, linear),
     assignee: issue.assignee?.id,
     ...(quoted && { quoted: head(quoted, QUOTE_LIMIT) }),
     ...(node.documentContent && { descriptionId: node.documentContent.id }),
@@ -85,12 +85,18 @@ export function readComment(node: CommentNode, linear: Linear): ReadComment | nu
   return { comment };
 }
 
+/** Linear starts an agent's thread with a comment that has no author, and copies some lines of our panel into it. */
+function isOfPanel({ user, body }: CommentNode, { board: { agent } }: Linear): boolean {
+  if (!agent) return false;
+  return user ? user.id === agent.id : body.startsWith('This thread is for an agent session');
+}
+
 export function thoseThatSteer(comments: (ReadComment | null)[]): TicketComment[] {
   return comments.flatMap((one) => (one && 'comment' in one ? [one.comment] : []));
 }
 
 /** Of all the comments on one ticket, those that steer, each with the skipped ones that it refers to. */
-export function readWholeThread(nodes: CommentNode[], linear: Linear): TicketComment[] {
+export function readWholeThread(nodes: CommentNode[], linear: Linear): ReadComment[] {
   const read = nodes.toReversed().map((node) => {
     const one = readComment(node, linear);
     const post: Post = {
@@ -103,7 +109,9 @@ export function readWholeThread(nodes: CommentNode[], linear: Linear): TicketCom
     return { post, steering: thoseThatSteer([one]) };
   });
   const posts = read.map(({ post }) => post);
-  return read.flatMap(({ post, steering }) => steering.map((comment) => withReferred(comment, post, posts)));
+  return read.flatMap(({ post, steering }) =>
+    steering.map((comment) => ({ comment: withReferred(comment, post, posts) })),
+  );
 }
 
 function authorOf({ externalUser, user, botActor }: CommentNode): string {

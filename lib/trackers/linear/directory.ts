@@ -22,9 +22,15 @@ export interface Person {
   email: string;
 }
 
+export interface Viewer extends Person {
+  /** It is an OAuth app's user, and not a person. */
+  app?: boolean;
+  url?: string;
+}
+
 /** The names that settings may use. */
 export interface Directory {
-  me: Person;
+  me: Viewer;
   teams: Team[];
   columns: Column[];
   people: Person[];
@@ -36,7 +42,7 @@ const PERSON = 'id name displayName email';
 const WHOLE = { filter: {}, first: 250, maxPages: 200 };
 
 export async function readDirectory(api: LinearApi): Promise<Directory> {
-  const { viewer } = await api.request<{ viewer: Person }>(`query Viewer { viewer { ${PERSON} } }`);
+  const { viewer } = await api.request<{ viewer: Viewer }>(`query Viewer { viewer { ${PERSON} app url } }`);
   const lists = await readLists<Omit<Directory, 'me'>>(api, 'Directory', {
     teams: { field: 'teams', ...WHOLE, select: 'id key name' },
     columns: { field: 'workflowStates', ...WHOLE, select: 'id name type position team { id }' },

@@ -11,6 +11,8 @@ export const blockers = (first: number): string =>
 
 export const attachments = (first: number): string => `attachments(first: ${first}) { nodes { title metadata } }`;
 
+export const isOpen = { state: { type: { nin: CLOSED_TYPES } } };
+
 export interface IssueNode {
   id: string;
   identifier: string;

@@ -1,17 +1,30 @@
-import { digest } from '../../text/format.ts';
+import type { SessionReading } from '../../domain/panel.ts';
+import { digest, hasWord } from '../../text/format.ts';
 import type { Board } from './board.ts';
 import type { LinearApi } from './client.ts';
 
 /** Everything that reading from and writing to one workspace needs. */
 export interface Linear {
   api: LinearApi;
-  /** For downloads, which do not go through the API. */
-  access: { apiKey: string; apiUrl: string };
   board: Board;
   trigger: string;
   /** The link that sits on a ticket from our claim until its pull request is linked. It outlives a lost store. */
   claim: { title: string; url: string };
   redact(text: string): string;
+  /** For an agent: its sessions, as the last probe read them. */
+  lastSessions?(): SessionReading | undefined;
+}
+
+/** Far more than anyone reads in a comment. */
+export const BODY_LIMIT = 30_000;
+
+/** The trigger word, and a mention of our agent, which does the same. */
+export function triggerWords({ trigger, board }: Linear): string[] {
+  return [trigger, ...(board.agent?.mentions ?? [])];
+}
+
+export function holdsTrigger(text: string | null, linear: Linear): boolean {
+  return triggerWords(linear).some((word) => hasWord(text ?? '', word));
 }
 
 /** Linear shows HTML comments as text, so what we write there starts with this instead. */
@@ -33,6 +46,9 @@ export function derivedId(...parts: string[]): string {
 export function isDerivedId(id: string): boolean {
   return id.slice(-8) === checksum(id.slice(0, -8));
 }
+
+/** Linear does not say whether an empty list matches nothing or everything, so it gets an id that nothing has. */
+export const among = (ids: string[]): object => ({ id: { in: ids.length > 0 ? ids : [derivedId('nothing')] } });
 
 export function answerId(commentId: string): string {
   return derivedId('answer', commentId);

@@ -1,8 +1,10 @@
 import { thousands } from '../../text/format.ts';
 import type { LinearApi } from './client.ts';
 
+/** Linear may show a write a moment after a later one, so each probe reads back over the last minute. */
+export const OVERLAP_MS = 60_000;
 /** Reading more of one list at every probe would use up the hour's rate limit. */
-const MAX_PAGES = 20;
+export const MAX_PAGES = 20;
 
 const FILTERS = {
   issues: 'IssueFilter',
@@ -10,11 +12,15 @@ const FILTERS = {
   users: 'UserFilter',
   teams: 'TeamFilter',
   workflowStates: 'WorkflowStateFilter',
+  agentActivities: 'AgentActivityFilter',
+  agentSessions: null,
 };
 
 export interface List {
   field: keyof typeof FILTERS;
-  filter: object;
+  filter?: object;
+  /** For a list that has no filter: it is read by `updatedAt`, newest first, until a page reaches this time. */
+  changedAfter?: number;
   select: string;
   /** The page size. Linear prices a query by what it could return, not by what it does. */
   first: number;
@@ -25,7 +31,7 @@ export interface List {
 }
 
 interface Page {
-  nodes: unknown[];
+  nodes: { updatedAt?: string }[];
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
 
@@ -38,10 +44,12 @@ export async function readLists<T extends Record<keyof T, unknown[]>>(
   const found: Record<string, unknown[]> = {};
   let unread = Object.entries<List>(lists).map(([name, list]) => ({ ...list, name, after: null as string | null }));
   for (let page = 1; unread.length > 0; page++) {
-    const declarations = unread.map(({ name, field }) => `$${name}: ${FILTERS[field]}, $${name}After: String`);
+    const declarations = unread.map(
+      ({ name, field, filter }) => `${filter ? `$${name}: ${FILTERS[field]}, ` : ''}$${name}After: String`,
+    );
     const selections = unread.map(
-      ({ name, field, first, select, includeArchived = false }) =>
-        `${name}: ${field}(filter: $${name}, after: $${name}After, first: ${first}, includeArchived: ${includeArchived}) {
+      ({ name, field, filter, first, select, includeArchived = false }) =>
+        `${name}: ${field}(${filter ? `filter: $${name}` : 'orderBy: updatedAt'}, after: $${name}After, first: ${first}, includeArchived: ${includeArchived}) {
           nodes { ${select} } pageInfo { hasNextPage endCursor }
         }`,
     );
@@ -55,7 +63,8 @@ export async function readLists<T extends Record<keyof T, unknown[]>>(
       const { nodes, pageInfo } = data[list.name] as Page;
       const read = [...(found[list.name] ?? []), ...nodes];
       found[list.name] = read;
-      if (!pageInfo.hasNextPage) return [];
+      const isFarEnough = Date.parse(nodes.at(-1)?.updatedAt ?? '') <= (list.changedAfter ?? -Infinity);
+      if (!pageInfo.hasNextPage || isFarEnough) return [];
       if (page < (list.maxPages ?? MAX_PAGES)) return [{ ...list, after: pageInfo.endCursor }];
       if (!list.onOverflow)
         throw new Error(`Linear has more than ${thousands(read.length)} ${list.field} to read here`);

@@ -1,18 +1,19 @@
+import type { TicketComment } from '../../domain/comment.ts';
+import type { AgentRemote } from '../../domain/panel.ts';
 import type { Ticket } from '../../domain/ticket.ts';
 import type { Remote } from '../../domain/world.ts';
 import { HOUR_MS } from '../../plan/comments.ts';
 import { isBoardKey } from '../../plan/queue.ts';
 import { thousands } from '../../text/format.ts';
 import type { ProbeScope, TrackerReading } from '../tracker.ts';
-import { CLOSED_TYPES } from './board.ts';
+import { type AgentReading, probeAsAgent } from './agent-probe.ts';
 import { COMMENT, type CommentNode, onIssues, readComment, thoseThatSteer } from './comments.ts';
-import { attachments, blockers, ISSUE, type IssueNode, toTicket } from './issue.ts';
-import { answerId, derivedId, type Linear } from './linear.ts';
-import { type List, readLists } from './lists.ts';
+import { attachments, blockers, ISSUE, type IssueNode, isOpen, toTicket } from './issue.ts';
+import { among, answerId, type Linear, triggerWords } from './linear.ts';
+import { type List, MAX_PAGES, OVERLAP_MS, readLists } from './lists.ts';
+import { withSessions } from './sessions.ts';
 import { readTrigger, type TriggerNode, triggerFields, triggerLabels } from './trigger.ts';
 
-/** Linear may show a write a moment after a later one, so each probe reads back over the last minute. */
-const OVERLAP_MS = 60_000;
 /** Enough for `why` to name who was passed over lately. */
 const SKIPPED_KEPT = 100;
 /** A comment that a probe missed stays missed, so the warning must last until someone is awake. */
@@ -27,6 +28,7 @@ export interface LinearReading extends TrackerReading {
   answered: string[];
   /** The warnings about comments that were not read, each with its time. */
   missed: Record<string, number>;
+  asAgent?: AgentReading;
 }
 
 interface Lists {
@@ -44,21 +46,34 @@ type Warn = (text: string) => void;
 /** One request, unless a list runs past its page or a comment is new. */
 export async function probeLinear(linear: Linear, scope: ProbeScope, last?: LinearReading): Promise<LinearReading> {
   const now = Date.now();
-  const waiting = last?.unanswered.map(({ id }) => id) ?? [];
+  const unused = last?.tickets.flatMap(({ delegation }) => delegation?.request ?? []) ?? [];
+  const waiting = [...(last?.unanswered ?? []), ...(last?.agent?.stops ?? []), ...unused].map(({ id }) => id);
   const cursor = last?.cursor ?? scope.since;
   const warnings: string[] = [];
   const missed = new Map(Object.entries(last?.missed ?? {}).filter(([, at]) => now - at < MISSED_WARNING_MS));
-  const lists = await readLists<Lists>(linear.api, 'Probe', {
+  const wanted = {
     ...ticketLists(linear, scope, (text) => warnings.push(text)),
     ...commentLists(linear, scope, new Date(cursor - OVERLAP_MS), waiting, (text) => missed.set(text, now)),
     answers: answersTo(waiting),
-  });
+  };
+  const { lists, agent } = linear.board.agent
+    ? await probeAsAgent<Lists>(linear, scope, wanted, last?.asAgent, last?.answered)
+    : { lists: await readLists<Lists>(linear.api, 'Probe', wanted), agent: undefined };
 
+  const nodes = new Map([...lists.comments, ...(agent?.comments ?? [])].map((node) => [node.id, node]));
   const read = [
-    ...lists.comments.map((node) => readComment(node, linear)),
+    ...withSessions(
+      [...nodes.values()].map((node) => readComment(node, linear)),
+      agent?.reading.sessions,
+    ),
     ...lists.triggered.map((node) => readTrigger(node, linear)),
   ];
-  const comments = thoseThatSteer(read).filter(scope.isOwed);
+  const { delegated = {}, withdrawals = [] } = agent?.reading ?? {};
+  // Stops and delegations are answered as comments are. A delegation does not expire, since it may wait for a blocker.
+  const comments = [
+    ...[...thoseThatSteer(read), ...withdrawals].filter(scope.isOwed),
+    ...Object.values(delegated).map(({ request }) => request),
+  ];
   const known = new Set([...waiting, ...(last?.answered ?? [])]);
   const fresh = comments.map(({ id }) => id).filter((id) => !known.has(id));
   const more =
@@ -72,9 +87,16 @@ export async function probeLinear(linear: Linear, scope: ProbeScope, last?: Line
 
   const skipped = [...(last?.skipped ?? []), ...read.flatMap((one) => (one && 'skipped' in one ? [one.skipped] : []))];
   const changes = [...lists.comments, ...lists.triggered];
+  const open = comments.filter(({ id }) => !isAnswered(id));
+  const delegations = new Map(Object.entries(delegated).filter(([, { request }]) => !isAnswered(request.id)));
+  const tickets = ticketsIn(lists, agent?.issues.filter(({ id }) => delegations.has(id)) ?? [], linear);
+  const failure = agent?.reading.failure;
+  if (failure)
+    warnings.push(`Linear's agent API fails, so its panel is not updated and Stop is not heard: ${failure.text}`);
   return {
-    tickets: ticketsIn(lists, linear),
-    unanswered: comments.filter(({ id }) => !isAnswered(id)),
+    tickets: tickets.map((one) => (delegations.has(one.key) ? { ...one, delegation: delegations.get(one.key) } : one)),
+    unanswered: open.filter(({ place }) => place !== 'stop' && place !== 'delegation'),
+    ...(agent && { asAgent: agent.reading, agent: agentRemote(agent.reading, open) }),
     answered: comments.map(({ id }) => id).filter(isAnswered),
     skipped: [...new Map(skipped.map((one) => [one.id, one])).values()].slice(-SKIPPED_KEPT),
     cursor: changes.reduce((latest, node) => Math.max(latest, Date.parse(node.updatedAt)), cursor),
@@ -83,10 +105,12 @@ export async function probeLinear(linear: Linear, scope: ProbeScope, last?: Line
   };
 }
 
-/** Linear does not say whether an empty list matches nothing or everything, so it gets an id that nothing has. */
-const among = (ids: string[]): object => ({ id: { in: ids.length > 0 ? ids : [derivedId('nothing')] } });
+function agentRemote({ sessions, failure }: AgentReading, unanswered: TicketComment[]): AgentRemote {
+  const panels = failure ? null : sessions.panels.filter(({ isDismissed }) => !isDismissed);
+  return { stops: unanswered.filter(({ place }) => place === 'stop'), panels };
+}
+
 // Linear reads the keys within a branch of an `or` as alternatives too, so a branch with two conditions needs an `and`.
-const isOpen = { state: { type: { nin: CLOSED_TYPES } } };
 const isClaimed = ({ claim }: Linear): object => ({ attachments: { some: { title: { eq: claim.title } } } });
 
 function ticketLists(
@@ -145,19 +169,22 @@ function commentLists(
   const isRecent = { updatedAt: { gt: changedAfter } };
   const isWaiting = among(waiting);
   const inScope = { team: { id: { in: linear.board.teamIds } } };
-  const hasTrigger = { containsIgnoreCase: linear.trigger };
+  const withTrigger = (field: string): object[] =>
+    triggerWords(linear).map((word) => ({ [field]: { containsIgnoreCase: word } }));
   const atDesk = [onIssues(inScope), { createdAt: { gte: new Date(policy.deskSince) } }];
-  const forDesk = { all: [{ and: atDesk }], mentions: [{ and: [...atDesk, { body: hasTrigger }] }], off: [] };
+  const forDesk = { all: [{ and: atDesk }], mentions: [{ and: [...atDesk, { or: withTrigger('body') }] }], off: [] };
   const isWanted = {
     or: [onIssues(among(allKeys.filter(isBoardKey))), onIssues(isClaimed(linear)), ...forDesk[policy.answer]],
   };
   const labelled = triggerLabels(linear.trigger).map((name) => ({
     labels: { some: { name: { eqIgnoreCase: name } } },
   }));
-  const holdsTrigger = { or: [{ title: hasTrigger }, { description: hasTrigger }, ...labelled] };
+  const holdsTrigger = { or: [...withTrigger('title'), ...withTrigger('description'), ...labelled] };
   // A comment that waits is read again whatever its ticket, until it is answered or deleted.
   const comments = { or: [isWaiting, { and: [isRecent, isWanted] }] };
   const triggered = { and: [{ or: [isWaiting, isRecent] }, inScope, isOpen, holdsTrigger] };
+  // An agent's lists share the request's 10,000 points with these two, which are empty while nothing changes.
+  const share = linear.board.agent ? 0.4 : 1;
   const overflow = (what: string) => (read: number) =>
     warn(
       `Linear had more than ${thousands(read)} ${what} at once, and the rest were not read. Repeat any that got no answer`,
@@ -165,14 +192,16 @@ function commentLists(
   return {
     comments: {
       field: 'comments',
-      first: 100,
+      first: 100 * share,
+      maxPages: MAX_PAGES / share,
       select: COMMENT,
       filter: comments,
       onOverflow: overflow('new comments'),
     },
     triggered: {
       field: 'issues',
-      first: 10,
+      first: 10 * share,
+      maxPages: MAX_PAGES / share,
       select: triggerFields(20),
       filter: triggered,
       onOverflow: overflow(`tickets with ${linear.trigger}`),
@@ -184,7 +213,7 @@ function answersTo(commentIds: string[]): List {
   return { field: 'comments', first: 250, select: 'id', filter: among(commentIds.map(answerId)) };
 }
 
-function ticketsIn({ takeable, column, ours, claimed }: Lists, linear: Linear): Ticket[] {
+function ticketsIn({ takeable, column, ours, claimed }: Lists, delegated: IssueNode[], linear: Linear): Ticket[] {
   const read = (node: IssueNode): Ticket => toTicket(node, linear);
   // Whatever is ours to take and not blocked is in `takeable` too, and that later entry wins.
   const leftAlone = column
@@ -194,6 +223,6 @@ function ticketsIn({ takeable, column, ours, claimed }: Lists, linear: Linear): 
   const claimedTickets = claimed
     .map(read)
     .map((one) => ({ ...one, claim: one.claim ?? { assignee: one.assignee?.id ?? null } }));
-  const tickets = [...leftAlone, ...takeable.map(read), ...ours.map(read), ...claimedTickets];
+  const tickets = [...leftAlone, ...[...delegated, ...takeable, ...ours].map(read), ...claimedTickets];
   return [...new Map(tickets.map((ticket) => [ticket.key, ticket])).values()];
 }

@@ -3,12 +3,14 @@ import type { TicketDetails } from '../../domain/ticket.ts';
 import { limitBody, oldestFirst } from '../../plan/comments.ts';
 import { CLOSED_TYPES } from './board.ts';
 import { COMMENT, type CommentNode, onIssues, readWholeThread, thoseThatSteer } from './comments.ts';
+import { DELEGATION, type DelegationNode, readDelegation } from './delegation.ts';
 import { attachments, blockers, ISSUE, type IssueNode, toTicket } from './issue.ts';
 import { answerId, fullLabelName, isDerivedId, type Linear } from './linear.ts';
 import { readLists } from './lists.ts';
+import { withSessions } from './sessions.ts';
 import { readTrigger, type TriggerNode, triggerFields } from './trigger.ts';
 
-interface FullIssueNode extends Omit<IssueNode, 'description'>, TriggerNode {
+interface FullIssueNode extends Omit<IssueNode, 'description'>, TriggerNode, DelegationNode {
   branchName: string;
   labels: { nodes: { name: string; parent: { name: string } | null }[] };
 }
@@ -17,11 +19,12 @@ const FULL_ISSUE = `${ISSUE} branchName ${blockers(100)} ${attachments(100)} ${t
 
 /** A ticket as it stands now, or null if it is gone. Its comments go through the same readers as a probe's. */
 export async function readTicket(linear: Linear, key: string): Promise<TicketDetails | null> {
+  const select = linear.board.agent ? `${FULL_ISSUE} ${DELEGATION}` : FULL_ISSUE;
   const { issues, comments } = await readLists<{ issues: FullIssueNode[]; comments: CommentNode[] }>(
     linear.api,
     'Brief',
     {
-      issues: { field: 'issues', first: 1, select: FULL_ISSUE, filter: { id: { eq: key } }, includeArchived: true },
+      issues: { field: 'issues', first: 1, select, filter: { id: { eq: key } }, includeArchived: true },
       // Of a list that is too long, the newest are read. That is more than a prompt holds, and includes their answers.
       comments: {
         field: 'comments',
@@ -35,7 +38,9 @@ export async function readTicket(linear: Linear, key: string): Promise<TicketDet
   const [issue] = issues;
   if (!issue) return null;
   const ids = new Set(comments.map(({ id }) => id));
-  const theirs = readWholeThread(comments, linear);
+  const read = withSessions(readWholeThread(comments, linear), linear.lastSessions?.());
+  const theirs = thoseThatSteer(read).filter((one) => one.key === key && one.place !== 'stop');
+  const delegation = readDelegation(issue, linear);
   const inText = CLOSED_TYPES.includes(issue.state.type) ? [] : thoseThatSteer([readTrigger(issue, linear)]);
   const ours = comments
     .filter(({ id }) => isDerivedId(id))
@@ -44,6 +49,7 @@ export async function readTicket(linear: Linear, key: string): Promise<TicketDet
     });
   return {
     ...toTicket(issue, linear),
+    ...(delegation && !ids.has(answerId(delegation.request.id)) && { delegation }),
     description: issue.description ?? '',
     labels: issue.labels.nodes.map(({ name, parent }) => fullLabelName(name, parent?.name)),
     branch: issue.branchName,

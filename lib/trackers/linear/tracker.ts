@@ -6,17 +6,16 @@ import type { Ticket, TicketDetails, TicketLinks } from '../../domain/ticket.ts'
 import type { DownloadedImage } from '../../machine/images.ts';
 import { withRetries } from '../../machine/retry.ts';
 import { head, oneLine } from '../../text/format.ts';
+import { plain } from '../../text/markdown.ts';
 import type { ProbeScope, Tracker } from '../tracker.ts';
 import { createOnce, isInvalidInput, type LinearApi } from './client.ts';
 import { inheritedFrom, relateOnce } from './follow-up.ts';
 import { downloadImages } from './images.ts';
-import { answerId, derivedId, type Linear, SIGNATURE } from './linear.ts';
+import { answerId, BODY_LIMIT, derivedId, type Linear, SIGNATURE } from './linear.ts';
 import { readLinks } from './links.ts';
+import { addLine } from './panel.ts';
 import { type LinearReading, probeLinear } from './probe.ts';
 import { readTicket } from './ticket.ts';
-
-/** Far more than anyone reads in a comment. */
-const BODY_LIMIT = 30_000;
 
 const EMOJI: Record<Reaction, string> = { seen: 'eyes', acknowledged: '+1' };
 
@@ -47,11 +46,15 @@ export class LinearTracker implements Tracker {
     return readLinks(this.#linear, key);
   }
 
-  async claim({ key, assignee }: Ticket): Promise<number> {
+  async claim({ key, assignee, delegation }: Ticket): Promise<number> {
     const input = { issueId: key, ...this.#linear.claim, metadata: { assignee: assignee?.id ?? null } };
     const attachment = await (await this.#api.sdk.createAttachment(input)).attachment;
     if (!attachment) throw new ServiceError('Linear', 'temporary', 'the claim could not be read back');
     await this.move(key, 'working');
+    if (delegation?.refusal === null) {
+      const { request } = delegation;
+      await this.answer(request, `Taken, as ${plain(request.author)} asked. A draft pull request follows.`);
+    }
     return attachment.createdAt.getTime();
   }
 
@@ -82,14 +85,19 @@ export class LinearTracker implements Tracker {
     return createOnce(this.#api, 'comment', input);
   }
 
-  answer({ id, key, thread, descriptionId }: TicketComment, text: string): Promise<void> {
+  async answer({ id, key, place, thread, descriptionId }: TicketComment, text: string): Promise<void> {
+    const panel = this.#linear.lastSessions?.()?.panels.find((one) => thread && one.thread === thread);
+    // The comment is the answer. The copy is for whoever reads only the panel, and its failure must not hold that up.
+    if (panel && place === 'ticket-comment') {
+      await addLine(this.#linear, panel.id, id, { type: 'thought', body: text }).catch(() => {});
+    }
     const on = descriptionId ? { documentContentId: descriptionId } : { issueId: key };
     const input = { ...on, id: answerId(id), parentId: thread ?? undefined, body: this.#signed(text) };
     return createOnce(this.#api, 'comment', input);
   }
 
   async react({ id, place, target }: TicketComment, reaction: Reaction = 'seen'): Promise<void> {
-    const on = place === 'ticket-text' ? { issueId: target } : { commentId: target };
+    const on = place === 'ticket-text' || place === 'delegation' ? { issueId: target } : { commentId: target };
     try {
       await withRetries(() =>
         this.#api.sdk.createReaction({ ...on, id: derivedId(reaction, id), emoji: EMOJI[reaction] }),
@@ -132,7 +140,7 @@ export class LinearTracker implements Tracker {
   }
 
   downloadImages(text: string, dir: string): Promise<DownloadedImage[]> {
-    return downloadImages(text, dir, this.#linear.access);
+    return downloadImages(text, dir, this.#api);
   }
 
   #signed(text: string): string {

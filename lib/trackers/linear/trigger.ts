@@ -2,9 +2,8 @@
 
 import type { TicketComment } from '../../domain/comment.ts';
 import { limitBody } from '../../plan/comments.ts';
-import { hasWord } from '../../text/format.ts';
 import { type ReadComment, USER, type UserNode, whyNotSteer } from './comments.ts';
-import { isDerivedId, type Linear, SIGNATURE } from './linear.ts';
+import { holdsTrigger, isDerivedId, type Linear, SIGNATURE } from './linear.ts';
 
 /** A probe follows a change within a minute, so the change that added the trigger is among the latest. */
 const CHANGES_READ = 20;
@@ -81,7 +80,7 @@ function whoAddedTrigger(node: TriggerNode, linear: Linear): Editor[] {
   const names = triggerLabels(linear.trigger.toLowerCase());
   const hasLabel = (labels: Change['addedLabels']): boolean =>
     (labels ?? []).some(({ name }) => names.includes(name.toLowerCase()));
-  const hasTrigger = (text: string | null): boolean => hasWord(text ?? '', linear.trigger);
+  const hasTrigger = (text: string | null): boolean => holdsTrigger(text, linear);
   const changes = node.history.nodes.toSorted((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt));
   const creator = { actor: node.creator, botActor: node.botActor };
 
