@@ -60,13 +60,6 @@ test('a delegated ticket is worked in the panel: a question, Stop, a reply, and 
   ]);
   const shown = JSON.stringify(model.turns) + stage.log();
   for (const secret of [...secrets, ...app.tokens.keys()]) expect(shown).not.toContain(secret);
-  if (process.env.SHOW)
-    console.log(
-      stage.log(),
-      session.activities.map((a) => [a.content.type, a.ephemeral, a.content.body]),
-      session.plan,
-      issue.comments.map((c) => [c.user?.name, c.body]),
-    );
 });
 
 test('`init` switches from a key to the agent, and a webhook has a delegation acknowledged without a poll', async () => {
