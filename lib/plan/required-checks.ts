@@ -53,6 +53,8 @@ function bearsOn({ state, run, isWholeRun }: Check, required: Check[], isAnyUnre
   const siblings = required.filter((check) => check.run?.workflow === run.workflow);
   // Without its jobs, nothing shows that a run holds no required one.
   if (isWholeRun) return state === 'failed' || siblings.length > 0 || (isAnyUnreported && state !== 'running');
-  // Often one required job sums up the others. When one of those fails, it fails with an empty log, or is skipped.
-  return state === 'failed' && siblings.some((check) => check.state === 'failed' || check.state === 'skipped');
+  // Often one required job sums up the others. When one of those fails or is cancelled, it fails with an empty log, or
+  // is skipped.
+  const isUnsuccessful = state === 'failed' || state === 'cancelled';
+  return isUnsuccessful && siblings.some((check) => check.state === 'failed' || check.state === 'skipped');
 }

@@ -71,6 +71,12 @@ test.each(['failed', 'skipped'] as const)(
   },
 );
 
+test('a required summary that was skipped because the job behind it was cancelled holds the draft', () => {
+  const summed = [named('all green', 'skipped', run(1)), named('shard', 'cancelled', run(1))];
+  const pull = draft({ checks: [named('lint', 'passed', run(2, 2)), ...summed], ...requiring('lint', 'all green') });
+  expect([moves({ pulls: [pull] }), ciLine(pull)]).toEqual([[], expect.stringContaining('was cancelled')]);
+});
+
 test.each(['running', 'cancelled', 'needs-approval', 'gone'] as const)(
   'an optional check that is %s holds no draft',
   (state) => {
