@@ -11,7 +11,9 @@ const CI_NAMES = /\b(tests?|build|e2e)\b/i;
 /** Whether its success says anything about the code. GitHub does not tell, so the app and the name decide. */
 export function isCi({ name, source }: Pick<Check, 'name' | 'source'>): boolean {
   if (OTHER_APPS.test(source ?? '')) return false;
-  return CI_NAMES.test(name) || !(OTHER_APPS.test(name) || OTHER_NAMES.test(name));
+  // To `\b`, a job's id such as deploy_preview is one word.
+  const words = name.replaceAll('_', ' ');
+  return CI_NAMES.test(words) || !(OTHER_APPS.test(words) || OTHER_NAMES.test(words));
 }
 
 export function hasResult({ state }: Check): boolean {

@@ -110,6 +110,14 @@ test('where only a sign-off is required, the tests still decide', () => {
   expect([next(signed), next(check('passed')), next(signed, check('passed'))]).toEqual([[], [], ['promote']]);
 });
 
+test.each([
+  ['deploy_preview', []],
+  ['claude_review', []],
+  ['build_and_deploy', ['promote']],
+])('the words of a job named %s decide whether it is CI', (name, next) => {
+  expect(moves({ pulls: [draft({ checks: [named(name, 'passed')] })] })).toEqual(next);
+});
+
 test('a slow optional check that every edit starts again comes to rest', () => {
   const e2e = [named('e2e', 'running')];
   let [checklist, edits, probesLeft]: [string | null, number, number] = [null, 0, 3];
