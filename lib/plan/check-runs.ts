@@ -34,15 +34,17 @@ export function latestRuns(checks: Check[]): Check[] {
     else if (state !== 'skipped' || !latest.has(identity)) latest.set(identity, check);
   }
   const runs = [...latest.values()];
-  return runs.filter((check) => check.state !== 'cancelled' || !runs.some((other) => isGreenTwin(other, check)));
+  return runs.filter((check) => check.state !== 'cancelled' || !runs.some((it) => isGreenTwin(it, check, runs)));
 }
 
 /** The `push` and `pull_request` runs of one workflow cancel each other if they share a concurrency group. */
-function isGreenTwin({ state, name, run }: Check, cancelled: Check): boolean {
+function isGreenTwin({ state, name, run }: Check, cancelled: Check, all: Check[]): boolean {
   if (state !== 'passed' || !run || run.workflow !== cancelled.run?.workflow || run.id === cancelled.run.id)
     return false;
-  // A matrix job that was cancelled early never got its real name.
-  return name === cancelled.name || cancelled.isWholeRun === true || cancelled.name.includes('${{');
+  if (name === cancelled.name) return true;
+  // A job that was cancelled early may lack its real name, or not exist. Only a run that went to its end stands for it.
+  const isUnnamed = cancelled.isWholeRun === true || cancelled.name.includes('${{');
+  return isUnnamed && !all.some((check) => check.run?.id === run.id && check.state === 'cancelled');
 }
 
 /** The failures that a later attempt of the same workflow run did not repeat. */

@@ -147,6 +147,17 @@ test.each<[string, Check[], string[]]>([
   expect(moves({ pulls: [draft({ checks })] })).toEqual(next);
 });
 
+test.each<[string, Partial<Check>]>([
+  ['before their matrices had names', { name: `test ($\{{ matrix.os }})` }],
+  ['between two jobs', { name: 'workflow CI', isWholeRun: true }],
+])('twins that were both cancelled %s do not excuse each other', (_name, cancelled) => {
+  const checks = [1, 2].flatMap((id) => [
+    named('lint', 'passed', { identity: `lint ${id}`, ...run(id) }),
+    check('cancelled', { ...cancelled, identity: `rest ${id}`, ...run(id) }),
+  ]);
+  expect(reason({ pulls: [draft({ checks })] })).toContain('CI was cancelled');
+});
+
 test("a failure is compared with the pull request's own base", () => {
   const pulls = [draft({ base: 'release', checks: [check('failed')] })];
   const redOn = (branch: string) => [{ repo: 'acme/shop', branch, checks: [check('failed')] }];
