@@ -33,6 +33,12 @@ export function failureLines(output: string): string {
   return (failures.length > 0 ? failures : linesOf(output).slice(-FAILURE_LINES)).join('\n');
 }
 
+/** The output without the lines of tests that passed, whose names may say anything. */
+export function withoutPasses(output: string): string {
+  const lines = printable(output).split('\n');
+  return lines.filter((line) => !PASSED.test(line)).join('\n');
+}
+
 function linesOf(text: string): string[] {
   return text
     .split('\n')

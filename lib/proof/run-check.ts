@@ -12,7 +12,7 @@ import { digest, oneLine, printable } from '../text/format.ts';
 import type { CleanTree } from '../workspace/clean-tree.ts';
 import type { Confine } from '../workspace/sandbox.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { shortened } from './check-output.ts';
+import { shortened, withoutPasses } from './check-output.ts';
 
 /** How much of the output is searched for the lines that report a failure. */
 const OUTPUT_CHARS = 1_000_000;
@@ -93,7 +93,7 @@ export async function runCheck(
 
 /** Such a failure says nothing about the commit, so it must not become a result. */
 function throwIfDiskFull(tree: CleanTree, output: string): void {
-  const line = fullDiskLine(output);
+  const line = fullDiskLine(withoutPasses(output));
   if (line) throw new Error(`The check ran out of disk space: ${oneLine(line)}`);
   if (fullDisk(tree.dir)) throw new Error(DISK_FULL);
 }

@@ -249,3 +249,9 @@ test.each([
   writeFileSync(join(notes, 'freed'), '');
   expect((await proveCommit(context, worktree, await worktree.head())).check.state).toBe('passed');
 });
+
+test('a passing test that has a full disk in its name does not hide the failure of another', async () => {
+  const check = 'echo " ✓ survives ENOSPC"; test ! -e b.txt || { echo "FAIL adds tax"; exit 1; }';
+  const { prove } = await repository(check, PASSING);
+  expect((await prove({ 'b.txt': 'b' })).check.state).toBe('failed');
+});
