@@ -106,10 +106,12 @@ export class Store {
     if (this.#file !== ':memory:') {
       mkdirSync(this.stateDir, { recursive: true, mode: 0o700 });
       // Closing a second handle would drop this process's locks on the file, so one that exists is left alone.
-      if (!existsSync(this.#file)) closeSync(openSync(this.#file, 'a', 0o600));
+      const isNew = !existsSync(this.#file);
+      if (isNew) closeSync(openSync(this.#file, 'a', 0o600));
       const stats = statSync(this.#file);
       this.#inode = stats.ino;
-      if (wasEmptied(stats)) throw new Damage('its file was emptied');
+      // Some file systems keep no time of birth, and there a new file looks emptied too.
+      if (!isNew && wasEmptied(stats)) throw new Damage('its file was emptied');
     }
     // Not WAL: its side files would outlive a deleted store and be read as part of the next one. The journal is
     // emptied and not removed, because the sandbox cannot hide a file that comes and goes.
