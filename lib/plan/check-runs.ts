@@ -11,7 +11,9 @@ const CI_NAMES = /\b(tests?|build|e2e)\b/i;
 /** Whether its success says anything about the code. GitHub does not tell, so the app and the name decide. */
 export function isCi({ name, source }: Pick<Check, 'name' | 'source'>): boolean {
   if (OTHER_APPS.test(source ?? '')) return false;
-  return CI_NAMES.test(name) || !(OTHER_APPS.test(name) || OTHER_NAMES.test(name));
+  // To `\b`, a job's id such as deploy_preview is one word.
+  const words = name.replaceAll('_', ' ');
+  return CI_NAMES.test(words) || !(OTHER_APPS.test(words) || OTHER_NAMES.test(words));
 }
 
 export function hasResult({ state }: Check): boolean {
@@ -32,15 +34,17 @@ export function latestRuns(checks: Check[]): Check[] {
     else if (state !== 'skipped' || !latest.has(identity)) latest.set(identity, check);
   }
   const runs = [...latest.values()];
-  return runs.filter((check) => check.state !== 'cancelled' || !runs.some((other) => isGreenTwin(other, check)));
+  return runs.filter((check) => check.state !== 'cancelled' || !runs.some((it) => isGreenTwin(it, check, runs)));
 }
 
 /** The `push` and `pull_request` runs of one workflow cancel each other if they share a concurrency group. */
-function isGreenTwin({ state, name, run }: Check, cancelled: Check): boolean {
+function isGreenTwin({ state, name, run }: Check, cancelled: Check, all: Check[]): boolean {
   if (state !== 'passed' || !run || run.workflow !== cancelled.run?.workflow || run.id === cancelled.run.id)
     return false;
-  // A matrix job that was cancelled early never got its real name.
-  return name === cancelled.name || cancelled.isWholeRun === true || cancelled.name.includes('${{');
+  if (name === cancelled.name) return true;
+  // A job that was cancelled early may lack its real name, or not exist. Only a run that went to its end stands for it.
+  const isUnnamed = cancelled.isWholeRun === true || cancelled.name.includes('${{');
+  return isUnnamed && !all.some((check) => check.run?.id === run.id && check.state === 'cancelled');
 }
 
 /** The failures that a later attempt of the same workflow run did not repeat. */

@@ -71,6 +71,12 @@ test.each(['failed', 'skipped'] as const)(
   },
 );
 
+test('a required summary that was skipped because the job behind it was cancelled holds the draft', () => {
+  const summed = [named('all green', 'skipped', run(1)), named('shard', 'cancelled', run(1))];
+  const pull = draft({ checks: [named('lint', 'passed', run(2, 2)), ...summed], ...requiring('lint', 'all green') });
+  expect([moves({ pulls: [pull] }), ciLine(pull)]).toEqual([[], expect.stringContaining('was cancelled')]);
+});
+
 test.each(['running', 'cancelled', 'needs-approval', 'gone'] as const)(
   'an optional check that is %s holds no draft',
   (state) => {
@@ -104,6 +110,14 @@ test('where only a sign-off is required, the tests still decide', () => {
   expect([next(signed), next(check('passed')), next(signed, check('passed'))]).toEqual([[], [], ['promote']]);
 });
 
+test.each([
+  ['deploy_preview', []],
+  ['claude_review', []],
+  ['build_and_deploy', ['promote']],
+])('the words of a job named %s decide whether it is CI', (name, next) => {
+  expect(moves({ pulls: [draft({ checks: [named(name, 'passed')] })] })).toEqual(next);
+});
+
 test('a slow optional check that every edit starts again comes to rest', () => {
   const e2e = [named('e2e', 'running')];
   let [checklist, edits, probesLeft]: [string | null, number, number] = [null, 0, 3];
@@ -131,6 +145,17 @@ test.each<[string, Check[], string[]]>([
   ],
 ])('a run that was cancelled %s', (_name, checks, next) => {
   expect(moves({ pulls: [draft({ checks })] })).toEqual(next);
+});
+
+test.each<[string, Partial<Check>]>([
+  ['before their matrices had names', { name: `test ($\{{ matrix.os }})` }],
+  ['between two jobs', { name: 'workflow CI', isWholeRun: true }],
+])('twins that were both cancelled %s do not excuse each other', (_name, cancelled) => {
+  const checks = [1, 2].flatMap((id) => [
+    named('lint', 'passed', { identity: `lint ${id}`, ...run(id) }),
+    check('cancelled', { ...cancelled, identity: `rest ${id}`, ...run(id) }),
+  ]);
+  expect(reason({ pulls: [draft({ checks })] })).toContain('CI was cancelled');
 });
 
 test("a failure is compared with the pull request's own base", () => {
