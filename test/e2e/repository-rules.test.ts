@@ -59,7 +59,11 @@ test('a strict repository gets signed, signed-off, conventional commits, a free 
       log: 'No scope in the title',
     });
   };
-  github.ci = ({ sha, pull }) => pull && checkTitle(sha, pull.title);
+  github.ci = ({ sha, pull }) => {
+    if (!pull) return;
+    github.addCheck(sha, { name: 'test', conclusion: 'success' });
+    checkTitle(sha, pull.title);
+  };
   const issue = ticket('docs: note the opening hours');
   issue.branchName = 'robin/eng-1-hours';
   await start();
