@@ -37,9 +37,6 @@ const FORCED = {
   'core.quotePath': 'false',
   'credential.helper': '',
   'submodule.recurse': 'false',
-  'protocol.allow': 'never',
-  'protocol.https.allow': 'always',
-  'protocol.http.allow': 'always',
 };
 
 /**
@@ -214,6 +211,10 @@ export class Git {
     return {
       ...Object.fromEntries(inherited),
       ...configVariables({ ...this.#forced, ...config }),
+      // A merge reads a submodule, whose settings could have a missing commit fetched by a command of an agent's.
+      GIT_NO_LAZY_FETCH: '1',
+      // For a git that is too old for that. No setting overrides it.
+      GIT_ALLOW_PROTOCOL: this.#workTree ? 'none' : 'http:https',
       GIT_CONFIG_GLOBAL: '/dev/null',
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_LITERAL_PATHSPECS: '1',

@@ -156,6 +156,22 @@ test(".gitmodules can neither hide a moved submodule nor make our git obey a sub
   expect(await worktree.changedFiles()).toEqual(['.gitmodules', 'lib']);
 });
 
+test("a merge of two moves of a submodule does not fetch by that submodule's configuration", async () => {
+  const { dir, worktree, personPushes, v3 } = await withLibrary();
+  const lib = inside(worktree, 'lib');
+  git(lib, 'checkout', v3);
+  commit(worktree, {});
+  personPushes('fix', { lib: { gitlink: '1'.repeat(40) } });
+  // Git fetches a commit that a partial clone lacks, with the command that the clone names.
+  git(lib, 'config', 'protocol.file.allow', 'always');
+  const remote = { url: dir, promisor: 'true', uploadpack: `touch "${dir}/sprung"; false` };
+  for (const [key, value] of Object.entries(remote)) git(lib, 'config', `remote.trap.${key}`, value);
+  git(lib, 'config', 'core.repositoryformatversion', '1');
+  git(lib, 'config', 'extensions.partialClone', 'trap');
+  await worktree.push('fix');
+  expect([existsSync(join(dir, 'sprung')), await worktree.conflicts()]).toEqual([false, ['lib']]);
+});
+
 test('an outage while a submodule is fetched stops the job, instead of leaving its folder empty', async () => {
   const { github, open } = await withLibrary();
   github.fault = ({ path }) => (path.startsWith('/acme/lib') ? 'outage' : undefined);
