@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { dirname, join } from 'node:path';
 import { runSync } from '../machine/run.ts';
 import { Git } from './git.ts';
+import { beforeSetUpFile } from './leftovers.ts';
 import { collectLfsContent } from './lfs-store.ts';
 import { isSetUp } from './set-up.ts';
 import { Worktree } from './worktree.ts';
@@ -84,7 +85,8 @@ export class CleanTree {
   }
 
   remove(): void {
-    for (const path of [this.#installedFile, `${this.#installedFile}.new`, this.dir, this.git.gitDir]) removeAll(path);
+    const records = [this.#installedFile, `${this.#installedFile}.new`, beforeSetUpFile(this.#tree.git)];
+    for (const path of [...records, this.dir, this.git.gitDir]) removeAll(path);
   }
 
   /** False if a file that set-up installed has been changed or removed since. */

@@ -1,22 +1,29 @@
 // Keeps what a set-up or a test run does to a worktree from passing for the agent's work.
-import { renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Git, GitOptions } from './git.ts';
 import { indexOfEverything } from './snapshot.ts';
 
-/** An index of every file as it was. It exists only while a set-up runs, or after one was killed. */
-const BEFORE_SET_UP = 'before-set-up';
 /** A new folder with more files is ignored whole. In a smaller one, a file that the agent adds is still seen. */
 const MAX_FILES_LISTED = 100;
 
+/**
+ * An index of every file as it was. It exists only while a set-up runs, or after one was killed. It is beside the
+ * worktree, out of the sandbox's reach, because we write whatever files it names.
+ */
+export const beforeSetUpFile = ({ gitDir }: Git): string => `${dirname(gitDir)}.before-set-up`;
+
 export async function noteFilesBeforeSetUp(git: Git): Promise<void> {
-  renameSync(await indexOfEverything(git), join(git.gitDir, BEFORE_SET_UP));
+  renameSync(await indexOfEverything(git), beforeSetUpFile(git));
 }
 
 /** Puts back the files that set-up changed or deleted, and ignores those that it made. Safe to repeat. */
 export async function tidyAfterSetUp(git: Git): Promise<void> {
-  if (!git.readFile(BEFORE_SET_UP)) return;
-  const options = { env: { GIT_INDEX_FILE: join(git.gitDir, BEFORE_SET_UP) } };
+  const record = beforeSetUpFile(git);
+  if (!existsSync(record)) return;
+  // The folder may have been deleted by hand since, and made anew.
+  if (!(await git.resolve('HEAD'))) return rmSync(record);
+  const options = { env: { GIT_INDEX_FILE: record } };
   await restore(git, await git.paths(['ls-files', '-z', '--modified'], options), options);
   const others = ['ls-files', '-z', '--others', '--exclude-standard'];
   const files = await git.paths(others, options);
@@ -25,7 +32,7 @@ export async function tidyAfterSetUp(git: Git): Promise<void> {
     return inside.length > MAX_FILES_LISTED ? [path] : inside;
   });
   ignore(git, made);
-  git.removeFile(BEFORE_SET_UP);
+  rmSync(record);
 }
 
 /** Writes these files as the index has them. */

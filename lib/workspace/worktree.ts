@@ -50,7 +50,7 @@ export class Worktree extends WorktreeReader {
   /** Undoes the temporary changes of a job, even one that was killed. */
   async recover(): Promise<void> {
     this.git.removeStaleLocks();
-    // In this order, because tidying writes the files that an index names, and an agent can write that index.
+    // In this order, because tidying writes the files that a copy of the agent's index names.
     await tidyAfterSetUp(this.git);
     removeOtherHooks(this.git);
     await collectLfsContent(this.git, this.clone.git);

@@ -3,6 +3,7 @@ import { linkSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connectHooks } from '../../lib/workspace/hooks.ts';
+import { beforeSetUpFile } from '../../lib/workspace/leftovers.ts';
 import { setUp } from '../../lib/workspace/set-up.ts';
 import { scratch } from '../support/scratch.ts';
 import { commit, fixture, git, read, write } from './fixture.ts';
@@ -102,7 +103,7 @@ test('tidying after a set-up leaves no other hook, whatever its record of the fi
   commit(worktree, { '.giu/hooks/post-index-change': HOOK });
   // Git refuses to put such a path in an index, but reads one.
   const index = readFileSync(join(worktree.dir, '.git/index'), 'latin1').replace('.giu/', '.git/');
-  writeFileSync(join(worktree.dir, '.git/before-set-up'), index, 'latin1');
+  writeFileSync(beforeSetUpFile(worktree.git), index, 'latin1');
   await worktree.recover();
   expect(read(worktree, '.git/hooks/post-index-change')).toBeNull();
 });

@@ -1,6 +1,7 @@
-import { utimesSync } from 'node:fs';
+import { rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { noteFilesBeforeSetUp } from '../../lib/workspace/leftovers.ts';
 import { setUp } from '../../lib/workspace/set-up.ts';
 import { commit, fixture, git, read, write } from './fixture.ts';
 import { options } from './set-up-options.ts';
@@ -49,6 +50,24 @@ test("after a set-up that was killed, the agent's own edits are all that is unco
     ['deps.lock', 'src/made/mine.js'],
     'mine\n',
   ]);
+});
+
+test('tidying writes no file that the sandbox protects, whatever an agent or a set-up leaves in .git', async () => {
+  const worktree = await (await fixture()).open();
+  const forge = `export GIT_INDEX_FILE=.git/before-set-up
+    git update-index --add --cacheinfo 100644,$(git rev-parse HEAD:a.txt),.claude/settings.json`;
+  await setUp(worktree, options(forge));
+  await worktree.recover();
+  expect(read(worktree, '.claude/settings.json')).toBeNull();
+});
+
+test('a worktree that was deleted after a killed set-up starts afresh', async () => {
+  const { open } = await fixture();
+  const worktree = await open();
+  write(worktree.dir, { 'mine.txt': 'mine' });
+  await noteFilesBeforeSetUp(worktree.git);
+  rmSync(worktree.dir, { recursive: true });
+  expect(await (await open()).uncommitted()).toEqual([]);
 });
 
 test.each(['* text=auto', '*.bat text eol=crlf', '* eol=lf'])(
