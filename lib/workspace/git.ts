@@ -7,6 +7,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
@@ -44,6 +45,9 @@ const FORCED = {
  * that, because .gitmodules overrides the setting. The flag also keeps .gitmodules from hiding a submodule that moved.
  */
 const COMPARES_SUBMODULES = /^(diff(-files|-index|-tree)?|log|status)$/;
+
+/** In the git folder, these may hold links. Hooks and packages often do, and the others are large and named by hash. */
+const MAY_HOLD_LINKS = /^(hooks|packages|lfs|objects\/[0-9a-f]{2})$/;
 
 /** The LFS filter works on local content alone, and leaves a pointer for what is missing. This overrides .lfsconfig. */
 const LFS_FILTER = [
@@ -170,6 +174,7 @@ export class Git {
 
   /** Reads a file inside the git folder. */
   readFile(path: string): Buffer | null {
+    this.#removeLinks();
     const file = join(this.gitDir, path);
     return existsSync(file) ? readFileSync(file) : null;
   }
@@ -180,9 +185,10 @@ export class Git {
 
   /** Writes a file inside the git folder. */
   writeFile(path: string, content: string | Buffer): void {
+    this.#removeLinks();
     const file = join(this.gitDir, path);
     mkdirSync(dirname(file), { recursive: true });
-    // An agent may have left a link there.
+    // An agent may have left a hard link there.
     rmSync(file, { force: true });
     writeFileSync(file, content);
   }
@@ -229,9 +235,21 @@ export class Git {
     this.#resetConfig(true);
   }
 
+  /** Git and we would follow an agent's link out of the sandbox: to copy a private file, or to append to another. */
+  #removeLinks(folder = ''): void {
+    const dir = join(this.gitDir, folder);
+    const stats = lstatSync(dir, { throwIfNoEntry: false });
+    if (stats && !stats.isDirectory()) throw new Error(`${dir} is no longer a folder`);
+    if (!stats || !this.#workTree) return;
+    for (const entry of readdirSync(dir, { withFileTypes: true })) {
+      const path = join(folder, entry.name);
+      if (entry.isSymbolicLink()) unlinkSync(join(this.gitDir, path));
+      else if (entry.isDirectory() && !MAY_HOLD_LINKS.test(path)) this.#removeLinks(path);
+    }
+  }
+
   #resetConfig(isForced = false): void {
-    // If an agent replaced the folder with a symlink, the next lines would write to another repository.
-    if (!lstatSync(this.gitDir).isDirectory()) throw new Error(`${this.gitDir} is no longer a folder`);
+    this.#removeLinks();
     rmSync(join(this.gitDir, 'commondir'), { force: true });
     const hooks = existsSync(join(this.gitDir, FORWARDED_HOOKS)) ? `[core]\nhooksPath = .git/${FORWARDED_HOOKS}\n` : '';
     this.replaceFile('config', this.#config + hooks, isForced);
