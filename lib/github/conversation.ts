@@ -85,7 +85,7 @@ export async function readConversation(github: Connection, all: RawComment[]): P
   const acks = new Set(markers.flatMap((marker) => ('acks' in marker ? marker.acks : [])));
   const isUnanswered = ({ id }: Comment): boolean => !acks.has(id) && !shellAcks.has(id.replace(/^.*-/, ''));
   const steering = [...theirs].map(([raw, post]) => withReferred(toComment(raw), post, posts));
-  const { findings, skipped } = sortOthers(others, posts);
+  const { findings, skipped } = sortOthers(github, others, posts);
   // One that a person has asked us to address is that person's request, and is answered as such.
   const referred = new Set(steering.flatMap((comment) => comment.referred ?? []).map(({ id }) => id));
   return {
@@ -105,14 +105,25 @@ interface Other {
   why: string;
 }
 
-/** A bot is known by the type of its account. Its name says nothing: Copilot's has no `[bot]`. */
-function sortOthers(others: Other[], posts: Post[]): { findings: BotFinding[]; skipped: SkippedComment[] } {
+/**
+ * A bot is known by the type of its account. Its name says nothing: Copilot's has no `[bot]`. Our own App, which a
+ * workflow may post as too, reviews nothing, and nor does an orchestrator under another login.
+ */
+function isByReviewBot({ repository, tag }: Connection, { author, body }: RawComment): boolean {
+  return Boolean(author?.isBot) && !isOurAccount(repository, author) && !readMarker(body, tag);
+}
+
+function sortOthers(
+  github: Connection,
+  others: Other[],
+  posts: Post[],
+): { findings: BotFinding[]; skipped: SkippedComment[] } {
   const findings: BotFinding[] = [];
   const skipped = new Map<string, SkippedComment>();
   for (const { raw, post, why } of others) {
     const { place, thread, context, path, line } = raw;
     const { id, author, createdAt, url } = post;
-    const text = raw.author?.isBot ? findingIn(post, posts) : null;
+    const text = isByReviewBot(github, raw) ? findingIn(post, posts) : null;
     const where = path ? `${path}${line ? `:${line}` : ''}` : '';
     if (text) findings.push({ id, author, createdAt, place, thread, url, where, context, text });
     else skipped.set(JSON.stringify(raw.author), { author, why });

@@ -76,6 +76,17 @@ test('both spellings of the bot are us, and a user or a bot with the name of one
   expect(unanswered.map(({ author, body }) => [author, body])).toEqual([['night-shift', forged]]);
 });
 
+test('our own App is no review bot, and nor is an orchestrator under another login', async () => {
+  const { site, github, app, pull } = await asAnApp();
+  const [other, reviewer] = ['other-shift', 'reviewer'].map((login) => site.addUser({ login, bot: true }));
+  const finding = 'src/a.js:12 overflows.';
+  site.comment(pull, app.bot, finding);
+  site.lineComment(pull, app.bot, finding, LINE);
+  site.comment(pull, other, `${renderMarker({ kind: 'review', head: pull.head, findings: 1 }, 'jan')}\n${finding}`);
+  site.comment(pull, reviewer, finding);
+  expect((await github.read(1)).pull).toMatchObject({ botFindings: [{ author: 'reviewer' }], unanswered: [] });
+});
+
 test('what we wrote under a former login counts, and that person steers only as anyone would', async () => {
   const { site, github, asMe, me, pull } = await asAnApp();
   await asMe.postMarker(1, WORK, 'Done.');
