@@ -1,9 +1,12 @@
 // How a pull request ended, by what GitHub and its ticket show.
-import type { Comment } from '../domain/comment.ts';
+import type { Comment, UnansweredComment } from '../domain/comment.ts';
 import type { PostedMarker } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { ClosedPull, Commit } from '../domain/stats.ts';
 import { historyOf, pushesOf } from './history.ts';
+import { isPleasantry } from './pleasantries.ts';
+
+type Said = Comment & Pick<UnansweredComment, 'ownWords'>;
 
 const HALTS: Partial<Record<PostedMarker['kind'], string>> = {
   blocked: 'blocked on a question',
@@ -13,12 +16,12 @@ const HALTS: Partial<Record<PostedMarker['kind'], string>> = {
 };
 
 /** `commits` are all of its commits, oldest first. `comments` are those on it and on its ticket. */
-export function outcomeOf(pull: Pull & { closedAt: number }, commits: Commit[], comments: Comment[]): ClosedPull {
+export function outcomeOf(pull: Pull & { closedAt: number }, commits: Commit[], comments: Said[]): ClosedPull {
   const { number, origin, url, createdAt, closedAt } = pull;
   // GitHub's times are whole seconds, so the second in which it closed counts as open.
   const wasOpen = ({ createdAt }: { createdAt: number }): boolean => createdAt < closedAt + 1_000;
   const atClose = { ...pull, markers: pull.markers.filter(wasOpen) };
-  const rework = whyReworked(atClose, commits);
+  const rework = whyReworked(atClose, commits, comments);
   const isMerged = pull.state === 'merged';
   return {
     ...{ pr: number, key: origin.key, label: origin.label, url, createdAt, closedAt },
@@ -30,12 +33,24 @@ export function outcomeOf(pull: Pull & { closedAt: number }, commits: Commit[], 
 }
 
 /** Our own review, fix pass, repairs and fixes for bots are part of the first attempt, and so is an answer to the author's question. */
-function whyReworked(pull: Pull, commits: Commit[]): string | null {
+function whyReworked(pull: Pull, commits: Commit[], comments: Said[]): string | null {
   if (hasPersonsWork(pull, commits)) return 'a person pushed to it';
   const versions = pull.markers.filter(({ kind }) => kind === 'work').length;
-  // A fix or a repair has no `from` if a person's comment reached its agent.
-  const wasSteered = pushesOf(pull).some(({ kind, from }) => kind !== 'work' && !from);
-  return versions > 1 || wasSteered ? 'changed after a comment or an edit of the ticket' : null;
+  const isChanged = versions > 1 || pushesOf(pull).some((push) => wasSteered(push, comments));
+  return isChanged ? 'changed after a comment or an edit of the ticket' : null;
+}
+
+/**
+ * Whether a person's comment reached the agent during a fix or a repair. Such a push has no `from`, but nor has one that
+ * follows a question which was answered long before. So the comment must be later than our last word before the push.
+ */
+function wasSteered(push: ReturnType<typeof pushesOf>[number], comments: Said[]): boolean {
+  if ((push.kind !== 'fix' && push.kind !== 'repair') || push.from) return false;
+  const before = comments.filter(({ id, createdAt }) => id !== push.id && createdAt <= push.createdAt);
+  const lastWord = Math.max(0, ...before.flatMap(({ isOurs, createdAt }) => (isOurs ? createdAt : [])));
+  return before.some(
+    ({ isOurs, createdAt, body, ownWords = body }) => !isOurs && createdAt >= lastWord && !isPleasantry(ownWords),
+  );
 }
 
 /** Commits cannot be told apart by their author, which is often the same person. So our markers name ours. */

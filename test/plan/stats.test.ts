@@ -34,7 +34,6 @@ test.each([
   ['a question that was answered', 'open a', [mark('blocked'), mark('answer'), work('a')], null],
   ['a change that was promised and never made', 'open a', [work('a'), mark('answer', { owes: true })], null],
   ['a rework', 'open a b', [work('a'), mark('answer', { owes: true }), work('b', 'a')], ASKED],
-  ['a fix pass that a comment reached', 'open a b', [work('a'), fix('b')], ASKED],
   ["a person's last commit", 'open a p', [work('a')], PUSHED],
   ["a person's commit under an update", 'open a p m:base', [work('a')], PUSHED],
   ["a person's commit under our fix", 'open a p b', [work('a'), fix('b', 'p')], PUSHED],
@@ -44,6 +43,23 @@ test.each([
   ['all of it written by a person', 'open p', [mark('parked')], PUSHED],
 ])('merged after %s', (_, history, markers, reason) => {
   expect(ended(history, markers)).toMatchObject({ outcome: reason ? 'reworked' : 'untouched', reason });
+});
+
+const said = (body: string, minutes: number, isOurs = false) => {
+  return { id: body, body, createdAt: NOW - minutes * MINUTE, isOurs };
+};
+const QUESTION = [said('Why?', 30), said('Because.', 20, true)];
+
+// A push names no start, and so gets a whole review, after any comment since the last review.
+test.each([
+  ['fix', 'a comment reached', [said('Use cents.', 15), said('Done.', 5, true)], ASKED],
+  ['repair', 'a comment reached', [...QUESTION, said('Use cents.', 15)], ASKED],
+  ['fix', 'followed the answer to a question', QUESTION, null],
+  ['repair', 'followed an answer, and got thanks', [...QUESTION, said('Thanks!', 15), said('And?', 5)], null],
+  ['advice', 'was handed no comment', [said('Why?', 15)], null],
+])('merged after a push for %s that %s', (kind, _, comments, reason) => {
+  const push = mark(kind, { head: 'b', judged: 'a', createdAt: NOW - 10 * MINUTE });
+  expect(ended('open a b', [work('a'), push], {}, [...comments, said(push.id, 10, true)]).reason).toBe(reason);
 });
 
 test.each([
