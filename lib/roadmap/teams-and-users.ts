@@ -95,6 +95,11 @@ function userFilter(reference: string): LinearDocument.UserFilter {
 export async function findUserId({ api }: Planner, reference: string): Promise<string> {
   const users = await api.sdk.users({ filter: userFilter(reference) });
   const user = onlyMatch('assignee', reference, users.nodes, ({ email }) => email);
+  if (user?.app && sameName(reference, 'me')) {
+    throw new UsageError(
+      'assignee is "me", which is the agent and no person. Give a display name, full name or email.',
+    );
+  }
   if (user) return user.id;
   throw new UsageError(
     `assignee is "${oneLine(reference)}", but no active member is. Give a display name, full name, email or "me".`,

@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { dismiss, prompt, startSession, stop } from '../../demo/linear/sessions.ts';
+import { findUserId } from '../../lib/roadmap/teams-and-users.ts';
 import { linearApiFor } from '../../lib/runners/linear-api.ts';
 import { Store } from '../../lib/store/store.ts';
 import { whatAgentLacks } from '../../lib/trackers/linear/abilities.ts';
@@ -72,6 +73,7 @@ LO_LINEAR_API_URL=${site.url}/graphql`);
 
   test('"me" names nobody', async () => {
     await expect(asAgent({ LO_TIER1: ['me'] })).rejects.toThrow('LO_TIER1 holds "me"');
+    await expect(findUserId(await asAgent(), 'me')).rejects.toThrow('which is the agent');
   });
 
   test('a ticket’s images are downloaded with the token', async () => {
