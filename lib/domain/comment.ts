@@ -46,6 +46,8 @@ export interface TicketComment extends UnansweredComment {
   label: string;
   /** It contains the trigger word. */
   hasTrigger: boolean;
+  /** It has `hasTrigger` only because it was written in our panel. */
+  isPanelReply?: boolean;
   /** The ticket's current assignee. It travels with the comment, as a probe skips the tickets of closed pull requests. */
   assignee?: string;
   /** Set if its thread is on the description, to which a reply must then be attached. */

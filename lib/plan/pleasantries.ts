@@ -44,7 +44,8 @@ export function isWordless({ body }: UnansweredComment): boolean {
 export function needsOnlyReaction(comment: UnansweredComment, pull: Pull, local: Local): boolean {
   const { place, body, ownWords = body, cut, author, createdAt } = comment;
   // The chat has no reactions, and the trigger word asks for an answer.
-  if (place === 'chat' || (isOnTicket(comment) && comment.hasTrigger) || cut || !isPleasantry(ownWords)) return false;
+  const callsUs = isOnTicket(comment) && comment.hasTrigger && !comment.isPanelReply;
+  if (place === 'chat' || callsUs || cut || !isPleasantry(ownWords)) return false;
   if (wasAcknowledged(comment, local)) return true;
   const requestsChanges =
     place === 'review' && pull.changeRequests.some(({ by, at }) => by === author && at === createdAt);

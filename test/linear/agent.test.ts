@@ -185,6 +185,7 @@ describe('its panel', () => {
     const called = unanswered.filter(({ hasTrigger }) => hasTrigger);
     const bodies = ['@nightshift why?', 'and how?', 'no comment for this one'];
     expect(called.map(({ body }) => body).sort()).toEqual(bodies);
+    expect(called.filter(({ isPanelReply }) => isPanelReply)).toMatchObject([{ body: 'and how?' }]);
     expect(skipped).toMatchObject([{ author: 'Gus' }]);
     expect((await tracker.read(issue.id))!.unanswered).toEqual(expect.arrayContaining(called));
     for (const comment of [...called, ...called]) await tracker.answer(comment, 'Because');

@@ -58,6 +58,10 @@ describe('approvals and thanks', () => {
     ['on a merged one', { pulls: [ready({ unanswered: [LGTM], state: 'merged' })] }],
     ['on a line', { pulls: [ready({ unanswered: [note('n1', { body: 'On a.js:\n+a\n\n👍', ownWords: '👍' })] })] }],
     ['on the ticket', { pulls: [ready()], unanswered: [ticketNote(1, { body: 'Thanks!' })] }],
+    [
+      'in the panel',
+      { pulls: [ready()], unanswered: [ticketNote(1, { body: 'Thanks!', hasTrigger: true, isPanelReply: true })] },
+    ],
     ['for the answer to a ticket that only asked', { pulls: [after('finding')] }],
     ['from before the question', { pulls: [after('blocked', { createdAt: NOW })] }],
     ['without text, even when blocked', { pulls: [{ ...after('blocked'), unanswered: [], approvals: [LGTM] }] }],
@@ -70,6 +74,7 @@ describe('approvals and thanks', () => {
   test.each([
     ...['blocked', 'parked', 'disputed', 'edited'].map((kind) => [`after "${kind}"`, { pulls: [after(kind)] }]),
     ['in the chat', { pulls: [ready()], unanswered: [ticketNote(1, { body: 'Thanks', place: 'chat' })] }],
+    ['with a mention', { pulls: [ready()], unanswered: [ticketNote(1, { body: 'Thanks', hasTrigger: true })] }],
     ['that was cut', { pulls: [ready({ unanswered: [{ ...LGTM, cut: true }] })] }],
     [
       'in a review that requests changes',

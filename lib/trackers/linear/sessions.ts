@@ -170,7 +170,8 @@ export function withSessions(read: (ReadComment | null)[], sessions?: SessionRea
   const comments = read.map((one) => {
     if (!one || !('comment' in one)) return one;
     if (messages.some(({ target }) => target === one.comment.id)) return null;
-    return isToUs(one.comment) ? { comment: { ...one.comment, hasTrigger: true } } : one;
+    if (one.comment.hasTrigger || !isToUs(one.comment)) return one;
+    return { comment: { ...one.comment, hasTrigger: true, isPanelReply: true } };
   });
   return [...comments, ...messages.map((comment) => ({ comment }))];
 }
