@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { useGitHubApp } from '../../demo/github-app.ts';
 import { stop } from '../../demo/linear/sessions.ts';
 import { useLinearAgent } from '../../demo/linear-agent.ts';
 import { bash } from '../../demo/model/moves.ts';
@@ -7,7 +8,10 @@ import { blocked } from '../../demo/script/results.ts';
 import { freePort } from '../../lib/machine/ports.ts';
 import { eventually, night } from '../support/night.ts';
 
-test('a delegated ticket is worked in the panel: a question, Stop, a reply, and a preview API that fails', async () => {
+/** A pull request is read again until its last change is this old. */
+const SETTLED_MS = 2_000;
+
+test('a delegated ticket is worked in the panel: a question, Stop, a reply, a preview API that fails, and rest', async () => {
   let phase: 'ask' | 'hang' | 'finish' = 'ask';
   let isHanging = false;
   const stage = await night({
@@ -19,8 +23,9 @@ test('a delegated ticket is worked in the panel: a question, Stop, a reply, and 
       return phase === 'hang' ? bash('sleep 600') : undefined;
     },
   });
-  const { linear, model, teammate } = stage;
+  const { github, linear, model, teammate } = stage;
   const app = useLinearAgent(stage);
+  useGitHubApp(stage);
   const issue = stage.ticket('Write a note', { state: 'Backlog', assignee: null });
   await stage.start();
   linear.updateIssue(issue, { delegate: app.user }, teammate.linear);
@@ -60,6 +65,19 @@ test('a delegated ticket is worked in the panel: a question, Stop, a reply, and 
   ]);
   const shown = JSON.stringify(model.turns) + stage.log();
   for (const secret of [...secrets, ...app.tokens.keys()]) expect(shown).not.toContain(secret);
+
+  // With both identities on, and thanks that only a reaction has answered, an idle probe is still two requests.
+  const turns = model.requests.length;
+  const thanks = reply('Thanks!');
+  github.comment(pull, teammate.github, 'LGTM');
+  await eventually(() => thanks.reactions.length > 0 && Date.now() - Date.parse(pull.updatedAt) > SETTLED_MS);
+  await stage.atRest();
+  const from = [github, linear].map(({ requests }) => requests.length);
+  await eventually(() => linear.requests.length >= from[1] + 3);
+  const [toGitHub, toLinear] = [github, linear].map(({ requests }, index) => requests.slice(from[index]));
+  expect(new Set([...toGitHub, ...toLinear].map(({ name }) => name))).toEqual(new Set(['Probe']));
+  expect(Math.abs(toGitHub.length - toLinear.length)).toBeLessThanOrEqual(1);
+  expect([model.requests.length, session.status]).toEqual([turns, 'complete']);
 });
 
 test('`init` switches from a key to the agent, and a webhook has a delegation acknowledged without a poll', async () => {
