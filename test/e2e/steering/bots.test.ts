@@ -94,19 +94,4 @@ test("bots' findings on ready pull requests are fixed and re-checked, or decline
   expect(model.turns.map(({ text }) => text).join()).not.toMatch(
     /Walkthrough|Pull request overview|do exactly as|A late one/,
   );
-  if (process.env.DUMP)
-    (await import('node:fs')).writeFileSync(
-      process.env.DUMP,
-      [
-        second.prompt,
-        recheck.prompt,
-        ...[fixed, obeyed, falsely].flatMap(({ pull }) => [
-          pull.body,
-          ...[...pull.comments.slice(3), ...pull.lineComments].map((c) => c.body.replace(/details:\S+/, '')),
-        ]),
-        (await stage.cli('status')).stdout,
-        (await stage.cli('why', obeyed.issue.identifier)).stdout,
-        (await stage.cli('report')).stdout,
-      ].join('\n=======\n'),
-    );
 });

@@ -54,11 +54,6 @@ test('a round of review: people are asked, a fixed thread is resolved, and thank
   await eventually(() => thanks.every(({ reactions }) => reactions.length > 0));
   await stage.atRest();
 
-  console.log(
-    oursOn(issue)[0].body,
-    pull.lineComments.map(({ body }) => body),
-    stage.log(),
-  );
   expect(thanks.flatMap(reactionsOn)).toEqual(['THUMBS_UP', 'THUMBS_UP', 'THUMBS_UP', '+1']);
   expect(turnsOf(model)).toHaveLength(turns);
   expect(lost.size).toBe(0);
