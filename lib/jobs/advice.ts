@@ -60,8 +60,9 @@ async function judge(context: JobContext, assignment: ChangeAssignment): Promise
   const hadNoWork = await worktree.isUnchanged(tip);
   const said = await editingTurn(context, assignment, { name: 'advice', blocks, result: adviceResult });
   const result = { ...said, suggestions: [], botFindings };
-  // A change that fixes no finding is one that a bot has talked it into.
-  if (hadNoWork && !hasFix(result)) await worktree.resetTo(tip);
+  // A change beside findings that were all declined is one that a bot has talked it into.
+  const isAllDeclined = botFindings.every((_, index) => responseTo(result, index)?.outcome === 'disputed');
+  if (hadNoWork && isAllDeclined) await worktree.resetTo(tip);
   return result;
 }
 
