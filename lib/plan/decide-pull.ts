@@ -71,7 +71,7 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
     ...(queued ? [] : updateChecklist(status, checklist)),
     ...reactions,
     ...resolveThreads(status),
-    ...(next.stage === 'ready' && !queued ? handOver(status, ticket, policy) : []),
+    ...(next.stage === 'ready' && !queued ? handOver(status, ticket, world) : []),
     ...moveTicket(status, ticket, policy),
     ...alerts(status, item.title),
   ];

@@ -1,13 +1,18 @@
 // What follows our promotion of a pull request: reviewers are asked, and the ticket is told.
 import type { ReviewRequests } from '../domain/pull.ts';
 import type { Ticket } from '../domain/ticket.ts';
-import type { Policy } from '../domain/world.ts';
+import type { PartialWorld } from '../domain/world.ts';
 import type { Chore, WantedReviewers } from './actions.ts';
+import { HOUR_MS } from './comments.ts';
 import type { PullStatus } from './evidence.ts';
 import { workOf } from './work-items.ts';
 
+/** A check can hang, and the ticket must still be told. */
+const MAX_SETTLING_MS = HOUR_MS;
+
 /** The marker says that a handover follows, so a pull request that an earlier release promoted gets none. */
-export function handOver(status: PullStatus, ticket: Ticket | undefined, { reviewers = [] }: Policy): Chore[] {
+export function handOver(status: PullStatus, ticket: Ticket | undefined, { policy, now }: PartialWorld): Chore[] {
+  const { reviewers = [] } = policy;
   const { pull, history, evidence } = status;
   const { markers, number, draftToggles } = pull;
   const promotions = markers.filter((marker) => marker.kind === 'ready');
@@ -16,7 +21,11 @@ export function handOver(status: PullStatus, ticket: Ticket | undefined, { revie
 
   const work = workOf(pull);
   const solution = history.details.solution ?? null;
-  const tell: Chore[] = ticket ? [{ ...work, kind: 'tell-ticket', solution, evidence, once: `tell:${number}` }] : [];
+  // A promotion often starts CI again, and the ticket's one comment would say "pending" for ever.
+  const isSettling =
+    Object.values(evidence).some(({ state }) => state === 'pending') && now < promotion.createdAt + MAX_SETTLING_MS;
+  const tell: Chore[] =
+    ticket && !isSettling ? [{ ...work, kind: 'tell-ticket', solution, evidence, once: `tell:${number}` }] : [];
   if (reviewers === 'off') return tell;
 
   const previous = promotions.findLast((marker) => marker.draftToggles < promotion.draftToggles);

@@ -106,6 +106,15 @@ describe('after a promotion', () => {
   });
 
   test.each([
+    ['CI, which the promotion started again', { checks: [check('running')] }],
+    ['GitHub to say whether it merges', { mergeable: 'unknown' }],
+  ])("the ticket's one comment waits for %s, but not for ever", (_, more) => {
+    const after = (minutes: number) =>
+      moves(promoted({ ...more, markers: [...REVIEWED, { ...PROMOTION, createdAt: NOW - minutes * MINUTE }] }));
+    expect([after(1), after(61)]).toEqual([['ask-reviews'], ['ask-reviews', 'tell-ticket']]);
+  });
+
+  test.each([
     ['an earlier release promoted it', { markers: [...REVIEWED, mark('ready')] }, []],
     ['a person marked it ready', { markers: REVIEWED }, []],
     ['it is on its way back to draft', { checks: [check('passed')], mergeable: 'no' }, ['redraft conflict']],
