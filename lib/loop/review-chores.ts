@@ -2,7 +2,7 @@
 
 import { ServiceError } from '../domain/errors.ts';
 import { EVIDENCE_NAMES, type Evidence } from '../plan/evidence.ts';
-import { whomToAsk } from '../plan/handover.ts';
+import { READY_NOTE, whomToAsk } from '../plan/handover.ts';
 import { count, shortSha } from '../text/format.ts';
 import { bullets, paragraphs, plain, prose } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
@@ -50,7 +50,7 @@ export async function tellTicket(services: Services, planned: ChoreOf<'tell-tick
         `${state === 'passed' ? '✓' : '⚠️'} ${EVIDENCE_NAMES[name as keyof Evidence]}: ${text}`,
     );
   const text = paragraphs(
-    `**Ready for review:** ${url}`,
+    `${READY_NOTE} ${url}`,
     solution && `The author says: ${prose(solution)}`,
     `Seen on ${shortSha(head)} (${count(size.files, 'file')}, +${size.added} −${size.removed}):`,
     bullets(seen),

@@ -7,6 +7,12 @@ import { HOUR_MS } from './comments.ts';
 import type { PullStatus } from './evidence.ts';
 import { workOf } from './work-items.ts';
 
+/** How the ticket's comment starts. A ticket has no markers, so it is known again by this. */
+export const READY_NOTE = '**Ready for review:**';
+
+/** Of one of our comments on a ticket, which may be signed. */
+export const isReadyNote = (body: string): boolean => body.replace(/^🌙 /, '').startsWith(READY_NOTE);
+
 /** A check can hang, and the ticket must still be told. */
 const MAX_SETTLING_MS = HOUR_MS;
 

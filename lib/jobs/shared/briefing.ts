@@ -8,6 +8,7 @@ import type { DownloadedImage } from '../../machine/images.ts';
 import { oldestFirst } from '../../plan/comments.ts';
 import { EVIDENCE_NAMES, type Evidence } from '../../plan/evidence.ts';
 import { describeFinding, isOpen } from '../../plan/findings.ts';
+import { isReadyNote } from '../../plan/handover.ts';
 import { head, tail } from '../../text/format.ts';
 import { paragraphs } from '../../text/markdown.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
@@ -27,10 +28,9 @@ const SPEAKERS: Partial<Record<Marker['kind'], string>> = {
   review: 'a reviewer',
   recheck: 'a reviewer',
   ...Object.fromEntries(
-    ['check', 'disputed', 'waived', 'edited', 'screenshot', 'parked', 'ready', 'draft'].map((kind) => [
-      kind,
-      'the orchestrator',
-    ]),
+    ['check', 'disputed', 'waived', 'edited', 'screenshot', 'parked', 'ready', 'draft', 'resolved', 'closed'].map(
+      (kind) => [kind, 'the orchestrator'],
+    ),
   ),
 };
 
@@ -75,7 +75,10 @@ function describeImages(images: DownloadedImage[]): string {
 }
 
 export function threadBlock(comments: Comment[]): string | null {
-  return block('thread', tail(comments.toSorted(oldestFirst).map(commentText).join('\n\n'), LIMITS.thread));
+  const named = comments.map((one) =>
+    one.isOurs && isReadyNote(one.body) ? { ...one, author: 'the orchestrator' } : one,
+  );
+  return block('thread', tail(named.sort(oldestFirst).map(commentText).join('\n\n'), LIMITS.thread));
 }
 
 /** What a reviewer or the fix pass is told of some findings. */

@@ -1,0 +1,18 @@
+import { expect, test } from 'vitest';
+import { briefing, threadBlock } from '../../lib/jobs/shared/briefing.ts';
+import { scratch } from '../support/scratch.ts';
+import { fixture } from './fixture.ts';
+
+test("the orchestrator's notes are not shown to the author as its own words", async () => {
+  const { github } = await fixture();
+  await github.postMarker(1, { kind: 'resolved', comments: ['line-1'], job: 'a' }, 'Fixed.');
+  await github.postMarker(1, { kind: 'closed', job: 'b' }, 'Closing.');
+  const config = { settings: { LO_COPY_FILES: [] } };
+  const context = { github, config, tempDir: scratch(), prover: { checkCommand: () => null } } as any;
+  const told = await briefing(context, { ...(await github.read(1)), worktree: { dir: scratch() } } as any);
+  expect(told.match(/^.*(?=, \d{4}-)/gm)).toEqual(['the orchestrator', 'the orchestrator']);
+
+  const note = { id: 'n', author: 'you', body: '🌙 **Ready for review:** a link', createdAt: 0, isOurs: true };
+  expect(threadBlock([note])).toContain('\nthe orchestrator, ');
+  expect(threadBlock([{ ...note, author: 'Sam', isOurs: false }])).toContain('\nSam, ');
+});
