@@ -3,6 +3,7 @@ import type { Comment, ReferredComment } from '../domain/comment.ts';
 import { head, sliced } from '../text/format.ts';
 import { paragraphs, withoutHidden } from '../text/markdown.ts';
 import { COMMENT_READ_LIMIT, oldestFirst } from './comments.ts';
+import { isPleasantry } from './pleasantries.ts';
 
 /** A comment as it stands on the page, whoever wrote it. */
 export interface Post {
@@ -81,13 +82,14 @@ function pointedAt(sentence: string, post: Post, all: Post[]): Post[] {
   const theirs = named ? earlier().filter(({ author }) => isCalled(author, named.name?.toLowerCase() ?? '')) : [];
   if (theirs.length > 0) return named?.plural ? theirs : withItsReview(theirs.at(-1), all);
   const above = asksFor(ABOVE);
+  const addressable = (): Post[] => earlier().filter(({ from, body }) => from !== 'status' && !isPleasantry(body));
   if (post.replyTo) {
-    const thread = above || isWanted(THIS.exec(sentence)) ? earlier() : [];
+    const thread = above || isWanted(THIS.exec(sentence)) ? addressable() : [];
     return inThread(thread, post.replyTo, above);
   }
   // On a line of code, "the comment above" is a comment in the code.
   if (!above || post.place === 'line') return [];
-  const page = earlier().filter(({ replyTo, from }) => replyTo === null && from !== 'status');
+  const page = addressable().filter(({ replyTo }) => replyTo === null);
   const lastHeard = page.findLastIndex(({ from }) => from !== 'skipped');
   return above.plural ? page.slice(lastHeard + 1) : withItsReview(page.at(-1), all);
 }

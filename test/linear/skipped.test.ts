@@ -28,3 +28,17 @@ test("a skipped comment reaches neither a briefing nor an agent's get_issue, unt
   expect(await shown()).toEqual(['From a member', 'Address the comment above']);
   expect(JSON.stringify(await tracker.read(issue.id))).not.toContain('Swapped');
 });
+
+test('"the comment above" passes over our note that the pull request is ready, and not over our question', async () => {
+  const { site, tracker, ticket, bob } = await fixture();
+  const guest = site.addUser({ name: 'Gus', guest: true });
+  const referredAfter = async (ours: string) => {
+    const issue = ticket('a');
+    site.addComment(issue, guest, 'From a guest', { createdAt: minutesAgo(6) });
+    await tracker.say(issue.id, 'once', ours);
+    site.addComment(issue, bob, 'Address the comment above', { createdAt: minutesAgo(-1) });
+    return (await tracker.read(issue.id))?.unanswered[0]?.referred;
+  };
+  expect(await referredAfter('**Ready for review:** a link')).toMatchObject([{ body: 'From a guest' }]);
+  expect(await referredAfter('**Blocked.** Which one?')).toBeUndefined();
+});

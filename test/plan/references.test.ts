@@ -49,6 +49,14 @@ test('"above" passes over our notes on progress, and over nothing else', () => {
   expect([above('status'), above('you'), above('sam')]).toEqual([['a'], [], []]);
 });
 
+test('bare thanks are nothing to address, so "above" passes over them', () => {
+  const thanks = post('b', 'sam', { body: 'LGTM, thanks!' });
+  for (const asked of ['Address the comment above', 'Address the comments above'])
+    expect(ids(asked, [post('a', 'eve'), thanks])).toEqual(['a']);
+  const reply = { replyTo: 'a' };
+  expect(ids('Address the comment above', [post('a', 'eve'), { ...thanks, ...reply }], reply)).toEqual(['a']);
+});
+
 test('a review comes with its line comments, and a link to one of those brings only that', () => {
   const review = [post('r', 'eve', { review: '1', place: 'review' }), post('l', 'eve', { review: '1', place: 'line' })];
   expect(ids('Address the review above', [post('a', 'max'), ...review])).toEqual(['r', 'l']);

@@ -1,5 +1,6 @@
 import type { SkippedComment, TicketComment } from '../../domain/comment.ts';
 import { limitBody } from '../../plan/comments.ts';
+import { isReadyNote } from '../../plan/handover.ts';
 import { type Post, withReferred } from '../../plan/references.ts';
 import { head } from '../../text/format.ts';
 import { holdsTrigger, isDerivedId, type Linear } from './linear.ts';
@@ -99,11 +100,12 @@ export function thoseThatSteer(comments: (ReadComment | null)[]): TicketComment[
 export function readWholeThread(nodes: CommentNode[], linear: Linear): ReadComment[] {
   const read = nodes.toReversed().map((node) => {
     const one = readComment(node, linear);
+    const isStatus = isDerivedId(node.id) ? isReadyNote(node.body) : isOfPanel(node, linear);
     const post: Post = {
       ...{ id: node.id, author: authorOf(node), body: node.body, url: node.url, replyTo: node.parentId },
       createdAt: Date.parse(node.createdAt),
       editedAt: node.editedAt ? Date.parse(node.editedAt) : null,
-      from: !one ? 'us' : 'comment' in one ? 'steerer' : 'skipped',
+      from: isStatus ? 'status' : !one ? 'us' : 'comment' in one ? 'steerer' : 'skipped',
       place: 'ticket-comment',
     };
     return { post, steering: thoseThatSteer([one]) };
