@@ -3,6 +3,7 @@ import { ServiceError } from '../../domain/errors.ts';
 import type { RelatedTicket, TicketLinks } from '../../domain/ticket.ts';
 import { readOwnLines } from '../../github/body.ts';
 import type { Thread } from '../../github/thread.ts';
+import { historyOf } from '../../plan/history.ts';
 import { head, oneLine, shortSha, tail } from '../../text/format.ts';
 import { paragraphs } from '../../text/markdown.ts';
 import type { JobContext } from './context.ts';
@@ -84,9 +85,14 @@ export async function earlierAttemptBlocks(
   for (const number of numbers.slice(-MAX_EARLIER_PULLS)) {
     const thread = await context.github.read(number).catch(nullIfRefused);
     const isEarlier = thread?.pull.origin.key === key && thread.pull.state !== 'open';
-    if (isEarlier) blocks.push(block('earlier-attempt', describeAttempt(thread)));
+    if (isEarlier && !isBlank(thread)) blocks.push(block('earlier-attempt', describeAttempt(thread)));
   }
   return paragraphs(...blocks);
+}
+
+/** Such as the empty draft of a ticket that was cancelled. Nobody turned anything down there. */
+function isBlank({ pull, comments }: Thread): boolean {
+  return pull.state === 'closed' && !historyOf(pull).worked && comments.every(({ isOurs }) => isOurs);
 }
 
 function describeAttempt({ pull, body, comments }: Thread): string {
