@@ -107,7 +107,10 @@ function redCiIsRepairedAndARequestIsReworked(stage: Night) {
   expect(thread).toMatch(
     /^you, .*\n.*First version.*^a reviewer, \S+\n {2}\*\*Review of.*^the orchestrator, \S+\n {2}\*\*Ready/ms,
   );
-  expect(pull.lineComments.at(-1)!.body).toContain('I will change it');
+  expect(pull.lineComments.slice(-2)).toMatchObject([
+    { body: expect.stringContaining('I will change it') },
+    { body: expect.stringContaining('**Fixed**') },
+  ]);
   expect(stage.github.readFile(pull.head, 'src/links.js')).toContain("'/#'");
   expect(pull.isDraft).toBe(false);
 }

@@ -21,11 +21,18 @@ import { scratch } from '../support/scratch.ts';
 
 async function gateOnStandIns() {
   const [github, linear] = await Promise.all([fixture(), linearFixture()]);
-  const config = { stateDir: scratch(), settings: { LO_TRIGGER: '@orchestrator' }, credentials: {} };
+  const config = { home: scratch(), stateDir: scratch(), settings: { LO_TRIGGER: '@orchestrator' }, credentials: {} };
   const store = open(config.stateDir);
   const { policy } = world({ policy: { tiers: linear.linear.board.tiers, bytesPerAgent: 1, diskFloorBytes: 0 } });
   const services = {
-    ...{ config, store, policy, identity: { firstStart: 0 }, redact: String, github: github.github },
+    ...{
+      config,
+      store,
+      policy,
+      identity: { firstStart: 0, repository: github.github.repository },
+      redact: String,
+      github: github.github,
+    },
     runner: new LocalRunner(config, store),
     trackers: { board: linear.tracker, tasks: new TaskTracker(store) },
     readLocal: () => readLocal(store),

@@ -1,10 +1,11 @@
 // The promises, checked against the truth at the moment of each write, and again in the morning.
+import { subjectOf } from '../../lib/plan/actions.ts';
 import { checkMannersInTheMorning, PLEASANTRIES } from './manners.ts';
 import type { Night } from './night.ts';
 
 export function checkStart(night: Night, job, workers: Map<string, any>): void {
-  const key = job.key ?? 'desk';
-  const keys = [...workers.values()].map(({ order }) => order.job.key ?? 'desk');
+  const { key } = subjectOf(job);
+  const keys = [...workers.values()].map(({ order }) => subjectOf(order.job).key);
   night.promise(!keys.includes(key), 'two workers on one ticket');
   night.promise(keys.length < night.policy.maxAgents, 'more workers than slots');
   night.promise((night.failedInARow.get(key) ?? 0) < 3, 'a fourth attempt');

@@ -24,7 +24,13 @@ const MAX_CALM_PROBES = 200;
 function servicesOf(night: Night, config) {
   const store = Store.peek(config.stateDir);
   const connect = (caller, isDesk = false) => ({
-    ...{ config, store, policy: night.policy, identity: { firstStart: 0 }, redact: (text) => text },
+    ...{
+      config,
+      store,
+      policy: night.policy,
+      identity: { firstStart: 0, repository: { login: 'robin' } },
+      redact: (text) => text,
+    },
     github: githubTwin(night, caller),
     trackers: { board: trackerTwin(night, caller, isDesk), tasks: new TaskTracker(store) },
     workspace: workspaceTwin(night, caller),

@@ -64,7 +64,7 @@ function restorePulls({ github }: Night, text: string) {
   github.repository.refresh();
   const users = withUsers((login) => github.users.find((user) => user.login === login));
   for (const { checks, ...pull } of parseLines(text, users)) {
-    github.pulls.push(pull);
+    github.pulls.push({ requestedReviewers: [], ...pull });
     for (const { name, event, conclusion, log } of checks) github.addCheck(pull.head, { name, event, conclusion, log });
     github.lastIds.comment = Math.max(github.lastIds.comment, ...pull.comments.map(({ id }) => id));
   }

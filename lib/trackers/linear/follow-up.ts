@@ -10,6 +10,10 @@ interface SourceNode {
   project: { id: string; archivedAt: string | null; teams: { nodes: { id: string }[] } } | null;
 }
 
+interface Relations {
+  inverseRelations: { nodes: { id: string }[] };
+}
+
 const SOURCE = 'priority project { id archivedAt teams(first: 50) { nodes { id } } }';
 
 /** The source's priority and project, or null if it is gone. */
@@ -30,12 +34,17 @@ export async function inheritedFrom(
 /** Once only: Linear would replace whatever relation a person has chosen for the pair since. */
 export async function relateOnce({ api }: Linear, issueId: string, relatedIssueId: string): Promise<void> {
   const id = derivedId('relation', issueId, relatedIssueId);
-  try {
-    await withRetries(() =>
-      api.sdk.createIssueRelation({ id, issueId, relatedIssueId, type: IssueRelationType.Related }),
-    );
-  } catch (error) {
-    // It exists already, or one of the two is gone.
-    if (!isInvalidInput(error)) throw error;
+  async function exists(): Promise<boolean> {
+    const query = 'query Relations($id: String!) { issue(id: $id) { inverseRelations(first: 50) { nodes { id } } } }';
+    const { issue } = await api.request<{ issue: Relations }>(query, { id: relatedIssueId });
+    return issue.inverseRelations.nodes.some((one) => one.id === id);
   }
+  await withRetries(async () => {
+    try {
+      await api.sdk.createIssueRelation({ id, issueId, relatedIssueId, type: IssueRelationType.Related });
+    } catch (error) {
+      // Invalid means that it was made before, or that one of the two is gone.
+      if (!isInvalidInput(error) && !(await exists())) throw error;
+    }
+  });
 }

@@ -75,7 +75,10 @@ test("the trigger word calls it to anyone's ticket in its teams, for full member
   await stage.atRest();
 
   expect(asked.flatMap(oursOn).map(({ body }) => body)).toEqual(['🌙 Sam: Here I am.', '🌙 Sam: Here I am.']);
-  expect(oursOn(labelled).map(({ body }) => body)).toEqual([expect.stringContaining('Taken.')]);
+  expect(oursOn(labelled).map(({ body }) => body)).toEqual([
+    expect.stringContaining('Taken.'),
+    expect.stringContaining('Ready for review'),
+  ]);
   expect([github.pulls.length, labelled.state.name, labelled.assignee?.name]).toEqual([1, 'In Review', 'Sam']);
   expect(unheard.flatMap(oursOn)).toEqual([]);
   expect(turnsOf(model, 'desk')).toHaveLength(3);

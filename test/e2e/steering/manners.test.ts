@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { pullUrl } from '../../../demo/github/identifiers.ts';
 import { commentsOf, partOf } from '../../../demo/script/reading.ts';
 import { answered } from '../../../demo/script/results.ts';
 import { eventually, marksOn } from '../../support/night.ts';
@@ -18,10 +19,10 @@ test('a round of review: people are asked, a fixed thread is resolved, and thank
   });
   const { github, linear, model, teammate, owner, json } = stage;
   const kim = github.addUser({ login: 'kim', permission: 'write' });
-  github.codeOwners.push({ slug: 'shop' });
   stage.configure({ LO_TIER1: 'me, Sam' });
   const issue = stage.ticket('Write a note', { assignee: teammate.linear });
   const earlier = seedPull(stage, 'Ready before the upgrade');
+  github.codeOwners.push({ slug: 'shop' });
   const earlierApproval = github.review(earlier.pull, kim, { state: 'APPROVED' });
   // Each of these takes effect, and its response is lost.
   const lost = new Set(['POST /repos/:owner/:repo/pulls/:number/requested_reviewers', 'Resolve']);
@@ -31,7 +32,7 @@ test('a round of review: people are asked, a fixed thread is resolved, and thank
   await eventually(() => oursOn(issue).length > 0 && askedOn(pull).length > 1);
   expect(oursOn(issue)[0].body).toMatch(
     new RegExp(
-      `${pull.url}\n\nThe author says: .+\n\nSeen on ${pull.head.slice(0, 7)}.+✓ review: .+⚠️ checks: not run`,
+      `${pullUrl(github, pull)}\n\nThe author says: .+\n\nSeen on ${pull.head.slice(0, 7)}.+✓ review: .+⚠️ checks: not run`,
       's',
     ),
   );

@@ -44,7 +44,10 @@ test("comments reach the running agent, are answered by the ticket's own session
   expect(github.readFile(pull.head, 'heard.txt')?.trim()).toBe('USE TABS,USE YAML');
   expect(marksOn(pull)).toEqual(['work', 'answer', 'review', 'answer', 'ready']);
   await eventually(() => oursOn(issue).length > 1);
-  expect(oursOn(issue)).toMatchObject([{ parent: { id: onTicket.id } }, { body: expect.stringContaining(pull.url) }]);
+  expect(oursOn(issue)).toMatchObject([
+    { parent: { id: onTicket.id } },
+    { body: expect.stringContaining(`/pull/${pull.number}`) },
+  ]);
 
   // The worktree goes with the merge. The session does not.
   github.merge(pull, teammate.github, 'squash');

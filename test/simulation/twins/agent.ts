@@ -16,7 +16,7 @@ function openFindings(prompt: string) {
 export function agentTwin(night: Night, { wait }: Caller, job) {
   function statusOf(request) {
     if (request.signal.aborted) return { kind: 'stopped' };
-    if (night.hopeless.has(job.key ?? job.comment.key) || night.mishap(0.06)) return { kind: 'failed', message: 'No' };
+    if (night.hopeless.has(job.key ?? job.comment?.key) || night.mishap(0.06)) return { kind: 'failed', message: 'No' };
     if (night.mishap(0.03)) return { kind: 'interrupted', message: 'Overloaded' };
     if (night.mishap(0.01)) return { kind: 'paused', cause: 'usage', until: night.now + 120_000 };
     return { kind: 'result', value: request.result.parse(resultOf(request)) };
@@ -50,6 +50,7 @@ export function agentTwin(night: Night, { wait }: Caller, job) {
     );
     night.promise(!outsideFindings.includes('BOT SAYS'), "a bot's words reached a prompt as something else");
     if (job.kind === 'desk') return { answer: 'Here.', take: night.chance(0.2), summary: '' };
+    if (job.kind === 'propose-rules') return { proposals: [{ rule: 'Do so.', comments: [1, 2, 99] }] };
     if (job.kind === 'reply') {
       const answer = () => ({
         answer: 'Here.',

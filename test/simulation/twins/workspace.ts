@@ -1,3 +1,4 @@
+import { RULES } from '../../../lib/plan/actions.ts';
 import type { Night } from '../night.ts';
 import { checkPush, checkRemoval } from '../promises.ts';
 import type { Caller } from './caller.ts';
@@ -18,10 +19,9 @@ export function workspaceTwin(night: Night, caller: Caller) {
   };
   async function remove(folder) {
     const { branch, head, pushed } = night.worktrees.get(folder);
-    checkRemoval(
-      night,
-      night.pulls.find((pull) => pull.branch === branch),
-    );
+    const pull = night.pulls.find((one) => one.branch === branch);
+    // That one is on the base, and lasts for one job.
+    if (folder !== RULES.key) checkRemoval(night, pull);
     return head === pushed && night.worktrees.delete(folder);
   }
   return {
