@@ -9,7 +9,19 @@ test(`${NIGHTS} random nights keep every promise and come to rest`, async () => 
   const happened = new Set<string>();
   for (let seed = 1; seed <= NIGHTS; seed++) await runNight(seed, config, happened);
 
-  const jobs = ['author', 'review', 'recheck', 'check', 'fix', 'advice', 'repair', 'screenshot', 'reply', 'desk'];
+  const jobs = [
+    'author',
+    'review',
+    'recheck',
+    'check',
+    'fix',
+    'advice',
+    'repair',
+    'screenshot',
+    'reply',
+    'desk',
+    'propose-rules',
+  ];
   const finalChores = ['promote', 'redraft', 'park', 'give-up', 'release', 'dispute', 'waive', 'ask-about-edit'];
   const chores = ['see', 'hand-in', 'stop', 'describe', 'rerun', 'resume', 'move-ticket', 'notify', 'clean'];
   const manners = ['acknowledge', 'resolve-threads', 'ask-reviews', 'tell-ticket', 'close'];
