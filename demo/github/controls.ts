@@ -6,7 +6,7 @@ import { fileChanges } from './diff.ts';
 import { addRepository } from './git/hosted.ts';
 import { storeInLfs } from './git/lfs.ts';
 import { addLabel, edit, ejectFromQueue, findPull, removeLabel, setBase, setDraft, setState } from './pulls.ts';
-import { type CommitOptions, commit, merge } from './pushes.ts';
+import { type CommitOptions, commit, deleteBranch, deleteMergedBranch, type MergeMethod, merge } from './pushes.ts';
 import type { App, Check, Comment, LineComment, Permissions, Pull, Review, Reviewer, Status, User } from './records.ts';
 import { attach } from './rest/downloads.ts';
 import { removeReviewRequest } from './review-requests.ts';
@@ -42,7 +42,9 @@ export interface Controls {
   reopenPull(pull: Pull, user: User): void;
   removeReviewRequest(pull: Pull, user: User, reviewer: Reviewer): void;
   /** Returns the base's new commit. */
-  merge(pull: Pull, user: User, method?: 'merge' | 'squash'): string;
+  merge(pull: Pull, user: User, method?: MergeMethod): string;
+  deleteBranch(branch: string, user: User): void;
+  deleteMergedBranch(pull: Pull, user: User): void;
 
   /** Uploads an image for a comment, and returns the address to put in it. */
   attach(bytes: Uint8Array | string, contentType?: string): string;
@@ -84,6 +86,8 @@ export function controlsOf(site: Site): Controls {
     reopenPull: (pull, user) => setState(site, pull, user, 'open'),
     removeReviewRequest,
     merge: (pull, user, method) => merge(site, pull, user, method),
+    deleteBranch: (branch, user) => deleteBranch(site, branch, user),
+    deleteMergedBranch: (pull, user) => deleteMergedBranch(site, pull, user),
 
     attach: (bytes, contentType) => attach(site, bytes, contentType),
     comment: (pull, user, body, stamp) => addComment(site, pull, user, body, stamp),

@@ -71,6 +71,7 @@ export function setDraft(site: Site, pull: Pull, user: User, isDraft: boolean): 
 export function setBase(site: Site, pull: Pull, user: User, base: string): void {
   requireControl(pull, user);
   if (pull.base === base) return;
+  if (pull.state !== 'open') throw new Refusal(422, 'Cannot change the base branch of a closed pull request.');
   Object.assign(pull, tipsToOpen(site, { ...pull, base }), { base });
   record(pull, { type: 'BaseRefChangedEvent', actor: user });
 }
@@ -114,7 +115,7 @@ export function removeLabel(pull: Pull, user: User, label: string): void {
   record(pull, { type: 'UnlabeledEvent', actor: user, label });
 }
 
-function record(pull: Pull, event: Omit<TimelineEvent, 'createdAt'>): void {
+export function record(pull: Pull, event: Omit<TimelineEvent, 'createdAt'>): void {
   pull.updatedAt = now();
   pull.events.push({ ...event, createdAt: pull.updatedAt });
 }

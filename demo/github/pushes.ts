@@ -1,7 +1,8 @@
 import { startCi, startPullCi } from './ci.ts';
 import { trialMerge } from './diff.ts';
 import { type Files, writeCommits } from './git/write-commits.ts';
-import { finish, headRef } from './pulls.ts';
+import { finish, headRef, record } from './pulls.ts';
+import { rebased } from './rebase.ts';
 import type { Pull, User } from './records.ts';
 import { Refusal } from './refusal.ts';
 import type { Site } from './site.ts';
@@ -17,6 +18,8 @@ export interface CommitOptions {
   user?: User;
 }
 
+export type MergeMethod = 'merge' | 'squash' | 'rebase';
+
 export function commit(site: Site, { branch, from, files, message, user }: CommitOptions): string {
   const { repository } = site;
   const parent = from ? (repository.tip(from) ?? from) : (repository.tip(branch) ?? repository.tip(site.base));
@@ -26,7 +29,7 @@ export function commit(site: Site, { branch, from, files, message, user }: Commi
   return sha;
 }
 
-export function merge(site: Site, pull: Pull, user: User, method: 'merge' | 'squash' = 'merge'): string {
+export function merge(site: Site, pull: Pull, user: User, method: MergeMethod = 'merge'): string {
   requireWrite(user, 'merge');
   if (pull.isDraft) throw new Refusal(405, 'Pull Request is still a draft');
   const { clean, tree } = trialMerge(site, pull);
@@ -34,12 +37,32 @@ export function merge(site: Site, pull: Pull, user: User, method: 'merge' | 'squ
   const identity = ['-c', `user.name=${user.login}`, '-c', `user.email=${user.login}@example.com`];
   const parents = ['-p', pull.baseHead, ...(method === 'merge' ? ['-p', pull.head] : [])];
   const input = `${pull.title} (#${pull.number})\n`;
-  const sha = site.repository.git([...identity, 'commit-tree', tree, ...parents], { input }).trim();
+  const sha =
+    method === 'rebase'
+      ? rebased(site, pull, identity)
+      : site.repository.git([...identity, 'commit-tree', tree, ...parents], { input }).trim();
   site.repository.git(['update-ref', `refs/heads/${pull.base}`, sha, pull.baseHead]);
   pull.mergeCommit = sha;
   finish(pull, 'merged');
   followRefs(site, user.login);
   return sha;
+}
+
+/** By the API or a push, which closes the pull requests that aim at it. */
+export function deleteBranch(site: Site, branch: string, user: User): void {
+  requireWrite(user, 'delete a branch');
+  if (!site.repository.tip(branch)) throw new Refusal(422, 'Reference does not exist');
+  site.repository.git(['update-ref', '-d', `refs/heads/${branch}`]);
+  followRefs(site, user.login);
+}
+
+/** By a merged pull request's button, or by the repository's setting. Those that aim at it move to its base. */
+export function deleteMergedBranch(site: Site, merged: Pull, user: User): void {
+  for (const pull of site.pulls.filter(({ state, base }) => state === 'open' && base === merged.branch)) {
+    pull.base = merged.base;
+    record(pull, { type: 'AutomaticBaseChangeSucceededEvent', actor: user });
+  }
+  deleteBranch(site, merged.branch, user);
 }
 
 /** Does what GitHub does once refs have moved: the pull requests follow, and CI starts. */
@@ -58,8 +81,10 @@ function follow(site: Site, pull: Pull): boolean {
   const head = repository.refs.get(headRef(pull));
   const baseHead = repository.tip(pull.base);
   if (!head || !baseHead || repository.history.contains(baseHead, head)) {
+    if (!baseHead) record(pull, { type: 'BaseRefDeletedEvent', actor: null });
     // Either its commits reached the base by a push, or its branch was deleted or emptied.
     finish(pull, baseHead && repository.history.contains(baseHead, pull.head) ? 'merged' : 'closed');
+    if (pull.state === 'merged') pull.mergeCommit = pull.head;
     return false;
   }
   pull.baseHead = baseHead;

@@ -85,6 +85,8 @@ export interface TimelineEvent {
     | 'LabeledEvent'
     | 'UnlabeledEvent'
     | 'BaseRefChangedEvent'
+    | 'BaseRefDeletedEvent'
+    | 'AutomaticBaseChangeSucceededEvent'
     | 'RemovedFromMergeQueueEvent'
     | 'ReopenedEvent'
     | 'ReviewRequestedEvent'

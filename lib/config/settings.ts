@@ -78,6 +78,7 @@ export const FIELDS = {
   LO_MAX_AGENTS: withDefault(is.integer(0, 1000), '0'),
   LO_LOAD_FACTOR: withDefault(is.number(0, 1000), '0'),
   LO_DISK_FLOOR: withDefault(is.number(0, MILLION), '2'),
+  LO_STACK_DEPTH: withDefault(is.integer(0, 20), '0'),
   LO_MAX_OPEN_PRS: withDefault(is.integer(0, MILLION), '0'),
   LO_USAGE_CEILING: withDefault(is.number(0, 1), '0.9'),
   LO_EXTRA_USAGE: withDefault(is.flag, '0'),

@@ -2,8 +2,8 @@ import type { Proof } from './proof.ts';
 import type { BotFix, FixResponse, Review, Verdict } from './review.ts';
 import type { View } from './view.ts';
 
-export type RepairCause = 'conflict' | 'ci' | 'screenshot' | 'check';
-export type RedraftCause = 'conflict' | 'ci' | 'change' | 'advice';
+export type RepairCause = 'conflict' | 'ci' | 'screenshot' | 'check' | 'stack';
+export type RedraftCause = 'conflict' | 'ci' | 'change' | 'advice' | 'stack';
 
 export interface PublishedScreenshot {
   caption: string;
@@ -71,6 +71,14 @@ interface Reply {
  * `draftToggles` is how often the pull request had gone into or out of draft when the comment was posted.
  * `acks` are the ids of the comments that it answers.
  */
+/** What a layer is stacked on after an update. Without `below`, it is no layer any more. */
+export interface LayerUpdate {
+  below?: number;
+  on?: string;
+  /** It left its stack, so its diff now holds the lower layers' changes, which its review did not see. */
+  widened?: boolean;
+}
+
 export type Marker = {
   /** The job that posted it, so that a retry finds it and posts no second one. */
   job?: string;
@@ -84,7 +92,7 @@ export type Marker = {
   | ({ kind: 'fix' } & Push)
   | ({ kind: 'advice'; judged: string; acks: string[] } & Push) // on bots' findings. With no fix, `head` is `judged`
   | { kind: 'advice-reply' } // the same, in one finding's thread
-  | ({ kind: 'repair'; cause: RepairCause; retitled?: boolean } & Push) // `retitled`: a new title, and no commit
+  | ({ kind: 'repair'; cause: RepairCause; retitled?: boolean } & Push & LayerUpdate) // `retitled`: a new title, and no commit
   | ({ kind: 'review' } & Judgement)
   | ({ kind: 'recheck' } & Judgement) // of what we pushed after the review
   | { kind: 'check'; head: string } // on a commit that we did not push

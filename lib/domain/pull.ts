@@ -27,6 +27,12 @@ export interface Check {
 /** What a base requires before a merge: a check by its name, from one app or from any, or a whole workflow. */
 export type RequiredCheck = { name: string; appId: number | null } | { workflowFile: string };
 
+/** The pull request that a layer is stacked on, and the commit of it that the layer holds. */
+export interface StackLink {
+  pr: number;
+  commit: string;
+}
+
 /** The ticket that a pull request was opened for, as it was when we took it. */
 export interface Origin {
   key: string;
@@ -34,6 +40,8 @@ export interface Origin {
   assignee: string | null;
   /** By the ticket's clock. Earlier comments on it are background, later ones steer. */
   since: number;
+  /** What it was stacked on when it was opened. */
+  below?: StackLink;
 }
 
 /** A thread of comments on a line. */
@@ -76,6 +84,10 @@ export interface Pull {
   base: string;
   /** When it was last pointed at another base. */
   baseChangedAt?: number;
+  /** When its base branch was deleted. GitHub then closes it. */
+  baseDeletions?: number[];
+  /** What its merge put on the base: the merge, the squash, or the last rebased commit. */
+  mergeCommit?: string;
   head: string;
   headSeenAt: number;
   /** Its latest commits, oldest first. */

@@ -49,6 +49,8 @@ export interface Policy {
   loadFactor: number;
   diskFloorBytes: number;
   maxOpenPulls: number;
+  /** How many open pull requests may lie below a new one. */
+  stackDepth: number;
   repliesPerHour: number;
   /** How many turns review bots' findings get on one version of a change. */
   botTurns: number;
@@ -77,6 +79,8 @@ export interface Remote {
   pulls: Pull[];
   /** Open pull requests that are not ours. A ticket that one of them names is taken. */
   otherPulls: { number: number; branch: string; title: string }[];
+  /** The labels of the tickets that other people's merged pull requests name, each with the time of the merge. */
+  mergedByOthers?: Record<string, number>;
   bases: { repo: string; branch: string; checks: Check[] }[];
   tickets: Ticket[];
   unanswered: TicketComment[];

@@ -1,6 +1,6 @@
 // The top of a description: what the orchestrator saw, and on which commit.
 import { EVIDENCE_NAMES, type Evidence, type EvidenceState } from '../plan/evidence.ts';
-import { type Checklist, checklistDigest } from '../plan/summary.ts';
+import { type Checklist, checklistDigest, type StackView } from '../plan/summary.ts';
 import { shortSha, tail } from '../text/format.ts';
 import { fenced, paragraphs, plain, prose } from '../text/markdown.ts';
 
@@ -36,8 +36,20 @@ function folded(title: string, output: string | null): string | null {
   return output && `<details><summary>${title}</summary>\n\n${fenced(tail(output, OUTPUT_LIMIT))}\n\n</details>`;
 }
 
+function renderStack({ layers, wait }: StackView): string {
+  const place = layers.findIndex(({ isThis }) => isThis) + 1;
+  const lines = layers.map(({ pr, label, isThis }, index) => {
+    return `${index + 1}. ${isThis ? `**${plain(label)}, this one**` : `${plain(label)}, #${pr}`}`;
+  });
+  return paragraphs(
+    `**Layer ${place} of ${layers.length} in a stack.** Each diff holds only its own change. Merge them in this order:`,
+    lines.join('\n'),
+    wait && `⚠️ It waits: ${prose(wait)}.`,
+  );
+}
+
 export function renderChecklist(checklist: Checklist): Record<'banner' | 'checklist', string> {
-  const { head, evidence, banner, accepted, findings, advice, checkOutput, outputWithoutChange } = checklist;
+  const { head, evidence, banner, accepted, findings, advice, stack, checkOutput, outputWithoutChange } = checklist;
   const lines = Object.entries(evidence).map(([name, { state, text }]) => {
     return `- ${BULLETS[state]} **${EVIDENCE_NAMES[name as keyof Evidence]}**: ${line(text)}`;
   });
@@ -47,6 +59,7 @@ export function renderChecklist(checklist: Checklist): Record<'banner' | 'checkl
       `## What the orchestrator saw on ${shortSha(head)} <!-- 🌙 shows:${checklistDigest(checklist)} -->`,
       accepted.length > 0 && alert('WARNING', `**This may have lowered the bar.**\n${list(accepted)}`),
       lines.join('\n'),
+      stack && renderStack(stack),
       findings.length > 0 && `**Findings that stand**\n\n${list(findings)}`,
       advice && `**Review bots**\n\n${advice.map((text) => `- ⚠️ ${line(text)}`).join('\n')}`,
       folded('How the check failed', checkOutput),

@@ -13,6 +13,7 @@ import { head, oneLine } from '../text/format.ts';
 import { readBases } from './bases.ts';
 import { type Section, withSection } from './body.ts';
 import { readBranchRules, whyUnverified } from './branch-rules.ts';
+import { deleteBranch, restoreBranch } from './branches.ts';
 import { graphql, isNotFound } from './client.ts';
 import { readCommits } from './commits.ts';
 import { type Connection, type Repository, restRepo } from './connection.ts';
@@ -142,9 +143,9 @@ export class GitHub {
   }
 
   /** Returns its number. */
-  openDraft({ branch, title, body }: { branch: string; title: string; body: string }): Promise<number> {
+  openDraft({ branch, base, title, body }: Record<'branch' | 'base' | 'title' | 'body', string>): Promise<number> {
     const { redact } = this.#connection;
-    const fields = { ...this.#titled(title, redact(body)), head: branch, base: this.repository.base };
+    const fields = { ...this.#titled(title, redact(body)), head: branch, base };
     return once(
       async () => (await this.pullsOfBranch(branch)).find(({ isOpen }) => isOpen)?.number,
       async () => (await this.#rest.pulls.create({ ...this.#repo, ...fields, draft: true })).data.number,
@@ -236,6 +237,22 @@ export class GitHub {
 
   async close(number: number): Promise<void> {
     await this.#rest.pulls.update({ ...this.#repo, pull_number: number, state: 'closed' });
+  }
+
+  async reopen(number: number): Promise<void> {
+    await this.#rest.pulls.update({ ...this.#repo, pull_number: number, state: 'open' });
+  }
+
+  async retarget(number: number, base: string): Promise<void> {
+    await this.#rest.pulls.update({ ...this.#repo, pull_number: number, base });
+  }
+
+  restoreBranch(branch: string, commit: string): Promise<boolean> {
+    return restoreBranch(this.#connection, branch, commit);
+  }
+
+  deleteBranch(branch: string): Promise<void> {
+    return deleteBranch(this.#connection, branch);
   }
 
   readReviewRequests(number: number): Promise<ReviewRequests> {

@@ -95,6 +95,8 @@ function toMarker(fields: Fields): Marker | null {
         from: one('from'),
         clean: fields.has('clean'),
         ...(fields.has('retitled') && { retitled: true }),
+        ...(fields.has('below') && { below: number('below'), on: one('on') }),
+        ...(fields.has('widened') && { widened: true }),
         cause: one('cause') as RepairCause,
       };
     case 'review':
@@ -139,7 +141,7 @@ const openedBy = (tag: string | undefined): string => (tag ? `🌙 lo:${tag} ope
 
 /** The line of the body that makes a pull request ours. */
 export function renderOpening(
-  { key, label, assignee, since }: Origin,
+  { key, label, assignee, since, below }: Origin,
   ticketUrl: string | null,
   tag: string | undefined,
 ): string {
@@ -148,6 +150,8 @@ export function renderOpening(
     ['label', label],
     ['assignee', assignee],
     ['since', since],
+    ['below', below?.pr],
+    ['on', below?.commit],
   ]);
   return `${openedBy(tag)} linear-orchestrator for ${ticketUrl ? `[${label}](${ticketUrl})` : label} ${hidden}`;
 }
@@ -160,10 +164,12 @@ export function readOrigin(
   const line = pull.body.split(/\r?\n/).find((one) => one.startsWith(openedBy(tag)));
   if (line === undefined) return null;
   const fields = fieldsOf(line);
+  const [below, on] = [fields.get('below')?.[0], fields.get('on')?.[0]];
   return {
     key: fields.get('ticket')?.[0] ?? unlinkedKey(pull.number),
     label: fields.get('label')?.[0] ?? labelsIn(`${pull.branch} ${pull.title}`)[0] ?? `#${pull.number}`,
     assignee: fields.get('assignee')?.[0] ?? null,
     since: Number(fields.get('since')?.[0] ?? 0),
+    ...(below && on && { below: { pr: Number(below), commit: on } }),
   };
 }

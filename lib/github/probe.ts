@@ -4,6 +4,8 @@ import type { Pull } from '../domain/pull.ts';
 import type { Remote } from '../domain/world.ts';
 import { withEarlierReading } from '../plan/check-runs.ts';
 import type { Retention } from '../plan/comments.ts';
+import { labelsIn } from '../plan/queue.ts';
+import { missingLayers } from '../plan/stack.ts';
 import { digest, head } from '../text/format.ts';
 import { baseFingerprints, readBases } from './bases.ts';
 import { CHECKS_FINGERPRINT } from './checks.ts';
@@ -22,7 +24,8 @@ const HALT_TEXT_LIMIT = 6_000;
 /** Mergeability and checks are slow to read, and GitHub gives a query 10 seconds. */
 const WATCHED_PER_REQUEST = 50;
 
-const SUMMARY = 'id number title updatedAt state isDraft isCrossRepository headRefName author { __typename login }';
+const SUMMARY =
+  'id number title updatedAt state isDraft isCrossRepository headRefName baseRefName author { __typename login }';
 
 // It lists every pull request, and adds a fingerprint of our login's open ones. It costs 2 of the hour's 5,000 points.
 const probeQuery = (
@@ -50,6 +53,7 @@ interface Summary {
   state: string;
   isCrossRepository: boolean;
   headRefName: string;
+  baseRefName: string;
   author: Actor | null;
 }
 
@@ -61,7 +65,7 @@ interface ProbeData {
 }
 
 /** What the last probe read, and what the next one compares with. */
-export interface GitHubReading extends Pick<Remote, 'pulls' | 'otherPulls' | 'bases'> {
+export interface GitHubReading extends Pick<Remote, 'pulls' | 'otherPulls' | 'mergedByOthers' | 'bases'> {
   /** Of each pull request that our login opened, when its details were last read. */
   seen: Record<number, { fingerprint: string; updatedAt: number }>;
   /** The ids of those that are open, so that the next probe can ask after them in its first request. */
@@ -174,6 +178,14 @@ export async function probeGitHub(
       nextCursor = Math.min(nextCursor, updatedAt(summary));
   }
 
+  // A layer needs the pull requests below it, however long ago they were closed.
+  const unread = (): number[] => missingLayers([...pulls.values()]).filter((number) => !seen[number]);
+  for (let [number] = unread(); number !== undefined; [number] = unread()) {
+    const lower = before.get(number) ?? (await readThread(github, number))?.pull;
+    if (lower) pulls.set(number, condensed(lower));
+    else seen[number] = { fingerprint: '', updatedAt: Date.now() };
+  }
+
   const branches = basesOf(github, [...pulls.values()]);
   const baseFingerprint = digest(JSON.stringify([branches, [...bases]]));
   return {
@@ -181,6 +193,12 @@ export async function probeGitHub(
     otherPulls: open
       .filter(({ number, isCrossRepository }) => !pulls.has(number) && !isCrossRepository)
       .map(({ number, title, headRefName }) => ({ number, title, branch: headRefName })),
+    mergedByOthers: withMerges(
+      github,
+      last?.mergedByOthers ?? {},
+      recent.filter(({ number }) => !pulls.has(number)),
+      since,
+    ),
     bases: last?.baseFingerprint === baseFingerprint ? last.bases : await readBases(github, branches),
     baseFingerprint,
     seen,
@@ -189,7 +207,23 @@ export async function probeGitHub(
   };
 }
 
-/** Our own base, and each that a person has pointed an open pull request at. */
+/** A title may mention any ticket, so it counts only if the branch names none. */
+function withMerges(
+  { repository }: Connection,
+  known: Record<string, number>,
+  closed: Summary[],
+  since: number,
+): Record<string, number> {
+  const merges = closed
+    .filter(({ state, baseRefName }) => state === 'MERGED' && baseRefName === repository.base)
+    .flatMap((one) => {
+      const inBranch = labelsIn(one.headRefName);
+      return (inBranch.length > 0 ? inBranch : labelsIn(one.title)).map((label) => [label, updatedAt(one)] as const);
+    });
+  return Object.fromEntries([...Object.entries(known), ...merges].filter(([, at]) => at >= since));
+}
+
+/** Our own base, and each other branch that an open pull request aims at. */
 function basesOf({ repository }: Connection, pulls: Pull[]): string[] {
   const used = pulls.filter(({ state }) => state === 'open').map(({ base }) => base);
   return [...new Set([repository.base, ...used.sort()])];

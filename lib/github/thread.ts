@@ -22,7 +22,7 @@ const HUNK_LINES = 6;
 
 const COMMENT = 'id fullDatabaseId body url createdAt lastEditedAt author { __typename login }';
 const EVENTS = `itemTypes: [READY_FOR_REVIEW_EVENT, CONVERT_TO_DRAFT_EVENT, LABELED_EVENT, REOPENED_EVENT, BASE_REF_CHANGED_EVENT,
-  REMOVED_FROM_MERGE_QUEUE_EVENT]`;
+  AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, BASE_REF_DELETED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT]`;
 const TOGGLES = ['ReadyForReviewEvent', 'ConvertToDraftEvent'];
 
 const QUERY = `query Thread($owner: String!, $repo: String!, $number: Int!,
@@ -30,7 +30,7 @@ const QUERY = `query Thread($owner: String!, $repo: String!, $number: Int!,
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
     id number url title body state isDraft isCrossRepository createdAt closedAt author { __typename login }
     baseRefName headRefName headRefOid mergeable isInMergeQueue additions deletions changedFiles
-    baseRef { ${REQUIRED_CHECKS} }
+    baseRef { ${REQUIRED_CHECKS} } mergeCommit { oid }
     labels(first: 100) { nodes { name } } commits(last: 20) { nodes { commit { oid } } }
     comments(first: 100, after: $commentsAfter) { ${PAGE_INFO} nodes { ${COMMENT} } }
     reviews(first: 100, after: $reviewsAfter, ${SUBMITTED}) { ${PAGE_INFO} nodes { ${COMMENT} submittedAt state } }
@@ -38,6 +38,8 @@ const QUERY = `query Thread($owner: String!, $repo: String!, $number: Int!,
       ... on LabeledEvent { id createdAt author: actor { __typename login } label { name } }
       ... on ReadyForReviewEvent { createdAt author: actor { __typename login } }
       ... on BaseRefChangedEvent { createdAt }
+      ... on AutomaticBaseChangeSucceededEvent { createdAt }
+      ... on BaseRefDeletedEvent { createdAt }
       ... on RemovedFromMergeQueueEvent { createdAt reason }
       __typename
     } }
@@ -90,6 +92,7 @@ interface PullNode {
   author: Actor | null;
   baseRefName: string;
   baseRef: ProtectedRef | null;
+  mergeCommit: { oid: string } | null;
   isInMergeQueue: boolean;
   headRefName: string;
   headRefOid: string;
@@ -145,9 +148,11 @@ export async function readThread(github: Connection, number: number): Promise<Th
     ...redoLabel(node, events),
   ]);
 
-  const last = (type: string): EventNode | undefined => events.findLast(({ __typename }) => __typename === type);
+  const last = (...types: string[]): EventNode | undefined =>
+    events.findLast(({ __typename }) => types.includes(__typename));
   const readied = last('ReadyForReviewEvent');
-  const retargeted = last('BaseRefChangedEvent');
+  const retargeted = last('BaseRefChangedEvent', 'AutomaticBaseChangeSucceededEvent');
+  const deletions = events.filter(({ __typename }) => __typename === 'BaseRefDeletedEvent');
   const dequeued = last('RemovedFromMergeQueueEvent');
   // A plain comment leaves a person's earlier verdict as it is.
   const verdicts = new Map(reviews.filter(({ state }) => state !== 'COMMENTED').map((one) => [one.author?.login, one]));
@@ -161,6 +166,8 @@ export async function readThread(github: Connection, number: number): Promise<Th
     head,
     base: node.baseRefName,
     baseChangedAt: retargeted && Date.parse(retargeted.createdAt),
+    baseDeletions: deletions.length > 0 ? deletions.map(({ createdAt }) => Date.parse(createdAt)) : undefined,
+    mergeCommit: node.mergeCommit?.oid,
     markers: withFormat1Details(conversation.markers, body),
     unanswered: conversation.unanswered,
     skipped: conversation.skipped,

@@ -10,23 +10,19 @@ import { editingTurn } from './shared/editing-turn.ts';
 import { block } from './shared/prompts.ts';
 import { type ChangeResult, repairResult } from './shared/results.ts';
 import { hasPersonsTitle } from './shared/title.ts';
+import { MERGED_CLEANLY, NEEDS_REBASE, withoutAgent } from './shared/without-agent.ts';
+import { updateLayer } from './update-layer.ts';
 
-const TITLES: Record<RepairCause, string> = {
+const TITLES: Record<Exclude<RepairCause, 'stack'>, string> = {
   conflict: 'Conflict repaired',
   ci: 'CI repaired',
   check: 'Check repaired',
   screenshot: 'Page repaired',
 };
 
-const NEEDS_REBASE =
-  'This conflicts with its base, and a rule allows no merge commit on the branch. I never force-push, so please rebase it.';
-
-function withoutAgent(report: string): ChangeResult {
-  return { status: 'done', report, suggestions: [], visible: false, views: [], hadNoAgent: true };
-}
-
 export async function repair(context: JobContext, job: PullJob & { cause: RepairCause }): Promise<void> {
   const { cause } = job;
+  if (cause === 'stack') return updateLayer(context, job);
   const assignment = await readChangeAssignment(context, job);
   const { tip, history, worktree } = assignment;
   await makeChange<ChangeResult>(context, assignment, {
@@ -71,9 +67,7 @@ async function attemptRepair(
   // CI tests the branch as merged with the base, so a red run is reproduced that way too.
   if (mayMerge && (await worktree.conflicts()).length === 0) await worktree.merge(worktree.base);
   if (cause === 'conflict')
-    return isUntouched && (await worktree.conflicts()).length === 0
-      ? withoutAgent('Git merged the base in by itself, so no agent was needed.')
-      : turn([]);
+    return isUntouched && (await worktree.conflicts()).length === 0 ? withoutAgent(MERGED_CLEANLY) : turn([]);
   const logs = await context.github.readFailureLogs(ci.failed);
   const merged = await worktree.head();
   const result = await turn(logs.map(({ name, log }) => block('log', `${name}\n\n${log}`)));

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PushRefused } from '../domain/errors.ts';
 import type { WorkJob } from '../domain/job.ts';
+import type { Pull, StackLink } from '../domain/pull.ts';
 import type { TicketDetails } from '../domain/ticket.ts';
 import { newBody } from '../github/body.ts';
 import { renderOpening } from '../github/markers.ts';
+import { startOf } from '../plan/blockers.ts';
 import { clashOf } from '../plan/branch-names.ts';
 import { whyNoModel } from '../plan/budgets.ts';
 import { titleFrom } from '../plan/messages.ts';
@@ -40,19 +42,37 @@ export async function take(context: JobContext, job: WorkJob): Promise<number> {
     throw new JobEnd('stopped', `pull request #${closed.number} was closed before work began`);
   }
 
-  const base = await context.workspace.clone.fetch(planned.name);
-  await rereadWanted(context, job);
-  const branch = await createBranch(context, job, planned, base, since);
+  const { base, start, below } = await findStart(context, job, planned.name, startOf(ticket, world).below);
+  const branch = await createBranch(context, job, planned, start, below ? `${start} ${since}` : String(since));
   journal.recordPushBlock(pushBlockKey(job), null);
-  const origin = { key: job.key, since, label: ticket.label, assignee: ticket.assignee?.id ?? null };
+  const origin = { key: job.key, since, label: ticket.label, assignee: ticket.assignee?.id ?? null, below };
   return github.openDraft({
     branch,
+    base,
     title: titleFrom(ticket.title, ticket.label, planned.authorship.conventions),
     body: newBody(
       renderOpening(origin, ticket.url, config.settings.LO_OWNER),
       `Work on "${plain(ticket.title)}" has begun.`,
     ),
   });
+}
+
+/** The branch to aim at, and the commit to start from: the base's, or that of the pull request to stack it on. */
+async function findStart(
+  context: JobContext,
+  job: WorkJob,
+  name: string,
+  lower: Pull | null,
+): Promise<{ base: string; start: string; below?: StackLink }> {
+  const { clone } = context.workspace;
+  const onBase = await clone.fetch(name, ...(lower ? [lower.branch] : []));
+  const { world, ticket } = await rereadWanted(context, job);
+  const start = lower ? await clone.tip(lower.branch) : onBase;
+  if (!start || startOf(ticket, world).below?.number !== lower?.number) {
+    throw new JobEnd('cut', "its blocker's pull request has changed");
+  }
+  if (!lower) return { base: context.github.repository.base, start };
+  return { base: lower.branch, start, below: { pr: lower.number, commit: start } };
 }
 
 async function rereadWanted(context: JobContext, job: WorkJob): Promise<Reread & { ticket: TicketDetails }> {
@@ -80,20 +100,20 @@ async function waitForTurnToClaim({ journal, policy, signal, readLocal }: JobCon
   if (noModel) throw new JobEnd('stopped', noModel);
 }
 
-/** Uses the planned name, or the next free one. A branch that this same claim made is reused. */
+/** Uses the planned name, or the next free one. A branch that this same claim made, for the same layer, is reused. */
 async function createBranch(
   context: JobContext,
   job: WorkJob,
   { name, existing, authorship }: NewBranch,
   base: string,
-  since: number,
+  claim: string,
 ): Promise<string> {
   const { github } = context;
   const { clone } = context.workspace;
   const { signatures, conventional } = authorship.conventions;
   // A first commit that was signed with an earlier key or address would block the merge, so its branch is left.
   const signer = signatures ? ` ${digest(JSON.stringify([clone.origin.signing, clone.origin.committer]), 6)}` : '';
-  const trailer = `Claim: ${job.key} ${since}${signer}`;
+  const trailer = `Claim: ${job.key} ${claim}${signer}`;
   const first = ownCommit(conventional ? 'Start work' : `Start ${oneLine(job.label)}`, authorship, trailer);
   for (let number = 1; number <= MAX_BRANCHES; number++) {
     const branch = number === 1 ? name : `${name}-${number}`;

@@ -2,6 +2,7 @@ import type { Config } from '../config/config.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { Policy, Remote, World } from '../domain/world.ts';
 import { retentionOf } from '../plan/comments.ts';
+import { isLive } from '../plan/stack.ts';
 import { lastReadings, type Readings, savedReadings } from '../runners/readings.ts';
 import type { Runner } from '../runners/runner.ts';
 import { lastProbe } from '../store/facts.ts';
@@ -52,7 +53,7 @@ function scopeOf({ policy, local }: LocalState, { github }: Readings): ProbeScop
   const taking = local.running.flatMap(({ job }) => (job.kind === 'author' ? [job.key] : []));
   // A ticket can be parked before it is claimed, and its parking comment asks for a reply all the same.
   const parked = Object.keys(local.records).filter((key) => local.records[key]?.hold?.kind === 'parked');
-  const open = pulls.filter(({ state }) => state === 'open').map(({ origin }) => origin.key);
+  const open = pulls.filter(isLive).map(({ origin }) => origin.key);
   return {
     ...retentionOf({ policy, local, now: Date.now() }),
     policy,
@@ -72,6 +73,7 @@ async function worldOf(
   const remote: Remote = {
     pulls: github?.pulls ?? [],
     otherPulls: github?.otherPulls ?? [],
+    mergedByOthers: github?.mergedByOthers,
     bases: github?.bases ?? [],
     tickets: tracked.flatMap(({ tickets }) => tickets),
     unanswered: tracked.flatMap(({ unanswered }) => unanswered),

@@ -41,6 +41,10 @@ export type FinalChore =
   | (Work & { kind: 'ask-reviews'; pr: number; wanted: WantedReviewers })
   | (Work & { kind: 'tell-ticket'; pr: number; solution: string | null; evidence: Evidence })
   | (Work & { kind: 'close'; pr: number; reason: string })
+  | (Work & { kind: 'retarget'; pr: number; base: string })
+  | (Work & { kind: 'restore'; pr: number; commit: string; base: string })
+  | (Work & { kind: 'ask-about-rejection'; pr: number; id: string; question: string })
+  | (Work & { kind: 'withdraw-question'; pr: number; reason: string })
   | (Work & { kind: 'release'; reason: string });
 
 /** An action that needs no agent. One with a `once` key is planned only until that key is recorded. */
@@ -66,6 +70,7 @@ const REPAIRS: Record<RepairCause, string> = {
   conflict: 'resolve the conflict',
   ci: 'repair red CI',
   check: 'repair the failing check',
+  stack: 'take in what has become of the layer below',
   screenshot: 'repair the page whose screenshot failed',
 };
 
@@ -122,6 +127,14 @@ export function describeAction(action: Job | Chore): string {
       return 'tell the ticket that it is ready';
     case 'close':
       return `close the empty draft: ${action.reason}`;
+    case 'retarget':
+      return `aim it at ${oneLine(action.base)}`;
+    case 'restore':
+      return 'open it again, since only the deletion of its base closed it';
+    case 'ask-about-rejection':
+      return 'ask what to do without the layer below';
+    case 'withdraw-question':
+      return `go on: ${action.reason}`;
     case 'describe':
       return 'update the checklist';
     case 'park':

@@ -7,8 +7,8 @@ import { type SortedChecks, sortChecks } from './required-checks.ts';
 
 export interface CiVerdict {
   /** `pending` should end by itself. A wait that may need a person is `unknown` or `none`, and the pull request says so. */
-  verdict: 'green' | 'red' | 'pending' | 'none' | 'unknown';
-  /** Whether it counts as evidence. Only `green` does, and `none` when a setting says so. */
+  verdict: 'green' | 'red' | 'pending' | 'none' | 'not-run' | 'unknown';
+  /** Whether it counts as evidence. `green` does, `none` when a setting says so, and `not-run`, which only a layer has. */
   passes: boolean;
   /** It passes, but something failed or did not run, which `text` names. */
   hasCaveat: boolean;

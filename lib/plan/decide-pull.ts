@@ -11,6 +11,9 @@ import { withoutLabel } from './messages.ts';
 import { nextStep } from './next-step.ts';
 import { acknowledgedKey } from './pleasantries.ts';
 import { recordOf } from './records.ts';
+import { isLive, layersAbove } from './stack.ts';
+import { whyWaitForBelow } from './stack-reasons.ts';
+import { CLOSED_WITH_BASE, restore, retarget, whyStopLayer } from './stack-steps.ts';
 import { type Checklist, caveatsOf, checklistDigest, checklistOf, objectionsTo, questionLine } from './summary.ts';
 import { resolveThreads } from './threads.ts';
 import { type PullItem, withdrawn, workOf } from './work-items.ts';
@@ -19,8 +22,15 @@ import { type PullItem, withdrawn, workOf } from './work-items.ts';
 export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   const { pull, ticket, comments, skipped, work } = workItem;
   const { policy, now, local } = world;
-  const assessment = assess(pull, policy, now);
-  const status: PullStatus = { pull, ...assessment, isEdited: wasTicketEdited(assessment.history, ticket) };
+  const { pulls } = world.remote;
+  const assessment = assess(pull, policy, now, pulls);
+  const status: PullStatus = {
+    pull,
+    ...assessment,
+    isEdited: wasTicketEdited(assessment.history, ticket),
+    waitsForBelow: whyWaitForBelow(pull, pulls),
+    upper: layersAbove(pull, pulls),
+  };
   const isOpen = pull.state === 'open';
   const checklist = checklistOf(status);
   const item = {
@@ -38,6 +48,21 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   if (pull.unreadable) {
     const step: Step = { stage: pull.isDraft ? 'draft' : 'ready', reason: `waiting: ${pull.unreadable}` };
     return { item, step, comments: [], routineChores: [], whyUnwanted: null, isUnwritten: false };
+  }
+
+  const restoring = !isOpen && isLive(pull) && !withdrawn(pull, ticket, policy) ? restore(status, pulls) : [];
+  if (restoring.length > 0) {
+    const step: Step = { stage: 'draft', reason: CLOSED_WITH_BASE };
+    const isUnwritten = !status.history.worked;
+    return {
+      item,
+      step,
+      comments: [],
+      routineChores: restoring,
+      whyUnwanted: null,
+      whyStopped: step.reason,
+      isUnwritten,
+    };
   }
 
   const reactions = workItem.pleasantries.map((comment): Chore => {
@@ -68,14 +93,15 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
     : null;
   const step = queued ?? reply(workItem, next, world) ?? resume ?? next;
   const routineChores = [
-    ...(queued ? [] : updateChecklist(status, checklist)),
+    ...(queued ? [] : [...retarget(status), ...updateChecklist(status, checklist)]),
     ...reactions,
     ...resolveThreads(status),
     ...(next.stage === 'ready' && !queued ? handOver(status, ticket, world) : []),
     ...moveTicket(status, ticket, policy),
     ...alerts(status, item.title),
   ];
-  return { item, step, comments, routineChores, whyUnwanted, isUnwritten: !status.history.worked };
+  const whyStopped = whyStopLayer(status);
+  return { item, step, comments, routineChores, whyUnwanted, whyStopped, isUnwritten: !status.history.worked };
 }
 
 /** Its one commit is the empty one that it was opened with. Whoever reopens a draft wants it open. */

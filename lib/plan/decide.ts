@@ -10,6 +10,7 @@ import { decideTicket } from './decide-ticket.ts';
 import { type Decision, IN_MERGE_QUEUE, isOver, RANK, type Step } from './decision.ts';
 import { recordOf } from './records.ts';
 import { PAUSED_BY_USER } from './slots.ts';
+import { isLive } from './stack.ts';
 import type { WorkItem } from './work-items.ts';
 
 const HOLDS: Record<Hold['kind'], string> = {
@@ -59,16 +60,17 @@ function holdOn({ item, step }: Decision, { local }: PartialWorld): Hold | null 
 function isJobOf({ work, pull }: WorkItem, job: Job, startedAt = Infinity): job is WorkJob {
   if (!isWorkJob(job)) return false;
   if (job.pr === work.pr) return true;
-  return job.pr === null && (pull?.state === 'open' || (pull?.closedAt ?? 0) > startedAt);
+  return job.pr === null && ((pull !== null && isLive(pull)) || (pull?.closedAt ?? 0) > startedAt);
 }
 
 function whileRunning(item: WorkItem, decision: Decision, running: RunningJob, world: PartialWorld): Step {
-  const { step, comments, whyUnwanted } = decision;
+  const { step, comments } = decision;
+  const whyNot = decision.whyUnwanted ?? decision.whyStopped;
   const { id: jobId, job, startedAt } = running;
   if (!isJobOf(item, job, startedAt)) {
     return { stage: step.stage, reason: step.wanted ? "waiting: its ticket's agent is busy" : step.reason };
   }
-  if (whyUnwanted && job.kind !== 'reply') return stopStep(item.work, running, whyUnwanted);
+  if (whyNot && job.kind !== 'reply') return stopStep(item.work, running, whyNot);
   if (item.pull?.isQueued && job.kind !== 'reply') return stopStep(item.work, running, IN_MERGE_QUEUE);
   if (yieldsToPerson(job, item.pull)) return stopStep(item.work, running, 'a person moved it into or out of draft');
   const hold = holdOn(decision, world);
@@ -90,10 +92,14 @@ function whileIdle(item: WorkItem, decision: Decision, world: PartialWorld): Ste
 }
 
 /** A result that was paid for is posted before anything else is done. */
-function unfinishedStep(item: WorkItem, { step, whyUnwanted }: Decision, { local }: PartialWorld): Step | null {
+function unfinishedStep(
+  item: WorkItem,
+  { step, whyUnwanted, whyStopped }: Decision,
+  { local }: PartialWorld,
+): Step | null {
   const { unfinished } = recordOf(local, item.work.key);
   if (!unfinished || !isJobOf(item, unfinished) || step.stage === 'skipped' || item.pull?.unreadable) return null;
-  if ((whyUnwanted || item.pull?.isQueued) && unfinished.kind !== 'reply') return null;
+  if ((whyUnwanted || whyStopped || item.pull?.isQueued) && unfinished.kind !== 'reply') return null;
   if (yieldsToPerson(unfinished, item.pull)) return null;
   const job = { ...unfinished, repo: item.work.repo };
   return { stage: step.stage, reason: 'finish posting its result', wanted: { job, rank: RANK.unfinished, order: 0 } };

@@ -65,6 +65,8 @@ export interface Decision {
   routineChores: Chore[];
   /** Why nobody wants the change any more. Comments are still answered. */
   whyUnwanted: string | null;
+  /** Why it is still wanted, but no job other than a reply may go on. */
+  whyStopped?: string | null;
   /** It is wanted, and no code has been pushed for it yet. */
   isUnwritten: boolean;
 }

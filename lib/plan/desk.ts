@@ -4,6 +4,7 @@ import type { DeskJob } from '../domain/job.ts';
 import type { Ticket } from '../domain/ticket.ts';
 import type { PartialWorld } from '../domain/world.ts';
 import { DESK, describeAction, isSameJob } from './actions.ts';
+import { startOf } from './blockers.ts';
 import { withinBounds } from './bounds.ts';
 import { oldestFirst, replyCap, wasSeen } from './comments.ts';
 import { heldStep, stopStep } from './decide.ts';
@@ -78,5 +79,5 @@ export function decideClaim({ hasTrigger }: TicketComment, ticket: Ticket, world
   if (reason) return { kind: 'refuse', reason };
   if (hasTrigger) return { kind: 'claim' };
   // With LO_ANSWER=all the desk also reads comments between people, which ask nothing of it.
-  return { kind: whyNotTake(ticket, policy) ? 'needs-trigger' : 'queued-anyway' };
+  return { kind: whyNotTake(ticket, policy, startOf(ticket, world).refusal) ? 'needs-trigger' : 'queued-anyway' };
 }

@@ -6,6 +6,8 @@ import { type Advice, adviceOn } from './advice.ts';
 import { type CiVerdict, ciVerdict } from './ci.ts';
 import { blocks, isOpen, stands } from './findings.ts';
 import { historyOf, type PullHistory } from './history.ts';
+import { type Layer, layerOf, layersBelow } from './stack.ts';
+import { layerCiVerdict } from './stack-ci.ts';
 import { needsViews, whyNoViews } from './views.ts';
 
 /** Only `passed` is ever shown as a tick. */
@@ -36,12 +38,19 @@ export interface Assessment {
   ci: CiVerdict;
   evidence: Evidence;
   advice: Advice;
+  /** Set if it is stacked on another pull request. `lower` are the open ones below it, the nearest first. */
+  layer: Layer | null;
+  lower: Pull[];
 }
 
 export interface PullStatus extends Assessment {
   pull: Pull;
   /** The ticket's text is no longer what the author worked from. */
   isEdited: boolean;
+  /** Why it waits for a layer below it. */
+  waitsForBelow: string | null;
+  /** The open layers above it. */
+  upper: Pull[];
 }
 
 /** Enough to find them by. */
@@ -57,9 +66,13 @@ const CONFLICT: Record<Pull['mergeable'], EvidenceItem> = {
   unknown: item('pending', 'GitHub has not said whether it merges'),
 };
 
-export function assess(pull: Pull, policy: Policy, now: number): Assessment {
+/** `pulls` must hold the layers below it, if it has any. */
+export function assess(pull: Pull, policy: Policy, now: number, pulls: Pull[] = []): Assessment {
   const history = historyOf(pull);
-  const ci = ciVerdict(pull, policy, now);
+  const lower = layersBelow(pull, pulls);
+  const bottom = lower.at(-1);
+  const own = ciVerdict(pull, policy, now);
+  const ci = bottom ? layerCiVerdict(own, { pull, bottom, history }, policy, now) : own;
   const evidence: Evidence = {
     review: review(pull, history),
     fix: fixPass(pull, history),
@@ -69,12 +82,14 @@ export function assess(pull: Pull, policy: Policy, now: number): Assessment {
     conflict: CONFLICT[pull.mergeable],
     ci: item(ciState(ci), ci.text),
   };
-  return { history, ci, evidence, advice: adviceOn(pull, history, policy, now) };
+  const layer = layerOf(pull, pulls);
+  return { history, ci, evidence, layer, lower, advice: adviceOn(pull, history, policy, now) };
 }
 
 function ciState({ verdict, passes, hasCaveat }: CiVerdict): EvidenceState {
   if (verdict === 'green') return hasCaveat ? 'warning' : 'passed';
   if (verdict === 'red') return 'failed';
+  if (verdict === 'not-run') return 'not-run';
   return passes ? 'waived' : 'pending';
 }
 

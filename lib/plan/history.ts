@@ -62,7 +62,7 @@ export interface PullHistory extends Review {
 
 type Change = Partial<PullHistory>;
 
-const NO_REPAIRS: PullHistory['repairs'] = { conflict: 0, ci: 0, screenshot: 0, check: 0 };
+const NO_REPAIRS: PullHistory['repairs'] = { conflict: 0, ci: 0, screenshot: 0, check: 0, stack: 0 };
 const UNREVIEWED = { review: null, reviewed: null, ownHead: null, unverified: 0, unverifiedWaivedBy: null } as const;
 
 const EMPTY: PullHistory = {
@@ -113,7 +113,7 @@ function effect(history: PullHistory, marker: PostedMarker): Change {
       return afterAdvice(history, marker);
     case 'repair': {
       const repairs = { ...history.repairs, [marker.cause]: history.repairs[marker.cause] + 1 };
-      return { ...afterPush(history, marker), repairs };
+      return { ...afterPush(history, marker), repairs, ...(marker.widened && UNREVIEWED) };
     }
     case 'screenshot':
       return { screenshots: marker };

@@ -12,6 +12,8 @@ import { missing, type PullStatus } from './evidence.ts';
 import { isOpen } from './findings.ts';
 import { canBeOverruled, wasToggledByPerson } from './history.ts';
 import { rerunStep } from './rerun.ts';
+import { whyOutdated } from './stack-reasons.ts';
+import { askAboutRejection, withdrawQuestion } from './stack-steps.ts';
 import { disputeOf, questionLine } from './summary.ts';
 import { whyNoViews } from './views.ts';
 import { workOf } from './work-items.ts';
@@ -34,6 +36,8 @@ export function nextStep(status: PullStatus, world: PartialWorld): Step {
   }
   const backToDraft = pull.isDraft ? null : redraft(status);
   if (backToDraft) return backToDraft;
+  const goingOn = withdrawQuestion(status);
+  if (goingOn) return goingOn;
   // An edit of the ticket may be the answer to a dispute.
   const isAnswered = history.halt?.kind === 'disputed' && status.isEdited && !history.askedAboutEdit;
   if (history.halt && !isAnswered)
@@ -50,11 +54,15 @@ function waive({ pull, history }: PullStatus): Step | null {
   return { stage: 'ready', reason: `${oneLine(markedReady.by)} marked it ready over the review`, chores };
 }
 
-function redraft({ pull, history, ci }: PullStatus): Step | null {
+function redraft({ pull, history, ci, layer, waitsForBelow }: PullStatus): Step | null {
   const because = (cause: RedraftCause, reason: string): Step => {
     return { stage: 'draft', reason, chores: [{ ...workOf(pull), kind: 'redraft', cause, reason }] };
   };
   if (history.owed.length > 0) return because('change', 'a change was requested');
+  // Whatever else is wrong with it may go away with what the lower layer is about to get.
+  if (waitsForBelow) return null;
+  const outdated = whyOutdated(layer);
+  if (outdated) return because('stack', outdated);
   if (pull.mergeable === 'no') return because('conflict', 'it conflicts with the base');
   return ci.verdict === 'red' ? because('ci', ci.text) : null;
 }
@@ -70,7 +78,8 @@ function adviceStep({ pull, history, advice }: PullStatus, world: PartialWorld):
 }
 
 function readyStep(status: PullStatus, world: PartialWorld): Step {
-  const { pull, history, isEdited } = status;
+  const { pull, history, isEdited, waitsForBelow } = status;
+  if (waitsForBelow) return { stage: 'ready', reason: `waiting: ${waitsForBelow}` };
   if (!isEdited) return adviceStep(status, world) ?? { stage: 'ready', reason: 'ready for your review' };
   const chores: Chore[] = history.askedAboutEdit ? [] : [{ ...workOf(pull), kind: 'ask-about-edit' }];
   return { stage: 'ready', reason: 'its ticket was edited; comment to say whether to rework it', chores };
@@ -78,7 +87,7 @@ function readyStep(status: PullStatus, world: PartialWorld): Step {
 
 function draftStep(status: PullStatus, world: PartialWorld): Step {
   const { policy, remote, now } = world;
-  const { pull, history, ci, evidence, isEdited } = status;
+  const { pull, history, ci, evidence, isEdited, layer, waitsForBelow } = status;
   const work = workOf(pull);
   const start = (job: WorkJob): Step => {
     const rank = history.redraft ? RANK.redrafted : RANK.draft;
@@ -90,9 +99,17 @@ function draftStep(status: PullStatus, world: PartialWorld): Step {
     return { stage: 'parked', reason, chores: [{ ...work, kind: 'park', reason, detail: null, comments: [] }] };
   };
 
+  if (layer?.state === 'rejected') return askAboutRejection(pull, layer);
+  if (waitsForBelow) return { stage: 'draft', reason: `waiting: ${waitsForBelow}` };
+  if (layer && pull.base !== layer.base) return { stage: 'draft', reason: `waiting: to aim at ${oneLine(layer.base)}` };
+
   // Once we have asked whether to rework for an edit, only a person's answer starts that.
   const needsRework = history.owed.length > 0 || (isEdited && !history.askedAboutEdit);
-  if (!history.worked || needsRework) return start({ ...work, kind: 'author' });
+  const needsAuthor = !history.worked || needsRework;
+  // Behind an open layer its diff is still its own, so the author can finish first. Each update follows a change below.
+  if (whyOutdated(layer) && !(needsAuthor && layer?.state === 'behind'))
+    return start({ ...work, kind: 'repair', cause: 'stack' });
+  if (needsAuthor) return start({ ...work, kind: 'author' });
   // CI does not start on a pull request that conflicts, so this comes before any wait for it.
   if (pull.mergeable === 'no') return repair('conflict', 'it still conflicts with the base');
   if (evidence.checks.state === 'pending') return start({ ...work, kind: 'check' });

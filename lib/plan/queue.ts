@@ -21,13 +21,13 @@ export function closedReason(ticket: Ticket): string | null {
   return ticket.columnKind === 'done' || ticket.columnKind === 'cancelled' ? `the ticket is in ${ticket.column}` : null;
 }
 
-/** Why a ticket is left alone, or null if it can be taken. */
-export function whyNotTake(ticket: Ticket, policy: Policy): string | null {
+/** Why a ticket is left alone, or null if it can be taken. `whyBlocked` is the refusal of `startOf`. */
+export function whyNotTake(ticket: Ticket, policy: Policy, whyBlocked: string | null): string | null {
   const closed = closedReason(ticket);
   if (closed || isStillClaimed(ticket, policy)) return closed;
   const notOurs = isDelegated(ticket) ? null : whyNotOurs(ticket, policy);
   if (notOurs) return oneLine(ticket.delegation?.refusal ?? '') || notOurs;
-  return ticket.blockedBy.length > 0 ? `blocked by ${ticket.blockedBy.join(', ')}` : null;
+  return whyBlocked;
 }
 
 function whyNotOurs(ticket: Ticket, policy: Policy): string | null {

@@ -8,6 +8,7 @@ import { adviceCaveats, describeWaiting, isDue } from './advice.ts';
 import { EVIDENCE_NAMES, type Evidence, type EvidenceState, type PullStatus } from './evidence.ts';
 import { blocks, describeFinding, isOpen, stands } from './findings.ts';
 import { MAX_UNVERIFIED, type PullHistory } from './history.ts';
+import { whyOutdated } from './stack-reasons.ts';
 
 /** What the top of a pull request's body shows. */
 export interface Checklist {
@@ -21,15 +22,25 @@ export interface Checklist {
   findings: string[];
   /** Of review bots' findings, those that were declined or not judged. Absent if there are none. */
   advice?: string[];
+  /** Absent unless it is part of a stack. */
+  stack?: StackView;
   checkOutput: string | null;
   outputWithoutChange: string | null;
+}
+
+export interface StackView {
+  /** The bottom first, and so in the order of merging. */
+  layers: { pr: number; label: string; isThis: boolean }[];
+  /** Why it is not to be merged yet, beyond its place. */
+  wait: string | null;
 }
 
 /** Enough for a finding and the reason why it was left. The comments have all of it. */
 const LINE_LIMIT = 400;
 const EDITED = '**The ticket was edited after this was reviewed.** Comment to say whether to rework it.';
 
-export function checklistOf({ pull, history, evidence, advice, isEdited }: PullStatus): Checklist {
+export function checklistOf(status: PullStatus): Checklist {
+  const { pull, history, evidence, advice, isEdited } = status;
   const ofBots = adviceCaveats(advice, history);
   const proof = history.proof?.head === pull.head ? history.proof : null;
   return {
@@ -41,9 +52,17 @@ export function checklistOf({ pull, history, evidence, advice, isEdited }: PullS
       .map(({ text, reason }) => `${oneLine(text)} Accepted by the reviewer: ${oneLine(reason)}`),
     findings: history.fixPass === 'awaits-recheck' ? [] : history.findings.filter(stands).map(findingLine),
     advice: ofBots.length > 0 ? ofBots : undefined,
+    stack: stackView(status),
     checkOutput: proof?.check.output ?? null,
     outputWithoutChange: proof?.withoutChange.output ?? null,
   };
+}
+
+function stackView({ pull, lower, upper, waitsForBelow }: PullStatus): StackView | undefined {
+  const layers = [...lower.toReversed(), pull, ...upper].map(({ number, origin }) => {
+    return { pr: number, label: origin.label, isThis: number === pull.number };
+  });
+  return layers.length > 1 ? { layers, wait: waitsForBelow } : undefined;
 }
 
 function findingLine(finding: Finding): string {
@@ -64,7 +83,8 @@ function linesIn(evidence: Evidence, states: EvidenceState[]): string[] {
 }
 
 /** All that is known against merging it. */
-export function objectionsTo({ pull, history, evidence, advice, isEdited }: PullStatus, unanswered: number): string[] {
+export function objectionsTo(status: PullStatus, unanswered: number): string[] {
+  const { pull, history, evidence, advice, isEdited, layer, waitsForBelow } = status;
   // A request that we have reworked for is that person's to look at again.
   const reworkedAt = pull.markers.findLast(({ kind }) => kind === 'work')?.createdAt ?? 0;
   const requests = pull.changeRequests.filter(({ at }) => at >= reworkedAt);
@@ -73,6 +93,7 @@ export function objectionsTo({ pull, history, evidence, advice, isEdited }: Pull
   const dequeued = !pull.isQueued && pull.dequeued && pull.dequeued.at >= promotedAt ? pull.dequeued : null;
   return [
     dequeued && `it was removed from the merge queue (${oneLine(dequeued.reason)})`,
+    waitsForBelow ?? whyOutdated(layer),
     pull.unreadable && `it could not be read again: ${pull.unreadable}`,
     ...requests.map(({ by }) => `${oneLine(by)} has requested changes`),
     unanswered > 0 && `${count(unanswered, 'comment')} not answered yet`,

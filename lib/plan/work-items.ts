@@ -6,11 +6,13 @@ import type { Pull } from '../domain/pull.ts';
 import type { Ticket } from '../domain/ticket.ts';
 import type { PartialWorld, Policy } from '../domain/world.ts';
 import { oneLine } from '../text/format.ts';
+import { startOf } from './blockers.ts';
 import { describeCutOff, isOwed, oldestFirst } from './comments.ts';
 import { historyOf, type PullHistory } from './history.ts';
 import { needsOnlyReaction, wasAcknowledged } from './pleasantries.ts';
 import { closedReason, inTakingOrder, isDelegated, namedByOpenPulls, whyNotTake } from './queue.ts';
 import { recordOf } from './records.ts';
+import { isLive } from './stack.ts';
 
 interface Common {
   work: Work;
@@ -75,12 +77,12 @@ export function workItemsOf(world: PartialWorld): { items: WorkItem[]; leftOver:
 }
 
 function queueOf({ remote, policy, local }: PartialWorld): Omit<TicketItem, 'comments' | 'skipped'>[] {
-  const open = new Set(remote.pulls.filter(({ state }) => state === 'open').map(({ origin }) => origin.key));
+  const open = new Set(remote.pulls.filter(isLive).map(({ origin }) => origin.key));
   const tickets = remote.tickets.filter(({ key }) => !open.has(key));
   const named = namedByOpenPulls(remote);
   const refusalOf = (ticket: Ticket): string | null => {
     const pr = named.get(ticket.label);
-    return pr === undefined ? whyNotTake(ticket, policy) : alreadyOpen(pr);
+    return pr === undefined ? whyNotTake(ticket, policy, startOf(ticket, { remote, policy }).refusal) : alreadyOpen(pr);
   };
   const hasReadyWork = tickets.some(
     (ticket) => ticket.columnKind === 'ready' && !refusalOf(ticket) && !recordOf(local, ticket.key).hold,
@@ -132,7 +134,11 @@ function steers(comment: TicketComment, pull: Pull, ticket: Ticket | undefined, 
   if (place === 'chat') return true;
   // The ticket's new owner was not talking to us, even if they merged our pull request in the end.
   if (assignee && isSomeoneElse(assignee, pull, policy)) return false;
-  return place === 'ticket-comment' && createdAt > pull.origin.since && createdAt <= (pull.closedAt ?? Infinity);
+  return (
+    place === 'ticket-comment' &&
+    createdAt > pull.origin.since &&
+    (isLive(pull) || createdAt <= (pull.closedAt ?? Infinity))
+  );
 }
 
 function groupByKey<T extends { key: string }>(values: T[]): Map<string, T[]> {

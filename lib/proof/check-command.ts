@@ -1,8 +1,8 @@
 // Which command checks a repository: LO_CHECK_COMMAND, or the one that its files imply.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { baseCommitOf } from '../workspace/clean-tree.ts';
 import type { Worktree } from '../workspace/worktree.ts';
+import { trunkCommitOf } from '../workspace/worktree-reader.ts';
 
 /** The names at the top of a repository. Those in `READ` come with their text. */
 type Files = Map<string, string>;
@@ -17,7 +17,7 @@ export async function checkCommandOf(worktree: Worktree, setting: string | undef
   if (setting) return setting === 'off' ? null : setting;
   const { git } = worktree.clone;
   const files: Files = new Map();
-  for (const entry of await git.paths(['ls-tree', '-z', await baseCommitOf(worktree)])) {
+  for (const entry of await git.paths(['ls-tree', '-z', await trunkCommitOf(worktree)])) {
     const [, type, id = '', name = ''] = /^\d+ (\w+) (\w+)\t(.*)$/s.exec(entry) ?? [];
     files.set(name, type === 'blob' && READ.includes(name) ? await git.run(['cat-file', 'blob', id]) : '');
   }

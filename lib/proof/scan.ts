@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { MIN_SECRET_LENGTH, redactAll, redactor } from '../config/secrets.ts';
 import type { ScanHit } from '../domain/proof.ts';
 import type { Worktree } from '../workspace/worktree.ts';
+import { trunkCommitOf } from '../workspace/worktree-reader.ts';
 import { findCredentials } from './credentials.ts';
 import { type CommittedFile, type StoredFile, UnpushedCommits } from './scan-commits.ts';
 import { type LfsFile, lfsFilesAmong } from './scan-lfs.ts';
@@ -49,7 +50,7 @@ export async function scanUnpushed(worktree: Worktree, options: ScanOptions): Pr
   const inLfs = await lfsFilesAmong(worktree, unpushed, files, base);
   const inSubmodules = await scanSubmodules(worktree, unpushed, base);
   const candidates = await findCandidates(unpushed, files, inLfs, {
-    ...(await readScanSettings(clone, base)),
+    ...(await readScanSettings(clone, await trunkCommitOf(worktree))),
     secrets: options.secrets.filter(({ length }) => length >= MIN_SECRET_LENGTH),
     privateFiles: options.privateFiles.map((path) => posix.join(path, '.').replace(/\/$/, '')),
   });

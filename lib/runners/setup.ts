@@ -52,6 +52,7 @@ export function policyOf(setup: Setup): Policy {
     loadFactor: settings.LO_LOAD_FACTOR,
     diskFloorBytes: settings.LO_DISK_FLOOR * GB,
     maxOpenPulls: settings.LO_MAX_OPEN_PRS,
+    stackDepth: settings.LO_STACK_DEPTH,
     repliesPerHour: settings.LO_REPLIES_PER_HOUR,
     botTurns: settings.LO_BOT_TURNS,
     ticketBudgetUsd: settings.LO_TICKET_BUDGET_USD,

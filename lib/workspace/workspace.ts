@@ -19,10 +19,10 @@ export class Workspace {
   }
 
   /** A folder's worktree, which may not exist yet. */
-  worktree(folder: string, base?: string): Worktree {
+  worktree(folder: string, base?: string, trunk?: string): Worktree {
     const dir = join(layoutOf(this.#config.stateDir).worktrees, folder);
     if (this.#config.settings.LO_SANDBOX) removePlaceholders(dir);
-    return new Worktree(dir, this.clone, base);
+    return new Worktree(dir, this.clone, base, trunk);
   }
 
   /** Where a worktree's commits are checked. */

@@ -12,18 +12,21 @@ export class WorktreeReader {
   readonly clone: Clone;
   /** The name by which we and the agent know the base. */
   readonly base: string;
+  /** The base, or for a layer its stack's. Settings and instructions come from here, where no agent wrote them. */
+  readonly trunk: string;
 
-  constructor(dir: string, clone: Clone, baseBranch: string) {
+  constructor(dir: string, clone: Clone, baseBranch: string, trunkBranch: string) {
     this.dir = dir;
     this.folder = basename(dir);
     this.clone = clone;
     this.git = new Git(join(dir, '.git'), false, clone.origin.committer, lfsStoreOf(clone.git));
     this.base = `refs/remotes/origin/${baseBranch}`;
+    this.trunk = `refs/remotes/origin/${trunkBranch}`;
   }
 
   /** The first of these files that the base has. */
   async readFromBase(paths: string[]): Promise<string | null> {
-    return this.clone.readFirst(await this.git.run(['rev-parse', this.base]), paths);
+    return this.clone.readFirst(await this.git.run(['rev-parse', this.trunk]), paths);
   }
 
   uncommitted(): Promise<string[]> {
@@ -46,6 +49,11 @@ export class WorktreeReader {
 
   mergeBase(commit: string): Promise<string> {
     return this.git.run(['merge-base', this.base, commit]);
+  }
+
+  /** False too if the commit is unknown here. */
+  async holds(ref: string, commit: string): Promise<boolean> {
+    return (await this.git.attempt(['merge-base', '--is-ancestor', commit, ref])).ok;
   }
 
   head(): Promise<string> {
@@ -85,4 +93,9 @@ export class WorktreeReader {
     if (!(await this.git.resolve('HEAD'))) return false;
     return (await this.wouldPush(['.'], from)) || isDirty(this.git);
   }
+}
+
+/** As the clone knows it, because an agent can move the worktree's own ref. */
+export async function trunkCommitOf({ clone, trunk }: WorktreeReader): Promise<string> {
+  return (await clone.git.resolve(trunk)) ?? clone.git.run(['rev-parse', `refs/remotes/origin/${clone.origin.base}`]);
 }

@@ -9,10 +9,11 @@ import { tidyAfterSetUp } from './leftovers.ts';
 import { collectLfsContent } from './lfs-store.ts';
 import { keepLineEndings } from './line-endings.ts';
 import { mergeKeepingWork, uncommitTo } from './merge.ts';
+import { baseInPlaceOf } from './new-base.ts';
 import { rewriteUnpushed, type UnpushedCommit, unpushedCommits } from './rewrite.ts';
 import { allOrNothing, restoreSnapshot, saveSnapshot } from './snapshot.ts';
 import { Submodules } from './submodules.ts';
-import { WorktreeReader } from './worktree-reader.ts';
+import { trunkCommitOf, WorktreeReader } from './worktree-reader.ts';
 
 /** The message under which an earlier release committed an interrupted agent's files. */
 const OLD_SAVED_WORK = '^Save work in progress$';
@@ -24,11 +25,13 @@ const OLD_SAVED_WORK = '^Save work in progress$';
 export class Worktree extends WorktreeReader {
   readonly submodules: Submodules;
   readonly #baseBranch: string;
+  readonly #trunkBranch: string;
 
-  constructor(dir: string, clone: Clone, baseBranch = clone.origin.base) {
-    super(dir, clone, baseBranch);
+  constructor(dir: string, clone: Clone, baseBranch = clone.origin.base, trunkBranch = baseBranch) {
+    super(dir, clone, baseBranch, trunkBranch);
     this.submodules = new Submodules(this.git, clone.origin.url, clone);
     this.#baseBranch = baseBranch;
+    this.#trunkBranch = trunkBranch;
   }
 
   /** Makes it, or takes it up as the last job left it, and brings in what is new on GitHub. */
@@ -40,6 +43,7 @@ export class Worktree extends WorktreeReader {
     await this.#returnTo(branch);
     const hasOwnWork = await this.hasUnpushedWork();
     await this.git.run(['update-ref', this.base, base]);
+    if (this.trunk !== this.base) await this.git.run(['update-ref', this.trunk, await trunkCommitOf(this)]);
     await copyTags(this.clone.git, this.git, `--merged=${base}`);
     if (hasOwnWork && (await this.#holdsOldSavedWork())) await this.uncommit(branch);
     await this.#follow(branch, tip, hasOwnWork);
@@ -78,7 +82,7 @@ export class Worktree extends WorktreeReader {
 
   /** Replaces some files with the base's version of them. Only for use inside `temporarily`. */
   async takeFromBase(isWanted: (path: string) => boolean): Promise<void> {
-    const { git, base, dir } = this;
+    const { git, trunk: base, dir } = this;
     const present = await git.paths(['ls-files', '-z', '--cached', '--others', '--directory']);
     for (const path of present.filter(isWanted)) rmSync(join(dir, path), { recursive: true, force: true });
     const input = (await git.paths(['ls-tree', '-r', '-z', '--name-only', base])).filter(isWanted).join('\0');
@@ -86,11 +90,22 @@ export class Worktree extends WorktreeReader {
   }
 
   /** Uncommitted work stays uncommitted. A conflict, with it or with a commit, is left for an agent to resolve. */
-  async merge(commit: string): Promise<void> {
-    const source = commit === this.base ? this.#baseBranch : 'what was pushed meanwhile';
+  async merge(
+    commit: string,
+    source = commit === this.base ? this.#baseBranch : 'what was pushed meanwhile',
+  ): Promise<void> {
     await this.submodules.makeWayFor(commit);
     await mergeKeepingWork(this.git, await this.git.run(['rev-parse', commit]), `Merge ${source}`);
     await this.submodules.follow();
+  }
+
+  /** Merges the base in place of these commits of a lower layer, which the base may have in another form. */
+  async mergeNewBase(lowerCommits: string[]): Promise<void> {
+    await this.merge(await baseInPlaceOf(this.git, this.base, lowerCommits), this.#baseBranch);
+  }
+
+  async commitNothing(message: string): Promise<void> {
+    await this.git.run(['commit', '--quiet', '--allow-empty', '--message', message]);
   }
 
   /** Takes back the unpushed commits, and leaves their changes in the files. If they merged, so will the next commit. */
@@ -142,7 +157,7 @@ export class Worktree extends WorktreeReader {
   /** `tip` is null if GitHub has no such branch. */
   async #fetch(branch: string): Promise<{ base: string; tip: string | null }> {
     const fetched = await this.clone.fetch(
-      ...[branch, this.#baseBranch].filter((name) => name !== this.clone.origin.base),
+      ...[...new Set([branch, this.#baseBranch, this.#trunkBranch])].filter((name) => name !== this.clone.origin.base),
     );
     const base = (await this.clone.tip(this.#baseBranch)) ?? fetched;
     const tip = await this.clone.tip(branch);

@@ -2,6 +2,7 @@ import { onTestFinished } from 'vitest';
 import type { IssueSeed } from '../../demo/linear/board.ts';
 import { startLinear } from '../../demo/linear/index.ts';
 import type { Policy } from '../../lib/domain/world.ts';
+import { startOf } from '../../lib/plan/blockers.ts';
 import { whyNotTake } from '../../lib/plan/queue.ts';
 import { type BoardSettings, resolveBoard } from '../../lib/trackers/linear/board.ts';
 import { connectLinear } from '../../lib/trackers/linear/client.ts';
@@ -69,7 +70,12 @@ export async function fixture(settings: Partial<BoardSettings> = {}, rules: Part
     requests: () => site.requests.map(({ name }) => name),
     /** Why each ticket in sight is left alone, by its title. Null for one that can be taken. */
     verdicts: async (interest?: Partial<ProbeScope>) =>
-      Object.fromEntries((await probe(interest)).tickets.map((one) => [one.title, whyNotTake(one, policy)])),
+      Object.fromEntries(
+        (await probe(interest)).tickets.map((one) => [
+          one.title,
+          whyNotTake(one, policy, startOf(one, world()).refusal),
+        ]),
+      ),
     unanswered: async (interest?: Partial<ProbeScope>) =>
       (await probe(interest)).unanswered.map(({ body }) => body).sort(),
   };

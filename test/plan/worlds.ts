@@ -35,6 +35,7 @@ const POLICY: Policy = {
   loadFactor: 0,
   diskFloorBytes: 2 * GB,
   maxOpenPulls: 0,
+  stackDepth: 0,
   repliesPerHour: 20,
   botTurns: 3,
   ticketBudgetUsd: 0,

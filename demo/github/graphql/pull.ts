@@ -16,6 +16,8 @@ const ITEM_TYPES: Record<string, TimelineEvent['type']> = {
   LABELED_EVENT: 'LabeledEvent',
   UNLABELED_EVENT: 'UnlabeledEvent',
   BASE_REF_CHANGED_EVENT: 'BaseRefChangedEvent',
+  BASE_REF_DELETED_EVENT: 'BaseRefDeletedEvent',
+  AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT: 'AutomaticBaseChangeSucceededEvent',
   REMOVED_FROM_MERGE_QUEUE_EVENT: 'RemovedFromMergeQueueEvent',
 };
 
@@ -36,6 +38,7 @@ export function pullView(site: Site, viewer: User, pull: Pull): View {
     updatedAt: inSeconds(pull.updatedAt),
     closedAt: inSeconds(pull.closedAt),
     mergedAt: pull.state === 'merged' ? inSeconds(pull.closedAt) : null,
+    mergeCommit: () => (pull.mergeCommit ? commitView(site, pull.mergeCommit) : null),
     headRefName: pull.branch,
     headRefOid: pull.staleHead ?? pull.head,
     headRef: () => (pull.fork ? null : branchView(site, viewer, pull.branch)),

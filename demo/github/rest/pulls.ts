@@ -21,7 +21,7 @@ const Creation = z.strictObject({
 const Update = z
   .strictObject({ title: z.string(), body: z.string(), base: z.string(), state: z.enum(['open', 'closed']) })
   .partial();
-const Merge = z.strictObject({ sha: z.string(), merge_method: z.enum(['merge', 'squash']) }).partial();
+const Merge = z.strictObject({ sha: z.string(), merge_method: z.enum(['merge', 'squash', 'rebase']) }).partial();
 const Names = z.array(z.string().min(1));
 const Labels = z.union([Names, z.strictObject({ labels: Names }).transform(({ labels }) => labels)]);
 

@@ -16,6 +16,8 @@ const EVENT_NAMES: Record<TimelineEvent['type'], string> = {
   LabeledEvent: 'labeled',
   UnlabeledEvent: 'unlabeled',
   BaseRefChangedEvent: 'base_ref_changed',
+  BaseRefDeletedEvent: 'base_ref_deleted',
+  AutomaticBaseChangeSucceededEvent: 'automatic_base_change_succeeded',
   RemovedFromMergeQueueEvent: 'removed_from_merge_queue',
   ReopenedEvent: 'reopened',
   ReviewRequestedEvent: 'review_requested',

@@ -7,6 +7,7 @@ import type { Site } from '../site.ts';
 import { actionRoutes } from './actions.ts';
 import { commentRoutes } from './comments.ts';
 import { pullRoutes } from './pulls.ts';
+import { refRoutes } from './refs.ts';
 import { repositoryRoutes } from './repository.ts';
 import { reviewRequestRoutes } from './review-requests.ts';
 import { reviewRoutes } from './reviews.ts';
@@ -15,6 +16,7 @@ import { ruleRoutes } from './rules.ts';
 const ROUTES = Object.entries({
   ...actionRoutes,
   ...repositoryRoutes,
+  ...refRoutes,
   ...pullRoutes,
   ...commentRoutes,
   ...reviewRoutes,

@@ -5,6 +5,8 @@ import { type Column, type Directory, readDirectory, type Team } from '../../tra
 import { askAgent, wantsAgent } from './ask-linear-agent.ts';
 import { type Choice, type Interview, unanswered } from './interview.ts';
 
+const PROPOSED_STACK_DEPTH = '4';
+
 const byName = <T extends { name: string }>(named: T[]): T[] => named.toSorted((a, b) => a.name.localeCompare(b.name));
 
 /** Asks for the Linear key or agent, and then offers that workspace's teams, people and columns. */
@@ -18,8 +20,15 @@ export async function askBoard(interview: Interview, allowances: RateLimits): Pr
       interview,
       directory.columns.filter((column) => column.team.id === team.id),
     );
+    await askStackDepth(interview);
     resolveBoard(interview.settings(), directory);
   });
+}
+
+async function askStackDepth(interview: Interview): Promise<void> {
+  const question =
+    'On top of how many unmerged pull requests may a blocked ticket start? With 0 it waits for the merge.';
+  await interview.text('LO_STACK_DEPTH', question, PROPOSED_STACK_DEPTH);
 }
 
 async function askKey(interview: Interview, allowances: RateLimits): Promise<Directory> {

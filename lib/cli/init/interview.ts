@@ -20,6 +20,7 @@ export const ANSWER_FLAGS = {
   LO_READY_STATUS: new Option('--ready-status <column>', 'where tickets are taken from'),
   LO_WORKING_STATUS: new Option('--working-status <column>', 'where a ticket goes when it is taken'),
   LO_REVIEW_STATUS: new Option('--review-status <column>', 'where it goes when its pull request is ready'),
+  LO_STACK_DEPTH: new Option('--stack-depth <n>', 'how many unmerged pull requests a blocked ticket may start on'),
   LO_REPO: new Option('--repo <dir>', 'your checkout (default: the one that you are in)'),
   LO_GITHUB_REPO: new Option('--github-repo <owner/name>', "the repository (default: the checkout's origin)"),
   GITHUB_TOKEN: new Option('--github-token <token>', "a GitHub token (default: the shell's, or that of gh)"),

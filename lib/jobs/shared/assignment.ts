@@ -1,4 +1,5 @@
 import type { DeskJob, WorkJob } from '../../domain/job.ts';
+import type { Pull } from '../../domain/pull.ts';
 import type { TicketDetails } from '../../domain/ticket.ts';
 import type { PartialWorld } from '../../domain/world.ts';
 import type { Thread } from '../../github/thread.ts';
@@ -30,9 +31,15 @@ export async function readAssignment(context: JobContext, job: PullJob): Promise
   const { pull } = thread;
   if (ticket && pull.state === 'open') await trackerOf(context.trackers, job.key).link(ticket, pull);
   endUnlessWanted(context, job, world);
-  const opened = await openWorktree(context, folderOf(pull.branch), pull.branch, pull.base);
+  const assessment = assess(pull, world.policy, world.now, world.remote.pulls);
+  const opened = await openWorktree(context, folderOf(pull.branch), pull.branch, pull.base, trunkOf(pull, assessment));
   const decision = decideAgain(job, world);
-  return { job, ticket, decision, ...thread, ...assess(pull, world.policy, world.now), ...opened };
+  return { job, ticket, decision, ...thread, ...assessment, ...opened };
+}
+
+/** The branch that its changes will end up on. A layer's own base is an agent's work, which no person has merged. */
+function trunkOf({ base }: Pull, { layer, lower }: Assessment): string {
+  return lower.at(-1)?.base ?? layer?.base ?? base;
 }
 
 /** The assignment of a job that will push. */
@@ -43,8 +50,8 @@ export interface ChangeAssignment extends Assignment {
 /** Ends the job, before an agent is paid, if no commit could be pushed. */
 export async function readChangeAssignment(context: JobContext, job: PullJob): Promise<ChangeAssignment> {
   const assignment = await readAssignment(context, job);
-  const { branch, base } = assignment.pull;
-  const rules = await context.github.readRules(branch);
+  const base = trunkOf(assignment.pull, assignment);
+  const rules = await context.github.readRules(assignment.pull.branch);
   const authorship = await readAuthorship(context, { label: job.label, base, rules });
   const problem = await whyNoCommits(context, authorship);
   if (problem) throw pushBlocked(context, job, problem);
@@ -64,9 +71,10 @@ export async function openWorktree(
   folder: string,
   branch: string,
   base: string,
+  trunk = base,
 ): Promise<{ worktree: Worktree; tip: string }> {
   journal.recordWorktree(folder, branch);
-  const worktree = workspace.worktree(folder, base);
+  const worktree = workspace.worktree(folder, base, trunk);
   return { worktree, ...(await worktree.open(branch)) };
 }
 

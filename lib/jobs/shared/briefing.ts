@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Comment } from '../../domain/comment.ts';
 import type { Marker } from '../../domain/marker.ts';
+import type { Pull } from '../../domain/pull.ts';
 import type { Finding } from '../../domain/review.ts';
 import type { TicketDetails, TicketLinks } from '../../domain/ticket.ts';
 import { readOwnLines, readSection } from '../../github/body.ts';
@@ -9,6 +10,7 @@ import { oldestFirst } from '../../plan/comments.ts';
 import { EVIDENCE_NAMES, type Evidence } from '../../plan/evidence.ts';
 import { describeFinding, isOpen } from '../../plan/findings.ts';
 import { isReadyNote } from '../../plan/handover.ts';
+import { historyOf } from '../../plan/history.ts';
 import { head, tail } from '../../text/format.ts';
 import { paragraphs } from '../../text/markdown.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
@@ -116,6 +118,16 @@ export async function descriptionBlocks({ worktree, history, body }: Assignment)
   );
 }
 
+/** What the layers below did, as their authors tell it. */
+function layersBlock(lower: Pull[]): string | null {
+  const entries = lower.toReversed().map((pull) => {
+    const { solution, decisions = [] } = historyOf(pull).details;
+    const lines = [solution, ...decisions.map((one) => `Decided: ${one}`)].filter(Boolean);
+    return [`#${pull.number}, on origin/${pull.branch}: ${pull.title}`, ...lines].join('\n').replaceAll('\n', '\n  ');
+  });
+  return block('layers-below', entries.join('\n\n'));
+}
+
 export function viewsBlock({ history: { views } }: Assignment): string | null {
   return block('views', views.map((view) => JSON.stringify(view)).join('\n'));
 }
@@ -139,7 +151,7 @@ export async function commitsBlock(worktree: Worktree, since: string): Promise<s
 /** What any session on a pull request is told: the ticket, the wanted comments on either, and how to run the code. */
 export async function briefing(
   context: JobContext,
-  { ticket, pull, comments, worktree }: Assignment,
+  { ticket, pull, comments, worktree, lower }: Assignment,
   isWanted: (comment: Comment) => boolean = () => true,
 ): Promise<string> {
   // Of all comments: those that are not wanted in the thread may be the very ones to answer.
@@ -151,6 +163,7 @@ export async function briefing(
   return paragraphs(
     `Pull request #${pull.number} is ${state}. Its base is origin/${pull.base}.`,
     ticket ? await ticketBlocks(context, ticket, pull.number) : block('ticket', pull.title),
+    layersBlock(lower),
     threadBlock([...(ticket?.thread ?? []), ...onPull].filter(isWanted)),
     block('images-in-comments', describeImages(images)),
     await commandsBlock(context, worktree),

@@ -1,7 +1,7 @@
 // What the author, the fixes and a repair share: an agent's commits are scanned, checked, pushed and recorded.
 import { PushRefused } from '../../domain/errors.ts';
 import type { SavedResult } from '../../domain/job.ts';
-import type { Details, RepairCause } from '../../domain/marker.ts';
+import type { Details, LayerUpdate, RepairCause } from '../../domain/marker.ts';
 import type { Thread } from '../../github/thread.ts';
 import { needsDraftToPush } from '../../plan/advice.ts';
 import { wasHandedComment } from '../../plan/comments.ts';
@@ -28,7 +28,7 @@ type PushKind = { reshoot?: true; details?: Details } & (
   | { kind: 'work'; ticket?: string }
   | { kind: 'fix' }
   | { kind: 'advice'; judged: string; acks: string[]; fixes?: string[] }
-  | { kind: 'repair'; cause: RepairCause; retitled?: boolean }
+  | ({ kind: 'repair'; cause: RepairCause; retitled?: boolean } & LayerUpdate)
 );
 
 export interface Change<T extends ChangeResult> extends Expectation<T> {

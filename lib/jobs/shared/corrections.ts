@@ -152,6 +152,7 @@ function combined<T extends ChangeResult>(earlier: T, later: T): T {
   return {
     ...later,
     ticketDigest: earlier.ticketDigest,
+    layerUpdate: earlier.layerUpdate,
     botFindings: earlier.botFindings,
     report:
       earlier.hadNoAgent || earlier.report === later.report ? later.report : paragraphs(earlier.report, later.report),

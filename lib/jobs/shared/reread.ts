@@ -1,5 +1,6 @@
 // Reads one piece of work again, as a world that `plan` can decide on. Jobs and chores both come here.
 
+import type { Pull } from '../../domain/pull.ts';
 import type { TicketDetails } from '../../domain/ticket.ts';
 import type { Local, PartialWorld, Policy, Remote } from '../../domain/world.ts';
 import type { GitHub } from '../../github/github.ts';
@@ -8,6 +9,7 @@ import type { Thread } from '../../github/thread.ts';
 import { withEarlierReading } from '../../plan/check-runs.ts';
 import { ciVerdict } from '../../plan/ci.ts';
 import { retentionOf } from '../../plan/comments.ts';
+import { missingLayers } from '../../plan/stack.ts';
 import { type Trackers, trackerOf } from '../../trackers/tracker.ts';
 
 export interface Sources {
@@ -24,14 +26,27 @@ export interface Reread {
   ticket: TicketDetails | null;
 }
 
-/** A pull request and its ticket. */
+/** A pull request, the layers below it, and its ticket. */
 export async function rereadPull(sources: Sources, { key, pr }: { key: string; pr: number }): Promise<Reread & Thread> {
   const thread = await sources.github.read(pr);
-  const earlier = sources.lastGitHubReading()?.pulls.find(({ number }) => number === pr);
-  const pull = withEarlierReading(thread.pull, earlier);
+  const pull = withEarlier(sources, thread.pull);
+  const pulls = await withLayersBelow(sources, [pull]);
   const isRed = ciVerdict(pull, sources.policy, Date.now()).verdict === 'red';
   const bases = isRed ? await sources.github.readBases([pull.base]) : [];
-  return { ...thread, pull, ...(await withTicket(sources, key, { pulls: [pull], otherPulls: [], bases })) };
+  return { ...thread, pull, ...(await withTicket(sources, key, { pulls, otherPulls: [], bases })) };
+}
+
+function withEarlier({ lastGitHubReading }: Sources, pull: Pull): Pull {
+  return withEarlierReading(
+    pull,
+    lastGitHubReading()?.pulls.find(({ number }) => number === pull.number),
+  );
+}
+
+async function withLayersBelow(sources: Sources, pulls: Pull[]): Promise<Pull[]> {
+  const [missing] = missingLayers(pulls);
+  const lower = missing === undefined ? null : await sources.github.readIfOurs(missing);
+  return lower ? withLayersBelow(sources, [withEarlier(sources, lower.pull), ...pulls]) : pulls;
 }
 
 /** A ticket, and every pull request, as any of them might be for it. */
@@ -43,11 +58,11 @@ export async function rereadTicket(sources: Sources, key: string): Promise<Rerea
 async function withTicket(
   { trackers, policy, readLocal }: Sources,
   key: string,
-  { pulls, otherPulls, bases }: Pick<Remote, 'pulls' | 'otherPulls' | 'bases'>,
+  { pulls, otherPulls, mergedByOthers, bases }: Pick<Remote, 'pulls' | 'otherPulls' | 'mergedByOthers' | 'bases'>,
 ): Promise<Reread> {
   const ticket = await trackerOf(trackers, key).read(key);
   const onTicket = { tickets: ticket ? [ticket] : [], unanswered: ticket?.unanswered ?? [], skipped: [] };
-  const remote = { pulls, otherPulls, bases, ...onTicket, warnings: [] };
+  const remote = { pulls, otherPulls, mergedByOthers, bases, ...onTicket, warnings: [] };
   // The store comes last, so that a `pause` during the requests counts.
   return { ticket, world: { now: Date.now(), policy, remote, local: readLocal() } };
 }

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { Denial } from '../../bridge/denials.ts';
 import type { BotFinding } from '../../domain/comment.ts';
+import type { LayerUpdate } from '../../domain/marker.ts';
 import type { FixResponse } from '../../domain/review.ts';
 import { ANSWER_ACTIONS } from '../../plan/answers.ts';
 
@@ -170,6 +171,8 @@ export type ChangeResult = z.infer<typeof authorResult> & {
   isTitleOnly?: boolean;
   /** Of the ticket's text that the agent was given. */
   ticketDigest?: string;
+  /** Of a layer: what it took in, as that was when it was merged. */
+  layerUpdate?: LayerUpdate & { reason: string; reshoot?: true };
   /** What Claude Code did not let the agent do in its last turn. */
   denials?: Denial[];
 };

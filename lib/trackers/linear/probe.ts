@@ -33,6 +33,7 @@ export interface LinearReading extends TrackerReading {
 
 interface Lists {
   takeable: IssueNode[];
+  blocked: IssueNode[];
   column: IssueNode[];
   ours: IssueNode[];
   claimed: IssueNode[];
@@ -110,6 +111,9 @@ function agentRemote({ sessions, failure }: AgentReading, unanswered: TicketComm
   return { stops: unanswered.filter(({ place }) => place === 'stop'), panels };
 }
 
+/** Of a blocked ticket. One that has this many may have more, so it waits until Linear calls it unblocked. */
+const RELATIONS_READ = 12;
+
 // Linear reads the keys within a branch of an `or` as alternatives too, so a branch with two conditions needs an `and`.
 const isClaimed = ({ claim }: Linear): object => ({ attachments: { some: { title: { eq: claim.title } } } });
 
@@ -117,29 +121,37 @@ function ticketLists(
   linear: Linear,
   { policy, openKeys }: ProbeScope,
   warn: Warn,
-): Record<'takeable' | 'column' | 'ours' | 'claimed', List> {
+): Record<'takeable' | 'blocked' | 'column' | 'ours' | 'claimed', List> {
   const { board } = linear;
   const ready = { state: { id: { eq: board.readyId } } };
   const backlog = { and: [{ team: { id: { eq: board.team.id } } }, { state: { type: { eq: 'backlog' } } }] };
   const tiers = { assignee: { id: { in: policy.tiers.flat() } } };
-  const takeable = [
+  const oursWith = (hasBlockers: boolean): object[] => [
     { or: policy.allowBacklog ? [ready, backlog] : [ready] },
     { or: policy.allowUnassigned ? [tiers, { assignee: { null: true } }] : [tiers] },
-    { hasBlockedByRelations: { eq: false } },
+    { hasBlockedByRelations: { eq: hasBlockers } },
   ];
   const issues = (what: string): Pick<List, 'field' | 'onOverflow'> => ({
     field: 'issues',
     onOverflow: (read) => warn(`Linear has more than ${thousands(read)} ${what}, and the rest are not read`),
   });
   return {
-    takeable: { ...issues('tickets to take'), first: 250, select: ISSUE, filter: { and: takeable } },
+    takeable: { ...issues('tickets to take'), first: 250, select: ISSUE, filter: { and: oursWith(false) } },
+    // Linear prices each of these as if it had all of its blockers, hence the small pages.
+    blocked: {
+      ...issues('blocked tickets'),
+      first: 50,
+      maxPages: 10,
+      select: `${ISSUE} ${blockers(RELATIONS_READ)}`,
+      filter: { and: oursWith(true) },
+    },
     // Read only to say why the rest of the column is left alone, so one page of it will do.
     column: {
       field: 'issues',
       first: 50,
       maxPages: 1,
       onOverflow() {},
-      select: `${ISSUE} ${blockers(10)}`,
+      select: ISSUE,
       filter: ready,
     },
     ours: {
@@ -213,12 +225,18 @@ function answersTo(commentIds: string[]): List {
   return { field: 'comments', first: 250, select: 'id', filter: among(commentIds.map(answerId)) };
 }
 
-function ticketsIn({ takeable, column, ours, claimed }: Lists, delegated: IssueNode[], linear: Linear): Ticket[] {
+function ticketsIn(
+  { takeable, blocked, column, ours, claimed }: Lists,
+  delegated: IssueNode[],
+  linear: Linear,
+): Ticket[] {
   const read = (node: IssueNode): Ticket => toTicket(node, linear);
   // Whatever is ours to take and not blocked is in `takeable` too, and that later entry wins.
-  const leftAlone = column
-    .map(read)
-    .map((one) => (one.blockedBy.length > 0 ? one : { ...one, blockedBy: ['an open ticket'] }));
+  const leftAlone = [...column, ...blocked].map((node) => {
+    const one = read(node);
+    const areAllKnown = one.blockedBy.length > 0 && (node.inverseRelations?.nodes.length ?? 0) < RELATIONS_READ;
+    return areAllKnown ? one : { ...one, blockedBy: [...one.blockedBy, 'an open ticket'] };
+  });
   // The filter found the claim, even where it is not among the attachments that were read.
   const claimedTickets = claimed
     .map(read)

@@ -1,0 +1,85 @@
+// Whether a ticket's blockers let it start, and from which pull request.
+import type { Pull } from '../domain/pull.ts';
+import type { Ticket } from '../domain/ticket.ts';
+import type { PartialWorld, Remote } from '../domain/world.ts';
+import { count } from '../text/format.ts';
+import { historyOf } from './history.ts';
+import { namedByOpenPulls } from './queue.ts';
+import { fateOf, layerOf, layersBelow } from './stack.ts';
+
+type World = Pick<PartialWorld, 'remote' | 'policy'>;
+
+export interface Start {
+  /** The pull request to stack it on. Without one, it starts from the base. */
+  below: Pull | null;
+  /** Why it must wait. */
+  refusal: string | null;
+}
+
+interface Blocker {
+  label: string;
+  /** The open pull request of ours that has its changes. */
+  pull: Pull | null;
+}
+
+/** A ticket that is claimed already does not ask, and still starts from `below`. */
+export function startOf(ticket: Ticket, { remote, policy }: World): Start {
+  const blockers = openBlockers(ticket, remote);
+  if (blockers.length === 0) return { below: null, refusal: null };
+  const blocked = `blocked by ${blockers.map(({ label }) => label).join(', ')}`;
+  const wait = (why: string | null): Start => ({ below: null, refusal: why ? `${blocked}: ${why}` : blocked });
+  const cycle = cycleThrough(ticket, remote);
+  if (cycle) return wait(`a cycle, ${cycle.join(' → ')}, in which each waits for the next`);
+  if (policy.stackDepth === 0) return wait(null);
+
+  const pulls = blockers.flatMap(({ pull }) => pull ?? []);
+  const without = blockers.filter(({ pull }) => !pull).map(({ label }) => label);
+  if (without.length > 0) return wait(`waiting for a ready pull request of ours for ${without.join(', ')}`);
+  const stack = pulls
+    .map((top) => [top, ...layersBelow(top, remote.pulls)])
+    .find((layers) => pulls.every((pull) => layers.includes(pull)));
+  if (!stack) return wait(`${numbers(pulls)} are not in one stack, so it waits until all but one stack is merged`);
+  if (stack.length > policy.stackDepth) {
+    return wait(`${count(stack.length, 'layer')} would lie below it, and LO_STACK_DEPTH is ${policy.stackDepth}`);
+  }
+  const unready = stack.filter((pull) => !isSettled(pull, remote.pulls));
+  const { refusal } = wait(`waiting for ${numbers(unready)} to be ready`);
+  return { below: stack[0] ?? null, refusal: unready.length > 0 ? refusal : null };
+}
+
+const numbers = (pulls: Pull[]): string => [...new Set(pulls)].map(({ number }) => `#${number}`).join(', ');
+
+/** It is ready, and not about to change. */
+function isSettled(pull: Pull, pulls: Pull[]): boolean {
+  const isCurrent = (layerOf(pull, pulls)?.state ?? 'current') === 'current';
+  const isOpen = pull.state === 'open' && !pull.isDraft && !pull.unreadable;
+  return isOpen && isCurrent && historyOf(pull).owed.length === 0;
+}
+
+/** A blocker whose latest pull request reached the base blocks no more, whatever its column. */
+function openBlockers({ blockedBy }: Ticket, remote: Remote): Blocker[] {
+  return blockedBy.flatMap((label): Blocker[] => {
+    const ours = remote.pulls.findLast(({ origin }) => origin.label === label);
+    const { fate, carrier = null } = ours ? fateOf(ours, remote.pulls) : { fate: 'none' };
+    if (fate === 'open') return [{ label, pull: carrier }];
+    const wasMerged = fate === 'landed' || remote.mergedByOthers?.[label] !== undefined;
+    return wasMerged && !namedByOpenPulls(remote).has(label) ? [] : [{ label, pull: null }];
+  });
+}
+
+/** The shortest chain of blockers that leads back to the ticket, among the tickets in sight. */
+function cycleThrough({ label }: Ticket, { tickets }: Remote): string[] | null {
+  const blockersOf = new Map(
+    tickets.filter((one) => one.blockedBy.length > 0).map((one) => [one.label, one.blockedBy]),
+  );
+  const paths = [[label]];
+  const seen = new Set<string>();
+  for (const path of paths) {
+    for (const next of blockersOf.get(path.at(-1) ?? '') ?? []) {
+      if (next === label) return [...path, next];
+      if (!seen.has(next)) paths.push([...path, next]);
+      seen.add(next);
+    }
+  }
+  return null;
+}
