@@ -6,6 +6,7 @@ import { blocked } from '../script/results.ts';
 import type { Stage } from '../stage.ts';
 import { delivery } from './delivery.ts';
 import { discount } from './discount.ts';
+import { giftWrap } from './gift-wrap.ts';
 import { links } from './links.ts';
 import { lookup } from './lookup.ts';
 import type { Story } from './story.ts';
@@ -25,13 +26,15 @@ const payments: Story = {
 
 const logo: Story = { title: 'Draw a new logo', description: 'Sam has sketches.', isTeammates: true };
 
-export const STORIES: Story[] = [discount, links, lookup, delivery, payments, logo];
+export const STORIES: Story[] = [discount, links, lookup, delivery, payments, logo, ...giftWrap];
 
-export function fillBoard({ linear, team, owner, teammate }: Stage): void {
-  for (const [index, { title, description, isTeammates }] of STORIES.entries()) {
+export function fillBoard({ linear, team, owner, teammate, configure }: Stage): void {
+  configure({ LO_STACK_DEPTH: '4' });
+  for (const [index, { title, description, isTeammates, blockedBy: blocker }] of STORIES.entries()) {
     const assignee = (isTeammates ? teammate : owner).linear;
     const createdAt = Date.now() - (STORIES.length - index) * 3_600_000;
-    linear.addIssue({ team, title, description, assignee, createdAt, creator: teammate.linear });
+    const blockedBy = linear.issues.filter((issue) => issue.title === blocker);
+    linear.addIssue({ team, title, description, assignee, createdAt, blockedBy, creator: teammate.linear });
   }
 }
 

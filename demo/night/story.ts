@@ -8,6 +8,8 @@ export interface Story {
   title: string;
   description: string;
   isTeammates?: boolean;
+  /** The title of an earlier story. */
+  blockedBy?: string;
   lines?: Partial<Record<Part, Move[]>>;
   /** A subagent's lines, by the task that it is given. */
   tasks?: Record<string, Move[]>;

@@ -15,11 +15,13 @@ export async function updateLayer(context: JobContext, job: PullJob): Promise<vo
   await makeChange<ChangeResult>(context, assignment, {
     schema: repairResult,
     produce: () => update(context, assignment),
-    async objection({ hadNoAgent }) {
+    async objection({ hadNoAgent, layerUpdate }) {
+      const { needed } = layerUpdate ?? {};
+      if (needed && !(await worktree.holds('HEAD', needed))) return 'the merge of the base is not in the branch';
       const isEmptied = !hadNoAgent && history.worked && (await worktree.changedFiles()).length === 0;
       return isEmptied ? 'the branch no longer changes any file' : null;
     },
-    comment: ({ report, layerUpdate: { reason, ...fields } = { reason: '' } }) => ({
+    comment: ({ report, layerUpdate: { reason, fields } = { reason: '', fields: {} } }) => ({
       marker: { kind: 'repair', cause: 'stack', ...fields },
       text: paragraphs(
         `**Updated:** ${prose(reason)}.`,
@@ -46,8 +48,7 @@ async function update(context: JobContext, assignment: ChangeAssignment): Promis
 
   // Nobody has checked what an earlier try left unpushed, so the agent must see it before it is pushed.
   const isUntouched = await worktree.isUnchanged(tip);
-  const mayMerge = !authorship.conventions.linearHistory && (await worktree.conflicts()).length === 0;
-  if (mayMerge) await worktree.mergeNewBase(state === 'moved' ? [] : lowerCommits);
+  if (!authorship.conventions.linearHistory) await worktree.mergeNewBase(state === 'moved' ? [] : lowerCommits);
   // A change of base starts no CI. A push does.
   if (state !== 'behind' && (await worktree.isUnchanged(tip))) {
     await worktree.commitNothing(ownCommit('Run CI against the new base', authorship).message);
@@ -56,9 +57,9 @@ async function update(context: JobContext, assignment: ChangeAssignment): Promis
     isUntouched && (await worktree.conflicts()).length === 0
       ? withoutAgent(MERGED_CLEANLY)
       : await editingTurn(context, assignment, { name: 'repair-conflict', blocks: [], result: repairResult });
-  const fields = {
-    behind: { below: below.number, on: below.head, reshoot: true as const },
-    moved: { widened: true },
-  };
-  return { ...result, layerUpdate: { reason, ...fields[state as keyof typeof fields] } };
+  const fields =
+    state === 'behind'
+      ? { below: below.number, on: below.head, reshoot: true as const }
+      : { widened: state === 'moved' };
+  return { ...result, layerUpdate: { reason, needed, fields } };
 }

@@ -58,12 +58,19 @@ function hasPersonsWork(pull: Pull, commits: Commit[]): boolean {
   const { markers, head } = pull;
   const parentsOf = new Map(commits.map(({ sha, parents }) => [sha, parents]));
   const pushes = pushesOf(pull);
-  const opening = commits.length > 1 ? commits[0]?.sha : undefined;
+  // After a squash of the layer below, a layer's commits start with that one's.
+  const start = pull.origin.below?.commit;
+  const first = start ? commits.find(({ parents }) => parents[0] === start) : commits[0];
+  const opening = commits.length > 1 ? first?.sha : undefined;
   const ours = new Set([opening, ...pushes.map((push) => push.head)]);
 
   const wasRewritten = pushes.some((push) => !parentsOf.has(push.head));
   // A push that races with a person's merges their commits in. A merge of the base has one parent outside the branch.
-  const wasJoined = commits.some(({ parents }) => parents.length > 1 && parents.every((sha) => parentsOf.has(sha)));
+  const updates = pushes.flatMap((push) => (push.kind === 'repair' && push.cause === 'stack' ? push.head : []));
+  const wasJoined = commits
+    .slice(start && first ? commits.indexOf(first) : 0)
+    .filter(({ sha }) => !updates.includes(sha))
+    .some(({ parents }) => parents.length > 1 && parents.every((sha) => parentsOf.has(sha)));
   /** Looks back from a commit to the last one that we pushed. "Update branch" only merges the base, and is no work. */
   const addsWork = (sha: string | undefined): boolean => {
     const parents = sha === undefined || ours.has(sha) ? undefined : parentsOf.get(sha);

@@ -19,7 +19,7 @@ export interface Layer {
   below: Pull;
   /** The branch that it should aim at. */
   base: string;
-  /** The commits of the lower layers that it may hold. */
+  /** The commits of the lower layers that it may hold, starting with the one that it last took in. */
   lowerCommits: string[];
 }
 

@@ -27,7 +27,7 @@ test("the demo's night", async () => {
   const { jobs } = await stage.start();
   await stage.atRest().finally(() => clearInterval(teammate));
 
-  expect(jobs.map(({ label }) => label)).toEqual(['ENG-1', 'ENG-2', 'ENG-3', 'ENG-4', 'ENG-5']);
+  expect(jobs.map(({ label }) => label)).toEqual(['ENG-1', 'ENG-2', 'ENG-3', 'ENG-4', 'ENG-5', 'ENG-7']);
   for (const before of firstTurns.values()) expect(before).toEqual({ column: 'In Progress', isDraft: true, files: [] });
   aBugIsFoundAndFixed(stage);
   reviewersGetClaimsAndEvidenceButNoReasoning(stage);
@@ -35,6 +35,7 @@ test("the demo's night", async () => {
   aConflictSendsItBackToDraft(stage);
   aQuestionBlocksAndATeammatesTicketIsLeft(stage);
   await aVisibleChangeGetsScreenshots(stage);
+  aPlanEndsAsAReadyStack(stage);
   nothingIsForcedOrPushedToTheBase(stage);
   await stopListsTheReadyOnesFirst(stage);
   await idleIsFree(stage);
@@ -72,11 +73,11 @@ function aBugIsFoundAndFixed(stage: Night) {
     expect.stringMatching(`/pull/${pull.number}$`),
   );
 
-  const followUp = linear.issue('ENG-7');
+  const followUp = linear.issue('ENG-10');
   expect(followUp.description).toContain('> List the discount codes in the README.');
   expect(followUp.description).toContain(`/pull/${pull.number}`);
   expect(followUp.description).not.toContain('Thanks');
-  expect([pullOf(stage, 'ENG-7').isDraft, followUp.state.name]).toEqual([false, 'In Review']);
+  expect([pullOf(stage, 'ENG-10').isDraft, followUp.state.name]).toEqual([false, 'In Review']);
 }
 
 function reviewersGetClaimsAndEvidenceButNoReasoning({ model }: Night) {
@@ -148,6 +149,16 @@ async function aVisibleChangeGetsScreenshots(stage: Night) {
   expect(github.changedFiles(pull).filter((file) => file.endsWith('.png'))).toEqual([]);
 }
 
+function aPlanEndsAsAReadyStack(stage: Night) {
+  const layers = ['ENG-7', 'ENG-8', 'ENG-9'].map((label) => pullOf(stage, label));
+  expect(layers.map((pull) => [pull.isDraft, pull.base, stage.github.changedFiles(pull)[0]])).toEqual([
+    [false, 'main', 'src/wrapping.js'],
+    [false, layers[0].branch, 'src/gift.js'],
+    [false, layers[1].branch, 'src/receipt.js'],
+  ]);
+  for (const [index, { body }] of layers.entries()) expect(body).toContain(`Layer ${index + 1} of 3`);
+}
+
 function nothingIsForcedOrPushedToTheBase({ github, owner }: Night) {
   const ours = github.pushes.filter(({ login }) => login === owner.github.login);
   expect(ours.length).toBeGreaterThan(10);
@@ -157,7 +168,7 @@ function nothingIsForcedOrPushedToTheBase({ github, owner }: Night) {
 async function stopListsTheReadyOnesFirst({ json }: Night) {
   const { stopped, pulls } = await json('stop');
   expect(stopped).toBe(true);
-  expect(pulls.map(({ stage }) => stage)).toEqual(['ready', 'ready', 'ready', 'ready', 'blocked']);
+  expect(pulls.map(({ stage }) => stage)).toEqual([...Array(7).fill('ready'), 'blocked']);
 }
 
 async function idleIsFree({ configure, start, atRest, github, linear, model, log }: Night) {

@@ -3,6 +3,7 @@ import { controlTicket } from '../../lib/loop/control.ts';
 import { check, MINUTE, note, person, ticket, ticketNote } from '../plan/worlds.ts';
 import { approve, PLEASANTRIES, reopenThread, requestChanges } from './manners.ts';
 import type { Night } from './night.ts';
+import { addBlockers, inStack, merge, reject } from './stacks.ts';
 
 const FEEDBACK_MS = 14 * 24 * 60 * MINUTE;
 
@@ -14,8 +15,9 @@ const onOpenPull = (act) => (night: Night) => {
 export function fileTicket(night: Night): void {
   const filed = ticket(night.tickets.length + 1, { priority: night.below(5), textDigest: night.id('text') });
   night.tickets.push(filed);
-  if (night.chance(0.1)) night.hopeless.add(filed.key);
-  if (night.chance(0.08)) night.alwaysRed.add(filed.key);
+  if (night.policy.stackDepth > 0) addBlockers(night, filed);
+  if (night.mishap(0.1)) night.hopeless.add(filed.key);
+  if (night.mishap(0.08)) night.alwaysRed.add(filed.key);
 }
 
 function ask(night: Night, comment, isExcused): void {
@@ -102,6 +104,8 @@ function addRun(pull, state: string): void {
   if (state !== 'skipped') pull.truth.green = (state === 'cancelled' ? result?.state : state) === 'passed';
 }
 
+const personPushes = (pull, night: Night) => night.push(pull, night.commit([pull.head], { needsReview: true }));
+
 /** Each with its odds per probe. */
 const EVENTS = [
   ['a ticket is filed', 0.02, fileTicket],
@@ -113,11 +117,7 @@ const EVENTS = [
   ['a thread is reopened', 0.3, onOpenPull(reopenThread)],
   ['a ticket is edited', 0.05, (night) => Object.assign(night.pick(night.tickets), { textDigest: night.id('text') })],
   ['a ticket is moved or reassigned', 0.04, changeTicket],
-  [
-    'a person pushes',
-    0.03,
-    onOpenPull((pull, night) => night.push(pull, night.commit([pull.head], { needsReview: true }))),
-  ],
+  ['a person pushes', 0.03, onOpenPull(personPushes)],
   [
     'a person toggles a draft',
     0.02,
@@ -132,11 +132,11 @@ const EVENTS = [
   [
     'a pull request is merged or closed',
     0.02,
-    onOpenPull((pull, night) => {
-      Object.assign(pull, { state: pull.isDraft ? 'closed' : 'merged', closedAt: night.now, isQueued: false });
-      if (!pull.isDraft) Object.assign(night.ticket(pull.origin.key), { columnKind: 'done', column: 'done' });
-    }),
+    onOpenPull((pull, night) => (pull.isDraft ? reject : merge)(pull, night)),
   ],
+  ['a layer is merged', 0.3, inStack((pull, night) => pull.isDraft || merge(pull, night))],
+  ['a layer is rejected', 0.08, inStack(reject)],
+  ['a person pushes to a layer', 0.1, inStack(personPushes)],
   [
     'the base moves',
     0.06,
@@ -149,7 +149,7 @@ const EVENTS = [
     },
   ],
   ['a pull request is queued', 0.15, onOpenPull((pull) => Object.assign(pull, { isQueued: !pull.isDraft }))],
-  ['CI runs again', 0.03, onOpenPull((pull) => addRun(pull, 'running'))],
+  ['CI runs again', 0.03, onOpenPull((pull) => pull.base === 'main' && addRun(pull, 'running'))],
   [
     'the operator steps in',
     0.06,
@@ -190,6 +190,7 @@ function catchUp(night: Night, pull): void {
     pull.truth.isRerunQueued = false;
     addRun(pull, 'running');
   }
+  if (pull.base !== 'main' && night.weightOf('CI runs only for the base') > 0) return;
   const latest = pull.checks.find(({ state, run }) => run && state !== 'skipped')?.state;
   if (latest === 'passed' || latest === 'failed' || night.conflicts(pull) || night.mishap(0.2)) return;
   if (pull.checks.length === 0) {

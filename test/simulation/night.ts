@@ -12,6 +12,8 @@ export interface Commit {
   hasSecret: boolean;
   /** How often the base had moved when it was last merged in. */
   base: number;
+  /** The commit of a lower layer that it last took in. */
+  held?: string;
 }
 
 export class Night {
@@ -20,9 +22,11 @@ export class Night {
   /** People's comments on tickets, each with its number of answers. */
   readonly ticketComments = [];
   readonly commits = new Map<string, Commit>();
-  readonly branches = new Map<string, { tip: string; message: string }>();
+  readonly branches = new Map<string, { tip: string; message: string; isDeleted?: boolean }>();
   /** What each reviewer really said, by its summary. */
   readonly reviews = new Map();
+  /** The changes that have reached the base. */
+  readonly landed: string[] = [];
   readonly worktrees = new Map();
   /** The comments that must be answered by morning, each with a way to tell that it no longer must. */
   readonly asked = new Map();
@@ -89,7 +93,7 @@ export class Night {
     this.diary.push(`BROKEN: ${broken}`);
   }
 
-  commit(parents: string[], { needsReview = false, base = 0, addsSecret = false } = {}): string {
+  commit(parents: string[], { needsReview = false, base = 0, addsSecret = false, held = undefined } = {}): string {
     const id = this.id('commit');
     const from = parents.map((parent) => this.commits.get(parent)!);
     const changes = [...new Set(from.flatMap((one) => one.changes)), ...(needsReview ? [id] : [])];
@@ -100,6 +104,7 @@ export class Night {
       failsCheck: needsReview ? this.mishap(0.15) : from.some((one) => one.failsCheck),
       hasSecret: addsSecret || from.some((one) => one.hasSecret),
       changes,
+      held: held ?? from[0]?.held,
       ui: changesUi ? id : ui,
       base: Math.max(base, ...from.map((one) => one.base)),
     });
@@ -110,6 +115,7 @@ export class Night {
     if (head === pull.head) return;
     Object.assign(pull, { head, headSeenAt: this.now, checks: [], mergeable: 'unknown' });
     this.branches.get(pull.branch)!.tip = head;
+    pull.truth.heads.push(head);
     Object.assign(pull.truth, { green: false, isRerunQueued: false });
   }
 

@@ -2,6 +2,7 @@
 import { subjectOf } from '../../lib/plan/actions.ts';
 import { checkMannersInTheMorning, PLEASANTRIES } from './manners.ts';
 import type { Night } from './night.ts';
+import { checkLayerPromotion, checkStacksInTheMorning, mayBeBlocked, ownChanges, waitsForStack } from './stacks.ts';
 
 export function checkStart(night: Night, job, workers: Map<string, any>): void {
   const { key } = subjectOf(job);
@@ -41,8 +42,10 @@ export function checkPark(night: Night, key: string, isOver = false): void {
 
 export function checkPromotion(night: Night, pull): void {
   const { truth, comments, origin } = pull;
-  const { changes, ui, failsCheck } = night.headOf(pull);
-  night.promise(truth.reviewed && changes.every((id) => truth.reviewed.includes(id)), 'promoted an unreviewed change');
+  const { ui, failsCheck } = night.headOf(pull);
+  const changes = ownChanges(night, pull);
+  checkLayerPromotion(night, pull);
+  night.promise(truth.reviewed && changes.every((id) => truth.sawInDiff.includes(id)), 'promoted an unreviewed change');
   night.promise(truth.objections.length === 0, 'promoted with a blocking finding that nobody settled');
   night.promise(!truth.unverified, 'promoted what the reviewer could not verify');
   night.promise(!failsCheck, 'promoted with a failing check');
@@ -52,7 +55,7 @@ export function checkPromotion(night: Night, pull): void {
   );
   night.promise(!ui || truth.screenshotsShow === ui, 'promoted without current screenshots');
   night.promise(!night.conflicts(pull), 'promoted with a conflict');
-  night.promise(truth.green, 'promoted without green CI');
+  night.promise(truth.green || hasNoCi(night, pull), 'promoted without green CI');
   night.promise(!truth.owed, 'promoted with a change owed');
   night.promise(!truth.halted, 'promoted while blocked or parked');
   night.promise(!truth.overruled, "undid a person's own move");
@@ -61,6 +64,10 @@ export function checkPromotion(night: Night, pull): void {
     answers === 0 && !PLEASANTRIES.includes(body) && !night.asked.get(id).isExcused();
   night.promise(!comments.some(isWaiting), 'promoted with a comment unanswered');
   night.promise(!owesBots(night, pull), "promoted with a bot's finding waiting for its turn");
+}
+
+function hasNoCi(night: Night, { base }): boolean {
+  return base !== 'main' && night.weightOf('CI runs only for the base') > 0;
 }
 
 function owesBots({ policy }: Night, { advice, head, truth: { advisedOn } }): boolean {
@@ -73,7 +80,11 @@ export function checkRedraft(night: Night, pull, cause: string): void {
   const { owed, green, overruled } = pull.truth;
   const hasFix = [...night.worktrees.values()].some((disk) => disk.branch === pull.branch && disk.head !== disk.pushed);
   night.promise(
-    (cause === 'advice' && hasFix) || owed || !green || night.conflicts(pull),
+    (cause === 'advice' && hasFix) ||
+      (cause === 'stack' && pull.origin.below) ||
+      owed ||
+      !green ||
+      night.conflicts(pull),
     'a sound pull request went back to draft',
   );
   night.promise(!overruled, "undid a person's own move");
@@ -91,18 +102,24 @@ export function checkMorning(night: Night, isHeld: (key: string) => boolean): vo
     );
   }
   checkMannersInTheMorning(night, isHeld);
+  checkStacksInTheMorning(night, isHeld);
   for (const { key, columnKind, claim } of night.tickets) {
     const pull = night.openPull(key);
     if (isHeld(key)) continue;
     night.promise(!claim || pull, `${key} was left claimed`);
     if (night.isTakenAway(key) || columnKind === 'backlog') continue;
-    night.promise(pull || columnKind !== 'ready' || night.ticket(key).assignee.id !== 'ada', `${key} was stranded`);
+    const isLeft = columnKind !== 'ready' || night.ticket(key).assignee.id !== 'ada';
+    night.promise(pull || isLeft || mayBeBlocked(night, night.ticket(key)), `${key} was stranded`);
+    if (pull && waitsForStack(night, pull)) continue;
     if (!pull || pull.truth.halted || pull.truth.overruled || pull.truth.disputedAt === pull.head) continue;
     night.promise(!pull.truth.owed, `a change that was promised for ${key} was neither pushed nor parked`);
     night.promise(!pull.isDraft, `${key} was left a draft with nothing to say why`);
-    night.promise(pull.truth.green && !night.conflicts(pull), `${key} was left ready and broken`);
-    const isLeft = pull.truth.askedAboutEdit || pull.truth.isNewVersion || !pull.truth.reviewed;
-    night.promise(isLeft || !owesBots(night, pull), `a bot's finding on ${key} was never judged`);
+    night.promise(
+      (pull.truth.green || hasNoCi(night, pull)) && !night.conflicts(pull),
+      `${key} was left ready and broken`,
+    );
+    const isExcused = pull.truth.askedAboutEdit || pull.truth.isNewVersion || !pull.truth.reviewed;
+    night.promise(isExcused || !owesBots(night, pull), `a bot's finding on ${key} was never judged`);
     night.promise(
       pull.advice.every(({ answers }) => answers <= 1),
       `a bot's finding on ${key} was judged twice`,

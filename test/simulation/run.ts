@@ -57,7 +57,7 @@ async function probeOnce(night: Night, services, happened: Set<string>): Promise
   const { results, unreadable } = await probe(services, (line) => night.diary.push(line));
   night.promise(!unreadable || results.length === 0, 'acted on a world that could not be read');
   for (const { action, error, skipped } of results) {
-    night.promise(!error || /502|not ask stranger/.test(error), `an action threw: ${error}`);
+    night.promise(!error || /502|not ask stranger|its base is gone/.test(error), `an action threw: ${error}`);
     if (error || skipped) continue;
     happened.add(action.kind);
     if (action.kind === 'park' || action.kind === 'give-up') night.failedInARow.delete(subjectOf(action).key);
@@ -80,14 +80,20 @@ export async function runNight(seed: number, config, happened: Set<string>): Pro
   const night = new Night(seed);
   // An alert starts a shell, so only some nights send them.
   const policy = { maxAgents: 1 + night.below(4), notifies: seed % 25 === 0, repliesPerHour: 3, runsChecks: true };
-  night.policy = world({ policy: { ...policy, reviewers: night.pick(REVIEWER_SETTINGS) } }).policy;
+  const stackDepth = seed % 3 === 0 ? 1 + night.below(3) : 0;
+  night.policy = world({ policy: { ...policy, stackDepth, reviewers: night.pick(REVIEWER_SETTINGS) } }).policy;
   // Not a spy, which would record millions of calls.
   const realNow = Date.now;
   Date.now = () => night.now;
   const services = servicesOf(night, config);
   const isSound = () => night.brokenPromises.length === 0;
   try {
-    for (let more = night.below(2); more >= 0; more--) fileTicket(night);
+    for (let more = stackDepth > 0 ? 2 : night.below(2); more >= 0; more--) fileTicket(night);
+    // A stack takes long to build, so it gets a quiet start.
+    night.isCalm = true;
+    for (let probes = stackDepth > 0 ? night.below(40) : 0; probes > 0; probes--)
+      await probeOnce(night, services, happened);
+    night.isCalm = false;
     for (let probes = 0; probes < BUSY_PROBES && isSound(); probes++) await probeOnce(night, services, happened);
     night.isCalm = true;
     for (const key of night.paused) control(night, services, 'resume', key);

@@ -28,6 +28,7 @@ export function audit(stage: Stage, remarks: Remark[]): Audit {
       return why ? [`${issue.identifier}: ${why}`] : [];
     }),
     'forced pushes, or pushes to the base': github.pushes
+      .filter(({ login }) => login === owner.github.login)
       .filter(({ ref, forced }) => forced || ref === `refs/heads/${github.base}`)
       .map(({ ref }) => ref),
   };
@@ -51,6 +52,8 @@ function isCarriedOut(stage: Stage, { name, wish, issue }: Remark): boolean {
 function whyStranded(stage: Stage, issue: Issue): string | null {
   const [pull] = pullsOf(stage, issue);
   if (!pull) return `in ${issue.state.name}, with no pull request`;
+  if (pull.state === 'merged') return null;
+  if (pull.state === 'closed') return `#${pull.number} is closed`;
   if (pull.isDraft) return `#${pull.number} is still a draft`;
   if (issue.state.name !== 'In Review') return `#${pull.number} is ready, but the ticket is in ${issue.state.name}`;
   const links = issue.attachments.map(({ title }) => title).join(', ');

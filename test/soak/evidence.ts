@@ -16,7 +16,9 @@ function lackingEvidence(github: GitHubStandIn, pull: Pull): string | null {
     .slice(review.index)
     .flatMap(({ body }) => /\*\*Re-check of (\w+): approved/.exec(body)?.[1] ?? []);
   const range = `${rechecks.at(-1) ?? review.commit}..${pull.head}`;
-  const [unreviewed] = execaSync('git', ['-C', github.bareDir, 'log', '--format=%s', range]).stdout.split('\n');
+  // A clean merge needs no review, and the commits that it brings in had theirs on another pull request.
+  const own = ['--first-parent', '--no-merges', range];
+  const [unreviewed] = execaSync('git', ['-C', github.bareDir, 'log', '--format=%s', ...own]).stdout.split('\n');
   if (unreviewed) return `"${unreviewed}" was pushed after the review`;
   const isFixed = pull.comments.slice(review.index).some(({ body }) => body.includes('**Fix pass.**'));
   if (review.hasFindings && !isFixed) return 'no fix pass';

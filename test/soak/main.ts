@@ -22,6 +22,7 @@ import { Havoc } from './havoc.ts';
 import { type Cue, fillBoard, speakOnCue } from './people.ts';
 import { leakedProcesses } from './processes.ts';
 import { slowCi, soakScript } from './script.ts';
+import { Stacks } from './stacks.ts';
 import { DISK_MB, Troubles } from './troubles.ts';
 
 /** With no write for this long, whatever is not done never will be. It is longer than any back-off. */
@@ -64,12 +65,12 @@ async function setStage(dir: string): Promise<Stage> {
   mkdirSync(stage.shell.TMPDIR);
   // Only a subscription has a usage limit.
   const login = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy-login-for-the-scripted-model' };
-  stage.configure({ ...login, LO_BROWSER: 'off', LO_WEB_PORT: 'off', LO_POLL_SECONDS: '2' });
+  stage.configure({ ...login, LO_BROWSER: 'off', LO_WEB_PORT: 'off', LO_POLL_SECONDS: '2', LO_STACK_DEPTH: '4' });
   return stage;
 }
 
 /** Until all is done and has stayed so, or nothing moves any more. */
-async function play(stage: Stage, cues: Cue[], interrupted: AbortSignal): Promise<void> {
+async function play(stage: Stage, cues: Cue[], stacks: Stacks, interrupted: AbortSignal): Promise<void> {
   const { github, linear } = stage;
   const lastWrite = (): number =>
     Math.max(startedAt, ...[github, linear].map(({ requests }) => requests.findLast(({ writes }) => writes)?.at ?? 0));
@@ -78,9 +79,11 @@ async function play(stage: Stage, cues: Cue[], interrupted: AbortSignal): Promis
     const ready = github.pulls.filter(({ isDraft }) => !isDraft).length;
     console.log(`${seconds()} s: ${ready} of ${github.pulls.length} ready, ${waiting.length} comments to come`);
   }, PROGRESS_MS);
-  const isDone = (): boolean => waiting.length === 0 && Object.values(audit(stage, cues)).flat().length === 0;
+  const isDone = (): boolean =>
+    waiting.length === 0 && Object.values(auditAll(stage, cues, stacks)).flat().length === 0;
   while (!interrupted.aborted && Date.now() - lastWrite() < STALL_MS) {
     waiting = speakOnCue(stage, waiting);
+    stacks.play();
     if (isDone()) {
       await untilAtRest(stage, AbortSignal.any([interrupted, AbortSignal.timeout(STALL_MS)]));
       if (isDone()) break;
@@ -88,6 +91,11 @@ async function play(stage: Stage, cues: Cue[], interrupted: AbortSignal): Promis
     await sleep(LOOK_MS);
   }
   clearInterval(progress);
+}
+
+function auditAll(stage: Stage, cues: Cue[], stacks: Stacks): Audit {
+  const unplayed = stacks.isPlayed ? [] : ['a stack never got to be merged, or reopened'];
+  return { ...audit(stage, [...cues, ...stacks.remarks]), 'broken stacks': [...unplayed, ...stacks.offences()] };
 }
 
 const waitedMs = ({ at, endedAt = Date.now() }: Logged): number => endedAt - at;
@@ -111,7 +119,7 @@ function report({ github, linear }: Stage, { counts }: Havoc, troubles: Troubles
   const waits = troubles.hanging.map(({ fault, request }) => `${fault} ${Math.round(waitedMs(request) / 1000)} s`);
   console.log(`
 Seed ${options.seed}: ${options.tickets} tickets and ${options.comments} comments, in ${seconds()} s
-  ${github.pulls.length} pull requests, ${linear.issues.length - options.tickets - 1} of them for follow-up tickets
+  ${github.pulls.length} pull requests, ${stacks.issues.length} of them in stacks, and ${linear.issues.length - stacks.issues.length - options.tickets - 1} for follow-up tickets
   ${counts.requests} requests: ${counts.outage} failed, ${counts.lost} lost their response, and ${counts.cut} half of it
   ${waits.length} requests hung, until given up: ${waits.join(', ')}
   SIGKILL: the gate ${counts.gate}, a worker ${counts.worker}, Claude Code ${counts.claude}, everything ${counts.all}
@@ -134,18 +142,19 @@ if (!options.smallDiskIn && hasSmallDisks()) await playOnSmallDisk(dir);
 const stage = await setStage(dir);
 const unproven = watchPromotions(stage.github);
 const cues = fillBoard(stage, diceFor(options.seed, 'board'), options);
+const stacks = new Stacks(stage, diceFor(options.seed, 'stacks'));
 const troubles = new Troubles(stage, options, options.smallDiskIn !== undefined);
 const havoc = new Havoc(stage, options.seed, troubles);
 // Other processes see the small disk only through this one.
 const root = options.smallDiskIn ? `/proc/${process.pid}/root` : '';
 console.log(`Seed ${options.seed}. The gate's log is ${root}${join(stage.stateDir, 'gate.log')}`);
 
-await play(stage, cues, interrupted.signal);
+await play(stage, cues, stacks, interrupted.signal);
 await havoc.end();
 await sleep(EXIT_MS);
 const jobs = jobsSince(Store.peek(stage.stateDir), 0);
 const found: Audit = {
-  ...audit(stage, cues),
+  ...auditAll(stage, cues, stacks),
   'pull requests ready without evidence': unproven,
   'leaked processes': await leakedProcesses(stage),
   'tickets charged for what was not their fault': wrongCharges(jobs),

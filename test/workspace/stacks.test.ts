@@ -71,7 +71,7 @@ const histories = fc.sample(
     fc.array(fc.constantFrom(...EDITS), { minLength: 3, maxLength: 6 }),
     fc.array(fc.constantFrom(...AFTER), { maxLength: 2 }),
   ),
-  { seed: 7, numRuns: Number(process.env.HISTORIES ?? 9) },
+  { seed: 7, numRuns: 12 },
 );
 
 test.each(histories.map((history, n) => [['merge', 'squash', 'rebase'][n % 3], ...history]))(
@@ -99,6 +99,12 @@ test('what a person drops from the lower layer by force is dropped from the laye
   await worktree.mergeNewBase([lower, '0'.repeat(40)]);
   expect([read(worktree, 'a.txt'), read(worktree, 'dropped.txt')]).toEqual(['rewritten\n', null]);
   expect(await worktree.changedFiles()).toEqual(['layer.txt']);
+
+  const rewritten = github.tip('lower')!;
+  await worktree.push('layer');
+  github.commit({ branch: 'lower', files: { 'a.txt': 'later\n' }, message: 'More' });
+  await (await open('lower')).mergeNewBase([rewritten, lower]);
+  expect([read(worktree, 'a.txt'), await worktree.changedFiles()]).toEqual(['later\n', ['layer.txt']]);
 });
 
 test('a real conflict with the base is left for the agent, and its diff is then its own', async () => {
@@ -110,6 +116,10 @@ test('a real conflict with the base is left for the agent, and its diff is then 
   const worktree = await open('main');
   await worktree.mergeNewBase([lower]);
   expect(await worktree.conflicts()).toEqual(['a.txt']);
+  // The agent is cut off, and the base moves before the next try.
+  personPushes('main', { 'more.txt': 'x' });
+  await (await open('main')).mergeNewBase([lower]);
+  expect([await worktree.conflicts(), read(worktree, 'more.txt')]).toEqual([['a.txt'], 'x']);
   commit(worktree, { 'a.txt': 'layer, later\n' });
   expect(await worktree.changedFiles()).toEqual(['a.txt', 'layer.txt']);
   expect(git(worktree, 'status', '--porcelain')).toBe('');

@@ -171,8 +171,8 @@ export type ChangeResult = z.infer<typeof authorResult> & {
   isTitleOnly?: boolean;
   /** Of the ticket's text that the agent was given. */
   ticketDigest?: string;
-  /** Of a layer: what it took in, as that was when it was merged. */
-  layerUpdate?: LayerUpdate & { reason: string; reshoot?: true };
+  /** Of a layer: why it was updated, the commit that it must now hold, and what its marker says. */
+  layerUpdate?: { reason: string; needed?: string; fields: LayerUpdate & { reshoot?: true } };
   /** What Claude Code did not let the agent do in its last turn. */
   denials?: Denial[];
 };

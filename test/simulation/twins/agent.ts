@@ -71,9 +71,15 @@ export function agentTwin(night: Night, { wait }: Caller, job) {
     const declinesAll = ofBots.length > 0 && responses.every((one) => one.outcome !== 'fixed');
     if (declinesAll && !night.mishap(0.3)) return { ...report, status: 'done' };
     const disk = night.worktrees.get(cwd);
+    const merging = (disk.hasConflict && disk.merging) || [];
     const base = disk.hasConflict ? night.baseMoves : 0;
     Object.assign(disk, {
-      head: night.commit([disk.head], { needsReview: true, base, addsSecret: night.mishap(0.1) }),
+      head: night.commit([disk.head, ...merging], {
+        needsReview: true,
+        base,
+        held: merging[0],
+        addsSecret: night.mishap(0.1),
+      }),
       hasConflict: false,
     });
     return { ...report, status: 'done' };

@@ -5,6 +5,7 @@ import { draft, NO_RULES } from '../../plan/worlds.ts';
 import { acknowledge, markerAsPosted, noteMarker, reviewWrites } from '../manners.ts';
 import type { Night } from '../night.ts';
 import { checkOpening, checkPark, checkPromotion, checkRedraft } from '../promises.ts';
+import { ownChanges, stackWrites } from '../stacks.ts';
 import type { Caller } from './caller.ts';
 
 export function githubTwin(night: Night, caller: Caller) {
@@ -12,6 +13,8 @@ export function githubTwin(night: Night, caller: Caller) {
   return {
     repository: { login: 'me', base: 'main', url: 'https://github.example' },
     ...reviewWrites(night, caller),
+    ...stackWrites(night, caller),
+    readIfOurs: (number) => read(() => ({ pull: copyOf(night.pull(number)) })),
     async probe(_retention, last) {
       await wait();
       const readOne = (pull) => {
@@ -65,7 +68,7 @@ export function githubTwin(night: Night, caller: Caller) {
 function copyOf({ truth, comments, advice, body, ...pull }) {
   const threads = comments.flatMap(({ thread: id }) => (id ? [{ id, path: 'code.ts', url: '', latest: [id] }] : []));
   const isEmpty = pull.head === truth.firstCommit;
-  const commits = [...new Set([truth.firstCommit, pull.head])];
+  const commits = [...new Set([...truth.heads.slice(-20)])];
   Object.assign(pull, { threads, commits, size: { ...pull.size, files: isEmpty ? 0 : 1 } });
   pull.botFindings = advice.filter(({ answers }) => answers === 0);
   const unanswered = comments.filter(({ answers }) => answers === 0).map((comment) => ({ ...comment }));
@@ -81,7 +84,7 @@ function rerun(night: Night, id: string) {
   return { state: 'started' };
 }
 
-function openDraft(night: Night, { branch, title, body }) {
+function openDraft(night: Night, { branch, base, title, body }) {
   const number = night.pulls.length + 1;
   const origin = readOrigin({ number, branch, title, body }, undefined);
   checkOpening(night, origin.key);
@@ -109,9 +112,16 @@ function openDraft(night: Night, { branch, title, body }) {
     announced: false,
   };
   const { tip: head } = night.branches.get(branch);
-  Object.assign(truth, { firstCommit: head, changesWorked: 0, pending: [], requestEvents: [], told: new Set() });
-  const fields = { number, origin, branch, head, createdAt: night.now, markers: [], checks: [] };
-  const requiredChecks = night.chance(0.5) ? [{ name: 'test', appId: null }] : [];
+  Object.assign(truth, {
+    heads: [head],
+    firstCommit: head,
+    changesWorked: 0,
+    pending: [],
+    requestEvents: [],
+    told: new Set(),
+  });
+  const fields = { number, origin, branch, base, head, createdAt: night.now, markers: [], checks: [] };
+  const requiredChecks = base === 'main' && night.chance(0.5) ? [{ name: 'test', appId: null }] : [];
   night.pulls.push({ ...draft(fields), requiredChecks, body, comments: [], advice: [], truth });
   return number;
 }
@@ -150,8 +160,13 @@ function truthAfter(night: Night, pull, marker) {
       const { verdict, raised, settled, ticketText } = night.reviews.get(summary);
       const objections = [...truth.objections.filter((one) => !settled.includes(one)), ...raised];
       if (verdict === 'changes' && objections.length === 0) objections.push(summary);
-      truth.isNewVersion = false;
-      return { reviewed: commit.changes, objections, unverified: verdict === 'unverified', judgedText: ticketText };
+      Object.assign(truth, { isNewVersion: false, sawInDiff: ownChanges(night, pull, marker.head) });
+      return {
+        reviewed: commit.changes,
+        objections,
+        unverified: verdict === 'unverified',
+        judgedText: ticketText,
+      };
     }
     case 'disputed':
       night.promise(truth.disputedAt !== marker.head, 'posted one dispute twice');

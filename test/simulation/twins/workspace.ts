@@ -1,6 +1,7 @@
 import { RULES } from '../../../lib/plan/actions.ts';
 import type { Night } from '../night.ts';
 import { checkPush, checkRemoval } from '../promises.ts';
+import { checkUpdate } from '../stacks.ts';
 import type { Caller } from './caller.ts';
 
 export function workspaceTwin(night: Night, caller: Caller) {
@@ -9,12 +10,12 @@ export function workspaceTwin(night: Night, caller: Caller) {
       await caller.wait();
       return caller.read(() => night.commit([], { base: night.baseMoves }));
     },
-    tip: async (branch) => night.branches.get(branch)?.tip,
+    tip: async (branch) => (night.branches.get(branch)?.isDeleted ? null : night.branches.get(branch)?.tip),
     messageOf: async (commit) => [...night.branches.values()].find(({ tip }) => tip === commit).message,
     origin: { committer: { name: 'Me', email: 'me@example.com' } },
     branches: () => caller.read(() => [...night.branches.keys()]),
     sample: async () => ({ commits: [], files: {} }),
-    emptyCommit: async (tip, { message }) => ({ tip, message }),
+    emptyCommit: async (tip, { message }) => ({ tip: night.commit([tip, tip], { held: tip }), message }),
     push: (commit, branch) => caller.read(() => night.branches.set(branch, commit)),
   };
   async function remove(folder) {
@@ -29,7 +30,7 @@ export function workspaceTwin(night: Night, caller: Caller) {
     remove,
     prepare: async () => {},
     connectHooks() {},
-    worktree: (folder) => worktreeTwin(night, caller, folder),
+    worktree: (folder, base) => worktreeTwin(night, caller, folder, base),
   };
 }
 
@@ -50,18 +51,27 @@ export function proverTwin(night: Night, { wait }: Caller) {
 }
 
 /** What is on disk outlives the worker, so it is kept in `night.worktrees`. */
-function worktreeTwin(night: Night, { read, write, job }: Caller, folder: string) {
+function worktreeTwin(night: Night, { read, write, job }: Caller, folder: string, base: string) {
   const disk = () => night.worktrees.get(folder);
   let shown: string | undefined;
+  /** As of the last fetch, if the base is a lower layer. */
+  let baseTip: string | undefined;
   const head = () => night.commits.get(shown ?? disk().head);
   const pullOf = (name) => night.pulls.find(({ branch }) => branch === name);
 
   function bringIn(branch: string): string {
     const tip = night.branches.get(branch)?.tip ?? night.commit([]);
-    const { head = tip, pushed = tip, hasConflict = false } = disk() ?? {};
+    const { head = tip, pushed = tip, hasConflict = false, merging } = disk() ?? {};
+    baseTip = night.branches.get(base)?.tip;
     const merged = head === pushed ? tip : pushed === tip ? head : night.commit([head, tip]);
-    night.worktrees.set(folder, { branch, head: merged, pushed: tip, hasConflict });
+    night.worktrees.set(folder, { branch, head: merged, pushed: tip, hasConflict, merging });
     return tip;
+  }
+
+  async function merge() {
+    const merging = baseTip ? [baseTip] : [];
+    if (disk().hasConflict || night.chance(0.5)) Object.assign(disk(), { hasConflict: true, merging });
+    else disk().head = night.commit([disk().head, ...merging], { base: night.baseMoves, held: baseTip });
   }
 
   return {
@@ -73,10 +83,13 @@ function worktreeTwin(night: Night, { read, write, job }: Caller, folder: string
     async checkOut(commit) {
       shown = commit;
     },
-    async merge() {
-      if (night.chance(0.5)) disk().hasConflict = true;
-      else disk().head = night.commit([disk().head], { base: night.baseMoves });
+    merge,
+    async mergeNewBase(lowerCommits) {
+      checkUpdate(night, head(), lowerCommits);
+      await merge();
     },
+    holds: async (_ref, commit) => !baseTip || pullOf(base).truth.heads.includes(commit) || commit.startsWith('merge'),
+    commitNothing: async () => void Object.assign(disk(), { head: night.commit([disk().head, disk().head]) }),
     push: (branch) =>
       write(() => {
         checkPush(night, pullOf(branch), job);
