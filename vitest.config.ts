@@ -2,6 +2,9 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
+/** These move the clock or replace a module. Libraries keep both: Octokit would wait for a time that is hours away. */
+const ISOLATED = ['test/github/app.test.ts', 'test/linear/agent.test.ts', 'test/store/no-birth-time.test.ts'];
+
 /** The end-to-end files take longest. One that started last would leave the other cores idle. */
 class EndToEndFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -12,13 +15,15 @@ class EndToEndFirst extends BaseSequencer {
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
     testTimeout: 240_000,
     hookTimeout: 120_000,
     // Most tests wait for other processes, so it takes more workers than cores to keep those busy.
     maxWorkers: Math.min(availableParallelism() + 2, 8),
-    // Otherwise each file would build both GraphQL schemas again.
-    isolate: false,
+    projects: [
+      // Files share processes. Otherwise each would build both GraphQL schemas again.
+      { extends: true, test: { name: 'shared', include: ['test/**/*.test.ts'], exclude: ISOLATED, isolate: false } },
+      { extends: true, test: { name: 'isolated', include: ISOLATED } },
+    ],
     sequence: { sequencer: EndToEndFirst },
   },
 });
