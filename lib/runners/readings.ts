@@ -16,7 +16,7 @@ export interface Readings {
 }
 
 /** A change of shape needs a new name, since the gate of an earlier release may go on writing under the old one. */
-export const savedReadings = fact<Readings>('readings-5');
+export const savedReadings = fact<Readings>('readings-6');
 
 /** Readings that were made under other settings would hide what those settings passed over. */
 export function lastReadings({ config: { settings }, identity }: Setup, store: Store): Readings {

@@ -62,4 +62,8 @@ export const MIGRATIONS: string[] = [
     id TEXT PRIMARY KEY, pr INTEGER NOT NULL, url TEXT, author TEXT NOT NULL, body TEXT NOT NULL, at INTEGER NOT NULL
   );
   `,
+  // Format 6 has more kinds of job, and its readings say what each pull request is stacked on.
+  `
+  DELETE FROM facts WHERE name = 'readings-4';
+  `,
 ];
