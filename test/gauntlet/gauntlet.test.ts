@@ -46,7 +46,7 @@ const SAMPLE = [
 ];
 
 const isChosen = ({ name }: Case) =>
-  import.meta.env.MODE === 'gauntlet' ? name.includes(process.env.GAUNTLET_CASE ?? '') : SAMPLE.includes(name);
+  process.env.GAUNTLET === 'all' ? name.includes(process.env.GAUNTLET_CASE ?? '') : SAMPLE.includes(name);
 const nights = new Map<Case, Played>();
 
 beforeAll(async () => {
