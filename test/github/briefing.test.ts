@@ -10,7 +10,7 @@ test("the orchestrator's notes are not shown to the author as its own words", as
   await github.postMarker(1, { kind: 'closed', job: 'b' }, 'Closing.');
   const config = { settings: { LO_COPY_FILES: [] } };
   const context = { github, config, tempDir: scratch(), prover: { checkCommand: () => null } } as any;
-  const told = await briefing(context, { ...(await github.read(1)), worktree: { dir: scratch() } } as any);
+  const told = await briefing(context, { ...(await github.read(1)), lower: [], worktree: { dir: scratch() } } as any);
   expect(told.match(/^.*(?=, \d{4}-)/gm)).toEqual(['the orchestrator', 'the orchestrator']);
 
   const note = { id: 'n', author: 'you', body: '🌙 **Ready for review:** a link', createdAt: 0, isOurs: true };

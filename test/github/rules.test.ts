@@ -26,7 +26,7 @@ test('rulesets and classic protection add up, and a restriction that we may bypa
 test("our title is replaced, and a person's is not, even under our own login", async () => {
   const { site, github, me } = await fixture();
   site.commit({ branch: 'new', files: { 'b.txt': 'b' }, message: 'Start' });
-  const pull = site.pull(await github.openDraft({ branch: 'new', title: 'First', body: bodyFor() }));
+  const pull = site.pull(await github.openDraft({ branch: 'new', base: 'main', title: 'First', body: bodyFor() }));
   // GitHub's editor saves a body with CRLF.
   site.editBody(pull, me, `${pull.body}\nA remark`.replaceAll('\n', '\r\n'));
   await github.retitle(pull.number, 'Second', null);

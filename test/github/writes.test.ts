@@ -10,7 +10,7 @@ test('a write whose response is lost is looked for, not sent again', async () =>
   site.commit({ branch: 'next', files: {}, message: 'Start' });
   site.fault = ({ writes }) => (writes ? 'lost' : undefined);
   for (const _try of [1, 2]) {
-    expect(await github.openDraft({ branch: 'next', title: 'Next', body: bodyFor() })).toBe(2);
+    expect(await github.openDraft({ branch: 'next', base: 'main', title: 'Next', body: bodyFor() })).toBe(2);
     await github.postMarker(1, { kind: 'review', job: 'a' }, 'Fine');
   }
   expect([site.pulls.length, pull.comments.length]).toEqual([2, 1]);

@@ -58,7 +58,10 @@ it('offers the real board, asks again after a wrong key, and ends with the check
     ['Web (WEB)', DOWN],
     ['take first?', ''],
     ['Whose next', `sam${TAB}`],
-    ...['tickets from?', 'is taken?', 'is ready?', 'your checkout'].map((question) => [question, '']),
+    ...['tickets from?', 'is taken?', 'is ready?', 'how many unmerged', 'your checkout'].map((question) => [
+      question,
+      '',
+    ]),
     ['GitHub token', owner.github.token],
     ...['Which branch', 'What installs', 'npm test', 'What starts', 'Where does it answer', 'Link the'].map(
       (question) => [question, ''],
@@ -73,6 +76,7 @@ it('offers the real board, asks again after a wrong key, and ends with the check
   expect(screen).toMatch(/✓ Linear +robin on Web \(WEB\); Up next → Doing → Code review.*WEB-1: take the ticket/s);
   expect(screen).not.toContain(owner.linear.key);
   expect(variablesIn(file)).toMatchObject({
+    LO_STACK_DEPTH: '4',
     LINEAR_API_KEY: owner.linear.key,
     LO_TEAM: 'WEB',
     LO_TIER1: 'me',

@@ -10,7 +10,7 @@ export type Audit = Record<string, string[]>;
 const repeated = (values: string[]): string[] => values.filter((value, index) => values.indexOf(value) < index);
 
 export function audit(stage: Stage, remarks: Remark[]): Audit {
-  const { github, linear, owner } = stage;
+  const { github, linear, owner, teammate } = stage;
   const ours = linear.issues.filter(({ assignee }) => assignee === owner.linear);
   const named = (isWrong: (remark: Remark) => boolean): string[] =>
     remarks.filter(isWrong).map(({ name, place, issue }) => `${name} (${place}, ${issue.identifier})`);
@@ -28,7 +28,7 @@ export function audit(stage: Stage, remarks: Remark[]): Audit {
       return why ? [`${issue.identifier}: ${why}`] : [];
     }),
     'forced pushes, or pushes to the base': github.pushes
-      .filter(({ login }) => login === owner.github.login)
+      .filter(({ login }) => login !== teammate.github.login)
       .filter(({ ref, forced }) => forced || ref === `refs/heads/${github.base}`)
       .map(({ ref }) => ref),
   };
