@@ -48,6 +48,8 @@ export function soakScript(seed: number, dir: string): (turn: Turn) => Move {
         return [answered(...commentsOf(turn).map(answerTo))];
       case 'desk':
         return [result({ answer: answerTo(commentsOf(turn)[0] ?? '').answer, take: false, summary: 'Nothing yet.' })];
+      case 'rules':
+        return [result({ proposals: [] })];
       default:
         return [say('Noted.')];
     }
