@@ -13,7 +13,7 @@ import { withLock } from './lib/store/locks.ts';
 import { type ActionResult, tick } from './tick.ts';
 
 /** After one of these there is a next step at once. Jobs are not listed: a worker wakes the gate when it exits. */
-const HAS_NEXT_STEP = ['promote', 'redraft', 'park', 'give-up', 'dispute', 'waive', 'resume', 'see', 'close'];
+const HAS_NEXT_STEP = ['promote', 'redraft', 'park', 'give-up', 'dispute', 'waive', 'resume', 'see', 'close', 'split'];
 /** Stops a busy loop when a chore reports success but changes nothing. */
 const MAX_IMMEDIATE_PROBES = 5;
 

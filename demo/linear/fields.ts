@@ -95,6 +95,7 @@ export const FIELDS: Record<string, Record<string, Reader>> = {
     ...stored('creator botActor delegate project parent labels'),
     ...stored('relations inverseRelations comments attachments history'),
     url: issueUrl,
+    children: (issue: Issue, { workspace }) => workspace.issues.filter(({ parent }) => parent === issue),
     labelIds: (issue: Issue) => issue.labels.map((label) => label.id),
     externalUserCreator: (issue: Issue) => issue.externalUser,
   },

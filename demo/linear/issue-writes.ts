@@ -47,7 +47,7 @@ interface Edit {
   removedLabelIds?: string[];
 }
 
-type Creation = Edit & { id?: string; teamId: string };
+type Creation = Edit & { id?: string; teamId: string; parentId?: string | null };
 type RelationInput = { id?: string; issueId: string; relatedIssueId: string; type: string };
 
 function toLabels(workspace: Workspace, team: Team, ids: string[]): Label[] {
@@ -93,14 +93,15 @@ function toChanges(workspace: Workspace, team: Team, edit: Edit): Partial<Issue>
 function create({ workspace, viewer }: Caller, inputs: Creation[]): Issue[] {
   const taken = new Set(workspace.ids);
   const checked = inputs.map((input): NewIssue => {
-    refuseOtherKeys('IssueCreateInput', input, ['id', 'teamId', ...EDITABLE]);
+    refuseOtherKeys('IssueCreateInput', input, ['id', 'teamId', 'parentId', ...EDITABLE]);
     checkClientId(taken, 'Issue', input.id);
     if (input.id) taken.add(input.id);
     const team = byId(workspace.teams, 'Team', input.teamId);
     const title = input.title ?? '';
     const { state = team.states[0], ...changes } = toChanges(workspace, team, { ...input, title });
     if (!state) throw invalidInput('The team has no statuses.');
-    return { ...changes, id: input.id, team, title, state, creator: viewer };
+    const parent = input.parentId ? findIssue(workspace, input.parentId) : null;
+    return { ...changes, id: input.id, team, title, state, parent, creator: viewer };
   });
   const issues = checked.map((issue) => insertIssue(workspace, issue));
   for (const issue of issues) if (issue.delegate) afterDelegation(workspace, issue, viewer);

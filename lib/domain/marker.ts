@@ -1,9 +1,11 @@
 import type { Proof } from './proof.ts';
 import type { BotFix, FixResponse, Review, Verdict } from './review.ts';
+import type { Part } from './ticket.ts';
 import type { View } from './view.ts';
 
 export type RepairCause = 'conflict' | 'ci' | 'screenshot' | 'check';
 export type RedraftCause = 'conflict' | 'ci' | 'change' | 'advice';
+export type SplitVerdict = 'agreed' | 'declined';
 
 export interface PublishedScreenshot {
   caption: string;
@@ -30,6 +32,10 @@ export interface Details {
   screenshots?: PublishedScreenshot[];
   /** What a person must read or answer before the work goes on. */
   question?: string;
+  /** The question is whether to split the ticket into these. */
+  parts?: Part[];
+  /** The labels of the sub-issues that they became. */
+  filedAs?: string[];
 }
 
 /** What a commit means for screenshots. */
@@ -56,13 +62,15 @@ interface Judgement extends VisibleChange {
   verdict?: Verdict;
 }
 
-interface Reply {
+export interface Reply {
   /** It promises a change. */
   owes?: boolean;
   /** A person asked for another try at what is in dispute. */
   retries?: boolean;
   /** The digest of an edited ticket's text, if a person said to leave the work as it is. */
   ticket?: string;
+  /** What the person said to a proposed split. */
+  split?: SplitVerdict;
   draftToggles: number;
 }
 
@@ -98,7 +106,7 @@ export type Marker = {
   | { kind: 'finding' } // the ticket asked a question, and the answer is the whole product
   | { kind: 'blocked' }
   | { kind: 'parked'; acks: string[] }
-  | { kind: 'closed' } // an empty draft, whose ticket was cancelled
+  | { kind: 'closed' } // an empty draft, whose ticket was cancelled or split
   | { kind: 'ready'; head: string; draftToggles: number; handover?: boolean }
   | { kind: 'draft'; head: string; draftToggles: number; cause: RedraftCause }
 );

@@ -26,6 +26,21 @@ export interface Ticket {
   claim: { assignee: string | null } | null;
   /** Set from when it is delegated to our Linear agent until we answer that. */
   delegation?: Delegation;
+  /** The open ones. A probe reads them only for a ticket that could be taken, or has an open pull request. */
+  subIssues?: SubIssue[];
+}
+
+export interface SubIssue extends Pick<Ticket, 'key' | 'label' | 'column' | 'columnKind'> {
+  /** In progress, in review, or in any other column between those and Done. */
+  isStarted: boolean;
+  assignee: string | null;
+  isBlockedByParent: boolean;
+}
+
+/** One part of a ticket that an author proposes to split. */
+export interface Part {
+  title: string;
+  description: string;
 }
 
 export interface Delegation {
@@ -39,6 +54,8 @@ export interface TicketDetails extends Ticket {
   description: string;
   labels: string[];
   branch: string;
+  /** How many tickets it is a sub-issue of, directly or not. It is counted up to two. */
+  ancestors?: number;
   thread: Comment[];
   unanswered: TicketComment[];
 }
@@ -50,14 +67,14 @@ export interface TicketLinks {
 }
 
 export interface RelatedTicket {
-  relation: 'parent' | 'blocker' | 'related';
+  relation: 'parent' | 'sub-issue' | 'blocker' | 'related';
   label: string;
   column: string;
   text: { title: string; description: string } | null;
   pullUrls: string[];
 }
 
-/** A ticket that we created because a comment on a pull request asked for it. */
+/** A ticket that we created because a comment on a pull request asked for it, or agreed to it. */
 export interface FiledTicket {
   label: string;
   title: string;

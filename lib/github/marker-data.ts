@@ -48,6 +48,8 @@ export const DETAILS: z.ZodType<Details> = z.object({
   decisions: texts,
   screenshots: z.array(z.object({ caption: text, url: text, file: text.nullable() })).optional(),
   question: text.optional(),
+  parts: z.array(z.object({ title: text, description: text })).optional(),
+  filedAs: texts,
 });
 export const VIEWS: z.ZodType<View[]> = z.array(z.looseObject({ path: text, caption: text }));
 

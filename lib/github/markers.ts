@@ -1,4 +1,4 @@
-import type { Marker, PostedMarker, RedraftCause, RepairCause } from '../domain/marker.ts';
+import type { Marker, PostedMarker, RedraftCause, RepairCause, SplitVerdict } from '../domain/marker.ts';
 import type { Origin } from '../domain/pull.ts';
 import type { Verdict } from '../domain/review.ts';
 import type { View } from '../domain/view.ts';
@@ -78,6 +78,7 @@ function toMarker(fields: Fields): Marker | null {
     views: decode(VIEWS, one('views')),
   };
   const reply = { draftToggles, owes: fields.has('owes'), retries: fields.has('retries'), ticket: one('ticket') };
+  const verdict = fields.has('split') && { split: one('split') as SplitVerdict };
   const kind = one('kind');
   switch (kind) {
     case 'work':
@@ -106,9 +107,9 @@ function toMarker(fields: Fields): Marker | null {
     case 'screenshot':
       return { kind, ...common, head, failed: fields.has('failed') };
     case 'answer':
-      return { kind, ...common, ...reply, acks };
+      return { kind, ...common, ...reply, ...verdict, acks };
     case 'resumed':
-      return { kind, ...common, ...reply };
+      return { kind, ...common, ...reply, ...verdict };
     case 'advice-reply':
     case 'finding':
     case 'waived':

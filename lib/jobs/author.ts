@@ -1,4 +1,5 @@
 import { pushesOf, wasTicketEdited } from '../plan/history.ts';
+import { optionsIfTooLarge } from '../plan/splits.ts';
 import { paragraphs, prose } from '../text/markdown.ts';
 import { type ChangeAssignment, type PullJob, readChangeAssignment } from './shared/assignment.ts';
 import { reviewBlocks } from './shared/briefing.ts';
@@ -6,7 +7,7 @@ import { makeChange } from './shared/change.ts';
 import { type JobContext, JobEnd } from './shared/context.ts';
 import { editingTurn } from './shared/editing-turn.ts';
 import { block, promptText } from './shared/prompts.ts';
-import { authorResult, type ChangeResult } from './shared/results.ts';
+import { authorOrSplitResult, authorResult, type ChangeResult } from './shared/results.ts';
 
 /** The first version of a change, or a rework that an answer promised. */
 export async function author(context: JobContext, job: PullJob): Promise<void> {
@@ -31,19 +32,23 @@ export async function author(context: JobContext, job: PullJob): Promise<void> {
 }
 
 async function write(context: JobContext, assignment: ChangeAssignment, isEdited: boolean): Promise<ChangeResult> {
-  const { worktree, history, ticket } = assignment;
+  const { worktree, pull, history, ticket } = assignment;
+  const options = optionsIfTooLarge(ticket, pull, history);
   const review = reviewBlocks(assignment);
   const blocks = [
+    options && promptText(context.config, options),
     isEdited ? promptText(context.config, 'ticket-edited') : null,
     ...review.blocks,
     block('promised', history.owed.map(({ text }) => text).join('\n\n')),
   ];
-  const result = await editingTurn(context, assignment, {
+  const result = await editingTurn<ChangeResult>(context, assignment, {
     name: 'author',
     blocks,
     covers: review.covers,
-    result: authorResult,
+    result: options === 'split' ? authorOrSplitResult : authorResult,
   });
+  if (result.status === 'split' && !result.parts)
+    throw new JobEnd('failed', 'The agent proposed a split with no parts');
   if (result.status === 'finding' && (await worktree.changedFiles()).length > 0) {
     throw new JobEnd('failed', 'The agent reported a finding, which has no diff, but the branch changes files');
   }

@@ -3,6 +3,7 @@ import type { Details } from '../domain/marker.ts';
 import { effectOfAnswer } from '../plan/answers.ts';
 import { isOnTicket } from '../plan/comments.ts';
 import { waitsForComment } from '../plan/history.ts';
+import { isPending, type Split, splitAfterAnswer } from '../plan/splits.ts';
 import { paragraphs, plain } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
 import { askAgent, labelledModel } from './shared/agent-turn.ts';
@@ -14,6 +15,7 @@ import { detailsOf, renderDescription, updateDescription } from './shared/descri
 import { fileFollowUps } from './shared/follow-ups.ts';
 import { block, commentText, promptText } from './shared/prompts.ts';
 import { type Answer, type Description, replyResult } from './shared/results.ts';
+import { splitBlocks, VERDICT_NOTES } from './shared/split-proposal.ts';
 
 /** More than this wait for the next turn. */
 const COMMENTS_PER_TURN = 20;
@@ -35,9 +37,13 @@ export async function reply(context: JobContext, job: PullJob): Promise<void> {
   const { answers, description } = value;
   if (description)
     await updateDescription(context, job.pr, { summary: await renderDescription(worktree, description, pull.head) });
+  // Each comment meets the split as the one before has left it: a yes is no yes to parts that are about to change.
+  let { history } = assignment;
   for (const answer of answers) {
     const isWaiting = decision.comments.some(({ id }) => id === answer.comment.id);
-    if (isWaiting) await post(context, assignment, answer, detailsOf(description));
+    if (!isWaiting) continue;
+    const split = await post(context, { ...assignment, history }, answer, detailsOf(description));
+    history = { ...history, split };
   }
   if (answers.some(({ comment }) => comment.place === 'label')) await context.github.removeRedoLabel(job.pr);
 }
@@ -52,6 +58,7 @@ async function writeAnswers(
     promptText(context.config, 'reply'),
     await briefing(context, assignment, ({ id }) => !comments.some((comment) => comment.id === id)),
     history.halt?.kind === 'disputed' && block('dispute', history.halt.details?.question),
+    splitBlocks(context.config, history.split),
     await descriptionBlocks(assignment),
     pull.state === 'open' && evidenceBlock(assignment),
     ...comments.map((comment) => block('comment', commentText(comment))),
@@ -61,7 +68,7 @@ async function writeAnswers(
     worktree,
     prompt,
     catchUp: () => diffBlock(worktree),
-    result: replyResult(comments.length),
+    result: replyResult(comments.length, isPending(history.split)),
     access: 'read',
     session: 'own',
     hasBrowser: false,
@@ -71,18 +78,26 @@ async function writeAnswers(
   return { ...value, answers: comments.map((comment, index) => ({ ...(value.answers[index] as Answer), comment })) };
 }
 
-async function post(context: JobContext, assignment: Assignment, answer: Reply, described?: Details): Promise<void> {
+/** Returns the proposed split, if there is one, as this answer leaves it. */
+async function post(
+  context: JobContext,
+  assignment: Assignment,
+  answer: Reply,
+  described?: Details,
+): Promise<Split | null> {
   const { github, trackers } = context;
   const { job, pull, history, decision, ticket } = assignment;
   const { comment } = answer;
   const effect = effectOfAnswer(answer.action, comment, pull, history);
   const { owes, needsTicket, retries, overrules, isHeldByCheck, leavesEdit } = effect;
+  const split = effect.split === 'agreed' || effect.split === 'declined' ? effect.split : undefined;
   const { id, url, author, body } = comment;
   if (effect.isCorrection) context.journal.recordCorrection({ id, url, author, body, pr: job.pr, at: Date.now() });
   const text = paragraphs(
     addressed(comment, answer.answer),
     needsTicket && (await fileFollowUps(context, assignment, comment, answer)),
-    owes && decision.whyUnwanted && `_This waits, because ${decision.whyUnwanted}._`,
+    effect.split && VERDICT_NOTES[effect.split],
+    (owes || split) && decision.whyUnwanted && `_This waits, because ${decision.whyUnwanted}._`,
     overrules === 'yes' && `_The review's objections are waived by ${plain(comment.author)}._`,
     overrules === 'unclear' && '_To overrule the review, reply `overrule`, or mark the pull request ready._',
     isHeldByCheck && '_The check still has to pass: it cannot be overruled. Reply `try again`, or say what to change._',
@@ -91,6 +106,7 @@ async function post(context: JobContext, assignment: Assignment, answer: Reply, 
   const marker = {
     owes,
     retries,
+    split,
     details,
     draftToggles: pull.draftToggles,
     ticket: (leavesEdit && ticket?.textDigest) || undefined,
@@ -99,12 +115,14 @@ async function post(context: JobContext, assignment: Assignment, answer: Reply, 
   if (!isOnTicket(comment)) {
     const shown = paragraphs(comment.thread === null && excerpt(comment), text);
     const fixes = owes && comment.place === 'line' ? [comment.id] : [];
-    return github.postMarker(job.pr, { ...marker, kind: 'answer', acks: [comment.id], fixes }, shown, comment);
+    await github.postMarker(job.pr, { ...marker, kind: 'answer', acks: [comment.id], fixes }, shown, comment);
+    return splitAfterAnswer(history.split, marker);
   }
   // The pull request comes first: once the comment has its answer, no later job would come back to it.
-  if (pull.state === 'open' && (owes || details || waitsForComment(pull, history))) {
+  if (pull.state === 'open' && (owes || split || details || waitsForComment(pull, history))) {
     const told = paragraphs('**Answered on the ticket.**', excerpt(comment), text);
     await github.postMarker(job.pr, { ...marker, kind: 'resumed', job: comment.id }, told);
   }
   await trackerOf(trackers, comment.key).answer(comment, text);
+  return splitAfterAnswer(history.split, marker);
 }

@@ -18,6 +18,7 @@ import { notify } from './notify.ts';
 import { rerun } from './rerun.ts';
 import { askReviews, closeDraft, resolveThreads, tellTicket } from './review-chores.ts';
 import type { Services } from './services.ts';
+import { splitTicket } from './split.ts';
 
 /** `version` is the state of the chore's work, if it belongs to any. A refusal is recorded with it. */
 export async function doChore(services: Services, chore: Chore, version?: string): Promise<void> {
@@ -75,6 +76,8 @@ async function perform(services: Services, chore: Chore): Promise<void> {
       return tellTicket(services, chore);
     case 'close':
       return closeDraft(services, chore);
+    case 'split':
+      return splitTicket(services, chore);
     case 'give-up':
       return giveUp(services, chore);
     case 'release':

@@ -5,6 +5,7 @@ import type { PanelUpdate, ShownPanel } from '../domain/panel.ts';
 import type { Check, ReviewThread } from '../domain/pull.ts';
 import { count, oneLine } from '../text/format.ts';
 import type { Evidence } from './evidence.ts';
+import type { Split } from './splits.ts';
 import type { Checklist } from './summary.ts';
 
 export const DESK: Subject = { key: 'desk', label: 'desk', pr: null };
@@ -41,6 +42,7 @@ export type FinalChore =
   | (Work & { kind: 'ask-reviews'; pr: number; wanted: WantedReviewers })
   | (Work & { kind: 'tell-ticket'; pr: number; solution: string | null; evidence: Evidence })
   | (Work & { kind: 'close'; pr: number; reason: string })
+  | (Work & { kind: 'split'; pr: number; split: Split })
   | (Work & { kind: 'release'; reason: string });
 
 /** An action that needs no agent. One with a `once` key is planned only until that key is recorded. */
@@ -122,6 +124,8 @@ export function describeAction(action: Job | Chore): string {
       return 'tell the ticket that it is ready';
     case 'close':
       return `close the empty draft: ${action.reason}`;
+    case 'split':
+      return `${action.split.state === 'agreed' ? 'file the sub-issues, and ' : ''}close the empty draft`;
     case 'describe':
       return 'update the checklist';
     case 'park':

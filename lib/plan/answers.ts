@@ -2,8 +2,13 @@
 import type { Comment, UnansweredComment } from '../domain/comment.ts';
 import type { Pull } from '../domain/pull.ts';
 import { canBeOverruled, type PullHistory } from './history.ts';
+import { splitInto, verdictOn } from './splits.ts';
 
 export const ANSWER_ACTIONS = ['none', 'change', 'ticket', 'both', 'retry', 'overrule'] as const;
+/** Offered only while a proposed split can be decided on. */
+export const SPLIT_ACTIONS = ['split', 'whole'] as const;
+
+type AnswerAction = (typeof ANSWER_ACTIONS)[number] | (typeof SPLIT_ACTIONS)[number];
 
 /**
  * Matches a line that starts with these words, and asks no question. A quoted line starts with `>`, and the code above a
@@ -26,15 +31,19 @@ export interface AnswerEffect {
   /** The person meant to overrule, and a failing check holds the draft all the same. */
   isHeldByCheck: boolean;
   leavesEdit: boolean;
+  split: ReturnType<typeof verdictOn>;
 }
 
 export function effectOfAnswer(
-  proposed: (typeof ANSWER_ACTIONS)[number],
-  { place, body, createdAt }: UnansweredComment,
+  proposed: AnswerAction,
+  comment: UnansweredComment,
   { state, head }: Pull,
   history: PullHistory,
 ): AnswerEffect {
-  const action = place === 'label' ? 'change' : proposed;
+  const { place, body, createdAt } = comment;
+  const split = verdictOn(history.split, comment, proposed);
+  // A plain yes or no asks for nothing else, whatever the agent made of it.
+  const action = place === 'label' ? 'change' : split ? 'none' : proposed;
   const owes = (action === 'change' || action === 'both') && state === 'open';
   // A change that is asked for on a closed pull request becomes a ticket.
   const needsTicket = action === 'change' ? !owes : action === 'ticket' || action === 'both';
@@ -49,12 +58,13 @@ export function effectOfAnswer(
     overrules: !mayOverrule ? 'no' : isOverruled ? 'yes' : action === 'overrule' ? 'unclear' : 'no',
     isHeldByCheck: state === 'open' && checkFails && (isOverruled || action === 'overrule'),
     leavesEdit: history.askedAboutEdit && !owes && LEAVE_IT.test(body),
+    split,
   };
 }
 
-/** Any change to a pull request that was closed without merging means doing its work again. */
-export function isRestart(action: (typeof ANSWER_ACTIONS)[number], { state }: Pick<Pull, 'state'>): boolean {
-  return state === 'closed' && (action === 'change' || action === 'both');
+/** Any change to a pull request that was closed without merging means doing its work again, unless sub-issues do that. */
+export function isRestart(action: AnswerAction, { state }: Pick<Pull, 'state'>, { split }: PullHistory): boolean {
+  return state === 'closed' && !splitInto(split) && (action === 'change' || action === 'both');
 }
 
 /** The files that a person has allowed, each with a line such as "allow test/fixtures/key.pem". */

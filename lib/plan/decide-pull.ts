@@ -11,6 +11,7 @@ import { withoutLabel } from './messages.ts';
 import { nextStep } from './next-step.ts';
 import { acknowledgedKey } from './pleasantries.ts';
 import { recordOf } from './records.ts';
+import { splitInto } from './splits.ts';
 import { type Checklist, caveatsOf, checklistDigest, checklistOf, objectionsTo, questionLine } from './summary.ts';
 import { resolveThreads } from './threads.ts';
 import { type PullItem, withdrawn, workOf } from './work-items.ts';
@@ -43,7 +44,8 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   const reactions = workItem.pleasantries.map((comment): Chore => {
     return { ...workOf(pull), kind: 'acknowledge', comment, once: acknowledgedKey(comment) };
   });
-  const whyUnwanted = isOpen ? withdrawn(pull, ticket, policy) : `the pull request was ${pull.state}`;
+  const whyOver = (pull.state === 'closed' && splitInto(status.history.split)) || `the pull request was ${pull.state}`;
+  const whyUnwanted = isOpen ? withdrawn(pull, ticket, policy) : whyOver;
   if (whyUnwanted) {
     const chores = closeIfEmpty(status, ticket, whyUnwanted);
     const over: Step = { stage: pull.state === 'open' ? 'stopped' : pull.state, reason: whyUnwanted, chores };

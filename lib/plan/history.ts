@@ -6,6 +6,7 @@ import type { Finding, Review } from '../domain/review.ts';
 import type { Ticket } from '../domain/ticket.ts';
 import type { View } from '../domain/view.ts';
 import { blocks, reviewOf } from './findings.ts';
+import { type Split, splitAfter } from './splits.ts';
 
 /** One session may have been unlucky. Two point at something that only a person can supply. */
 export const MAX_UNVERIFIED = 2;
@@ -18,6 +19,7 @@ export interface PullHistory extends Review {
   owed: PostedMarker[];
   /** Why nothing happens until a person comments. */
   halt: PostedMarker | null;
+  split: Split | null;
 
   /** The latest review or re-check of the current version. */
   review: PostedMarker<'review' | 'recheck'> | null;
@@ -67,6 +69,7 @@ const UNREVIEWED = { review: null, reviewed: null, ownHead: null, unverified: 0,
 
 const EMPTY: PullHistory = {
   ...UNREVIEWED,
+  split: null,
   ...{ summary: '', findings: [], concerns: [], fixPass: 'unused', pushes: [], proof: null },
   ...{ visible: false, views: [], screenshots: null, visibilityKnownAt: null },
   ...{ worked: false, owed: [], halt: null, ticketDigest: null, askedAboutEdit: false, wasEditLeft: false },
@@ -84,6 +87,7 @@ export function historyOf({ markers, head }: Pick<Pull, 'markers' | 'head'>): Pu
   const history = { ...EMPTY };
   for (const marker of markers) {
     const { details } = marker;
+    history.split = splitAfter(history.split, marker);
     Object.assign(history, effect(history, marker));
     if (details) history.details = { ...history.details, ...details };
     if (details?.waivedBy) Object.assign(history, afterWaiver(history, details.waivedBy));
@@ -201,12 +205,14 @@ function afterAdvice(history: PullHistory, marker: PostedMarker<'advice'>): Chan
 }
 
 function afterAnswer(history: PullHistory, marker: PostedMarker<'answer' | 'resumed'>): Change {
-  const { halt, proof } = history;
+  const { halt, proof, split } = history;
   const isRetry = marker.retries && halt?.kind === 'disputed';
   // Talking about a finding does not start the ticket over, and talking about a dispute does not settle it.
   const stays = (halt?.kind === 'finding' || halt?.kind === 'disputed') && !marker.owes && !isRetry;
+  // Nor does talking about a split decide on it.
+  const proposal = split?.state === 'proposed' ? split.proposal : null;
   return {
-    halt: stays ? halt : null,
+    halt: stays ? halt : proposal,
     owed: marker.owes ? [...history.owed, marker] : history.owed,
     repairs: NO_REPAIRS,
     knownToggles: Math.max(history.knownToggles, marker.draftToggles),

@@ -12,6 +12,7 @@ import { missing, type PullStatus } from './evidence.ts';
 import { isOpen } from './findings.ts';
 import { canBeOverruled, wasToggledByPerson } from './history.ts';
 import { rerunStep } from './rerun.ts';
+import { splitInto } from './splits.ts';
 import { disputeOf, questionLine } from './summary.ts';
 import { whyNoViews } from './views.ts';
 import { workOf } from './work-items.ts';
@@ -26,6 +27,11 @@ const HALTS: Partial<Record<PostedMarker['kind'], Stage>> = {
 /** The life of an open pull request with no comment to answer. The first rule that applies wins. */
 export function nextStep(status: PullStatus, world: PartialWorld): Step {
   const { pull, history } = status;
+  const { split } = history;
+  if (split?.state === 'agreed' || split?.state === 'filed') {
+    const chore: Chore = { ...workOf(pull), kind: 'split', split };
+    return { stage: 'draft', reason: splitInto(split) ?? 'the split was agreed', chores: [chore] };
+  }
   const waiver = pull.isDraft ? null : waive(status);
   if (waiver) return waiver;
   if (wasToggledByPerson(pull, history)) {

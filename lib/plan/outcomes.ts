@@ -78,7 +78,8 @@ function hasPersonsWork(pull: Pull, commits: Commit[]): boolean {
 }
 
 function whereItStopped(pull: Pull): string {
-  const { halt, worked } = historyOf(pull);
+  const { halt, worked, split } = historyOf(pull);
+  if (split?.state === 'filed') return 'split into sub-issues';
   if (!pull.isDraft) return 'ready';
   return (halt && HALTS[halt.kind]) ?? (worked ? 'in draft' : 'before any code');
 }

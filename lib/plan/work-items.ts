@@ -11,6 +11,7 @@ import { historyOf, type PullHistory } from './history.ts';
 import { needsOnlyReaction, wasAcknowledged } from './pleasantries.ts';
 import { closedReason, inTakingOrder, isDelegated, namedByOpenPulls, whyNotTake } from './queue.ts';
 import { recordOf } from './records.ts';
+import { whyFamilyFirst } from './sub-issues.ts';
 
 interface Common {
   work: Work;
@@ -80,7 +81,9 @@ function queueOf({ remote, policy, local }: PartialWorld): Omit<TicketItem, 'com
   const named = namedByOpenPulls(remote);
   const refusalOf = (ticket: Ticket): string | null => {
     const pr = named.get(ticket.label);
-    return pr === undefined ? whyNotTake(ticket, policy) : alreadyOpen(pr);
+    return pr === undefined
+      ? (whyNotTake(ticket, policy) ?? whyFamilyFirst(ticket, { remote, policy }))
+      : alreadyOpen(pr);
   };
   const hasReadyWork = tickets.some(
     (ticket) => ticket.columnKind === 'ready' && !refusalOf(ticket) && !recordOf(local, ticket.key).hold,

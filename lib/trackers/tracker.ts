@@ -1,6 +1,6 @@
 import type { Reaction, TicketComment } from '../domain/comment.ts';
 import type { Pull } from '../domain/pull.ts';
-import type { Ticket, TicketDetails, TicketLinks } from '../domain/ticket.ts';
+import type { Part, Ticket, TicketDetails, TicketLinks } from '../domain/ticket.ts';
 import type { Policy, Remote } from '../domain/world.ts';
 import type { DownloadedImage } from '../machine/images.ts';
 import type { Retention } from '../plan/comments.ts';
@@ -54,9 +54,18 @@ export interface Tracker {
   downloadImages(text: string, dir: string): Promise<DownloadedImage[]>;
 }
 
+/** A tracker whose tickets can have sub-issues. */
+export interface BoardTracker extends Tracker {
+  /**
+   * Files the parts as sub-issues of the ticket `key`, once for each `idempotencyKey`. Each is blocked by the one before,
+   * and gets the parent's team, assignee, project and priority.
+   */
+  fileSubIssues(key: string, idempotencyKey: string, parts: Part[]): Promise<Ticket[]>;
+}
+
 export interface Trackers {
   /** Null when it runs on GitHub alone. */
-  board: Tracker | null;
+  board: BoardTracker | null;
   tasks: Tracker;
 }
 

@@ -20,6 +20,7 @@ import { backToDraft } from './draft.ts';
 import { parkRefused } from './refused-push.ts';
 import { type Reread, rereadPull } from './reread.ts';
 import type { ChangeResult } from './results.ts';
+import { renderProposal } from './split-proposal.ts';
 import { setTitle } from './title.ts';
 import { visibleChangeInFiles } from './visible-change.ts';
 
@@ -141,7 +142,7 @@ async function push(
   throw new JobEnd('cut', "a person's push conflicts with the agent's work, which the agent will resolve");
 }
 
-/** A question, or the answer to a ticket that only asked one. Nothing is pushed, and the worktree keeps what it has. */
+/** A question, such as whether to split, or the answer to a ticket that only asked one. Nothing is pushed, and the worktree keeps what it has. */
 async function halt(
   context: JobContext,
   { job, pull }: ChangeAssignment,
@@ -151,12 +152,17 @@ async function halt(
   const isFinding = result.status === 'finding';
   const heading = isFinding ? '**The answer.** This needs no change to the code.' : '**Blocked.** Comment to go on.';
   const denied = !isFinding && deniedNote(result.denials);
-  const text = paragraphs(heading, prose(result.report), denied);
+  const { text, details } =
+    result.status === 'split' && result.parts
+      ? renderProposal(result.report, result.parts)
+      : {
+          text: paragraphs(heading, prose(result.report), denied),
+          details: { question: paragraphs(result.report, denied) },
+        };
   if (isFinding) {
     const summary = 'The ticket asks a question, and the answer is above. There is nothing to merge.';
     await updateDescription(context, job.pr, { summary, suggestions: result.suggestions, heading: 'Options' });
   }
   await trackerOf(context.trackers, job.key).say(job.key, id, paragraphs(text, pull.url));
-  const details = { question: paragraphs(result.report, denied) };
   await context.github.postMarker(job.pr, { kind: isFinding ? 'finding' : 'blocked', job: id, details }, text);
 }

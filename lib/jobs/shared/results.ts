@@ -3,7 +3,8 @@ import * as z from 'zod';
 import type { Denial } from '../../bridge/denials.ts';
 import type { BotFinding } from '../../domain/comment.ts';
 import type { FixResponse } from '../../domain/review.ts';
-import { ANSWER_ACTIONS } from '../../plan/answers.ts';
+import { ANSWER_ACTIONS, SPLIT_ACTIONS } from '../../plan/answers.ts';
+import { MAX_PARTS } from '../../plan/splits.ts';
 
 const text = (description: string): z.ZodString => z.string().min(1).describe(description);
 const texts = (description: string) => z.array(z.string().min(1)).max(20).default([]).describe(description);
@@ -71,6 +72,17 @@ export const authorResult = change.extend({
   report: text('Done: a sentence or two on what you changed. Blocked: your question. Finding: your whole answer'),
   title: title.describe("The pull request's title, in the repository's style. Give one when done"),
   description: description.optional().describe('Of the whole pull request. Required when done'),
+});
+
+/** For an author who may propose a split. The limits let all of the parts fit into a marker. */
+export const authorOrSplitResult = authorResult.extend({
+  status: z.enum(['done', 'blocked', 'finding', 'split']),
+  parts: z
+    .array(z.object({ title: z.string().regex(/\S/).max(120), description: z.string().min(1).max(1_500) }))
+    .min(2)
+    .max(MAX_PARTS)
+    .optional()
+    .describe('In order. Required for a split, and for nothing else'),
 });
 
 export const fixResult = change.extend({
@@ -147,9 +159,14 @@ const answer = z.object({
     .describe('For each new ticket: all that the comment asks of that work, and nothing of its other matters'),
 });
 
-export const replyResult = (comments: number) =>
+const answerOnSplit = answer.extend({ action: z.enum([...ANSWER_ACTIONS, ...SPLIT_ACTIONS]) });
+
+export const replyResult = (comments: number, isSplitPending: boolean) =>
   z.object({
-    answers: z.array(answer).length(comments).describe('One for each comment, in order'),
+    answers: z
+      .array(isSplitPending ? answerOnSplit : answer)
+      .length(comments)
+      .describe('One for each comment, in order'),
     description: correctedDescription,
   });
 
@@ -160,7 +177,7 @@ export const deskResult = z.object({
 });
 
 export type Description = z.infer<typeof description>;
-export type ChangeResult = z.infer<typeof authorResult> & {
+export type ChangeResult = z.infer<typeof authorOrSplitResult> & {
   responses?: FixResponse[];
   /** The findings that `responses` are about, numbered from 1, if they are bots'. */
   botFindings?: BotFinding[];
@@ -173,4 +190,4 @@ export type ChangeResult = z.infer<typeof authorResult> & {
   /** What Claude Code did not let the agent do in its last turn. */
   denials?: Denial[];
 };
-export type Answer = z.infer<typeof answer>;
+export type Answer = z.infer<typeof answerOnSplit>;

@@ -4,6 +4,7 @@ import type { RelatedTicket, TicketLinks } from '../../domain/ticket.ts';
 import { readOwnLines } from '../../github/body.ts';
 import type { Thread } from '../../github/thread.ts';
 import { historyOf } from '../../plan/history.ts';
+import { splitInto } from '../../plan/splits.ts';
 import { head, oneLine, shortSha, tail } from '../../text/format.ts';
 import { paragraphs } from '../../text/markdown.ts';
 import type { JobContext } from './context.ts';
@@ -17,6 +18,7 @@ const MAX_EARLIER_PULLS = 3;
 
 const RELATIONS: Record<RelatedTicket['relation'], string> = {
   parent: 'Its parent',
+  'sub-issue': 'Its sub-issue',
   blocker: 'Blocked by',
   related: 'Related',
 };
@@ -51,7 +53,9 @@ export async function relatedBlock(context: JobContext, { related }: TicketLinks
       `${RELATIONS[relation]}: ${label} (${column}): ${text ? oneLine(text.title) : `its text is ${LEFT_OUT}`}`,
     ];
     for (const url of pullUrls.slice(0, MAX_PULLS_OF_BLOCKER)) {
-      lines.push(`Its pull request: ${url}${relation === 'blocker' ? await outcomeOf(context, url) : ''}`);
+      lines.push(
+        `Its pull request: ${url}${relation === 'blocker' || relation === 'sub-issue' ? await outcomeOf(context, url) : ''}`,
+      );
     }
     if (relation === 'parent' && text?.description) lines.push(head(text.description, LIMITS.parent));
     entries.push(lines.join('\n').replaceAll('\n', '\n  '));
@@ -97,7 +101,8 @@ function isBlank({ pull, comments }: Thread): boolean {
 
 function describeAttempt({ pull, body, comments }: Thread): string {
   const said = comments.filter(({ isOurs }) => !isOurs).map(commentText);
-  const end = pull.state === 'merged' ? 'was merged' : 'was closed without merging';
+  const split = splitInto(historyOf(pull).split);
+  const end = pull.state === 'merged' ? 'was merged' : `was closed without merging${split ? `, as ${split}` : ''}`;
   return paragraphs(
     `Pull request #${pull.number}, from the branch ${pull.branch}, was for this same ticket, and ${end}.`,
     said.length > 0

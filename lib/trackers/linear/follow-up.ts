@@ -20,6 +20,7 @@ const SOURCE = 'priority project { id archivedAt teams(first: 50) { nodes { id }
 export async function inheritedFrom(
   { api, board }: Linear,
   key: string,
+  teamId = board.team.id,
 ): Promise<Pick<LinearDocument.IssueCreateInput, 'priority' | 'projectId'> | null> {
   const { issues } = await readLists<{ issues: SourceNode[] }>(api, 'Source', {
     issues: { field: 'issues', first: 1, select: SOURCE, filter: { id: { eq: key } }, includeArchived: true },
@@ -27,12 +28,17 @@ export async function inheritedFrom(
   if (!issues[0]) return null;
   const { priority, project } = issues[0];
   // The source may be another team's, and Linear refuses a project that the new ticket's team is not in.
-  const fits = project && !project.archivedAt && project.teams.nodes.some(({ id }) => id === board.team.id);
+  const fits = project && !project.archivedAt && project.teams.nodes.some(({ id }) => id === teamId);
   return { priority, projectId: fits ? project.id : undefined };
 }
 
 /** Once only: Linear would replace whatever relation a person has chosen for the pair since. */
-export async function relateOnce({ api }: Linear, issueId: string, relatedIssueId: string): Promise<void> {
+export async function relateOnce(
+  { api }: Linear,
+  issueId: string,
+  relatedIssueId: string,
+  type = IssueRelationType.Related,
+): Promise<void> {
   const id = derivedId('relation', issueId, relatedIssueId);
   async function exists(): Promise<boolean> {
     const query = 'query Relations($id: String!) { issue(id: $id) { inverseRelations(first: 50) { nodes { id } } } }';
@@ -41,7 +47,7 @@ export async function relateOnce({ api }: Linear, issueId: string, relatedIssueI
   }
   await withRetries(async () => {
     try {
-      await api.sdk.createIssueRelation({ id, issueId, relatedIssueId, type: IssueRelationType.Related });
+      await api.sdk.createIssueRelation({ id, issueId, relatedIssueId, type });
     } catch (error) {
       // Invalid means that it was made before, or that one of the two is gone.
       if (!isInvalidInput(error) && !(await exists())) throw error;

@@ -11,6 +11,7 @@ const PULL_URL = /^https?:\/\/[\w.:-]+\/[\w.-]+\/[\w.-]+\/pull\/\d+$/;
 
 const LINKS = `query Links($id: String!) { issue(id: $id) {
   parent { id }
+  children(first: ${MAX_RELATED}) { nodes { id } }
   attachments(first: 50) { nodes { title url creator { ${USER} } externalUserCreator { id } } }
   inverseRelations(first: 100) { nodes { type other: issue { id } } }
   relations(first: 100) { nodes { type other: relatedIssue { id } } }
@@ -29,6 +30,7 @@ type Relations = { nodes: { type: string; other: { id: string } }[] };
 
 interface LinksNode {
   parent: { id: string } | null;
+  children: { nodes: { id: string }[] };
   attachments: { nodes: AttachmentNode[] };
   inverseRelations: Relations;
   relations: Relations;
@@ -54,13 +56,14 @@ function toAttachment(node: AttachmentNode, linear: Linear): TicketLinks['attach
 
 async function readRelated(
   linear: Linear,
-  { parent, inverseRelations, relations }: LinksNode,
+  { parent, children, inverseRelations, relations }: LinksNode,
 ): Promise<RelatedTicket[]> {
   const ofType = (wanted: string, { nodes }: Relations): string[] =>
     nodes.filter(({ type }) => type === wanted).map(({ other }) => other.id);
   const idsByRelation: [RelatedTicket['relation'], string[]][] = [
     ['parent', parent ? [parent.id] : []],
     ['blocker', ofType('blocks', inverseRelations)],
+    ['sub-issue', children.nodes.map(({ id }) => id)],
     ['related', [...ofType('related', inverseRelations), ...ofType('related', relations)]],
   ];
   const wanted = idsByRelation.flatMap(([relation, ids]) => ids.map((id) => ({ relation, id }))).slice(0, MAX_RELATED);

@@ -12,6 +12,7 @@ import { attachments, blockers, ISSUE, type IssueNode, isOpen, toTicket } from '
 import { among, answerId, type Linear, triggerWords } from './linear.ts';
 import { type List, MAX_PAGES, OVERLAP_MS, readLists } from './lists.ts';
 import { withSessions } from './sessions.ts';
+import { delegatedToUs, type SubIssueNode, subIssueList, withSubIssues } from './sub-issues.ts';
 import { readTrigger, type TriggerNode, triggerFields, triggerLabels } from './trigger.ts';
 
 /** Enough for `why` to name who was passed over lately. */
@@ -36,6 +37,7 @@ interface Lists {
   column: IssueNode[];
   ours: IssueNode[];
   claimed: IssueNode[];
+  subIssues: SubIssueNode[];
   comments: CommentNode[];
   triggered: TriggerNode[];
   answers: { id: string }[];
@@ -117,16 +119,16 @@ function ticketLists(
   linear: Linear,
   { policy, openKeys }: ProbeScope,
   warn: Warn,
-): Record<'takeable' | 'column' | 'ours' | 'claimed', List> {
+): Record<'takeable' | 'column' | 'ours' | 'claimed' | 'subIssues', List> {
   const { board } = linear;
   const ready = { state: { id: { eq: board.readyId } } };
   const backlog = { and: [{ team: { id: { eq: board.team.id } } }, { state: { type: { eq: 'backlog' } } }] };
   const tiers = { assignee: { id: { in: policy.tiers.flat() } } };
-  const takeable = [
+  const inQueue = [
     { or: policy.allowBacklog ? [ready, backlog] : [ready] },
     { or: policy.allowUnassigned ? [tiers, { assignee: { null: true } }] : [tiers] },
-    { hasBlockedByRelations: { eq: false } },
   ];
+  const takeable = [...inQueue, { hasBlockedByRelations: { eq: false } }];
   const issues = (what: string): Pick<List, 'field' | 'onOverflow'> => ({
     field: 'issues',
     onOverflow: (read) => warn(`Linear has more than ${thousands(read)} ${what}, and the rest are not read`),
@@ -155,6 +157,10 @@ function ticketLists(
       select: `${ISSUE} description ${blockers(10)} ${attachments(25)}`,
       filter: isClaimed(linear),
       includeArchived: true,
+    },
+    subIssues: {
+      ...issues('open sub-issues'),
+      ...subIssueList(linear, { or: [{ and: inQueue }, among(openKeys.filter(isBoardKey)), ...delegatedToUs(board)] }),
     },
   };
 }
@@ -213,8 +219,12 @@ function answersTo(commentIds: string[]): List {
   return { field: 'comments', first: 250, select: 'id', filter: among(commentIds.map(answerId)) };
 }
 
-function ticketsIn({ takeable, column, ours, claimed }: Lists, delegated: IssueNode[], linear: Linear): Ticket[] {
-  const read = (node: IssueNode): Ticket => toTicket(node, linear);
+function ticketsIn(
+  { takeable, column, ours, claimed, subIssues }: Lists,
+  delegated: IssueNode[],
+  linear: Linear,
+): Ticket[] {
+  const read = (node: IssueNode): Ticket => withSubIssues(toTicket(node, linear), subIssues, column, linear);
   // Whatever is ours to take and not blocked is in `takeable` too, and that later entry wins.
   const leftAlone = column
     .map(read)

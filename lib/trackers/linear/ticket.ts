@@ -8,33 +8,41 @@ import { attachments, blockers, ISSUE, type IssueNode, toTicket } from './issue.
 import { answerId, fullLabelName, isDerivedId, type Linear } from './linear.ts';
 import { readLists } from './lists.ts';
 import { withSessions } from './sessions.ts';
+import { SUB_ISSUE, type SubIssueNode, subIssueList, withSubIssues } from './sub-issues.ts';
 import { readTrigger, type TriggerNode, triggerFields } from './trigger.ts';
 
 interface FullIssueNode extends Omit<IssueNode, 'description'>, TriggerNode, DelegationNode {
   branchName: string;
+  parent: { parent: { id: string } | null } | null;
   labels: { nodes: { name: string; parent: { name: string } | null }[] };
 }
 
-const FULL_ISSUE = `${ISSUE} branchName ${blockers(100)} ${attachments(100)} ${triggerFields(50, 'name parent { name }')}`;
+const FULL_ISSUE = `${ISSUE} branchName parent { parent { id } } ${blockers(100)} ${attachments(100)} ${triggerFields(50, 'name parent { name }')}`;
 
 /** A ticket as it stands now, or null if it is gone. Its comments go through the same readers as a probe's. */
 export async function readTicket(linear: Linear, key: string): Promise<TicketDetails | null> {
   const select = linear.board.agent ? `${FULL_ISSUE} ${DELEGATION}` : FULL_ISSUE;
-  const { issues, comments } = await readLists<{ issues: FullIssueNode[]; comments: CommentNode[] }>(
-    linear.api,
-    'Brief',
-    {
-      issues: { field: 'issues', first: 1, select, filter: { id: { eq: key } }, includeArchived: true },
-      // Of a list that is too long, the newest are read. That is more than a prompt holds, and includes their answers.
-      comments: {
-        field: 'comments',
-        first: 100,
-        select: COMMENT,
-        filter: onIssues({ id: { eq: key } }),
-        onOverflow() {},
-      },
+  const { issues, subIssues, comments } = await readLists<{
+    issues: FullIssueNode[];
+    subIssues: SubIssueNode[];
+    comments: CommentNode[];
+  }>(linear.api, 'Brief', {
+    issues: { field: 'issues', first: 1, select, filter: { id: { eq: key } }, includeArchived: true },
+    subIssues: {
+      ...subIssueList(linear, { id: { eq: key } }),
+      first: 25,
+      select: `${SUB_ISSUE} ${blockers(10)}`,
+      onOverflow() {},
     },
-  );
+    // Of a list that is too long, the newest are read. That is more than a prompt holds, and includes their answers.
+    comments: {
+      field: 'comments',
+      first: 100,
+      select: COMMENT,
+      filter: onIssues({ id: { eq: key } }),
+      onOverflow() {},
+    },
+  });
   const [issue] = issues;
   if (!issue) return null;
   const ids = new Set(comments.map(({ id }) => id));
@@ -48,11 +56,12 @@ export async function readTicket(linear: Linear, key: string): Promise<TicketDet
       return { id, author: 'you', body: limitBody(body).body, createdAt: Date.parse(createdAt), isOurs: true };
     });
   return {
-    ...toTicket(issue, linear),
+    ...withSubIssues(toTicket(issue, linear), subIssues, subIssues, linear),
     ...(delegation && !ids.has(answerId(delegation.request.id)) && { delegation }),
     description: issue.description ?? '',
     labels: issue.labels.nodes.map(({ name, parent }) => fullLabelName(name, parent?.name)),
     branch: issue.branchName,
+    ancestors: [issue.parent, issue.parent?.parent].filter(Boolean).length,
     thread: [...theirs, ...ours].sort(oldestFirst),
     unanswered: [...theirs, ...inText].filter(({ id }) => !ids.has(answerId(id))).sort(oldestFirst),
   };

@@ -2,12 +2,12 @@ import type { LinearDocument } from '@linear/sdk';
 import type { Reaction, TicketComment } from '../../domain/comment.ts';
 import { ServiceError } from '../../domain/errors.ts';
 import type { Pull } from '../../domain/pull.ts';
-import type { Ticket, TicketDetails, TicketLinks } from '../../domain/ticket.ts';
+import type { Part, Ticket, TicketDetails, TicketLinks } from '../../domain/ticket.ts';
 import type { DownloadedImage } from '../../machine/images.ts';
 import { withRetries } from '../../machine/retry.ts';
 import { head, oneLine } from '../../text/format.ts';
 import { plain } from '../../text/markdown.ts';
-import type { ProbeScope, Tracker } from '../tracker.ts';
+import type { BoardTracker, ProbeScope } from '../tracker.ts';
 import { createOnce, isInvalidInput, type LinearApi } from './client.ts';
 import { inheritedFrom, relateOnce } from './follow-up.ts';
 import { downloadImages } from './images.ts';
@@ -15,6 +15,7 @@ import { answerId, BODY_LIMIT, derivedId, type Linear, SIGNATURE } from './linea
 import { readLinks } from './links.ts';
 import { addLine } from './panel.ts';
 import { type LinearReading, probeLinear } from './probe.ts';
+import { fileSubIssues } from './sub-issues.ts';
 import { readTicket } from './ticket.ts';
 
 const EMOJI: Record<Reaction, string> = { seen: 'eyes', acknowledged: '+1' };
@@ -25,7 +26,7 @@ function ignoreRefusal(error: unknown): void {
   if (!(error instanceof ServiceError && error.kind === 'refused')) throw error;
 }
 
-export class LinearTracker implements Tracker {
+export class LinearTracker implements BoardTracker {
   readonly #linear: Linear;
   readonly #api: LinearApi;
 
@@ -137,6 +138,13 @@ export class LinearTracker implements Tracker {
     if (sourceKey && inherited) await relateOnce(this.#linear, sourceKey, input.id);
     const issue = await this.#api.sdk.issue(input.id);
     return { label: issue.identifier, url: issue.url };
+  }
+
+  fileSubIssues(key: string, idempotencyKey: string, parts: Part[]): Promise<Ticket[]> {
+    const signed = parts.map(({ title, description }) => {
+      return { title: oneLine(this.#linear.redact(title)), description: this.#signed(description) };
+    });
+    return fileSubIssues(this.#linear, key, idempotencyKey, signed);
   }
 
   downloadImages(text: string, dir: string): Promise<DownloadedImage[]> {
