@@ -201,7 +201,7 @@ function condensed(pull: Pull): Pull {
   const condense = (marker: PostedMarker): PostedMarker => ({
     ...marker,
     text: isOpen && marker.details?.question !== undefined ? head(marker.text, HALT_TEXT_LIMIT) : '',
-    details: isOpen ? marker.details : undefined,
+    details: isOpen || marker.kind === 'closed' ? marker.details : undefined,
   });
   return {
     ...pull,

@@ -58,7 +58,7 @@ async function writeAnswers(
     promptText(context.config, 'reply'),
     await briefing(context, assignment, ({ id }) => !comments.some((comment) => comment.id === id)),
     history.halt?.kind === 'disputed' && block('dispute', history.halt.details?.question),
-    splitBlocks(context.config, history.split),
+    splitBlocks(context.config, assignment),
     await descriptionBlocks(assignment),
     pull.state === 'open' && evidenceBlock(assignment),
     ...comments.map((comment) => block('comment', commentText(comment))),

@@ -63,8 +63,8 @@ export function effectOfAnswer(
 }
 
 /** Any change to a pull request that was closed without merging means doing its work again, unless sub-issues do that. */
-export function isRestart(action: AnswerAction, { state }: Pick<Pull, 'state'>, { split }: PullHistory): boolean {
-  return state === 'closed' && !splitInto(split) && (action === 'change' || action === 'both');
+export function isRestart(action: AnswerAction, pull: Pick<Pull, 'state' | 'markers'>): boolean {
+  return pull.state === 'closed' && !splitInto(pull) && (action === 'change' || action === 'both');
 }
 
 /** The files that a person has allowed, each with a line such as "allow test/fixtures/key.pem". */

@@ -44,7 +44,7 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   const reactions = workItem.pleasantries.map((comment): Chore => {
     return { ...workOf(pull), kind: 'acknowledge', comment, once: acknowledgedKey(comment) };
   });
-  const whyOver = (pull.state === 'closed' && splitInto(status.history.split)) || `the pull request was ${pull.state}`;
+  const whyOver = (pull.state === 'closed' && splitInto(pull)) || `the pull request was ${pull.state}`;
   const whyUnwanted = isOpen ? withdrawn(pull, ticket, policy) : whyOver;
   if (whyUnwanted) {
     const chores = closeIfEmpty(status, ticket, whyUnwanted);

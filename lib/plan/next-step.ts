@@ -30,7 +30,7 @@ export function nextStep(status: PullStatus, world: PartialWorld): Step {
   const { split } = history;
   if (split?.state === 'agreed' || split?.state === 'filed') {
     const chore: Chore = { ...workOf(pull), kind: 'split', split };
-    return { stage: 'draft', reason: splitInto(split) ?? 'the split was agreed', chores: [chore] };
+    return { stage: 'draft', reason: splitInto(pull) ?? 'the split was agreed', chores: [chore] };
   }
   const waiver = pull.isDraft ? null : waive(status);
   if (waiver) return waiver;

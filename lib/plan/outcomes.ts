@@ -5,6 +5,7 @@ import type { Pull } from '../domain/pull.ts';
 import type { ClosedPull, Commit } from '../domain/stats.ts';
 import { historyOf, pushesOf } from './history.ts';
 import { isPleasantry } from './pleasantries.ts';
+import { splitInto } from './splits.ts';
 
 type Said = Comment & Pick<UnansweredComment, 'ownWords'>;
 
@@ -78,8 +79,8 @@ function hasPersonsWork(pull: Pull, commits: Commit[]): boolean {
 }
 
 function whereItStopped(pull: Pull): string {
-  const { halt, worked, split } = historyOf(pull);
-  if (split?.state === 'filed') return 'split into sub-issues';
+  const { halt, worked } = historyOf(pull);
+  if (splitInto(pull)) return 'split into sub-issues';
   if (!pull.isDraft) return 'ready';
   return (halt && HALTS[halt.kind]) ?? (worked ? 'in draft' : 'before any code');
 }

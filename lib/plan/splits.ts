@@ -13,15 +13,13 @@ export interface Split {
   proposal: PostedMarker;
   parts: Part[];
   state: 'proposed' | SplitVerdict | 'filed';
-  /** The sub-issues' labels, in order. */
-  filedAs: string[];
 }
 
 /** What one of our comments does to the split. */
 export function splitAfter(split: Split | null, marker: PostedMarker): Split | null {
   const { parts, filedAs } = marker.details ?? {};
-  if (marker.kind === 'blocked' && parts) return { proposal: marker, parts, state: 'proposed', filedAs: [] };
-  if (marker.kind === 'closed' && filedAs) return split && { ...split, state: 'filed', filedAs };
+  if (marker.kind === 'blocked' && parts) return { proposal: marker, parts, state: 'proposed' };
+  if (marker.kind === 'closed' && filedAs) return split && { ...split, state: 'filed' };
   return marker.kind === 'answer' || marker.kind === 'resumed' ? splitAfterAnswer(split, marker) : split;
 }
 
@@ -82,7 +80,8 @@ export function verdictOn(
   return action === 'split' && split.state === 'proposed' ? 'unclear' : null;
 }
 
-/** Why a pull request has nothing more to do, if its ticket's parts have been filed. */
-export function splitInto(split: Split | null): string | null {
-  return split?.state === 'filed' ? `the ticket was split into ${split.filedAs.join(', ')}` : null;
+/** Null unless the parts were filed. It does not go by `Split`, as a probe drops a closed pull request's proposal. */
+export function splitInto({ markers }: Pick<Pull, 'markers'>): string | null {
+  const filedAs = markers.find(({ details }) => details?.filedAs)?.details?.filedAs;
+  return filedAs ? `the ticket was split into ${filedAs.join(', ')}` : null;
 }

@@ -152,7 +152,7 @@ describe('a proposed split', () => {
     const pull = { ...empty(PROPOSED, AGREED, FILED), state: 'closed' } as const;
     expect(reason({ pulls: [pull] })).toBe('the ticket was split into ENG-2, ENG-3');
     expect(moves({ pulls: [pull] })).toEqual([]);
-    expect(isRestart('change', pull, historyOf(pull))).toBe(false);
+    expect(isRestart('change', pull)).toBe(false);
   });
 });
 

@@ -38,7 +38,7 @@ export async function fileFollowUps(
   };
   const fileRequest = (): Promise<string> => {
     const key = `note:${comment.id}`;
-    if (isRestart(action, pull, assignment.history)) {
+    if (isRestart(action, pull)) {
       const opening = `${asked} for another attempt, after ${source} was closed without merging.`;
       return fileOne(
         key,

@@ -2,9 +2,10 @@
 import type { Config } from '../../config/config.ts';
 import type { Details } from '../../domain/marker.ts';
 import type { Part } from '../../domain/ticket.ts';
-import { isPending, type Split, splitInto } from '../../plan/splits.ts';
+import { isPending, splitInto } from '../../plan/splits.ts';
 import { oneLine } from '../../text/format.ts';
 import { paragraphs, plain, prose, quote } from '../../text/markdown.ts';
+import type { Assignment } from './assignment.ts';
 import { block, promptText } from './prompts.ts';
 
 const HOW_TO_REPLY =
@@ -30,11 +31,11 @@ export function renderProposal(reason: string, parts: Part[]): { text: string; d
 }
 
 /** For a reply's prompt. The proposal itself is in the thread. */
-export function splitBlocks(config: Config, split: Split | null): string | null {
+export function splitBlocks(config: Config, { pull, history: { split } }: Assignment): string | null {
   if (!split || split.state === 'declined') return null;
   const waiting = split.state === 'proposed' ? 'it waits for a decision' : 'it was agreed, and is about to be filed';
   return paragraphs(
     isPending(split) && promptText(config, 'split-reply'),
-    block('split', `You proposed a split, and ${splitInto(split) ?? waiting}.`),
+    block('split', `You proposed a split, and ${splitInto(pull) ?? waiting}.`),
   );
 }

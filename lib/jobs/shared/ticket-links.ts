@@ -101,7 +101,7 @@ function isBlank({ pull, comments }: Thread): boolean {
 
 function describeAttempt({ pull, body, comments }: Thread): string {
   const said = comments.filter(({ isOurs }) => !isOurs).map(commentText);
-  const split = splitInto(historyOf(pull).split);
+  const split = splitInto(pull);
   const end = pull.state === 'merged' ? 'was merged' : `was closed without merging${split ? `, as ${split}` : ''}`;
   return paragraphs(
     `Pull request #${pull.number}, from the branch ${pull.branch}, was for this same ticket, and ${end}.`,

@@ -32,8 +32,8 @@ test("a split is filed on a person's yes, through an outage, and its first part 
 
   linear.fault = ({ name }) => (name === 'createIssueRelation' ? 'outage' : undefined);
   linear.addComment(parent, teammate.linear, 'Yes');
-  await eventually(() => linear.issues.length === 3);
-  expect((await json('why', 'ENG-3')).reason).toBe('pull request #1 of its parent ENG-1 is still open');
+  const unordered = await eventually(async () => (await json('status')).items.find(({ label }) => label === 'ENG-3'));
+  expect(unordered.reason).toBe('pull request #1 of its parent ENG-1 is still open');
   linear.fault = () => undefined;
   const [, first, second] = linear.issues;
   await stage.opened(first);
