@@ -18,6 +18,7 @@ import { notify } from './notify.ts';
 import { rerun } from './rerun.ts';
 import { askReviews, closeDraft, resolveThreads, tellTicket } from './review-chores.ts';
 import type { Services } from './services.ts';
+import { splitTicket } from './split.ts';
 import { askAboutRejection, restore, retarget, withdrawQuestion } from './stack-chores.ts';
 
 /** `version` is the state of the chore's work, if it belongs to any. A refusal is recorded with it. */
@@ -84,6 +85,8 @@ async function perform(services: Services, chore: Chore): Promise<void> {
       return askAboutRejection(services, chore);
     case 'withdraw-question':
       return withdrawQuestion(services, chore);
+    case 'split':
+      return splitTicket(services, chore);
     case 'give-up':
       return giveUp(services, chore);
     case 'release':

@@ -5,6 +5,7 @@ import type { PanelUpdate, ShownPanel } from '../domain/panel.ts';
 import type { Check, ReviewThread } from '../domain/pull.ts';
 import { count, oneLine } from '../text/format.ts';
 import type { Evidence } from './evidence.ts';
+import type { Split } from './splits.ts';
 import type { Checklist } from './summary.ts';
 
 export const DESK: Subject = { key: 'desk', label: 'desk', pr: null };
@@ -45,6 +46,7 @@ export type FinalChore =
   | (Work & { kind: 'restore'; pr: number; commit: string; base: string })
   | (Work & { kind: 'ask-about-rejection'; pr: number; id: string; question: string })
   | (Work & { kind: 'withdraw-question'; pr: number; reason: string })
+  | (Work & { kind: 'split'; pr: number; split: Split })
   | (Work & { kind: 'release'; reason: string });
 
 /** An action that needs no agent. One with a `once` key is planned only until that key is recorded. */
@@ -135,6 +137,8 @@ export function describeAction(action: Job | Chore): string {
       return 'ask what to do without the layer below';
     case 'withdraw-question':
       return `go on: ${action.reason}`;
+    case 'split':
+      return `${action.split.state === 'agreed' ? 'file the sub-issues, and ' : ''}close the empty draft`;
     case 'describe':
       return 'update the checklist';
     case 'park':

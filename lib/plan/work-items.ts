@@ -13,6 +13,7 @@ import { needsOnlyReaction, wasAcknowledged } from './pleasantries.ts';
 import { closedReason, inTakingOrder, isDelegated, namedByOpenPulls, whyNotTake } from './queue.ts';
 import { recordOf } from './records.ts';
 import { isLive } from './stack.ts';
+import { whyFamilyFirst } from './sub-issues.ts';
 
 interface Common {
   work: Work;
@@ -82,7 +83,9 @@ function queueOf({ remote, policy, local }: PartialWorld): Omit<TicketItem, 'com
   const named = namedByOpenPulls(remote);
   const refusalOf = (ticket: Ticket): string | null => {
     const pr = named.get(ticket.label);
-    return pr === undefined ? whyNotTake(ticket, policy, startOf(ticket, { remote, policy }).refusal) : alreadyOpen(pr);
+    if (pr !== undefined) return alreadyOpen(pr);
+    const view = { remote, policy };
+    return whyNotTake(ticket, policy, startOf(ticket, view).refusal) ?? whyFamilyFirst(ticket, view);
   };
   const hasReadyWork = tickets.some(
     (ticket) => ticket.columnKind === 'ready' && !refusalOf(ticket) && !recordOf(local, ticket.key).hold,

@@ -12,6 +12,7 @@ import { attachments, blockers, ISSUE, type IssueNode, isOpen, toTicket } from '
 import { among, answerId, type Linear, triggerWords } from './linear.ts';
 import { type List, MAX_PAGES, OVERLAP_MS, readLists } from './lists.ts';
 import { withSessions } from './sessions.ts';
+import { delegatedToUs, type SubIssueNode, subIssueList, withSubIssues } from './sub-issues.ts';
 import { readTrigger, type TriggerNode, triggerFields, triggerLabels } from './trigger.ts';
 
 /** Enough for `why` to name who was passed over lately. */
@@ -37,6 +38,7 @@ interface Lists {
   column: IssueNode[];
   ours: IssueNode[];
   claimed: IssueNode[];
+  subIssues: SubIssueNode[];
   comments: CommentNode[];
   triggered: TriggerNode[];
   answers: { id: string }[];
@@ -121,16 +123,16 @@ function ticketLists(
   linear: Linear,
   { policy, openKeys }: ProbeScope,
   warn: Warn,
-): Record<'takeable' | 'blocked' | 'column' | 'ours' | 'claimed', List> {
+): Record<'takeable' | 'blocked' | 'column' | 'ours' | 'claimed' | 'subIssues', List> {
   const { board } = linear;
   const ready = { state: { id: { eq: board.readyId } } };
   const backlog = { and: [{ team: { id: { eq: board.team.id } } }, { state: { type: { eq: 'backlog' } } }] };
   const tiers = { assignee: { id: { in: policy.tiers.flat() } } };
-  const oursWith = (hasBlockers: boolean): object[] => [
+  const inQueue = [
     { or: policy.allowBacklog ? [ready, backlog] : [ready] },
     { or: policy.allowUnassigned ? [tiers, { assignee: { null: true } }] : [tiers] },
-    { hasBlockedByRelations: { eq: hasBlockers } },
   ];
+  const oursWith = (hasBlockers: boolean): object[] => [...inQueue, { hasBlockedByRelations: { eq: hasBlockers } }];
   const issues = (what: string): Pick<List, 'field' | 'onOverflow'> => ({
     field: 'issues',
     onOverflow: (read) => warn(`Linear has more than ${thousands(read)} ${what}, and the rest are not read`),
@@ -140,7 +142,7 @@ function ticketLists(
     // Linear prices each of these as if it had all of its blockers, hence the small pages.
     blocked: {
       ...issues('blocked tickets'),
-      first: 50,
+      first: 40,
       maxPages: 10,
       select: `${ISSUE} ${blockers(RELATIONS_READ)}`,
       filter: { and: oursWith(true) },
@@ -167,6 +169,10 @@ function ticketLists(
       select: `${ISSUE} description ${blockers(10)} ${attachments(25)}`,
       filter: isClaimed(linear),
       includeArchived: true,
+    },
+    subIssues: {
+      ...issues('open sub-issues'),
+      ...subIssueList(linear, { or: [{ and: inQueue }, among(openKeys.filter(isBoardKey)), ...delegatedToUs(board)] }),
     },
   };
 }
@@ -226,11 +232,11 @@ function answersTo(commentIds: string[]): List {
 }
 
 function ticketsIn(
-  { takeable, blocked, column, ours, claimed }: Lists,
+  { takeable, blocked, column, ours, claimed, subIssues }: Lists,
   delegated: IssueNode[],
   linear: Linear,
 ): Ticket[] {
-  const read = (node: IssueNode): Ticket => toTicket(node, linear);
+  const read = (node: IssueNode): Ticket => withSubIssues(toTicket(node, linear), subIssues, blocked, linear);
   // Whatever is ours to take and not blocked is in `takeable` too, and that later entry wins.
   const leftAlone = [...column, ...blocked].map((node) => {
     const one = read(node);
