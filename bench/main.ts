@@ -6,9 +6,10 @@ import { type Figure, markdownTable } from './figure.ts';
 import { heap, night, status } from './idle.ts';
 import { scaling } from './scaling.ts';
 import { turns } from './turns.ts';
+import { overhead, warm } from './warm.ts';
 
 // `scaling` runs in this process, so it runs first, before the stand-ins fill the heap.
-const PARTS = { scaling, night, heap, status, 'hand-over': handOver, webhook, turns };
+const PARTS = { scaling, night, heap, status, 'hand-over': handOver, webhook, turns, warm, overhead };
 
 const program = new Command('npm run bench --')
   .addArgument(new Argument('[parts...]', 'run only these').choices(Object.keys(PARTS)))

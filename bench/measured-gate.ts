@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { command } from '../demo/command.ts';
-import { alwaysGreen } from '../demo/github/index.ts';
+import { alwaysGreen, type Repository } from '../demo/github/index.ts';
 import { fullQuota } from '../demo/github/quota.ts';
 import { POINTS_PER_HOUR, REQUESTS_PER_HOUR } from '../demo/linear/service.ts';
 import { installedClaude } from '../demo/model/cli.ts';
@@ -27,6 +27,13 @@ export interface MeasuredGate {
   memoryAfterGc(): Promise<NodeJS.MemoryUsage>;
 }
 
+interface GateOptions {
+  settings?: Variables;
+  prepare?: (stage: Stage) => void;
+  script?: Script;
+  repository?: Repository;
+}
+
 export async function waitFor<T>(what: string, check: () => T | undefined | false): Promise<T> {
   for (const deadline = performance.now() + TIMEOUT_MS; performance.now() < deadline; await sleep(POLL_MS)) {
     const found = check();
@@ -37,13 +44,13 @@ export async function waitFor<T>(what: string, check: () => T | undefined | fals
 
 /** Starts the built gate as a user does. Its timer is set to a day, so it probes only when it is woken. */
 export async function withGate<T>(
-  { settings, prepare, script = ordinary }: { settings?: Variables; prepare?: (stage: Stage) => void; script?: Script },
+  { settings, prepare, script = ordinary, repository }: GateOptions,
   measure: (gate: MeasuredGate) => Promise<T>,
 ): Promise<T> {
   const claude = installedClaude();
   if (!claude) throw new Error('The benchmark needs the dev dependencies. Run `npm ci`');
   const dir = mkdtempSync(join(tmpdir(), 'lo-bench-'));
-  const stage = await openStage(dir, script, claude);
+  const stage = await openStage(dir, script, claude, repository);
   try {
     stage.github.ci = alwaysGreen(stage.github);
     stage.configure({ LO_POLL_SECONDS: '86400', LO_BROWSER: 'off', ...settings });

@@ -13,14 +13,15 @@ import { Prover } from '../proof/prover.ts';
 import { agentPlanner } from '../roadmap/planner.ts';
 import { openConnections } from '../runners/connections.ts';
 import { DiskGuard } from '../runners/local/disk-guard.ts';
-import { withJobEnvironment } from '../runners/local/job-environment.ts';
+import { openPlaceForBase, withJobEnvironment } from '../runners/local/job-environment.ts';
 import { storeJournal } from '../runners/local/journal.ts';
 import type { WorkerInput } from '../runners/local/runner.ts';
 import { upgradeJob } from '../store/format-1.ts';
 import { beginJob, findJob } from '../store/jobs.ts';
-import { thisProcess, wakeGate } from '../store/locks.ts';
+import { thisProcess, wakeGate, withLock } from '../store/locks.ts';
 import { prune } from '../store/prune.ts';
 import { Store } from '../store/store.ts';
+import { WarmWorkspaces } from '../workspace/warm.ts';
 
 /** How soon a job notices that it was asked to stop, that the store was replaced, or that the disk is full. */
 const WATCH_MS = 250;
@@ -59,11 +60,18 @@ const watch = setInterval(() => {
 
 const agent = claudeCode(settings.LO_CLAUDE_BIN);
 const planner = connections.linear && agentPlanner(connections.linear, settings);
+const warm = new WarmWorkspaces({
+  config: setup.config,
+  clone: connections.workspace.clone,
+  openPlace: () => openPlaceForBase(setup, id, port),
+  withLock: (name, work, signal) => withLock(store, name, work, signal),
+  report: (activity) => journal.report(activity),
+});
 const allowSleep = keepAwake();
 const result = await withJobEnvironment(connections, { id, port, warn, signal: stopping.signal }, (environment) => {
-  const context = { ...connections, ...environment, journal, agent, planner };
+  const context = { ...connections, ...environment, journal, agent, planner, warm };
   const prover = new Prover(context, connections.secrets);
-  return runJob({ ...context, prover }, order.job);
+  return runJob({ ...context, prover }, order.job).finally(() => warm.close());
 }).catch((thrown): JobResult => ({ outcome: 'failed', error: messageOf(thrown) }));
 allowSleep();
 // Otherwise this process would live on, if the next line gave up.

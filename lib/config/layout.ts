@@ -14,6 +14,7 @@ const NAMES = {
   clone: 'clone.git',
   worktrees: 'worktrees',
   checks: 'checks',
+  prepared: 'prepared',
   pictures: 'pictures',
   skills: 'skills',
   opener: 'open.html',

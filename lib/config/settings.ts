@@ -54,6 +54,8 @@ export const FIELDS = {
   LO_CHECK_COMMAND: optional(is.text),
   LO_CHECK_MINUTES: withDefault(is.number(0.001, 1440), '15'),
   LO_SETUP_COMMAND: optional(is.text),
+  LO_WARM_GB: withDefault(is.number(0, MILLION), '10'),
+  LO_WARM_ANY_SETUP: withDefault(is.flag, '0'),
   LO_COPY_FILES: withDefault(is.list, ''),
   LO_APP_COMMAND: optional(is.text),
   LO_APP_COMPOSE: optional(is.text),

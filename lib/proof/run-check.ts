@@ -11,6 +11,7 @@ import { DISK_FULL, fullDiskLine } from '../plan/disk.ts';
 import { digest, oneLine, printable } from '../text/format.ts';
 import type { CleanTree } from '../workspace/clean-tree.ts';
 import type { Confine } from '../workspace/sandbox.ts';
+import type { WarmWorkspaces } from '../workspace/warm.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { shortened, withoutPasses } from './check-output.ts';
 
@@ -20,6 +21,7 @@ const OUTPUT_CHARS = 1_000_000;
 export interface RunContext {
   config: Pick<Config, 'settings'>;
   workspace: Pick<Workspace, 'prepare'>;
+  warm?: WarmWorkspaces;
   env: Record<string, string>;
   signal: AbortSignal;
   confine: Confine;
@@ -38,7 +40,7 @@ export async function runCheck(
   commit: string,
   command: string,
 ): Promise<Failure | null> {
-  const { config, workspace, signal, confine, journal } = context;
+  const { config, workspace, warm, signal, confine, journal } = context;
   const tag = digest(tree.dir);
   const env = { ...context.env, [CHECK_TAG]: tag };
   const endProcesses = (): Promise<number> => endTagged((other) => other === tag, undefined, CHECK_TAG);
@@ -51,7 +53,7 @@ export async function runCheck(
           journal.report({ type: 'step', text: `Setting up a clean tree: ${setUp}` });
           beforeSetUp();
         };
-        await workspace.prepare(worktree, { env, signal, confine, onStart }).catch((error) => {
+        await workspace.prepare(worktree, { env, signal, confine, warm, onStart }).catch((error) => {
           throw new SetUpFailed(messageOf(error));
         });
       },

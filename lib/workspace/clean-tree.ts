@@ -8,7 +8,7 @@ import { isSetUp } from './set-up.ts';
 import { Worktree } from './worktree.ts';
 
 /** Where installers put dependencies. Whatever else a set-up makes may have been built from the code. */
-const DEPENDENCY_PATH =
+export const DEPENDENCY_PATH =
   /(^|\/)(node_modules|\.?venv|vendor|deps|\.bundle|\.yarn|\.pnp\.[\w.]+|\.husky|\.git|[^/]+\.egg-info)(\/|$)/;
 
 /** What set-up made, and the folders that hold it: each path with its `fingerprint`. */

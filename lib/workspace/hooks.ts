@@ -13,7 +13,7 @@ const COMMIT_HOOKS = ['pre-commit', 'commit-msg'];
 /** As git names its hooks. The files that a hook loads, such as husky.sh, do not match. */
 const HOOK_NAME = /^[a-z0-9]+(-[a-z0-9]+)+$/;
 /** Holds the `core.hooksPath` that the last set-up chose, as husky does. */
-const SET_UP_HOOKS_PATH = 'hooks-path';
+export const SET_UP_HOOKS_PATH = 'hooks-path';
 
 const hasCommitHook = (folder: string): boolean => COMMIT_HOOKS.some((name) => existsSync(join(folder, name)));
 

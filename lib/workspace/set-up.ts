@@ -42,6 +42,8 @@ export interface SetUp {
   signal: AbortSignal;
   confine: Confine;
   onStart(command: string): void;
+  /** Takes the place of the command, which it may `run`. */
+  install?(run: () => Promise<void>): Promise<void>;
 }
 
 const lockfilesIn = (dir: string): string[] => Object.keys(INSTALLS).filter((name) => existsSync(join(dir, name)));
@@ -95,6 +97,16 @@ export async function setUp(worktree: Worktree, options: SetUp): Promise<void> {
   worktree.git.writeFile('set-up', 'unfinished');
   disconnectHooks(worktree.git);
   await noteFilesBeforeSetUp(worktree.git);
+  const run = (): Promise<void> => runCommand(worktree, command, options);
+  try {
+    await (options.install ? options.install(run) : run());
+  } finally {
+    await tidyAfterSetUp(worktree.git);
+  }
+  worktree.git.writeFile('set-up', stamp);
+}
+
+async function runCommand({ dir, git }: Worktree, command: string, options: SetUp): Promise<void> {
   const { env, timeoutMs, signal } = options;
   const result = await runScript(`exec 2>&1\n${await options.confine(command, dir, { installsHooks: true })}`, {
     cwd: dir,
@@ -102,15 +114,13 @@ export async function setUp(worktree: Worktree, options: SetUp): Promise<void> {
     timeoutMs,
     signal,
   });
-  await noteHooksPath(worktree.git);
-  await tidyAfterSetUp(worktree.git);
+  await noteHooksPath(git);
   signal.throwIfAborted();
   if (!result.ok) {
     const problem = result.timedOut ? 'ran past LO_JOB_MINUTES' : `failed (exit code ${result.exitCode})`;
     const log = tail(result.stdout.trim(), LOG_TAIL);
     throw new Error(`The set-up command \`${command}\` ${problem}. Its output ends:\n${log}`);
   }
-  worktree.git.writeFile('set-up', stamp);
 }
 
 /** Copies files that git ignores from the user's checkout. */

@@ -6,7 +6,13 @@ import { CleanTree } from './clean-tree.ts';
 import { Clone, type CloneOptions } from './clone.ts';
 import { connectHooks } from './hooks.ts';
 import { copyIn, type SetUp, setUp } from './set-up.ts';
+import type { WarmWorkspaces } from './warm.ts';
 import { Worktree } from './worktree.ts';
+
+interface PrepareOptions extends Pick<SetUp, 'env' | 'signal' | 'confine' | 'onStart'> {
+  /** Without it, set-up runs in the tree itself. */
+  warm?: WarmWorkspaces;
+}
 
 /** The clone, the worktrees and their clean trees in a state folder. */
 export class Workspace {
@@ -44,12 +50,16 @@ export class Workspace {
   }
 
   /** Copies files in and installs dependencies, so that what is checked out can run. */
-  async prepare(worktree: Worktree, options: Pick<SetUp, 'env' | 'signal' | 'confine' | 'onStart'>): Promise<void> {
+  async prepare(worktree: Worktree, { warm, ...given }: PrepareOptions): Promise<void> {
     const { settings, checkout } = this.#config;
     if (checkout) await copyIn(worktree, checkout, settings.LO_COPY_FILES);
     // A lockfile may hold conflict markers, and then only the agent can get it installed.
     if ((await worktree.conflicts()).length > 0) return;
     const timeoutMs = settings.LO_JOB_MINUTES * 60_000;
-    await setUp(worktree, { ...options, command: settings.LO_SETUP_COMMAND, timeoutMs });
+    const options: SetUp = { ...given, command: settings.LO_SETUP_COMMAND, timeoutMs };
+    const install: SetUp['install'] = async (run) => {
+      if (!(await warm?.install(worktree, options))) await run();
+    };
+    await setUp(worktree, { ...options, install }).finally(() => void warm?.restock());
   }
 }

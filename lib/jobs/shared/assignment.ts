@@ -71,10 +71,10 @@ export async function openWorktree(
 }
 
 export async function prepareWorktree(
-  { workspace, journal, env, signal, confine }: JobContext,
+  { workspace, journal, env, signal, confine, warm }: JobContext,
   worktree: Worktree,
 ): Promise<void> {
   const onStart = (command: string): void => journal.report({ type: 'step', text: `Setting up: ${command}` });
-  await workspace.prepare(worktree, { env, signal, confine, onStart });
+  await workspace.prepare(worktree, { env, signal, confine, warm, onStart });
   workspace.connectHooks(worktree);
 }

@@ -8,6 +8,7 @@ import type { Planner } from '../../roadmap/planner.ts';
 import type { BrowserOptions } from '../../screenshots/browser.ts';
 import type { Screenshot } from '../../screenshots/capture.ts';
 import type { Confine } from '../../workspace/sandbox.ts';
+import type { WarmWorkspaces } from '../../workspace/warm.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Journal } from './journal.ts';
 import type { Sources } from './reread.ts';
@@ -32,6 +33,7 @@ export interface JobEnvironment {
 export interface JobContext extends Sources, JobEnvironment {
   config: Config;
   workspace: Workspace;
+  warm?: WarmWorkspaces;
   agent: Agent;
   journal: Journal;
   prover: Prover;

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,12 +17,17 @@ import { configVariables } from '../../workspace/git.ts';
 import { redirectSetting } from '../../workspace/git-dependencies.ts';
 import { sandboxed, unconfined } from '../../workspace/sandbox.ts';
 import type { Connections } from '../connections.ts';
+import type { Setup } from '../setup.ts';
 import { privatePaths } from './private-paths.ts';
 
 type Warn = (text: string) => void;
+type Place = Pick<JobEnvironment, 'env' | 'confine' | 'tempDir' | 'privatePaths'>;
 
 /** Not in the state folder, whose path may be too long for the sockets that programs put here. */
 const tempDirOf = (id: string): string => join(tmpdir(), `lo-job-${id}`);
+
+/** In place of the job's id, for the temp folder of a set-up that prepares the base. */
+const baseIdOf = (id: string): string => `${id}-base`;
 
 export const tagOf = ({ stateDir }: Config, id: string): string => tagPrefix(stateDir) + id;
 export const composeProject = (id: string): string => `lo-${id}`;
@@ -44,13 +49,35 @@ export function jobVariables(config: Config, id: string, port: number): Record<s
   };
 }
 
-/** Ends every process that a job started, and removes its temp folder. */
+/** Makes a temp folder, and the variables and the sandbox for commands that use it. */
+function openPlace({ config, identity }: Setup, id: string, port: number, tag = tagOf(config, id)): Place {
+  const { LO_SANDBOX, LO_SANDBOX_DOMAINS } = config.settings;
+  const { name, email } = identity.committer;
+  const env = { ...jobVariables(config, id, port), [JOB_TAG]: tag, GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email };
+  const rules = { tempDir: tempDirOf(id), privatePaths: privatePaths(config, identity.signing) };
+  mkdirSync(rules.tempDir, { mode: 0o700 });
+  return {
+    ...rules,
+    env,
+    confine: LO_SANDBOX ? sandboxed({ ...rules, domains: LO_SANDBOX_DOMAINS }, env) : unconfined,
+  };
+}
+
+/** For preparing the base during a job. Not the job's own place, whose caches its agent and its branch can write. */
+export function openPlaceForBase(setup: Setup, id: string, port: number): Place {
+  rmSync(tempDirOf(baseIdOf(id)), { recursive: true, force: true });
+  return openPlace(setup, baseIdOf(id), port, tagOf(setup.config, id));
+}
+
+/** Ends every process that a job started, and removes its temp folders. */
 export async function cleanUpAfter(config: Config, id: string, warn: Warn): Promise<void> {
   await endTagged((tag) => tag === tagOf(config, id));
   // An agent can leave what we may not remove, such as a container's files. That is no failure of its job.
-  await rm(tempDirOf(id), { recursive: true, force: true, maxRetries: 3 }).catch((error) => {
-    warn(`${tempDirOf(id)} could not be removed: ${messageOf(error)}`);
-  });
+  for (const dir of [id, baseIdOf(id)].map(tempDirOf)) {
+    await rm(dir, { recursive: true, force: true, maxRetries: 3 }).catch((error) => {
+      warn(`${dir} could not be removed: ${messageOf(error)}`);
+    });
+  }
 }
 
 /** Sets up a job's place on this machine, and cleans up after it however the work ends. */
@@ -60,14 +87,11 @@ export async function withJobEnvironment<T>(
   work: (environment: JobEnvironment) => Promise<T>,
 ): Promise<T> {
   const { settings } = config;
-  const { name, email } = identity.committer;
-  const env = { ...jobVariables(config, id, port), GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email };
+  const place = openPlace({ config, identity }, id, port);
+  const { env, confine } = place;
   const browser: BrowserOptions | null = identity.browser
     ? { executable: identity.browser, headed: settings.LO_BROWSER_HEADED, storageState: settings.LO_BROWSER_STATE }
     : null;
-  const tempDir = tempDirOf(id);
-  const rules = { tempDir, privatePaths: privatePaths(config, identity.signing), domains: settings.LO_SANDBOX_DOMAINS };
-  const confine = settings.LO_SANDBOX ? sandboxed(rules, env) : unconfined;
 
   async function takeScreenshots(cwd: string, views: View[]): Promise<Screenshot[]> {
     const pageBrowser = views.every(isRequest) ? undefined : browser;
@@ -90,18 +114,8 @@ export async function withJobEnvironment<T>(
     return (await mustRunAlone(app)) ? withLock(store, 'app', take, signal) : take();
   }
 
-  mkdirSync(tempDir, { mode: 0o700 });
   try {
-    return await work({
-      id,
-      env,
-      tempDir,
-      signal,
-      browser,
-      takeScreenshots,
-      confine,
-      privatePaths: rules.privatePaths,
-    });
+    return await work({ ...place, id, signal, browser, takeScreenshots });
   } finally {
     await cleanUpAfter(config, id, warn);
   }
