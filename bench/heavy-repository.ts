@@ -48,6 +48,7 @@ export function heavyRepository(dir: string): Repository & { files: Record<strin
     'package-lock.json': JSON.stringify({ name: 'heavy', lockfileVersion: 3, requires: true, packages }),
     '.npmrc': `offline=true\naudit=false\nfund=false\nupdate-notifier=false\ncache=${join(dir, 'cache')}\n`,
     '.gitignore': 'node_modules\n',
+    'CLAUDE.md': 'Run the tests with `npm test`.\n',
     'test/load.test.js': TEST,
   };
   return { repo: 'example/heavy', base: 'main', files };

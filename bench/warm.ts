@@ -41,7 +41,9 @@ async function startTicket({ stage, probe }: MeasuredGate): Promise<number> {
   const [toLinear, toModel] = [linear.requests.length, model.requests.length];
   linear.addIssue({ team, title: 'Write a note', assignee: owner.linear });
   await probe();
-  const claim = await waitFor('the claim', () => linear.requests.slice(toLinear).find(({ writes }) => writes));
+  const claim = await waitFor('the claim', () =>
+    linear.requests.slice(toLinear).find(({ name }) => name === 'createAttachment'),
+  );
   return (await waitFor("the agent's first request", () => model.requests[toModel])).at - claim.at;
 }
 
@@ -59,6 +61,8 @@ async function firstTicket(gate: MeasuredGate): Promise<number> {
   };
   const delay = await startTicket(gate);
   await untilReady(gate, 0);
+  // For the chores that follow a promotion.
+  await gate.probe(2);
   // What the kernel has yet to write would slow whichever side comes next.
   execFileSync('sync');
   return delay;

@@ -77,7 +77,7 @@ export function firstThatMatters(prepared: Prepared, differences: Difference[]):
   })?.path;
 }
 
-/** Without the top folder, which every installer lists. */
+/** Without the top folder: installers search it for files that count by their names. */
 function foldersAbove(path: string): string[] {
   const names = path.split('/');
   return names.slice(1).map((_, index) => names.slice(0, index + 1).join('/'));

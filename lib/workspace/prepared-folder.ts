@@ -25,6 +25,8 @@ const COPY: Argv = ['cp', '-RPp', process.platform === 'darwin' ? '-c' : '--refl
 const UNFINISHED = /^unfinished-(\d+)-/;
 const RECORD = 'record.json';
 const ORIGINAL = 'original';
+/** An empty file in a copy, whose time says when the copy was complete. */
+const COPIED = '.copied';
 
 const randomName = (): string => randomBytes(8).toString('hex');
 
@@ -76,18 +78,17 @@ export class PreparedFolder {
   }
 
   /** Gives `tree` its own copy: a spare if there is one, or else one that is made now. */
-  async moveInto(tree: string, id: string, { paths, fingerprint }: Installation, signal: AbortSignal): Promise<void> {
+  async moveInto(tree: string, id: string, installation: Installation, signal: AbortSignal): Promise<void> {
+    const { paths } = installation;
     for (const folder of new Set(paths.map(dirname))) {
       const isOwn = realpathSync(join(tree, folder)) === join(realpathSync(tree), folder);
       if (!isOwn) throw new Error(`${folder} is a link in this tree`);
     }
     const copy = this.unfinished();
     try {
-      if (!this.sparesOf(id).some((spare) => tryRename(spare, copy))) await this.#copy(COPY, id, copy, signal);
-      if (measure(copy, paths).fingerprint !== fingerprint) {
-        this.discard(join(this.#dir, id));
-        throw new Error('something has changed the prepared workspace, so it was deleted');
-      }
+      const hasSpare = this.sparesOf(id).some((spare) => tryRename(spare, copy));
+      if (!hasSpare) await this.#copy(COPY, id, installation, copy, signal);
+      else if (!(await isUntouched(copy, signal))) throw this.#damaged(id);
       for (const path of paths) {
         if (lstatSync(join(tree, path), { throwIfNoEntry: false })) renameSync(join(tree, path), this.#trash());
         renameSync(join(copy, path), join(tree, path));
@@ -127,11 +128,13 @@ export class PreparedFolder {
 
   /** Only one process may do this at a time. */
   async addSpares(id: string, wanted: number, signal: AbortSignal): Promise<void> {
+    const prepared = this.list().find((one) => one.id === id);
+    if (!prepared || 'refusal' in prepared) return;
     for (const spare of this.#sparePaths(id).slice(0, wanted)) {
       if (existsSync(spare)) continue;
       const copy = this.unfinished();
       try {
-        await this.#copy(['nice', ...COPY], id, copy, signal);
+        await this.#copy(['nice', ...COPY], id, prepared.installation, copy, signal);
         renameSync(copy, spare);
       } finally {
         this.discard(copy);
@@ -139,11 +142,24 @@ export class PreparedFolder {
     }
   }
 
-  async #copy(command: Argv, id: string, target: string, signal: AbortSignal): Promise<void> {
+  async #copy(
+    command: Argv,
+    id: string,
+    { paths, fingerprint }: Installation,
+    target: string,
+    signal: AbortSignal,
+  ): Promise<void> {
     signal.throwIfAborted();
     const original = join(this.#dir, id, ORIGINAL);
     const { ok, stderr } = await run([...command, original, target], { signal, timeoutMs: TIMEOUT_MS });
     if (!ok) throw new Error(`the prepared workspace could not be copied: ${oneLine(stderr)}`);
+    writeFileSync(join(target, COPIED), '');
+    if (measure(target, paths).fingerprint !== fingerprint) throw this.#damaged(id);
+  }
+
+  #damaged(id: string): Error {
+    this.discard(join(this.#dir, id));
+    return new Error('something has changed the prepared workspace, so it was deleted');
   }
 
   #sparePaths(id: string): string[] {
@@ -157,6 +173,14 @@ export class PreparedFolder {
   #names(): string[] {
     return existsSync(this.#dir) ? readdirSync(this.#dir) : [];
   }
+}
+
+/** Several times faster than a fingerprint, and a ticket is waiting. */
+async function isUntouched(copy: string, signal: AbortSignal): Promise<boolean> {
+  const find: Argv = ['find', copy, '-mindepth', '1', '-cnewer', join(copy, COPIED)];
+  const { ok, stdout } = await run(find, { signal, timeoutMs: TIMEOUT_MS });
+  signal.throwIfAborted();
+  return ok && stdout === '';
 }
 
 /** False if it is gone, as when another process was first. */

@@ -28,6 +28,9 @@ import { type SetUp, setUpCommand } from './set-up.ts';
 import { indexOfEverything } from './snapshot.ts';
 import { Worktree } from './worktree.ts';
 
+/** The agent or the check starts first, because copying would slow that down. */
+const RESTOCK_AFTER_MS = 2_000;
+
 export interface WarmOptions {
   config: Config;
   clone: Clone;
@@ -44,6 +47,7 @@ export class WarmWorkspaces {
   readonly #folder: PreparedFolder;
   readonly #closing = new AbortController();
   #restocking = Promise.resolve();
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(options: WarmOptions) {
     this.#options = options;
@@ -69,7 +73,13 @@ export class WarmWorkspaces {
     }
   }
 
-  /** Deletes what is no longer kept and makes spare copies, while the job goes on. It never rejects. */
+  /** The job goes on meanwhile. */
+  restockSoon(): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.restock(), RESTOCK_AFTER_MS);
+  }
+
+  /** Deletes what is no longer kept, and makes spare copies. It never rejects. */
   restock(): Promise<void> {
     const { config, withLock, report } = this.#options;
     const { signal } = this.#closing;
@@ -88,6 +98,7 @@ export class WarmWorkspaces {
 
   /** A copy that is under way is given up, because the ticket's next job must not wait for it. */
   async close(): Promise<void> {
+    clearTimeout(this.#timer);
     this.#closing.abort();
     await this.#restocking;
   }

@@ -60,6 +60,6 @@ export class Workspace {
     const install: SetUp['install'] = async (run) => {
       if (!(await warm?.install(worktree, options))) await run();
     };
-    await setUp(worktree, { ...options, install }).finally(() => void warm?.restock());
+    await setUp(worktree, { ...options, install }).finally(() => warm?.restockSoon());
   }
 }

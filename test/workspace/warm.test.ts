@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { sandboxProblem } from '../../lib/bridge/sandbox.ts';
@@ -137,7 +137,7 @@ test("the base's screenshots get the base's dependencies, and a base that moves 
 test.each([
   ['mkdir .venv; echo "#!$PWD/.venv/python" > .venv/pip', {}, '.venv/pip holds the path'],
   [
-    'mkdir .venv; { head -c 1048570 /dev/zero; basename $PWD | sed "s,^,/,"; } > .venv/big',
+    'mkdir .venv; { head -c 1048570 /dev/zero; basename "$PWD" | sed "s,^,/,"; } > .venv/big',
     {},
     '.venv/big holds the path',
   ],
@@ -162,15 +162,20 @@ test.each([{ LO_WARM_GB: '0' }, { LO_WARM_ANY_SETUP: '0' }])('with %j nothing is
   expect([runs(), existsSync(folder)]).toEqual([1, false]);
 });
 
-test('a prepared workspace that was changed is not handed out, and what a killed worker left is deleted', async () => {
-  const { ticket, kept, folder } = await repository(INSTALL);
-  await ticket('first');
-  const [prepared] = await kept();
-  write(prepared, { [`spare-1/${LIB}`]: 'damaged' });
-  write(folder, { 'unfinished-99999999-a/half': '', 'broken/record.json': '{' });
-  expect(read(await ticket('second'), LIB)).toBe('v1 one');
-  expect(await kept()).toEqual([]);
-});
+test.each(['spare-1', 'original'])(
+  'a changed %s is not handed out, and what a killed worker left is deleted',
+  async (copy) => {
+    const { ticket, kept, folder } = await repository(INSTALL);
+    await ticket('first');
+    const [prepared] = await kept();
+    if (copy === 'original')
+      for (const spare of ['spare-1', 'spare-2']) rmSync(join(prepared, spare), { recursive: true });
+    write(prepared, { [`${copy}/${LIB}`]: 'damaged' });
+    write(folder, { 'unfinished-99999999-a/half': '', 'broken/record.json': '{' });
+    expect(read(await ticket('second'), LIB)).toBe('v1 one');
+    expect(await kept()).toEqual([]);
+  },
+);
 
 const HOOK = `printf '#!/bin/sh\\npwd -P >> ignored\\n' > $HOOKS/pre-commit; chmod +x $HOOKS/pre-commit`;
 const HUSKY = `HOOKS=.husky/_; git config core.hooksPath $HOOKS; mkdir -p $HOOKS; ${HOOK}`;
