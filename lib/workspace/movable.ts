@@ -1,6 +1,7 @@
 // Whether what a set-up installed still works in another folder, and shares nothing with this one.
 import { createHash } from 'node:crypto';
 import {
+  constants,
   copyFileSync,
   createReadStream,
   lstatSync,
@@ -8,6 +9,7 @@ import {
   readFileSync,
   readlinkSync,
   renameSync,
+  rmSync,
   type Stats,
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
@@ -74,11 +76,13 @@ async function firstIn(file: string, size: number, texts: string[]): Promise<str
   return undefined;
 }
 
-/** pnpm and Bun link files from a store, through which a write in any other tree would reach these. */
+/** pnpm, Bun and uv link files from a store, through which a write in any other tree would reach these. */
 export function breakHardLinks(dir: string, paths: string[]): void {
   for (const [path, stats] of walk(dir, paths)) {
     if (!stats.isFile() || stats.nlink === 1) continue;
-    copyFileSync(join(dir, path), `${dir}.file`);
-    renameSync(`${dir}.file`, join(dir, path));
+    const [file, copy] = [join(dir, path), join(dir, `${path}.own-copy`)];
+    rmSync(copy, { force: true });
+    copyFileSync(file, copy, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+    renameSync(copy, file);
   }
 }

@@ -4,6 +4,7 @@ import { runScript } from '../machine/run.ts';
 import { digest, tail } from '../text/format.ts';
 import { disconnectHooks, noteHooksPath } from './hooks.ts';
 import { ignore, noteFilesBeforeSetUp, tidyAfterSetUp } from './leftovers.ts';
+import { breakHardLinks } from './movable.ts';
 import type { Confine } from './sandbox.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -121,6 +122,7 @@ async function runCommand({ dir, git }: Worktree, command: string, options: SetU
     const log = tail(result.stdout.trim(), LOG_TAIL);
     throw new Error(`The set-up command \`${command}\` ${problem}. Its output ends:\n${log}`);
   }
+  breakHardLinks(dir, ['node_modules', '.venv']);
 }
 
 /** Copies files that git ignores from the user's checkout. */

@@ -66,3 +66,13 @@ test('copied files are there and are never committed; one that cannot be copied 
   await expect(copyIn(worktree, checkout, ['a.txt'])).rejects.toThrow('which git tracks');
   await expect(copyIn(worktree, checkout, ['out/key'])).rejects.toThrow('a link leads out');
 });
+
+test("an edit of a dependency that was linked from a shared store stays in the ticket's own tree", async () => {
+  const worktree = await (await fixture()).open();
+  const store = scratch();
+  write(store, { 'index.js': 'as published' });
+  await setUp(worktree, options(`mkdir -p node_modules/a && ln '${store}/index.js' node_modules/a/`));
+  expect(read(worktree, 'node_modules/a/index.js')).toBe('as published');
+  write(worktree.dir, { 'node_modules/a/index.js': 'patched' });
+  expect(read({ dir: store } as any, 'index.js')).toBe('as published');
+});
