@@ -5,10 +5,11 @@ import { handOver, webhook } from './delays.ts';
 import { type Figure, markdownTable } from './figure.ts';
 import { heap, night, status } from './idle.ts';
 import { scaling } from './scaling.ts';
+import { together } from './together.ts';
 import { turns } from './turns.ts';
 
 // `scaling` runs in this process, so it runs first, before the stand-ins fill the heap.
-const PARTS = { scaling, night, heap, status, 'hand-over': handOver, webhook, turns };
+const PARTS = { scaling, night, heap, status, 'hand-over': handOver, webhook, turns, together };
 
 const program = new Command('npm run bench --')
   .addArgument(new Argument('[parts...]', 'run only these').choices(Object.keys(PARTS)))

@@ -1,5 +1,6 @@
 import type { TicketComment } from './comment.ts';
 import type { RepairCause } from './marker.ts';
+import type { ReadyPull } from './trial.ts';
 
 /** The key that an action is filed under in the store, and the name that people see it under. */
 export interface Subject {
@@ -32,8 +33,17 @@ export interface ProposeRulesJob {
   kind: 'propose-rules';
 }
 
+/** Tries the ready pull requests together, on one commit of the base. */
+export interface TrialJob {
+  kind: 'trial';
+  base: string;
+  pulls: ReadyPull[];
+  /** Of all these commits. Attempts are counted by it. */
+  digest: string;
+}
+
 /** An action that needs a slot. */
-export type Job = WorkJob | DeskJob | ProposeRulesJob;
+export type Job = WorkJob | DeskJob | ProposeRulesJob | TrialJob;
 
 /** What a runner is asked to run. It holds no secret, and the job reads everything else for itself. */
 export interface Order {

@@ -5,6 +5,7 @@ import type { AgentRemote, PanelRecords } from './panel.ts';
 import type { Check, Pull } from './pull.ts';
 import type { PushBlock } from './rules.ts';
 import type { Ticket } from './ticket.ts';
+import type { TrialRecords } from './trial.ts';
 
 /** What a probe saw, as plain data. */
 export interface World extends PartialWorld {
@@ -78,6 +79,8 @@ export interface Remote {
   /** Open pull requests that are not ours. A ticket that one of them names is taken. */
   otherPulls: { number: number; branch: string; title: string }[];
   bases: { repo: string; branch: string; checks: Check[] }[];
+  /** The branch that work is merged into in the end, and its commit. */
+  ownBase?: { branch: string; head: string };
   tickets: Ticket[];
   unanswered: TicketComment[];
   skipped: (SkippedComment & { key: string })[];
@@ -105,6 +108,7 @@ export interface Local {
   repliedOn: string[];
   corrections: CorrectionTally;
   panels?: PanelRecords;
+  trials?: TrialRecords;
 }
 
 export interface RunningJob {

@@ -53,15 +53,16 @@ interface Summary {
   author: Actor | null;
 }
 
+type BaseRef = ProtectedRef & { target?: { oid: string } };
 type Watch = HeadNode & { id: string; mergeable: string; baseRefName: string };
 
 interface ProbeData {
-  repository: { [base: `base${number}`]: ProtectedRef | null; open?: Page<Summary>; closed?: Page<Summary> };
+  repository: { [base: `base${number}`]: BaseRef | null; open?: Page<Summary>; closed?: Page<Summary> };
   nodes?: (Watch | null)[];
 }
 
 /** What the last probe read, and what the next one compares with. */
-export interface GitHubReading extends Pick<Remote, 'pulls' | 'otherPulls' | 'bases'> {
+export interface GitHubReading extends Pick<Remote, 'pulls' | 'otherPulls' | 'bases' | 'ownBase'> {
   /** Of each pull request that our login opened, when its details were last read. */
   seen: Record<number, { fingerprint: string; updatedAt: number }>;
   /** The ids of those that are open, so that the next probe can ask after them in its first request. */
@@ -80,7 +81,7 @@ async function survey(
   expected: string[],
   branches: string[],
 ): Promise<{
-  bases: Map<string, ProtectedRef | null | undefined>;
+  bases: Map<string, BaseRef | null | undefined>;
   open: Summary[];
   recent: Summary[];
   watched: Map<string, Watch>;
@@ -176,12 +177,14 @@ export async function probeGitHub(
 
   const branches = basesOf(github, [...pulls.values()]);
   const baseFingerprint = digest(JSON.stringify([branches, [...bases]]));
+  const baseHead = bases.get(github.repository.base)?.target?.oid;
   return {
     pulls: [...pulls.values()].sort((a, b) => a.number - b.number),
     otherPulls: open
       .filter(({ number, isCrossRepository }) => !pulls.has(number) && !isCrossRepository)
       .map(({ number, title, headRefName }) => ({ number, title, branch: headRefName })),
     bases: last?.baseFingerprint === baseFingerprint ? last.bases : await readBases(github, branches),
+    ownBase: baseHead ? { branch: github.repository.base, head: baseHead } : undefined,
     baseFingerprint,
     seen,
     watched: open.filter((one) => isOpenedByUs(github.repository, one)).map(({ id }) => id),

@@ -5,6 +5,7 @@ import { reviewBlocks } from './shared/briefing.ts';
 import { makeChange } from './shared/change.ts';
 import { type JobContext, JobEnd } from './shared/context.ts';
 import { editingTurn } from './shared/editing-turn.ts';
+import { otherPullsBlock } from './shared/other-pulls.ts';
 import { block, promptText } from './shared/prompts.ts';
 import { authorResult, type ChangeResult } from './shared/results.ts';
 
@@ -35,6 +36,7 @@ async function write(context: JobContext, assignment: ChangeAssignment, isEdited
   const review = reviewBlocks(assignment);
   const blocks = [
     isEdited ? promptText(context.config, 'ticket-edited') : null,
+    await otherPullsBlock(context, assignment.pull),
     ...review.blocks,
     block('promised', history.owed.map(({ text }) => text).join('\n\n')),
   ];

@@ -12,6 +12,7 @@ import { review } from './review.ts';
 import { screenshot } from './screenshot.ts';
 import { type JobContext, JobEnd } from './shared/context.ts';
 import { take } from './take.ts';
+import { trial } from './trial.ts';
 
 export interface JobResult {
   outcome: Outcome;
@@ -54,6 +55,8 @@ async function dispatch(context: JobContext, job: Job): Promise<void> {
       return desk(context, job);
     case 'propose-rules':
       return proposeRules(context, job);
+    case 'trial':
+      return trial(context, job);
   }
 }
 

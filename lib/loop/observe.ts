@@ -73,6 +73,7 @@ async function worldOf(
     pulls: github?.pulls ?? [],
     otherPulls: github?.otherPulls ?? [],
     bases: github?.bases ?? [],
+    ownBase: github?.ownBase,
     tickets: tracked.flatMap(({ tickets }) => tickets),
     unanswered: tracked.flatMap(({ unanswered }) => unanswered),
     skipped: tracked.flatMap(({ skipped }) => skipped),

@@ -9,6 +9,7 @@ import type { Checklist } from './summary.ts';
 
 export const DESK: Subject = { key: 'desk', label: 'desk', pr: null };
 export const RULES: Subject = { key: 'rules', label: 'rules', pr: null };
+export const TRIAL: Subject = { key: 'trial', label: 'trial', pr: null };
 
 export interface Alert {
   event: 'ready' | 'blocked' | 'parked' | 'paused';
@@ -94,6 +95,8 @@ export function describeAction(action: Job | Chore): string {
       return `answer ${oneLine(action.comment.author)} on ${action.comment.label}`;
     case 'propose-rules':
       return 'look for rules in what people corrected';
+    case 'trial':
+      return `try ${action.pulls.length} ready pull requests together`;
     case 'see':
       return `mark ${oneLine(action.comment.author)}'s ${action.comment.place === 'delegation' ? 'delegation' : 'comment'} as seen`;
     case 'acknowledge':
@@ -150,7 +153,7 @@ export function describeAction(action: Job | Chore): string {
 
 export function subjectOf(action: Job | Subject): Subject {
   if ('key' in action) return { key: action.key, label: action.label, pr: action.pr };
-  return action.kind === 'desk' ? DESK : RULES;
+  return { desk: DESK, 'propose-rules': RULES, trial: TRIAL }[action.kind];
 }
 
 export function isWorkJob(job: Job): job is WorkJob {

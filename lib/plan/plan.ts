@@ -17,6 +17,7 @@ import { DESK_VERSION, refusalOf, refusedGiveUp, standingRefusals, versionOf } f
 import { proposeRulesStep } from './rule-proposals.ts';
 import { type Slots, slotsOf, whyNoNewTickets } from './slots.ts';
 import { obeyStops } from './stops.ts';
+import { planTrial } from './trials.ts';
 import { workItemsOf } from './work-items.ts';
 
 export interface Plan {
@@ -60,10 +61,16 @@ export function plan(observed: World): Plan {
     };
   }
 
+  const trial = planTrial(
+    items,
+    { starting: jobs.length, lacksSlot: [...refusals.values()].includes(noSlot(slots)) },
+    world,
+  );
+  jobs.push(...trial.jobs);
   const done = new Set(world.local.done);
   // A Stop comes after the chores that mark comments as seen, which would lift its hold.
   const asAgent = [...delegationChores(world), ...stops, ...panelChores(items, decisions, world)];
-  const due = [...work.flatMap(({ chores }) => chores), ...asAgent, ...housekeeping(decisions, world)];
+  const due = [...work.flatMap(({ chores }) => chores), ...asAgent, ...trial.chores, ...housekeeping(decisions, world)];
   const stillDone = due.flatMap(({ once }) => (once && done.has(once) ? [once] : []));
   const chores = due
     // One that was refused was not done, even if its key was recorded beforehand.

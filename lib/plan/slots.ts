@@ -17,28 +17,28 @@ export const gigabytes = (bytes: number): string => `${Number((bytes / GB).toFix
 export const PAUSED_BY_USER = 'paused by you; `resume` goes on';
 
 /** How many more jobs may start. */
-export function slotsOf(world: World): Slots {
+export function slotsOf(world: World, needsModel = true): Slots {
   const { machine, policy, local } = world;
   // A young agent will still grow, so the unused part of its share is reserved.
   const reserved = local.running.reduce((sum, { rssBytes }) => sum + Math.max(0, policy.bytesPerAgent - rssBytes), 0);
   const free = Math.max(0, Math.floor((machine.availableBytes - reserved) / policy.bytesPerAgent));
   const sum = `${gigabytes(machine.availableBytes)} available − ${gigabytes(reserved)} reserved for running agents`;
   const text = `(${sum}) ÷ ${gigabytes(policy.bytesPerAgent)} per agent`;
-  const least = limits(world).reduce((a, b) => (b.free < a.free ? b : a), { free, text, byMemory: true });
+  const least = limits(world, needsModel).reduce((a, b) => (b.free < a.free ? b : a), { free, text, byMemory: true });
   return { ...least, memory: `room for ${free}: ${text}` };
 }
 
 type Limit = Omit<Slots, 'memory'>;
 
-function limits({ machine, policy, local, now }: World): Limit[] {
+function limits({ machine, policy, local, now }: World, needsModel: boolean): Limit[] {
   const found: Limit[] = [];
   const atMost = (agents: number, text: string): void => {
     found.push({ free: Math.max(0, agents - local.running.length), text, byMemory: false });
   };
   if (local.paused) atMost(0, PAUSED_BY_USER);
-  const noModel = whyNoModel({ policy, local, now });
+  const noModel = needsModel && whyNoModel({ policy, local, now });
   if (noModel) atMost(0, noModel);
-  else if (local.pause) atMost(1, 'one agent is finding out whether Claude answers again');
+  else if (needsModel && local.pause) atMost(1, 'one agent is finding out whether Claude answers again');
   if (machine.diskFull) atMost(0, machine.diskFull);
   if (machine.freeDiskBytes < policy.diskFloorBytes) {
     atMost(0, `free disk is below LO_DISK_FLOOR (${gigabytes(policy.diskFloorBytes)})`);

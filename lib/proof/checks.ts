@@ -80,9 +80,8 @@ export async function checkCommit(
   command: string,
   what: string,
 ): Promise<CheckOutcome> {
-  const { config, journal } = context;
-  const files = await tree.git.run(['rev-parse', `${commit}^{tree}`]);
-  const key = digest(JSON.stringify([files, command, CONDITIONS.map((name) => config.settings[name])]), 32);
+  const { journal } = context;
+  const key = await resultKey(context, tree, commit, command);
   const kept = journal.checkResult(key);
   if (kept) return kept;
   const keep = (result: TreeResult): TreeResult => {
@@ -101,4 +100,15 @@ export async function checkCommit(
   return first.stage === 'check' && second.stage === 'check'
     ? keep(failed)
     : { ...failed, didNotStart: second.stage === 'set-up' };
+}
+
+/** What a result is kept under: the commit's files, the command and the settings. */
+export async function resultKey(
+  { config }: CheckContext,
+  tree: CleanTree,
+  commit: string,
+  command: string,
+): Promise<string> {
+  const files = await tree.git.run(['rev-parse', `${commit}^{tree}`]);
+  return digest(JSON.stringify([files, command, CONDITIONS.map((name) => config.settings[name])]), 32);
 }

@@ -1,10 +1,13 @@
 import { redactAll, redactor } from '../config/secrets.ts';
+import type { TrialJob } from '../domain/job.ts';
 import type { Concern, Proof, ScanHit } from '../domain/proof.ts';
+import type { Trial } from '../domain/trial.ts';
 import type { Worktree } from '../workspace/worktree.ts';
 import { checkCommandOf } from './check-command.ts';
 import { type CheckContext, proveCommit } from './checks.ts';
 import { findConcerns } from './concerns.ts';
 import { maskCredentials } from './credentials.ts';
+import { runTrial } from './run-trial.ts';
 import { scanUnpushed } from './scan.ts';
 
 /** What the orchestrator finds out for itself about an agent's commits. No credential is in what it returns. */
@@ -34,6 +37,10 @@ export class Prover {
     return maskCredentials(
       redactAll(await proveCommit(this.#context, worktree, commit, isRetry), redactor(this.#secrets())),
     );
+  }
+
+  async tryTogether(worktree: Worktree, job: TrialJob): Promise<Trial> {
+    return maskCredentials(redactAll(await runTrial(this.#context, worktree, job), redactor(this.#secrets())));
   }
 
   /** `pushes` are the branch's earlier commits. A later one may have undone any of them, so each is compared. */

@@ -1,16 +1,18 @@
 import { nameOf } from '../plan/actions.ts';
-import { dollars, oneLine } from '../text/format.ts';
-import { paragraphs, plain, quote } from '../text/markdown.ts';
+import { dollars, oneLine, printable } from '../text/format.ts';
+import { fenced, paragraphs, plain, quote } from '../text/markdown.ts';
 import type { Entry, Ready, Report } from './report.ts';
+import { describeFailure, describeTrial, type TrialLine } from './trial-wording.ts';
 import * as say from './wording.ts';
 
 /** A finding or a decision. The pull request has the whole of it. */
 const LINE_LIMIT = 400;
 
-/** All that differs between the terminal and Markdown. Only `text` and `quote` are given other people's words. */
+/** All that differs between the terminal and Markdown. Only `text`, `quote` and `output` are given other people's words. */
 interface Style {
-  text(words: string): string;
+  text(words: string, limit?: number): string;
   quote(words: string): string;
+  output(text: string): string;
   heading(level: 1 | 2, text: string): string;
   link(text: string, url: string | null): string;
   screenshot(caption: string, url: string): string;
@@ -19,16 +21,18 @@ interface Style {
 const inUrl = (url: string): string => url.replace(/[()<>\s]/g, (one) => `%${one.charCodeAt(0).toString(16)}`);
 
 export const TERMINAL: Style = {
-  text: (words) => oneLine(words, LINE_LIMIT),
+  text: (words, limit = LINE_LIMIT) => oneLine(words, limit),
   quote: (words) => words.replace(/^/gm, '│ '),
+  output: (text) => printable(text).replace(/^/gm, '│ '),
   heading: (_level, text) => text,
   link: (text, url) => (url ? `${text}  ${url}` : text),
   screenshot: (caption, url) => `${caption}  ${url}`,
 };
 
 export const MARKDOWN: Style = {
-  text: (words) => plain(oneLine(words, LINE_LIMIT)),
+  text: (words, limit = LINE_LIMIT) => plain(oneLine(words, limit)),
   quote,
+  output: fenced,
   heading: (level, text) => `${'#'.repeat(level)} ${text}`,
   link: (text, url) => (url ? `[${text}](${inUrl(url)})` : text),
   screenshot: (caption, url) => `![${caption}](${inUrl(url)})`,
@@ -49,13 +53,17 @@ export function renderReport(report: Report, style: Style): string {
       `${say.describeSize(one)}; ${say.describeProof(one)}; ${dollars(one.costUsd)}`,
       ...one.caveats.map((caveat) => `Look at: ${caveat}`),
       ...say.describeConflicts(one, report),
+      ...describeFailure(one, report),
       ...one.findings.map((finding) => `Found: ${finding}`),
       ...one.left.map((finding) => `Left: ${finding}`),
       ...one.decisions.map((decision) => `Decided: ${decision}`),
-    ].map(text);
+    ].map((fact) => text(fact));
     const screenshots = one.pictures.map(({ caption, url }) => style.screenshot(text(caption), url));
     return item(`${index + 1}.`, title(one), ...[...facts, ...screenshots].map((line) => `- ${line}`));
   }
+
+  const showTrialLine = ({ sentence, output }: TrialLine): string =>
+    item('-', text(sentence, Infinity), ...(output ? [style.output(output)] : []));
 
   const questions = report.needsYou.map((one) => item('-', `${title(one)} (${one.stage})`, style.quote(one.question)));
   const created = report.created.map(
@@ -73,6 +81,7 @@ export function renderReport(report: Report, style: Style): string {
     section('needsYou', questions),
     section('ready', report.ready.map(showReady)),
     say.describeNoConflicts(report),
+    section('together', describeTrial(report).map(showTrialLine)),
     section(
       'heldBack',
       report.heldBack.map((one) => item('-', title(one), ...one.objections.map((line) => `- ${text(line)}`))),

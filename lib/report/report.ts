@@ -5,6 +5,7 @@ import type { Details, PublishedScreenshot } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { Finding } from '../domain/review.ts';
 import type { FiledTicket } from '../domain/ticket.ts';
+import type { ReadyPull } from '../domain/trial.ts';
 import type { World } from '../domain/world.ts';
 import { ownRules } from '../jobs/shared/prompts.ts';
 import type { Services } from '../loop/services.ts';
@@ -13,14 +14,16 @@ import { nameOf } from '../plan/actions.ts';
 import { isReady, NEEDS_PERSON, type Stage } from '../plan/decision.ts';
 import { describeFinding, stands } from '../plan/findings.ts';
 import { historyOf } from '../plan/history.ts';
+import { type Conflict, type Merge, mergeOrder } from '../plan/merge-order.ts';
 import { describePause } from '../plan/pauses.ts';
 import { openProposals } from '../plan/rule-proposals.ts';
+import { readyPulls, type TrialStatus, trialStatus } from '../plan/trials.ts';
 import { screenshotFiles } from '../store/activity.ts';
 import { ruleProposals } from '../store/corrections.ts';
 import { filedSince } from '../store/filed.ts';
 import { jobsSince, type Spend } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
-import { type Conflict, conflictsAmong, type Merge, mergeOrder } from './merge-order.ts';
+import { conflictsAmong } from '../workspace/scratch-merges.ts';
 
 export type Entry = Status['items'][number];
 
@@ -43,6 +46,8 @@ export interface Report {
   heldBack: Entry[];
   /** Null if git could not tell. */
   conflicts: Conflict[] | null;
+  /** How the ready ones did together. Null if there is nothing to try, or checks are off. */
+  together: TrialStatus | null;
   drafts: Entry[];
   queued: Entry[];
   merged: Entry[];
@@ -64,9 +69,9 @@ export async function morningReport(
   const { items, gate, repo, now, unreadable, pause, paused } = statusOf(config, store, world);
   const pulls = new Map<number | null, Pull>(world.remote.pulls.map((pull) => [pull.number, pull]));
   const at = (...stages: Stage[]): Entry[] => items.filter(({ stage }) => stages.includes(stage));
-  const ready = items
-    .filter((entry) => isReady(entry) && entry.objections.length === 0)
-    .map((entry) => ({ entry, pull: pulls.get(entry.pr) as Pull }));
+  const ready = readyPulls(items, world).map((rank) => {
+    return { rank, entry: items.find(({ pr }) => pr === rank.pr) as Entry, pull: pulls.get(rank.pr) as Pull };
+  });
   const { warnings, ...read } = await readReady(ready, store, connect);
   const rules = ownRules(config);
 
@@ -89,6 +94,7 @@ export async function morningReport(
       return { ...entry, question: entry.question ?? entry.reason };
     }),
     ...read,
+    together: trialStatus(items, world),
     heldBack: items.filter((entry) => isReady(entry) && entry.objections.length > 0),
     drafts: at('draft', 'working', 'stopped').filter((entry) => !isReady(entry)),
     queued: at('queued'),
@@ -102,24 +108,17 @@ export async function morningReport(
 
 /** If git cannot tell, that becomes a warning: half a report is still worth having in the morning. */
 async function readReady(
-  ready: { entry: Entry; pull: Pull }[],
+  ready: { rank: ReadyPull; entry: Entry; pull: Pull }[],
   store: Store,
   connect: () => Promise<Services>,
 ): Promise<Pick<Report, 'ready' | 'conflicts' | 'warnings'>> {
   const warnings: string[] = [];
+  const ranks = ready.map(({ rank }) => rank);
   const findConflicts = async (): Promise<Conflict[]> =>
-    ready.length < 2
-      ? []
-      : conflictsAmong(
-          (await connect()).workspace.clone,
-          ready.map(({ pull }) => pull),
-        );
+    ready.length < 2 ? [] : conflictsAmong((await connect()).workspace.clone, ranks);
   const conflicts = await findConflicts().catch((error) => {
     warnings.push(`Could not look for conflicts: ${messageOf(error)}`);
     return null;
-  });
-  const ranks = ready.map(({ entry, pull: { number, size } }) => {
-    return { pr: number, caveats: entry.caveats.length, lines: size.added + size.removed };
   });
   const rows = mergeOrder(ranks, conflicts ?? []).map((merge): Ready => {
     const { entry, pull } = ready.find((one) => one.pull.number === merge.pr) as (typeof ready)[number];

@@ -11,6 +11,7 @@ const FILES_NAMED = 3;
 export const HEADINGS = {
   needsYou: 'Needs your answer',
   ready: 'Ready, in the order to merge',
+  together: 'Tried together',
   heldBack: 'Marked ready, but do not merge yet',
   drafts: 'Not ready yet',
   queued: 'Still queued',
@@ -61,9 +62,10 @@ export function describeConflicts({ pr, after }: Ready, { conflicts }: Report): 
     });
 }
 
-/** Null unless git has checked every pair. */
-export function describeNoConflicts({ ready, conflicts }: Report): string | null {
-  return ready.length > 1 && conflicts?.length === 0 ? 'No two of them conflict with each other.' : null;
+/** Null unless git has checked every pair. A trial says more, and this would seem to contradict one that failed. */
+export function describeNoConflicts({ ready, conflicts, together }: Report): string | null {
+  const isSaid = together?.trial && together.untried.length + together.leftOut.length === 0;
+  return ready.length > 1 && conflicts?.length === 0 && !isSaid ? 'No two of them conflict with each other.' : null;
 }
 
 export function describeAdoption({ proposedRules, rulesFile }: Report): string | null {

@@ -9,6 +9,7 @@ import { heldLocks } from './locks.ts';
 import { panelRecords } from './panels.ts';
 import { readRecords } from './records.ts';
 import type { Store } from './store.ts';
+import { trialRecords } from './trials.ts';
 import { worktreeRows } from './worktrees.ts';
 
 const ATTACH = 'attach:';
@@ -41,6 +42,7 @@ export function readLocal(store: Store, running = unendedJobs(store), folders: s
     repliedOn: readReplies(store),
     corrections: tallyCorrections(store),
     panels: panelRecords.read(store),
+    trials: trialRecords(store),
   };
 }
 

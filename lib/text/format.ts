@@ -9,6 +9,14 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
+/** Such as "#1, #2 and #3". */
+export function pullList(prs: number[]): string {
+  return prs
+    .map((pr) => `#${pr}`)
+    .join(', ')
+    .replace(/, (?=#\d+$)/, ' and ');
+}
+
 export function thousands(amount: number): string {
   return amount.toLocaleString('en-US');
 }

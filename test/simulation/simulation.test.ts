@@ -21,6 +21,7 @@ test(`${NIGHTS} random nights keep every promise and come to rest`, async () => 
     'reply',
     'desk',
     'propose-rules',
+    'trial',
   ];
   const finalChores = ['promote', 'redraft', 'park', 'give-up', 'release', 'dispute', 'waive', 'ask-about-edit'];
   const chores = ['see', 'hand-in', 'stop', 'describe', 'rerun', 'resume', 'move-ticket', 'notify', 'clean'];

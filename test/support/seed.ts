@@ -14,16 +14,23 @@ interface Seed {
   suggestions?: string[];
   /** Its one commit changes no file. */
   isEmpty?: boolean;
+  /** What its one commit writes, in place of `file`. */
+  files?: Record<string, string>;
 }
 
 /** A claimed ticket and its pull request, whose one commit adds `file`. It has no worktree and no session yet. */
-export function seedPull(stage: Stage, title: string, { state = 'ready', suggestions = [], isEmpty }: Seed = {}) {
+export function seedPull(
+  stage: Stage,
+  title: string,
+  { state = 'ready', suggestions = [], isEmpty, files }: Seed = {},
+) {
   const { github, linear, team, owner, teammate } = stage;
   const column = state === 'ready' ? 'In Review' : 'In Progress';
   const issue = linear.addIssue({ team, title, state: column, assignee: owner.linear, creator: teammate.linear });
   const origin = { key: issue.id, label: issue.identifier, assignee: owner.linear.id, since: Date.now() - 1 };
   const body = newBody(renderOpening(origin, null, undefined), title);
-  if (isEmpty) github.commit({ branch: issue.branchName, files: {}, message: 'Start', user: owner.github });
+  if (isEmpty || files)
+    github.commit({ branch: issue.branchName, files: files ?? {}, message: 'Start', user: owner.github });
   const pull = github.openPull(owner.github, {
     branch: issue.branchName,
     title: `${issue.identifier}: ${title}`,

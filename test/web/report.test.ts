@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mergeOrder } from '../../lib/report/merge-order.ts';
+import { mergeOrder } from '../../lib/plan/merge-order.ts';
 import { parseSince } from '../../lib/report/since.ts';
 import { plain, prose, readable } from '../../lib/text/markdown.ts';
 

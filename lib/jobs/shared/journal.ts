@@ -5,6 +5,7 @@ import type { Bound, SavedResult } from '../../domain/job.ts';
 import type { TreeResult } from '../../domain/proof.ts';
 import type { PushBlock } from '../../domain/rules.ts';
 import type { FiledTicket } from '../../domain/ticket.ts';
+import type { Trial } from '../../domain/trial.ts';
 import type { Pause } from '../../domain/world.ts';
 import type { Refusal } from '../../plan/pauses.ts';
 
@@ -47,6 +48,7 @@ export interface Journal {
   /** The result of a check that has run before, by a digest of its tree and its command. */
   checkResult(key: string): TreeResult | undefined;
   saveCheckResult(key: string, result: TreeResult): void;
+  saveTrial(trial: Trial): void;
 
   savedResult(): SavedResult | undefined;
   saveResult(result: SavedResult): void;

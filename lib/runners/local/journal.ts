@@ -17,6 +17,7 @@ import { releaseLock, takeLock } from '../../store/locks.ts';
 import { prune } from '../../store/prune.ts';
 import { dropResult, savedResult, saveResult, updateRecord } from '../../store/records.ts';
 import { saveScreenshot, screenshotPath } from '../../store/screenshots.ts';
+import { latestTrial } from '../../store/trials.ts';
 import { setSession, useWorktree, worktreeRows } from '../../store/worktrees.ts';
 import type { Connections } from '../connections.ts';
 
@@ -75,6 +76,7 @@ export function storeJournal(
 
     checkResult: (treeKey) => checkResult(store, treeKey),
     saveCheckResult: (treeKey, result) => saveCheckResult(store, treeKey, redactAll(result, redact)),
+    saveTrial: (trial) => latestTrial.write(store, trial),
 
     savedResult: () => savedResult(store, key),
     saveResult: (result) => saveResult(store, result),

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Status } from '../../loop/status.ts';
 import type { Entry, Ready, Report } from '../../report/report.ts';
+import { describeFailure, describeTrial } from '../../report/trial-wording.ts';
 import * as say from '../../report/wording.ts';
 import { Empty, Icon, Link, Problem, RichText, Spans } from './components.tsx';
 import { Screenshot } from './screenshot.tsx';
@@ -61,6 +62,14 @@ function Sections({ report }: { report: Report }): VNode {
       <Section name="ready" note={say.describeNoConflicts(report)}>
         {report.ready.map((ready, index) => (
           <ReadyCard key={ready.pr} ready={ready} report={report} rank={index + 1} />
+        ))}
+      </Section>
+      <Section name="together">
+        {describeTrial(report).map(({ sentence, output }) => (
+          <article key={sentence} class="card">
+            {output ? <Problem text={sentence} /> : <p>{sentence}</p>}
+            {output && <pre>{output}</pre>}
+          </article>
         ))}
       </Section>
       <Section name="heldBack">
@@ -154,7 +163,7 @@ function ReadyCard({ ready, report, rank }: { ready: Ready; report: Report; rank
       <p class="muted">
         {say.describeSize(ready)} · {say.describeProof(ready)}
       </p>
-      {say.describeConflicts(ready, report).map((text) => (
+      {[...say.describeConflicts(ready, report), ...describeFailure(ready, report)].map((text) => (
         <Problem key={text} text={text} />
       ))}
       {lists.flatMap(([name, texts]) =>

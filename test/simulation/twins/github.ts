@@ -18,7 +18,8 @@ export function githubTwin(night: Night, caller: Caller) {
         const known = last?.pulls.find(({ number }) => number === pull.number);
         return known && night.mishap(0.03) ? { ...known, unreadable: 'HTTP 502' } : copyOf(pull);
       };
-      return read(() => ({ pulls: night.pulls.map(readOne), otherPulls: [], bases: [], seen: {} }));
+      const ownBase = { branch: 'main', head: `base${night.baseMoves}` };
+      return read(() => ({ pulls: night.pulls.map(readOne), otherPulls: [], bases: [], ownBase, seen: {} }));
     },
     async read(number) {
       await wait();

@@ -33,7 +33,7 @@ export function runnerTwin(night: Night, store, connect) {
       ...{ id: order.id, env: {}, tempDir: '/nowhere', privatePaths: [], browser: null, planner: null },
       // All workers share one process here, so they cannot wait for each other's lock.
       journal: { ...storeJournal(connections, order), ...onDisk, mayClaim: () => true },
-      prover: proverTwin(night, caller),
+      prover: proverTwin(night, caller, worker.stopping.signal),
       agent: agentTwin(night, caller, order.job),
       signal: worker.stopping.signal,
       takeScreenshots: async (_cwd, views) => views.map(screenshot),

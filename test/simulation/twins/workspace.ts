@@ -1,4 +1,5 @@
-import { RULES } from '../../../lib/plan/actions.ts';
+import { RULES, TRIAL } from '../../../lib/plan/actions.ts';
+import { searchTogether } from '../../../lib/plan/trial-search.ts';
 import type { Night } from '../night.ts';
 import { checkPush, checkRemoval } from '../promises.ts';
 import type { Caller } from './caller.ts';
@@ -20,8 +21,8 @@ export function workspaceTwin(night: Night, caller: Caller) {
   async function remove(folder) {
     const { branch, head, pushed } = night.worktrees.get(folder);
     const pull = night.pulls.find((one) => one.branch === branch);
-    // That one is on the base, and lasts for one job.
-    if (folder !== RULES.key) checkRemoval(night, pull);
+    // Those are on the base, and last for one job.
+    if (folder !== RULES.key && folder !== TRIAL.key) checkRemoval(night, pull);
     return head === pushed && night.worktrees.delete(folder);
   }
   return {
@@ -33,7 +34,7 @@ export function workspaceTwin(night: Night, caller: Caller) {
   };
 }
 
-export function proverTwin(night: Night, { wait }: Caller) {
+export function proverTwin(night: Night, { wait }: Caller, signal: AbortSignal) {
   return {
     async scan({ folder }) {
       const { hasSecret } = night.commits.get(night.worktrees.get(folder).head);
@@ -43,6 +44,18 @@ export function proverTwin(night: Night, { wait }: Caller) {
       await wait();
       const state = night.commits.get(commit).failsCheck ? 'failed' : 'passed';
       return { check: { command: 'test', state }, withoutChange: { state: 'no-test-changed' } };
+    },
+    async tryTogether(_worktree, { base, pulls }) {
+      const search = searchTogether(pulls, true);
+      let step = search.next();
+      while (!step.done) {
+        await wait();
+        signal.throwIfAborted();
+        const { action, prs } = step.value;
+        const fails = pulls.some(({ pr, head }) => prs.includes(pr) && night.commits.get(head).failsCheck);
+        step = search.next(action === 'check' && fails ? 'failed' : null);
+      }
+      return { base, pulls, command: 'test', ...step.value };
     },
     checkCommand: async () => 'test',
     findConcerns: async () => [],
