@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Stage } from '../demo/stage.ts';
 import { newBody } from '../lib/github/body.ts';
 import { renderOpening } from '../lib/github/markers.ts';
+import { latestTrial } from '../lib/store/trials.ts';
 import { seedMark } from '../test/support/seed.ts';
-import { type MeasuredGate, withGate } from './measured-gate.ts';
+import { type MeasuredGate, waitFor, withGate } from './measured-gate.ts';
 
 /** GitHub's timestamps are whole seconds, so the gate rereads a pull request until its last change is 2 s old. */
 const SETTLING_MS = 2_100;
@@ -20,6 +21,7 @@ export function withIdleGate<T>(size: Size, measure: (gate: MeasuredGate) => Pro
   return withGate({ prepare: (stage) => fillBoard(stage, size) }, async (gate) => {
     const { github, linear } = gate.stage;
     const writes = (): number => [...github.requests, ...linear.requests].filter((one) => one.writes).length;
+    await waitFor('the trial', () => latestTrial.read(gate.store));
     // Wait until the gate has written every checklist, and has read it back.
     for (let before = -1; writes() > before; ) {
       before = writes();

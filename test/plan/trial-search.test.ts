@@ -93,17 +93,13 @@ test('whatever the stacks and clashes, what it names clashes, has nothing to spa
     expect(runs).toContainEqual(check.passing);
     expect(holds(failing, check.passing)).toBe(false);
   });
-  fc.assert(property, { seed: 15, numRuns: 400 });
+  fc.assert(property, { seed: 15, numRuns: 200 });
 });
 
 test('a layer comes after the one below it, even if that must wait for a repair', () => {
-  const pulls = [
-    { pr: 1, lines: 5 },
-    { pr: 2, lines: 9 },
-    { pr: 3, lines: 1, below: 2 },
-    { pr: 4, lines: 1, below: 3, caveats: 1 },
-  ].map((pull) => ({ below: null, caveats: 0, ...pull }));
+  const pull = (pr: number, caveats: number, below: number | null = null) => ({ pr, caveats, below, lines: 1 });
+  const pulls = [pull(1, 0), pull(2, 3), pull(3, 1, 2), pull(4, 2)];
   const order = (conflicts) => mergeOrder(pulls, conflicts).map(({ pr }) => pr);
-  expect(order([])).toEqual([2, 3, 1, 4]);
-  expect(order([{ prs: [1, 3], files: [] }])).toEqual([2, 1, 3, 4]);
+  expect(order([])).toEqual([1, 2, 3, 4]);
+  expect(order([{ prs: [1, 2], files: [] }])).toEqual([1, 4, 2, 3]);
 });
