@@ -21,13 +21,14 @@ export function withIdleGate<T>(size: Size, measure: (gate: MeasuredGate) => Pro
   return withGate({ prepare: (stage) => fillBoard(stage, size) }, async (gate) => {
     const { github, linear } = gate.stage;
     const writes = (): number => [...github.requests, ...linear.requests].filter((one) => one.writes).length;
-    await waitFor('the trial', () => latestTrial.read(gate.store));
     // Wait until the gate has written every checklist, and has read it back.
     for (let before = -1; writes() > before; ) {
       before = writes();
       await sleep(SETTLING_MS);
       await gate.probe(2);
     }
+    await waitFor('the trial', () => latestTrial.read(gate.store));
+    await gate.probe(2);
     const ready = github.pulls.filter(({ isDraft, body }) => !isDraft && body.includes('CI is green'));
     if (ready.length !== size.pulls) throw new Error(`Only ${ready.length} of ${size.pulls} pull requests are ready`);
     return measure(gate);

@@ -8,7 +8,7 @@ import { atMost, type Figure } from './figure.ts';
 import { type MeasuredGate, waitFor, withGate } from './measured-gate.ts';
 
 const PULLS = 20;
-/** Both ends, the two ends together, and either side of the middle. */
+/** The start, the end, both ends, and the middle. */
 const PLACES = [
   [1, 2],
   [19, 20],
@@ -47,9 +47,10 @@ export function together(): Promise<Figure[]> {
   const costs = pairsAmong(PULLS).map((pair) => ({ pair, runs: search(unstacked(PULLS), clashOf(pair)).runs.length }));
   const worst = costs.reduce((a, b) => (b.runs > a.runs ? b : a));
   return withGate({ prepare }, async (gate) => {
+    await gate.probe(2);
     await waitFor('the first trial', () => latestTrial.read(gate.store));
     const counts: number[] = [];
-    const places = [worst.pair, ...PLACES];
+    const places = [worst.pair, ...PLACES.filter((pair) => `${pair}` !== `${worst.pair}`)];
     for (const pair of places) counts.push(await countRuns(gate, pair));
     const counted = places.map((pair, index) => `${counts[index]} for ${pair.join(' and ')}`).join(', ');
     const measure = `runs of the check to find the one pair among ${PULLS} that clashes`;

@@ -55,7 +55,7 @@ export function planTrial(
   }
   if (isSlotWanted || slotsOf(world, false).free <= others.starting) return { jobs: [], chores: [] };
   const job = dueJob(candidatesOf(items, world).pulls, world);
-  return { jobs: job && !whyNotAgain(job, world) ? [job] : [], chores: [] };
+  return { jobs: job && !whyWait(job, world) ? [job] : [], chores: [] };
 }
 
 export function trialStatus(items: BoardItem[], world: PartialWorld): TrialStatus | null {
@@ -65,7 +65,7 @@ export function trialStatus(items: BoardItem[], world: PartialWorld): TrialStatu
   const job = dueJob(pulls, world);
   if (!job) return { trial, untried: [], reason: null, leftOut };
   const isRunning = world.local.running.some((one) => one.job.kind === 'trial');
-  const reason = isRunning ? 'a trial is running' : (whyNotAgain(job, world) ?? 'the trial waits for an idle slot');
+  const reason = isRunning ? 'a trial is running' : (whyWait(job, world) ?? 'the trial waits for an idle slot');
   return { trial, untried: untriedOf(pulls, trial), reason, leftOut };
 }
 
@@ -105,6 +105,15 @@ function currentTrial(world: PartialWorld): Trial | null {
 function isCurrent({ base, pulls }: TrialCommits, { remote }: PartialWorld): boolean {
   const heads = new Map(remote.pulls.filter(({ state }) => state === 'open').map(({ number, head }) => [number, head]));
   return base === remote.ownBase?.head && pulls.every(({ pr, head }) => heads.get(pr) === head);
+}
+
+/** Just after the base has moved, "unknown" is a caveat on some, which would give another order than the report's. */
+function whyWait(job: TrialJob, world: PartialWorld): string | null {
+  const unknown = new Set(
+    world.remote.pulls.filter(({ mergeable }) => mergeable === 'unknown').map(({ number }) => number),
+  );
+  const first = job.pulls.find(({ pr }) => unknown.has(pr));
+  return first ? `GitHub has not said whether #${first.pr} merges` : whyNotAgain(job, world);
 }
 
 /** There is no ticket to park, so after the last attempt it waits for other commits. */

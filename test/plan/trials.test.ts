@@ -47,6 +47,7 @@ test.each<[string, Scene, boolean]>([
   ['a new ticket takes the only slot', { tickets: [ticket(3)], policy: { maxAgents: 1 } }, false],
   ['a new ticket leaves a slot', { tickets: [ticket(3)], policy: { maxAgents: 2 } }, true],
   ['all other work waits for Claude', { tickets: [ticket(3)], local: { pause } }, true],
+  ['GitHub has not said whether one merges', { pulls: [pull(1), pull(2, { mergeable: 'unknown' })] }, false],
   ['the loop is paused', { local: { paused: true } }, false],
   ['GitHub cannot be read', { unreadable: 'HTTP 502' }, false],
   ['nothing has moved', tried, false],
