@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Stage } from '../demo/stage.ts';
 import { newBody } from '../lib/github/body.ts';
 import { renderOpening } from '../lib/github/markers.ts';
+import { latestTrial } from '../lib/store/trials.ts';
 import { seedMark } from '../test/support/seed.ts';
-import { type MeasuredGate, withGate } from './measured-gate.ts';
+import { type MeasuredGate, waitFor, withGate } from './measured-gate.ts';
 
 /** GitHub's timestamps are whole seconds, so the gate rereads a pull request until its last change is 2 s old. */
 const SETTLING_MS = 2_100;
@@ -26,6 +27,8 @@ export function withIdleGate<T>(size: Size, measure: (gate: MeasuredGate) => Pro
       await sleep(SETTLING_MS);
       await gate.probe(2);
     }
+    await waitFor('the trial', () => latestTrial.read(gate.store));
+    await gate.probe(2);
     const ready = github.pulls.filter(({ isDraft, body }) => !isDraft && body.includes('CI is green'));
     if (ready.length !== size.pulls) throw new Error(`Only ${ready.length} of ${size.pulls} pull requests are ready`);
     return measure(gate);

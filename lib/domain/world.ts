@@ -5,6 +5,7 @@ import type { AgentRemote, PanelRecords } from './panel.ts';
 import type { Check, Pull } from './pull.ts';
 import type { PushBlock } from './rules.ts';
 import type { Ticket } from './ticket.ts';
+import type { TrialRecords } from './trial.ts';
 
 /** What a probe saw, as plain data. */
 export interface World extends PartialWorld {
@@ -82,6 +83,8 @@ export interface Remote {
   /** The labels of the tickets that other people's merged pull requests name, each with the time of the merge. */
   mergedByOthers?: Record<string, number>;
   bases: { repo: string; branch: string; checks: Check[] }[];
+  /** The branch that work is merged into in the end, and its commit. */
+  ownBase?: { branch: string; head: string };
   tickets: Ticket[];
   unanswered: TicketComment[];
   skipped: (SkippedComment & { key: string })[];
@@ -109,6 +112,7 @@ export interface Local {
   repliedOn: string[];
   corrections: CorrectionTally;
   panels?: PanelRecords;
+  trials?: TrialRecords;
 }
 
 export interface RunningJob {

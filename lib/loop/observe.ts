@@ -75,6 +75,7 @@ async function worldOf(
     otherPulls: github?.otherPulls ?? [],
     mergedByOthers: github?.mergedByOthers,
     bases: github?.bases ?? [],
+    ownBase: github?.ownBase,
     tickets: tracked.flatMap(({ tickets }) => tickets),
     unanswered: tracked.flatMap(({ unanswered }) => unanswered),
     skipped: tracked.flatMap(({ skipped }) => skipped),
