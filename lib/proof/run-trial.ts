@@ -44,6 +44,8 @@ export async function runTrial(context: CheckContext, worktree: Worktree, { base
     if (kept) return kept.output ?? null;
     const what = prs.length > 0 ? `with ${pullList(prs)}` : 'alone';
     journal.report({ type: 'step', text: `Checking ${shortSha(base)} ${what}: ${command}` });
+    // What set-up generated for the last run may come from a pull request that this one leaves out.
+    tree.forgetSetUp();
     const failure = await runCheck(context, tree, merged.commit, command);
     if (!failure) journal.saveCheckResult(key, { state: 'passed' });
     else if (failure.stage === 'check') journal.saveCheckResult(key, { state: 'failed', output: failure.output });

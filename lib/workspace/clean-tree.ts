@@ -71,7 +71,7 @@ export class CleanTree {
     const installed = this.#readInstalled(commit);
     const isIntact = await this.#reset(commit, installed);
     if (!isIntact || !isSetUp(this.#tree, setUpSetting)) {
-      rmSync(this.#installedFile, { force: true });
+      this.forgetSetUp();
       if (installed.size > 0) await this.#reset(commit, new Map());
     }
     let before: Set<string> | undefined;
@@ -82,6 +82,11 @@ export class CleanTree {
     // Set-up may have changed files that git tracks.
     await this.#tree.git.run(['read-tree', '--reset', '-u', commit]);
     this.#saveInstalled(before, commit);
+  }
+
+  /** The next checkout starts from nothing. */
+  forgetSetUp(): void {
+    rmSync(this.#installedFile, { force: true });
   }
 
   remove(): void {

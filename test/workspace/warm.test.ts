@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { sandboxProblem } from '../../lib/bridge/sandbox.ts';
 import { runCheck } from '../../lib/proof/run-check.ts';
+import { runTrial } from '../../lib/proof/run-trial.ts';
 import { sandboxed, unconfined } from '../../lib/workspace/sandbox.ts';
 import { WarmWorkspaces } from '../../lib/workspace/warm.ts';
 import { Workspace } from '../../lib/workspace/workspace.ts';
@@ -132,6 +133,22 @@ test("the base's screenshots get the base's dependencies, and a base that moves 
   expect([read(await ticket('later'), LIB), runs()]).toEqual(['v1 one', 2]);
   await personPushes('main', { schema: 'two' });
   expect([read(await ticket('latest'), LIB), read(await ticket('last'), LIB), runs()]).toEqual(['v1 two', 'v1 two', 3]);
+});
+
+test('each run of a trial gets what set-up makes of its own merge', async () => {
+  const LO_CHECK_COMMAND = `test "$(cat ${LIB})" = "v1 one"`;
+  const { ticket, context } = await repository(INSTALL, { LO_CHECK_COMMAND });
+  const worktree = await ticket('trial');
+  const pulls = [];
+  for (const [index, path] of ['a.txt', 'schema'].entries()) {
+    const own = await ticket(`pull-${index}`, { [path]: 'two' });
+    await own.push(own.folder);
+    pulls.push({ pr: index + 1, branch: own.folder, head: await own.head(), below: null, caveats: 0, lines: 1 });
+  }
+  const journal = { ...context.journal, checkResult: () => undefined, saveCheckResult() {} };
+  const job = { kind: 'trial', base: await worktree.head(), pulls, digest: '' } as const;
+  const { check } = await runTrial({ ...context, journal }, worktree, job);
+  expect(check).toMatchObject({ state: 'failed', prs: [2], passing: [1] });
 });
 
 test.each([
