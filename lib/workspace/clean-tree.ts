@@ -1,6 +1,8 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { runSync } from '../machine/run.ts';
+import { isInstallerFile } from '../plan/prepared.ts';
+import { digest } from '../text/format.ts';
 import { Git } from './git.ts';
 import { beforeSetUpFile } from './leftovers.ts';
 import { collectLfsContent } from './lfs-store.ts';
@@ -68,7 +70,8 @@ export class CleanTree {
   /** Leaves exactly this commit's files, and what set-up installs for them. */
   async checkOut(commit: string, { setUpSetting, prepare }: Preparation): Promise<void> {
     await this.#source.clone.lfs.downloadWhatIsThere(commit);
-    const installed = this.#readInstalled(commit);
+    const installerFiles = await this.#digestOfInstallerFiles(commit);
+    const installed = this.#readInstalled(commit, installerFiles);
     const isIntact = await this.#reset(commit, installed);
     if (!isIntact || !isSetUp(this.#tree, setUpSetting)) {
       this.forgetSetUp();
@@ -81,7 +84,7 @@ export class CleanTree {
     if (!before) return;
     // Set-up may have changed files that git tracks.
     await this.#tree.git.run(['read-tree', '--reset', '-u', commit]);
-    this.#saveInstalled(before, commit);
+    this.#saveInstalled(before, commit, installerFiles);
   }
 
   /** The next checkout starts from nothing. */
@@ -116,14 +119,20 @@ export class CleanTree {
     git.writeFile('objects/info/alternates', lenders.map(({ gitDir }) => `${join(gitDir, 'objects')}\n`).join(''));
   }
 
-  /** Empty if set-up has not finished, or built something from another commit. */
-  #readInstalled(commit: string): Installed {
-    if (!existsSync(this.#installedFile)) return new Map();
-    const { builtFrom = commit, paths } = JSON.parse(readFileSync(this.#installedFile, 'utf8'));
-    return new Map(builtFrom === commit ? paths : []);
+  /** A patch or an `.npmrc` changes what is installed, and leaves the lockfile as it is. */
+  async #digestOfInstallerFiles(commit: string): Promise<string> {
+    const entries = await this.git.paths(['ls-tree', '-r', '-z', commit]);
+    return digest(entries.filter((entry) => isInstallerFile(entry.slice(entry.indexOf('\t') + 1))).join(), 32);
   }
 
-  #saveInstalled(before: Set<string>, commit: string): void {
+  /** Empty if set-up has not finished, had other installer files, or built something from another commit. */
+  #readInstalled(commit: string, installerFiles: string): Installed {
+    if (!existsSync(this.#installedFile)) return new Map();
+    const { builtFrom = commit, installedFrom, paths } = JSON.parse(readFileSync(this.#installedFile, 'utf8'));
+    return new Map(builtFrom === commit && installedFrom === installerFiles ? paths : []);
+  }
+
+  #saveInstalled(before: Set<string>, commit: string, installedFrom: string): void {
     const allMade = pathsIn(this.dir).filter((path) => !before.has(path));
     const builtFrom = allMade.every((path) => DEPENDENCY_PATH.test(path)) ? undefined : commit;
     const installed: Installed = new Map();
@@ -132,7 +141,7 @@ export class CleanTree {
         installed.set(path, fingerprint(join(this.dir, path)));
       }
     }
-    writeFileSync(`${this.#installedFile}.new`, JSON.stringify({ builtFrom, paths: [...installed] }));
+    writeFileSync(`${this.#installedFile}.new`, JSON.stringify({ builtFrom, installedFrom, paths: [...installed] }));
     renameSync(`${this.#installedFile}.new`, this.#installedFile);
   }
 }

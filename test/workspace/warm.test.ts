@@ -151,6 +151,16 @@ test('each run of a trial gets what set-up makes of its own merge', async () => 
   expect(check).toMatchObject({ state: 'failed', prs: [2], passing: [1] });
 });
 
+test("the base is not checked with a ticket's patch to a dependency, though the lockfile is the same", async () => {
+  const { ticket, context, workspace } = await repository(`${INSTALL}; [ ! -e lib.patch ] || cp lib.patch ${LIB}`);
+  const worktree = await ticket('patch', { 'lib.patch': 'patched' });
+  const tree = workspace.cleanTree(worktree);
+  await tree.open();
+  const head = await worktree.head();
+  expect(await runCheck(context, tree, head, `grep patched ${LIB}`)).toBeNull();
+  expect(await runCheck(context, tree, await tree.mergeBase(head), `grep v1 ${LIB}`)).toBeNull();
+});
+
 test.each([
   ['mkdir .venv; echo "#!$PWD/.venv/python" > .venv/pip', {}, '.venv/pip holds the path'],
   [
