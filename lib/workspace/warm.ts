@@ -63,6 +63,8 @@ export class WarmWorkspaces {
     try {
       const prepared = await this.#preparedFor(tree, command, options);
       if ('refusal' in prepared) throw new Error(prepared.refusal);
+      const stale = (await packageFoldersIn(tree.git)).find((path) => !prepared.installation.paths.includes(path));
+      if (stale) throw new Error(`${stale} is left from another install`);
       await this.#folder.moveInto(tree.dir, prepared.id, prepared.installation, options.signal);
       report({ type: 'step', text: `Started from the workspace that was prepared on ${shortSha(prepared.commit)}` });
       return true;
@@ -176,6 +178,12 @@ export class WarmWorkspaces {
     const [limit, floor] = [settings.LO_WARM_GB * GB, settings.LO_DISK_FLOOR * GB];
     return roomFor({ limit, floor, held: this.#folder.heldBytes(), free: freeBytes(stateDir) });
   }
+}
+
+/** An installer would clear these out. One that stayed in a subfolder would hide the packages at the top. */
+async function packageFoldersIn(git: Git): Promise<string[]> {
+  const untracked = await git.paths(['ls-files', '-z', '--others', '--directory']);
+  return untracked.filter((path) => /(^|\/)node_modules\/$/.test(path)).map((path) => path.slice(0, -1));
 }
 
 async function differences(git: Git, args: string[], options?: GitOptions): Promise<Difference[]> {

@@ -161,6 +161,19 @@ test("the base is not checked with a ticket's patch to a dependency, though the 
   expect(await runCheck(context, tree, await tree.mergeBase(head), `grep v1 ${LIB}`)).toBeNull();
 });
 
+test('a tree with dependencies that the prepared workspace would not replace is set up by itself', async () => {
+  const nested = 'app/node_modules/lib';
+  const { ticket, context, workspace, personPushes } = await repository(
+    `rm -rf app/node_modules; ${INSTALL}; if grep v2 ${LIB}; then mkdir app/node_modules; touch ${nested}; fi`,
+  );
+  await personPushes('main', { 'app/package.json': '{}' });
+  const worktree = await ticket('fix', { 'package-lock.json': 'v2 ' });
+  expect(read(worktree, nested)).toBe('');
+  await worktree.checkOut(worktree.base);
+  await workspace.prepare(worktree, context);
+  expect([read(worktree, LIB), read(worktree, nested)]).toEqual(['v1 one', null]);
+});
+
 test.each([
   ['mkdir .venv; echo "#!$PWD/.venv/python" > .venv/pip', {}, '.venv/pip holds the path'],
   [
