@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
+import { DISK_FULL } from '../../lib/plan/disk.ts';
 import { activityAfter, latestActivity, recordActivity } from '../../lib/store/activity.ts';
 import { addSpend, addToInbox, beginJob, endJob, spendByTicket, spentToday, takeInbox } from '../../lib/store/jobs.ts';
 import { readRecords, saveResult } from '../../lib/store/records.ts';
 import { addMessage, addTask } from '../../lib/store/tasks.ts';
 import { authorizeToken, createToken, revokeToken } from '../../lib/store/tokens.ts';
+import { trialRecords } from '../../lib/store/trials.ts';
 import { setSession, useWorktree, worktreeRows } from '../../lib/store/worktrees.ts';
 import { TaskTracker } from '../../lib/trackers/tasks/tracker.ts';
 import { scratch } from '../support/scratch.ts';
@@ -19,6 +21,21 @@ test('a ticket has one worker at a time, whoever asks', () => {
   expect(beginJob(tick, { id: 'c', job: { ...review, key: 'ENG-2' } }, ME)).toBe(true);
   endJob(gate, { id: 'a', job: review }, 'done', null);
   expect(beginJob(tick, { id: 'b', job: review }, ME)).toBe(true);
+});
+
+test('a trial that fails or fills the disk has used an attempt, and one that gave way has not', () => {
+  const store = open();
+  const job = { kind: 'trial', base: 'base', pulls: [], digest: 'same' } as const;
+  const ends = [
+    ['failed', 'no git'],
+    ['stopped', 'other work needs its slot'],
+    ['stopped', `${DISK_FULL}: ENOSPC`],
+  ] as const;
+  for (const [outcome, error] of ends) {
+    beginJob(store, { id: error, job }, ME);
+    endJob(store, { id: error, job }, outcome, error);
+  }
+  expect(trialRecords(store).failures).toMatchObject({ digest: 'same', count: 2 });
 });
 
 test('a job ends once, and its result is kept until one is done', () => {
