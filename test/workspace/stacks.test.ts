@@ -107,6 +107,37 @@ test('what a person drops from the lower layer by force is dropped from the laye
   expect([read(worktree, 'a.txt'), await worktree.changedFiles()]).toEqual(['later\n', ['layer.txt']]);
 });
 
+test('a lower layer that is wound back loses that commit in the layer too, and gets it again when it returns', async () => {
+  const { github, lower, open } = await stack();
+  const taken = [lower];
+  async function follow(commit: string) {
+    git(await open('lower'), 'push', '--quiet', '--force', github.bareDir, `${commit}:refs/heads/lower`);
+    const worktree = await open('lower');
+    await worktree.mergeNewBase(taken);
+    const head = await worktree.head();
+    await worktree.mergeNewBase(taken);
+    expect(await worktree.push('layer')).toBe(head);
+    taken.unshift(commit);
+    return [read(worktree, 'a.txt'), await worktree.changedFiles()];
+  }
+  const mistake = github.commit({ branch: 'lower', files: { 'a.txt': 'mistake\n' }, message: 'More' });
+  expect(await follow(mistake)).toEqual(['mistake\n', ['layer.txt']]);
+  expect(await follow(lower)).toEqual(['lower\n', ['layer.txt']]);
+  expect(await follow(mistake)).toEqual(['mistake\n', ['layer.txt']]);
+});
+
+test('what a plain merge of the base has brought back after a squash is dropped again', async () => {
+  const { github, lower, open } = await stack();
+  const sam = github.addUser({ login: 'sam', permission: 'write' });
+  github.merge(github.openPull(sam, { branch: 'lower', title: 'Lower', body: '', isDraft: false }), sam, 'squash');
+  github.commit({ branch: 'main', files: { 'dropped.txt': null }, message: 'Drop' });
+  const worktree = await open('main');
+  await worktree.merge(worktree.base);
+  expect(await worktree.changedFiles()).toEqual(['dropped.txt', 'layer.txt']);
+  await worktree.mergeNewBase([lower]);
+  expect(await worktree.changedFiles()).toEqual(['layer.txt']);
+});
+
 test('a real conflict with the base is left for the agent, and its diff is then its own', async () => {
   const { github, lower, open, personPushes } = await stack();
   personPushes('layer', { 'a.txt': 'layer\n' });
