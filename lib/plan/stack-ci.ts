@@ -17,7 +17,10 @@ export function layerCiVerdict(
   const ran = ciThatRan(pull);
   const required = bottom.requiredChecks.flatMap((rule) => ('name' in rule && isCi(rule) ? rule.name : []));
   const absent = [...new Set([...ciThatRan(bottom), ...required])].filter((name) => !ran.includes(name));
-  if (!hasNone && (ci.verdict !== 'green' || absent.length === 0)) return ci;
+  // LO_CI=after-ready waives CI only until its promotion has had the time to start it.
+  const isPastPromotion = !pull.isDraft && now - (pull.markedReady?.at ?? 0) >= policy.ciGraceMs;
+  const isDue = ci.verdict === 'green' || (ci.passes && policy.ci === 'after-ready' && isPastPromotion);
+  if (!hasNone && (!isDue || absent.length === 0)) return ci;
 
   const what = hasNone ? 'CI' : oneLine(absent.join(', '));
   const none = { ...ci, passes: false, hasCaveat: false };

@@ -191,6 +191,15 @@ describe("a layer's CI", () => {
     expect(ci({ checks: [] }, 'not-run').slice(0, 2)).toEqual(['pending', false]);
   });
 
+  test('is not said to be watched after promotion once it has failed to start then', () => {
+    const shown = (at: number) => {
+      const layer = ready(on(2, 1, { checks: [], markedReady: { by: 'robin', at } }));
+      return itemOf({ pulls: [ready(), layer], policy: { ci: 'after-ready' } }, 2).evidence!.ci.text;
+    };
+    expect(shown(NOW)).toMatch(/^watched after promotion/);
+    expect(shown(NOW - 60 * MINUTE)).toMatch(/^not run: test does not run/);
+  });
+
   test('is never green on a part of what the bottom of the stack gets', () => {
     const lint = { checks: [check('passed', { name: 'lint' })] };
     expect(ci(lint)).toEqual(['not-run', true, expect.stringMatching(/^not run: test does not run/)]);
