@@ -5,6 +5,7 @@ import type { PartialWorld, Remote } from '../domain/world.ts';
 import { count } from '../text/format.ts';
 import { historyOf } from './history.ts';
 import { namedByOpenPulls } from './queue.ts';
+import { splitInto } from './splits.ts';
 import { fateOf, layerOf, layersBelow } from './stack.ts';
 
 type World = Pick<PartialWorld, 'remote' | 'policy'>;
@@ -20,6 +21,8 @@ interface Blocker {
   label: string;
   /** The open pull request of ours that has its changes. */
   pull: Pull | null;
+  /** It will get no pull request, since its sub-issues do. */
+  wasSplit?: boolean;
 }
 
 /** A ticket that is claimed already does not ask, and still starts from `below`. */
@@ -30,6 +33,8 @@ export function startOf(ticket: Ticket, { remote, policy }: World): Start {
   const wait = (why: string | null): Start => ({ below: null, refusal: why ? `${blocked}: ${why}` : blocked });
   const cycle = cycleThrough(ticket, remote);
   if (cycle) return wait(`a cycle, ${cycle.join(' → ')}, in which each waits for the next`);
+  const split = blockers.find(({ wasSplit }) => wasSplit);
+  if (split) return wait(`${split.label} was split, so close it once its parts are done`);
   if (policy.stackDepth === 0) return wait(null);
 
   const pulls = blockers.flatMap(({ pull }) => pull ?? []);
@@ -63,7 +68,8 @@ function openBlockers({ blockedBy }: Ticket, remote: Remote): Blocker[] {
     const { fate, carrier = null } = ours ? fateOf(ours, remote.pulls) : { fate: 'none' };
     if (fate === 'open') return [{ label, pull: carrier }];
     const wasMerged = fate === 'landed' || remote.mergedByOthers?.[label] !== undefined;
-    return wasMerged && !namedByOpenPulls(remote).has(label) ? [] : [{ label, pull: null }];
+    const wasSplit = ours !== undefined && splitInto(ours) !== null;
+    return wasMerged && !namedByOpenPulls(remote).has(label) ? [] : [{ label, pull: null, wasSplit }];
   });
 }
 

@@ -82,6 +82,14 @@ describe('a blocked ticket', () => {
     expect(start([1], { mergedByOthers, otherPulls }, 0)).toBe('blocked by ENG-1');
   });
 
+  test('says that a blocker which was split waits for a person to close it', () => {
+    const pulls = [closed({ markers: [mark('closed', { details: { filedAs: ['ENG-2', 'ENG-3'] } })] })];
+    for (const depth of [0, 4])
+      expect(start([1], { pulls }, depth)).toBe(
+        'blocked by ENG-1: ENG-1 was split, so close it once its parts are done',
+      );
+  });
+
   test('names its cycle', () => {
     const tickets = [ticket(1, { blockedBy: ['ENG-2'] }), ticket(2, { blockedBy: ['ENG-1', 'ENG-9'] })];
     expect(start([1], { tickets }, 0)).toContain('a cycle, ENG-9 → ENG-1 → ENG-2 → ENG-9');
