@@ -42,7 +42,7 @@ async function update(context: JobContext, assignment: ChangeAssignment): Promis
   if (state !== 'moved' && !(needed && (await worktree.holds(worktree.base, needed)))) {
     throw new JobEnd('cut', `${layer.base} does not have #${below.number} as GitHub shows it`);
   }
-  if (authorship.conventions.linearHistory && needed && !(await worktree.holds('HEAD', needed))) {
+  if (authorship.conventions.linearHistory && needed && !(await worktree.isRebased(needed, lowerCommits))) {
     return { ...withoutAgent(NEEDS_REBASE), status: 'blocked' };
   }
 

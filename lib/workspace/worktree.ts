@@ -104,6 +104,12 @@ export class Worktree extends WorktreeReader {
     await this.merge(await baseInPlaceOf(this.git, this.base, lowerCommits), this.#baseBranch);
   }
 
+  /** It holds this commit of the base, and nothing that the base has dropped from the lower layer. */
+  async isRebased(needed: string, [lastTaken = needed]: string[]): Promise<boolean> {
+    const keepsDropped = (await this.holds('HEAD', lastTaken)) && !(await this.holds(this.base, lastTaken));
+    return !keepsDropped && this.holds('HEAD', needed);
+  }
+
   async commitNothing(message: string): Promise<void> {
     await this.git.run(['commit', '--quiet', '--allow-empty', '--message', message]);
   }

@@ -126,6 +126,17 @@ test('a lower layer that is wound back loses that commit in the layer too, and g
   expect(await follow(mistake)).toEqual(['mistake\n', ['layer.txt']]);
 });
 
+test('a layer that still holds what the lower one was wound back from needs a rebase', async () => {
+  const { github, lower, open } = await stack();
+  const start = github.tip('main')!;
+  expect(await (await open('lower')).isRebased(lower, [lower])).toBe(true);
+  git(await open('lower'), 'push', '--quiet', '--force', github.bareDir, `${start}:refs/heads/lower`);
+  const worktree = await open('lower');
+  expect([await worktree.holds('HEAD', start), await worktree.isRebased(start, [lower])]).toEqual([true, false]);
+  git(worktree, 'rebase', '--quiet', '--onto', start, lower);
+  expect(await worktree.isRebased(start, [lower])).toBe(true);
+});
+
 test('what a plain merge of the base has brought back after a squash is dropped again', async () => {
   const { github, lower, open } = await stack();
   const sam = github.addUser({ login: 'sam', permission: 'write' });
