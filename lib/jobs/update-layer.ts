@@ -48,15 +48,20 @@ async function update(context: JobContext, assignment: ChangeAssignment): Promis
 
   // Nobody has checked what an earlier try left unpushed, so the agent must see it before it is pushed.
   const isUntouched = await worktree.isUnchanged(tip);
-  if (!authorship.conventions.linearHistory) await worktree.mergeNewBase(state === 'moved' ? [] : lowerCommits);
+  async function mergeBase(): Promise<void> {
+    if (!authorship.conventions.linearHistory) await worktree.mergeNewBase(state === 'moved' ? [] : lowerCommits);
+  }
+  await mergeBase();
   // A change of base starts no CI. A push does.
   if (state !== 'behind' && (await worktree.isUnchanged(tip))) {
     await worktree.commitNothing(ownCommit('Run CI against the new base', authorship).message);
   }
-  const result =
+  const result: ChangeResult =
     isUntouched && (await worktree.conflicts()).length === 0
       ? withoutAgent(MERGED_CLEANLY)
       : await editingTurn(context, assignment, { name: 'repair-conflict', blocks: [], result: repairResult });
+  // An agent that gave up our merge for a plain one has brought back what the base dropped. Otherwise this does nothing.
+  if (result.status === 'done' && !result.hadNoAgent) await mergeBase();
   const fields =
     state === 'behind'
       ? { below: below.number, on: below.head, reshoot: true as const }

@@ -56,6 +56,7 @@ function worktreeTwin(night: Night, { read, write, job }: Caller, folder: string
   let shown: string | undefined;
   /** As of the last fetch, if the base is a lower layer. */
   let baseTip: string | undefined;
+  let hasNewBase = false;
   const head = () => night.commits.get(shown ?? disk().head);
   const pullOf = (name) => night.pulls.find(({ branch }) => branch === name);
 
@@ -85,6 +86,9 @@ function worktreeTwin(night: Night, { read, write, job }: Caller, folder: string
     },
     merge,
     async mergeNewBase(lowerCommits) {
+      // As with git, the same merge a second time does nothing.
+      if (hasNewBase) return;
+      hasNewBase = true;
       checkUpdate(night, head(), lowerCommits);
       await merge();
     },
