@@ -82,6 +82,14 @@ describe('a blocked ticket', () => {
     expect(start([1], { mergedByOthers, otherPulls }, 0)).toBe('blocked by ENG-1');
   });
 
+  test('says that a blocker which was split waits for a person to close it', () => {
+    const pulls = [closed({ markers: [mark('closed', { details: { filedAs: ['ENG-2', 'ENG-3'] } })] })];
+    for (const depth of [0, 4])
+      expect(start([1], { pulls }, depth)).toBe(
+        'blocked by ENG-1: ENG-1 was split, so close it once its parts are done',
+      );
+  });
+
   test('names its cycle', () => {
     const tickets = [ticket(1, { blockedBy: ['ENG-2'] }), ticket(2, { blockedBy: ['ENG-1', 'ENG-9'] })];
     expect(start([1], { tickets }, 0)).toContain('a cycle, ENG-9 → ENG-1 → ENG-2 → ENG-9');
@@ -189,6 +197,15 @@ describe("a layer's CI", () => {
     expect(ci({ checks: [] })).toEqual(['not-run', true, expect.stringMatching(/^not run: .*own check passed/)]);
     expect(ci({ checks: [], headSeenAt: NOW }).slice(0, 2)).toEqual(['pending', false]);
     expect(ci({ checks: [] }, 'not-run').slice(0, 2)).toEqual(['pending', false]);
+  });
+
+  test('is not said to be watched after promotion once it has failed to start then', () => {
+    const shown = (at: number) => {
+      const layer = ready(on(2, 1, { checks: [], markedReady: { by: 'robin', at } }));
+      return itemOf({ pulls: [ready(), layer], policy: { ci: 'after-ready' } }, 2).evidence!.ci.text;
+    };
+    expect(shown(NOW)).toMatch(/^watched after promotion/);
+    expect(shown(NOW - 60 * MINUTE)).toMatch(/^not run: test does not run/);
   });
 
   test('is never green on a part of what the bottom of the stack gets', () => {
