@@ -11,6 +11,7 @@ import { loadConfig } from '../lib/config/config.ts';
 import { layoutOf } from '../lib/config/layout.ts';
 import { SPARES } from '../lib/plan/prepared.ts';
 import { activityAfter, lastActivityId } from '../lib/store/activity.ts';
+import { jobsSince } from '../lib/store/jobs.ts';
 import { PreparedFolder } from '../lib/workspace/prepared-folder.ts';
 import { atMost, type Figure, rounded } from './figure.ts';
 import { heavyRepository } from './heavy-repository.ts';
@@ -112,6 +113,11 @@ export function overhead(): Promise<Figure[]> {
       const checks = activityAfter(gate.store, lastEvent, MAX_EVENTS).filter(
         ({ activity }) => activity.type === 'step' && activity.text.startsWith('Checking '),
       ).length;
+      // The two ready pull requests are now tried together, which would slow the bare side down.
+      await gate.probe();
+      await waitFor('the trial', () =>
+        jobsSince(gate.store, 0).some(({ job, endedAt }) => job.kind === 'trial' && endedAt),
+      );
       const bare = await runBare(gate, repository, turns, checks);
       const measure = 'a clean ticket from Todo to ready, against its turns and checks run bare';
       const detail = `${seconds(orchestrated)} against ${seconds(bare)}. Turns: ${turns.length}, checks: ${checks}`;

@@ -31,7 +31,7 @@ test('`demo --serve` gives an .env that commands work with, and people who can u
     body: JSON.stringify({ query: '{ viewer { name } }' }),
   });
   expect(await viewer.json()).toEqual({ data: { viewer: { name: 'Sam' } } });
-  expect(JSON.parse((await cli('gate', '--json', '--env', join(dir, '.env'))).stdout).items).toHaveLength(6);
+  expect(JSON.parse((await cli('gate', '--json', '--env', join(dir, '.env'))).stdout).items).toHaveLength(9);
   expect(await cli('demo', '--serve', dir)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('.env') });
 
   serving.kill();
