@@ -5,6 +5,12 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 /** These move the clock or replace a module. Libraries keep both: Octokit would wait for a time that is hours away. */
 const ISOLATED = ['test/github/app.test.ts', 'test/linear/agent.test.ts', 'test/store/no-birth-time.test.ts'];
 
+/** With these, `npm test` would take over fifteen minutes on two slow cores. `npm run test:long` runs them, and so does CI. */
+const LONG = [
+  'test/e2e/{planning,rehearsal,repository-rules,running-the-app}.test.ts',
+  'test/workspace/{force-push,warm}.test.ts',
+];
+
 /** The end-to-end files take longest. One that started last would leave the other cores idle. */
 class EndToEndFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -21,8 +27,12 @@ export default defineConfig({
     maxWorkers: Math.min(availableParallelism() + 2, 8),
     projects: [
       // Files share processes. Otherwise each would build both GraphQL schemas again.
-      { extends: true, test: { name: 'shared', include: ['test/**/*.test.ts'], exclude: ISOLATED, isolate: false } },
+      {
+        extends: true,
+        test: { name: 'shared', include: ['test/**/*.test.ts'], exclude: [...ISOLATED, ...LONG], isolate: false },
+      },
       { extends: true, test: { name: 'isolated', include: ISOLATED } },
+      { extends: true, test: { name: 'long', include: LONG, isolate: false } },
     ],
     sequence: { sequencer: EndToEndFirst },
   },

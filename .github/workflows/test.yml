@@ -58,5 +58,6 @@ jobs:
         run: brew install git-lfs docker-compose
       - run: npm ci
       - run: npm test
+      - run: npm run test:long
       - run: npm run gauntlet
       - run: npm run test:install
