@@ -9,7 +9,8 @@ import { diceFor } from './dice.ts';
 /** The size of the state folder's own disk. */
 export const DISK_MB = 256;
 const LIMIT_MS = 15_000;
-const REFUSAL_MS = 5_000;
+/** Longer than Claude Code goes on trying by itself, or no job would meet it. */
+const REFUSAL_MS = 20_000;
 /** Several probes. */
 const FULL_MS = 8_000;
 
