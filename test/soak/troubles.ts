@@ -9,7 +9,7 @@ import { diceFor } from './dice.ts';
 /** The size of the state folder's own disk. */
 export const DISK_MB = 256;
 const LIMIT_MS = 15_000;
-/** Longer than Claude Code goes on trying by itself, or no job would meet it. */
+/** Claude Code first tries again by itself, so a short refusal may stop no job. */
 const REFUSAL_MS = 20_000;
 /** Several probes. */
 const FULL_MS = 8_000;
