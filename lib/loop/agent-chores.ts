@@ -1,7 +1,6 @@
 // The chores of a Linear agent.
 
 import { ServiceError, Skipped } from '../domain/errors.ts';
-import type { Chore } from '../plan/actions.ts';
 import { EVERY_PANEL, isPanelFailing } from '../plan/panels.ts';
 import { afterStop } from '../plan/stops.ts';
 import { markDone } from '../store/done.ts';
@@ -10,9 +9,8 @@ import { updateRecord } from '../store/records.ts';
 import { plain } from '../text/markdown.ts';
 import { openPanel, updatePanel } from '../trackers/linear/panel.ts';
 import { trackerOf } from '../trackers/tracker.ts';
+import type { ChoreOf } from './final-chores.ts';
 import type { Services } from './services.ts';
-
-type ChoreOf<Kind extends Chore['kind']> = Extract<Chore, { kind: Kind }>;
 
 /** It is recorded before Linear is told, so that a failed write cannot stop the work again after it was resumed. */
 export async function obeyStop({ store, runner, trackers }: Services, chore: ChoreOf<'obey-stop'>): Promise<void> {

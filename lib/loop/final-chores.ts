@@ -15,7 +15,7 @@ import { expireReading } from '../runners/readings.ts';
 import { dropResult, readRecord, updateRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 import { shortSha } from '../text/format.ts';
-import { fenced, paragraphs, plain, prose } from '../text/markdown.ts';
+import { fenced, paragraphs, plain, plainWithNames, prose } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
 import type { Services } from './services.ts';
 
@@ -52,7 +52,7 @@ export async function promote(services: Services, planned: ChoreOf<'promote'>): 
   const { github } = services;
   const [{ ciCaveat }, announced] = await confirmOnPull(services, planned, planned.pr);
   const known = ciCaveat
-    ? `Note its CI: ${plain(ciCaveat).replaceAll('\\_', '_')}`
+    ? `Note its CI: ${plainWithNames(ciCaveat)}`
     : `Nothing is known against ${shortSha(announced.head)}`;
   const text = `**Ready for review.** ${known}. The description says what was seen.`;
   await github.postMarker(planned.pr, { kind: 'ready', handover: true, ...announcement('ready', announced) }, text);
@@ -132,7 +132,7 @@ export async function giveUp(services: Services, planned: ChoreOf<'give-up'>): P
 }
 
 function parkingText(heading: string, { reason, detail, cure }: Bound): string {
-  return paragraphs(heading, `${plain(reason).replaceAll('\\_', '_')}.`, detail && fenced(detail), cure);
+  return paragraphs(heading, `${plainWithNames(reason)}.`, detail && fenced(detail), cure);
 }
 
 function recordPark(store: Store, key: string, needsHold: boolean): void {

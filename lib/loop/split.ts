@@ -5,7 +5,7 @@ import type { Ticket } from '../domain/ticket.ts';
 import { whyNotTake } from '../plan/queue.ts';
 import type { Split } from '../plan/splits.ts';
 import { recordFiled } from '../store/filed.ts';
-import { paragraphs, plain, prose } from '../text/markdown.ts';
+import { paragraphs, plain, plainWithNames, prose } from '../text/markdown.ts';
 import { type ChoreOf, confirmOnPull } from './final-chores.ts';
 import type { Services } from './services.ts';
 
@@ -54,6 +54,6 @@ async function fileParts(services: Services, pull: Pull, { proposal, parts }: Sp
 function whoTakes({ policy }: Services, [first]: Ticket[]): string | null {
   const refusal = first && whyNotTake(first, policy, null);
   return refusal
-    ? `They will not start by themselves (${plain(refusal).replaceAll('\\_', '_')}). Hand each over as you did the parent.`
+    ? `They will not start by themselves (${plainWithNames(refusal)}). Hand each over as you did the parent.`
     : null;
 }

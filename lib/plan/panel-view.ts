@@ -2,7 +2,7 @@
 
 import type { PanelLine, PanelStep, PanelUpdate } from '../domain/panel.ts';
 import type { PartialWorld } from '../domain/world.ts';
-import { paragraphs, plain, prose } from '../text/markdown.ts';
+import { paragraphs, plain, plainWithNames, prose } from '../text/markdown.ts';
 import { type BoardItem, isReady } from './decision.ts';
 import type { Evidence, EvidenceItem } from './evidence.ts';
 import { historyOf } from './history.ts';
@@ -42,7 +42,7 @@ function stepsOf(item: BoardItem, isWritten: boolean): PanelStep[] {
 
 export function lineOf(item: BoardItem): PanelLine {
   const { stage, reason, question, objections, pr, prUrl } = item;
-  const said = plain(reason).replaceAll('\\_', '_').replaceAll('\\`', '`');
+  const said = plainWithNames(reason).replaceAll('\\`', '`');
   const asked = prose(question ?? reason);
   const link = prUrl && `[Pull request #${pr}](${prUrl})`;
   if (isReady(item)) {

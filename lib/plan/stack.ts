@@ -30,7 +30,7 @@ export function linkOf({ origin, markers }: Pull): StackLink | undefined {
   return update.below && update.on ? { pr: update.below, commit: update.on } : undefined;
 }
 
-export function wasClosedWithItsBase({ state, origin, closedAt, baseDeletions = [] }: Pull): boolean {
+function wasClosedWithItsBase({ state, origin, closedAt, baseDeletions = [] }: Pull): boolean {
   const isSameMoment = Math.abs((baseDeletions.at(-1) ?? 0) - (closedAt ?? Infinity)) <= SAME_MOMENT_MS;
   return state === 'closed' && origin.below !== undefined && isSameMoment && baseDeletions.length <= MAX_RESTORES;
 }

@@ -16,6 +16,11 @@ export function plain(text: string): string {
     .replaceAll('🌙', `${ZERO_WIDTH}🌙`);
 }
 
+/** For a sentence of ours that may name a setting, such as LO_CI. */
+export function plainWithNames(text: string): string {
+  return plain(text).replaceAll('\\_', '_');
+}
+
 /**
  * Markdown that a model or a person wrote, made safe to post under the user's name. It keeps its formatting, but
  * cannot forge a marker, hide what follows it, load an image, notify someone, or close an issue on merge.

@@ -8,6 +8,7 @@ import { beforeSetUpFile } from './leftovers.ts';
 import { collectLfsContent } from './lfs-store.ts';
 import { isSetUp } from './set-up.ts';
 import { Worktree } from './worktree.ts';
+import { baseCommitOf } from './worktree-reader.ts';
 
 /** Where installers put dependencies. Whatever else a set-up makes may have been built from the code. */
 export const DEPENDENCY_PATH =
@@ -144,11 +145,6 @@ export class CleanTree {
     writeFileSync(`${this.#installedFile}.new`, JSON.stringify({ builtFrom, installedFrom, paths: [...installed] }));
     renameSync(`${this.#installedFile}.new`, this.#installedFile);
   }
-}
-
-/** The base as the clone knows it, because an agent can move the worktree's own ref. */
-export async function baseCommitOf({ clone, base }: Worktree): Promise<string> {
-  return (await clone.git.resolve(base)) ?? clone.git.run(['rev-parse', `refs/remotes/origin/${clone.origin.base}`]);
 }
 
 /** Not the time of the last status change, which moves whenever pnpm links the same file into another folder. */

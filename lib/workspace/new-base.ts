@@ -21,7 +21,7 @@ export async function baseInPlaceOf(git: Git, base: string, lowerCommits: string
   const onlyHere = await list(...heads, '--not', base);
   const earlierUpdates = await list('--fixed-strings', `--grep=${WORDS}`, ...heads, '--not', base);
   // What is not on top of the last one that was taken in has been dealt with by an earlier update.
-  const isKnown = (await git.attempt(['merge-base', '--is-ancestor', lastTaken, 'HEAD'])).ok;
+  const isKnown = await git.isAncestor(lastTaken, 'HEAD');
   const since = isKnown ? [lastTaken, ...(await list('--ancestry-path', ...heads, '--not', lastTaken))] : onlyHere;
   const held = [...lowerCommits, ...earlierUpdates].filter((one) => onlyHere.includes(one) && since.includes(one));
   if (held.length === 0) return base;

@@ -52,8 +52,8 @@ export class WorktreeReader {
   }
 
   /** False too if the commit is unknown here. */
-  async holds(ref: string, commit: string): Promise<boolean> {
-    return (await this.git.attempt(['merge-base', '--is-ancestor', commit, ref])).ok;
+  holds(ref: string, commit: string): Promise<boolean> {
+    return this.git.isAncestor(commit, ref);
   }
 
   head(): Promise<string> {
@@ -95,7 +95,10 @@ export class WorktreeReader {
   }
 }
 
+export const baseCommitOf = ({ clone, base }: WorktreeReader): Promise<string> => commitInClone(clone, base);
+export const trunkCommitOf = ({ clone, trunk }: WorktreeReader): Promise<string> => commitInClone(clone, trunk);
+
 /** As the clone knows it, because an agent can move the worktree's own ref. */
-export async function trunkCommitOf({ clone, trunk }: WorktreeReader): Promise<string> {
-  return (await clone.git.resolve(trunk)) ?? clone.git.run(['rev-parse', `refs/remotes/origin/${clone.origin.base}`]);
+async function commitInClone({ git, origin }: Clone, ref: string): Promise<string> {
+  return (await git.resolve(ref)) ?? git.run(['rev-parse', `refs/remotes/origin/${origin.base}`]);
 }
