@@ -27,8 +27,10 @@ function look({ github, linear, stateDir }: Stage): { isBusy: boolean; summary: 
     const jobs = jobsSince(store, 0);
     const writes = [...github.requests, ...linear.requests].filter(({ writes }) => writes);
     return {
-      isBusy: jobs.some(({ endedAt }) => !endedAt) || github.checks.some(({ status }) => status === 'in_progress'),
-      summary: [jobs.length, writes.length, github.pushes.length].join(),
+      isBusy:
+        jobs.some(({ endedAt }) => !endedAt) ||
+        github.sites.flatMap(({ checks }) => checks).some(({ status }) => status === 'in_progress'),
+      summary: [jobs.length, writes.length, ...github.sites.map(({ pushes }) => pushes.length)].join(),
       probedAt: lastProbe.read(store)?.at,
     };
   } finally {

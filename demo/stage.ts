@@ -6,6 +6,7 @@ import { packageRoot } from '../lib/config/package-root.ts';
 import {
   type GitHubStandIn,
   type User as GitHubUser,
+  type HostedRepository,
   type Repository,
   runsTests,
   startGitHub,
@@ -20,6 +21,22 @@ export interface Person {
 
 /** Settings by name. One that is undefined is left out of the .env. */
 export type Variables = Record<string, string | undefined>;
+
+/** A repository that a file in repos/ adds to the gate. */
+export interface AddedRepository extends HostedRepository {
+  envFile: string;
+  /** Changes some settings in its own file. */
+  configure(changes: Variables): void;
+}
+
+/** By default, a copy of the sample shop with no settings of its own. */
+export interface RepositorySeed {
+  files?: Record<string, string>;
+  /** In place of `files`: another repository's history. */
+  copyOf?: { gitDir: string; commit: string };
+  base?: string;
+  settings?: Variables;
+}
 
 /** The three stand-ins, a repository, an empty board, and an .env that points at them. */
 export interface Stage {
@@ -39,6 +56,8 @@ export interface Stage {
   shell: Record<string, string>;
   /** Changes some settings in the .env. */
   configure(changes: Variables): void;
+  /** Adds example/<name> to GitHub, and repos/<name>.env beside the .env. */
+  addRepository(name: string, seed?: RepositorySeed): AddedRepository;
   close(): Promise<void>;
 }
 
@@ -91,10 +110,24 @@ export async function openStage(
     stateDir: join(dir, 'state'),
     shell: { PATH: process.env.PATH ?? '', HOME: home },
     configure: (changes) => writeEnv(stage.envFile, Object.assign(variables, changes)),
+    addRepository: (name, seed = {}) => addRepository(stage, name, seed),
     close: async () => void (await Promise.all([github.close(), linear.close(), model.close()])),
   };
   stage.configure({});
   return stage;
+}
+
+function addRepository({ dir, github }: Stage, name: string, seed: RepositorySeed): AddedRepository {
+  const { files, copyOf, base = 'main', settings } = seed;
+  const content = copyOf ? { copyOf } : { files: files ?? sampleFiles() };
+  const site = github.addRepository({ repo: `example/${name}`, base, ...content });
+  site.ci = runsTests(site);
+  mkdirSync(join(dir, 'repos'), { recursive: true });
+  const envFile = join(dir, 'repos', `${name}.env`);
+  const variables: Variables = { LO_GITHUB_REPO: site.repo };
+  const configure = (changes: Variables): void => writeEnv(envFile, Object.assign(variables, changes));
+  configure(settings ?? {});
+  return Object.assign(site, { envFile, configure });
 }
 
 /** Points the Claude Code CLI at the user's own login, in place of the scripted model. */
@@ -109,12 +142,15 @@ export function useOwnLogin(stage: Stage): void {
 }
 
 function sampleShop(): Repository {
+  return { repo: 'example/corner-shop', base: 'main', files: sampleFiles() };
+}
+
+function sampleFiles(): Record<string, string> {
   const root = join(packageRoot, 'demo', 'app');
   const paths = readdirSync(root, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
-  const files = Object.fromEntries(paths.map((path) => [relative(root, path), readFileSync(path, 'utf8')]));
-  return { repo: 'example/corner-shop', base: 'main', files };
+  return Object.fromEntries(paths.map((path) => [relative(root, path), readFileSync(path, 'utf8')]));
 }
 
 function writeEnv(file: string, variables: Variables): void {

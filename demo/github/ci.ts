@@ -7,12 +7,16 @@ import { now } from './time.ts';
 export type NewCheck = Pick<Check, 'name'> & Partial<Omit<Check, 'id' | 'sha'>>;
 export type NewStatus = Pick<Status, 'context' | 'state'> & Partial<Omit<Status, 'sha'>>;
 
+/** No two repositories have a check or a run of the same id. */
+const FIRST_CHECK_ID = 9000;
+const CHECK_IDS_EACH = 1_000_000;
+
 const WORST_FIRST = ['startup_failure', 'failure', 'timed_out', 'cancelled', 'action_required', 'success'] as const;
 
 /** A passed Actions job, unless `fields` say otherwise. It joins its workflow's latest run, or starts another if that has a job of its name. */
 export function addCheck(site: Site, sha: string, fields: NewCheck): Check {
   const status = fields.status ?? 'completed';
-  const id = (site.checks.at(-1)?.id ?? 9000) + 1;
+  const id = (site.checks.at(-1)?.id ?? FIRST_CHECK_ID + site.sites.indexOf(site) * CHECK_IDS_EACH) + 1;
   const check: Check = {
     id,
     runId: id,

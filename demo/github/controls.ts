@@ -3,7 +3,6 @@ import { addCheck, addStatus, type NewCheck, type NewStatus } from './ci.ts';
 import type { NewReview, Place, Stamp } from './comments.ts';
 import { addComment, addLineComment, addReview, submitReview } from './comments.ts';
 import { fileChanges } from './diff.ts';
-import { addRepository } from './git/hosted.ts';
 import { storeInLfs } from './git/lfs.ts';
 import { addLabel, edit, ejectFromQueue, findPull, removeLabel, setBase, setDraft, setState } from './pulls.ts';
 import { type CommitOptions, commit, deleteBranch, deleteMergedBranch, type MergeMethod, merge } from './pushes.ts';
@@ -11,15 +10,14 @@ import type { App, Check, Comment, LineComment, Permissions, Pull, Review, Revie
 import { attach } from './rest/downloads.ts';
 import { removeReviewRequest } from './review-requests.ts';
 import { openPulls, type PullOptions } from './seed.ts';
-import type { OtherRepository, Site } from './site.ts';
+import type { Site } from './site.ts';
 import { addUser, type NewUser } from './users.ts';
 
 /** How a test or the demo plays people and CI. What GitHub would refuse that person throws here too. */
 export interface Controls {
   addUser(user: NewUser): User;
-  /** A GitHub App that is installed on the repository. */
+  /** A GitHub App that is installed on every repository. */
   addApp(slug: string, permissions: Permissions): App;
-  addRepository(repo: string, visibility?: OtherRepository['visibility']): OtherRepository;
   /** Returns the pointer to commit. */
   storeInLfs(content: string): string;
 
@@ -65,7 +63,6 @@ export function controlsOf(site: Site): Controls {
       install(app);
       return app;
     },
-    addRepository: (repo, visibility) => addRepository(site, repo, visibility),
     storeInLfs: (content) => storeInLfs(site.repository, content),
 
     pull: (number) => findPull(site, number),

@@ -1,5 +1,5 @@
 import type { Comment, Pull } from './records.ts';
-import type { Site } from './site.ts';
+import { FIRST_REPOSITORY_ID, type Site } from './site.ts';
 
 // The node ids and web addresses on which REST and GraphQL must agree.
 
@@ -11,16 +11,21 @@ const KINDS = {
 
 export type CommentKind = keyof typeof KINDS;
 
-export function pullNodeId(pull: Pull): string {
-  return `PR_${pull.number}`;
+/** The first repository's ids do not name it, because the saved stores of earlier releases hold them so. */
+export function pullKey(site: Site, pull: Pull): string {
+  return site.id === FIRST_REPOSITORY_ID ? String(pull.number) : `${site.id}-${pull.number}`;
 }
 
-export function commentNodeId(kind: CommentKind, pull: Pull, comment: Comment): string {
-  return `${KINDS[kind].prefix}_${pull.number}_${comment.id}`;
+export function pullNodeId(site: Site, pull: Pull): string {
+  return `PR_${pullKey(site, pull)}`;
 }
 
-export function threadNodeId(pull: Pull, first: Comment): string {
-  return `PRRT_${pull.number}_${first.id}`;
+export function commentNodeId(site: Site, kind: CommentKind, pull: Pull, comment: Comment): string {
+  return `${KINDS[kind].prefix}_${pullKey(site, pull)}_${comment.id}`;
+}
+
+export function threadNodeId(site: Site, pull: Pull, first: Comment): string {
+  return `PRRT_${pullKey(site, pull)}_${first.id}`;
 }
 
 export function pullUrl(site: Site, pull: Pull): string {

@@ -3,10 +3,11 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type StandIn, serve } from '../server.ts';
 import { type Controls, controlsOf } from './controls.ts';
+import { addOtherRepository } from './git/hosted.ts';
 import { BareRepository } from './git/repository.ts';
 import { writeCommits } from './git/write-commits.ts';
 import { githubService } from './service.ts';
-import type { Site } from './site.ts';
+import { FIRST_REPOSITORY_ID, type Host, type OtherRepository, type Shared, type Site, siteNamed } from './site.ts';
 
 export { alwaysGreen, runsTests } from './ci-hooks.ts';
 export type * from './records.ts';
@@ -20,10 +21,18 @@ export type Repository = { repo: string; base: string } & (
 /** The bare repository and CI's checkouts go in a new folder under `dir`. */
 export type GitHubOptions = Repository & { dir: string };
 
-export interface GitHubStandIn extends StandIn, Site, Controls {
+export interface HostedRepository extends Site, Controls {
   cloneUrl: string;
   /** For reading: a ref that is written here directly goes unnoticed until the next push. */
   bareDir: string;
+}
+
+/** The server, which is also its first repository. */
+export interface GitHubStandIn extends StandIn, Omit<Host, 'url'>, Omit<HostedRepository, 'url'> {
+  /** Another repository like the first. It has no CI until it is given a hook. */
+  addRepository(repository: Repository): HostedRepository;
+  /** One that is only served over git, for a submodule or a dependency. */
+  addRepository(repo: string, visibility?: OtherRepository['visibility']): OtherRepository;
 }
 
 /** Real comment ids no longer fit in 32 bits. */
@@ -31,19 +40,46 @@ const FIRST_ID = 3_000_000_000;
 
 export async function startGitHub(options: GitHubOptions): Promise<GitHubStandIn> {
   const repository = createRepository(options);
-  const server = await serve(githubService(() => site));
-  // One object, so that the server sees what a test assigns to `fault`, `ci` or a switch.
-  const site: StandIn & Site = Object.assign(server, emptySite(options, repository));
+  const server = await serve(githubService(() => github));
   const stopServing = server.close;
-  return Object.assign(site, controlsOf(site), {
-    cloneUrl: `${site.url}/${site.repo}.git`,
-    bareDir: repository.dir,
+  const shared: Shared = {
+    url: server.url,
+    sites: [],
+    otherRepositories: new Map(),
+    users: [],
+    teams: [],
+    apps: [],
+    lastIds: { comment: FIRST_ID, review: FIRST_ID, lineComment: FIRST_ID },
+  };
+
+  function addRepository(wanted: Repository): HostedRepository;
+  function addRepository(repo: string, visibility?: OtherRepository['visibility']): OtherRepository;
+  function addRepository(wanted: Repository | string, visibility?: OtherRepository['visibility']): unknown {
+    if (typeof wanted === 'string') return addOtherRepository(github, wanted, visibility);
+    if (siteNamed(shared.sites, wanted.repo)) throw new Error(`There is already a repository ${wanted.repo}`);
+    return hosted(emptySite(shared, wanted, createRepository({ ...wanted, dir: options.dir })));
+  }
+
+  // One object, so that the server sees what a test assigns to `fault`, `ci` or a switch.
+  const first = hosted(Object.assign(server, emptySite(shared, options, repository)));
+  const github: GitHubStandIn = Object.assign(first, {
+    clockAheadMs: 0,
+    graphqlPoints: 0,
+    addRepository,
     async close(): Promise<void> {
       await stopServing();
-      await Promise.all(site.beforeClose.map((step) => step()));
-      if (site.ciErrors.length > 0) throw site.ciErrors[0];
+      await Promise.all(shared.sites.flatMap((site) => site.beforeClose).map((step) => step()));
+      const errors = shared.sites.flatMap((site) => site.ciErrors);
+      if (errors.length > 0) throw errors[0];
     },
   });
+  return github;
+}
+
+function hosted<T extends Site>(site: T): T & HostedRepository {
+  site.sites.push(site);
+  const addresses = { cloneUrl: `${site.url}/${site.repo}.git`, bareDir: site.repository.dir };
+  return Object.assign(site, controlsOf(site), addresses);
 }
 
 function createRepository(options: GitHubOptions): BareRepository {
@@ -64,18 +100,17 @@ function createRepository(options: GitHubOptions): BareRepository {
   return repository;
 }
 
-function emptySite({ repo, base }: GitHubOptions, repository: BareRepository): Omit<Site, 'url'> {
+function emptySite(shared: Shared, { repo, base }: Repository, repository: BareRepository): Site {
   return {
+    ...shared,
+    id: FIRST_REPOSITORY_ID + shared.sites.length,
     repo,
     base,
     repository,
-    otherRepositories: new Map(),
+    isGone: false,
+    onlyFor: null,
     isOverLfsBudget: false,
-    users: [],
-    teams: [],
     codeOwners: [],
-    apps: [],
-    clockAheadMs: 0,
     pulls: [],
     checks: [],
     suites: [],
@@ -88,8 +123,6 @@ function emptySite({ repo, base }: GitHubOptions, repository: BareRepository): O
     protectedSecrets: [],
     largestFileBytes: 100 * 1024 * 1024,
     refusedPushes: [],
-    lastIds: { comment: FIRST_ID, review: FIRST_ID, lineComment: FIRST_ID },
-    graphqlPoints: 0,
     checksForbidden: false,
     rerunsForbidden: false,
     uploadsRefused: false,

@@ -13,6 +13,8 @@ export function notImplemented(what: string): Refusal {
   return new Refusal(501, `The GitHub stand-in does not implement ${what}`);
 }
 
+export const archived = (): Refusal => new Refusal(403, 'Repository was archived so is read-only.');
+
 export function found<T>(value: T | undefined, message = 'Not Found'): T {
   if (value === undefined) throw new Refusal(404, message);
   return value;

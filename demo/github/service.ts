@@ -6,21 +6,21 @@ import { answerGraphql, describeGraphql } from './graphql/endpoint.ts';
 import { exhausted, quotaHeaders, type Resource, refillIfDue } from './quota.ts';
 import { answerDownload, describeDownload } from './rest/downloads.ts';
 import { answerRest, describeRest } from './rest/router.ts';
-import type { Site } from './site.ts';
+import type { Host } from './site.ts';
 import { authenticate } from './users.ts';
 
 /** A rate limit on demand is over at once. For one that lasts, empty the user's quota. */
 const BRIEF_LIMIT_MS = 1000;
 
 /** Sends each request to git, an App's routes, a download, GraphQL or REST. */
-export function githubService(site: () => Site): Service {
+export function githubService(host: () => Host): Service {
   return {
     describe,
     answer(call) {
-      if (gitOperation(call)) return answerGit(site(), call);
-      if (describeLfs(call)) return answerLfs(site(), call);
-      if (describeAppCall(call)) return answerAppCall(site(), call);
-      return describeDownload(call) ? answerDownload(site(), call) : answerApi(site(), call);
+      if (gitOperation(call)) return answerGit(host(), call);
+      if (describeLfs(call)) return answerLfs(host(), call);
+      if (describeAppCall(call)) return answerAppCall(host(), call);
+      return describeDownload(call) ? answerDownload(host(), call) : answerApi(host(), call);
     },
     rateLimited(call) {
       if (gitOperation(call) || describeLfs(call)) return { status: 429, body: 'Too Many Requests' };
@@ -45,17 +45,13 @@ function describe(call: Call): Pick<Logged, 'name' | 'writes'> {
   return { name: describeDownload(call) ?? describeRest(call), writes: call.method !== 'GET' };
 }
 
-function answerApi(site: Site, call: Call): Reply {
-  const viewer = authenticate(site, call.headers.authorization);
+function answerApi(host: Host, call: Call): Reply {
+  const viewer = authenticate(host, call.headers.authorization);
   if (!viewer) return json(401, { message: 'Bad credentials', status: '401' });
   const resource = resourceOf(call);
   refillIfDue(viewer.quota);
   if (viewer.quota[resource] <= 0) return exhausted(resource, viewer.quota.resetAt);
-  if (site.isArchived && describe(call).writes) {
-    const message = 'Repository was archived so is read-only.';
-    return resource === 'graphql' ? json(200, { errors: [{ type: 'FORBIDDEN', message }] }) : json(403, { message });
-  }
-  const reply = resource === 'graphql' ? answerGraphql(site, viewer, call) : answerRest(site, viewer, call);
+  const reply = resource === 'graphql' ? answerGraphql(host, viewer, call) : answerRest(host, viewer, call);
   const scopes = !viewer.bot && viewer.scopes && { 'x-oauth-scopes': viewer.scopes.join(', ') };
   const headers = { ...quotaHeaders(viewer.quota, resource), ...scopes };
   return { ...reply, headers: { ...reply.headers, ...headers } };

@@ -3,7 +3,7 @@ import type { Files } from './git/write-commits.ts';
 import type { App, Check, CiHook, Pull, Push, Reviewer, Status, Suite, Team, Upload, User } from './records.ts';
 import type { Rules } from './rules.ts';
 
-export const REPOSITORY_ID = 4242;
+export const FIRST_REPOSITORY_ID = 4242;
 
 /** Nobody may push to it. Any user may read a `private` one, and no user a `hidden` one. */
 export interface OtherRepository {
@@ -12,22 +12,39 @@ export interface OtherRepository {
   commit(files: Files, branch?: string): string;
 }
 
-/** Everything that one stand-in holds. Its one repository is open to any user to read and comment on. */
-export interface Site extends Rules {
-  url: string;
+/** What every repository of one stand-in has in common. Each holds the same lists, so change them in place. */
+export interface Shared {
+  readonly url: string;
+  readonly sites: Site[];
+  /** By owner/name, in lower case. */
+  readonly otherRepositories: Map<string, OtherRepository>;
+  readonly users: User[];
+  readonly teams: Team[];
+  readonly apps: App[];
+  /** Each kind of comment counts by itself, so their ids overlap. */
+  readonly lastIds: Record<'comment' | 'review' | 'lineComment', number>;
+}
+
+/** GitHub as a whole. */
+export interface Host extends Shared {
+  /** How far GitHub's clock is ahead of this machine's, as far as Apps can tell. */
+  clockAheadMs: number;
+  graphqlPoints: number;
+}
+
+/** One repository, with its pull requests and its CI. Whoever can see it may read and comment. */
+export interface Site extends Shared, Rules {
+  id: number;
   /** owner/name */
   repo: string;
   repository: BareRepository;
-  /** By owner/name, in lower case. */
-  otherRepositories: Map<string, OtherRepository>;
+  /** As if it were deleted: nobody finds it, or anything in it. */
+  isGone: boolean;
+  /** Nobody else finds it. Null opens it to every user. An App is listed by its `bot`. */
+  onlyFor: User[] | null;
   isOverLfsBudget: boolean;
-  users: User[];
-  teams: Team[];
   /** They own every file. */
   codeOwners: Reviewer[];
-  apps: App[];
-  /** How far GitHub's clock is ahead of this machine's, as far as Apps can tell. */
-  clockAheadMs: number;
   pulls: Pull[];
   checks: Check[];
   suites: Suite[];
@@ -42,9 +59,6 @@ export interface Site extends Rules {
   largestFileBytes: number;
   /** The text of every push that was refused. */
   refusedPushes: string[];
-  /** Each kind of comment counts by itself, so their ids overlap. */
-  lastIds: Record<'comment' | 'review' | 'lineComment', number>;
-  graphqlPoints: number;
   checksForbidden: boolean;
   rerunsForbidden: boolean;
   uploadsRefused: boolean;
@@ -60,4 +74,16 @@ export interface Site extends Rules {
 
 export function ownerOf(site: Site): string {
   return site.repo.slice(0, site.repo.indexOf('/'));
+}
+
+export function isVisibleTo({ isGone, onlyFor }: Site, user: User): boolean {
+  return !isGone && (onlyFor?.includes(user) ?? true);
+}
+
+export function sitesSeenBy({ sites }: Shared, user: User): Site[] {
+  return sites.filter((site) => isVisibleTo(site, user));
+}
+
+export function siteNamed(sites: Site[], repo: string): Site | undefined {
+  return sites.find((site) => site.repo.toLowerCase() === repo.toLowerCase());
 }

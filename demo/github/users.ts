@@ -3,14 +3,17 @@ import { botWithToken } from './apps/apps.ts';
 import { fullQuota } from './quota.ts';
 import type { User } from './records.ts';
 import { Refusal } from './refusal.ts';
-import type { Site } from './site.ts';
+import type { Shared } from './site.ts';
 
 export type NewUser = Pick<User, 'login' | 'permission'> & Partial<Pick<User, 'bot' | 'scopes'>>;
 
-export function addUser(site: Site, { login, permission, bot = false, scopes = ['repo', 'workflow'] }: NewUser): User {
+export function addUser(
+  host: Shared,
+  { login, permission, bot = false, scopes = ['repo', 'workflow'] }: NewUser,
+): User {
   const token = `ghp_${randomBytes(18).toString('hex')}`;
-  const user = { id: site.users.length + 1, login, permission, bot, scopes, token, quota: fullQuota() };
-  site.users.push(user);
+  const user = { id: host.users.length + 1, login, permission, bot, scopes, token, quota: fullQuota() };
+  host.users.push(user);
   return user;
 }
 
@@ -19,10 +22,10 @@ export function restLogin(user: User): string {
 }
 
 /** The API takes the token as `token` or `Bearer`; git sends it as the password. */
-export function authenticate(site: Site, authorization = ''): User | undefined {
+export function authenticate(host: Shared, authorization = ''): User | undefined {
   const [, scheme, credential = ''] = /^(token|bearer|basic) (\S+)$/i.exec(authorization) ?? [];
   const token = scheme?.toLowerCase() === 'basic' ? atob(credential).split(':')[1] : credential;
-  return site.users.find((user) => user.token === token) ?? botWithToken(site, token);
+  return host.users.find((user) => user.token === token) ?? botWithToken(host, token);
 }
 
 export function mayWrite(user: User): boolean {

@@ -3,6 +3,7 @@ import type {
   Attachment,
   Authorship,
   Comment,
+  Entity,
   Issue,
   Label,
   Project,
@@ -13,7 +14,16 @@ import type {
   User,
   Workspace,
 } from './records.ts';
-import { editIssue, insertComment, insertIssue, labelsOf, newEntity, relate, slug } from './workspace.ts';
+import {
+  editIssue,
+  insertComment,
+  insertIssue,
+  labelsOf,
+  newEntity,
+  oneOfEachGroup,
+  relate,
+  slug,
+} from './workspace.ts';
 
 const DEFAULT_COLUMNS: Column[] = [
   { name: 'Backlog', type: 'backlog' },
@@ -41,11 +51,22 @@ interface Origin {
   external?: string | boolean;
 }
 
-/** Columns and labels go by name; a label that does not exist yet is made. */
+/** A label exactly as it is stored, so `{ name: 'repo:api' }` is a plain label with a colon in its name. */
+export interface LabelSeed {
+  name: string;
+  group?: string;
+  /** An issue may have several labels of this group. */
+  isMultiSelect?: boolean;
+  /** It belongs to the workspace, and not to the issue's team. */
+  isShared?: boolean;
+}
+
+/** Columns, labels and projects go by name; a label or a project that does not exist yet is made. */
 export interface IssueChanges
-  extends Partial<Pick<Issue, 'title' | 'description' | 'assignee' | 'delegate' | 'priority'>> {
+  extends Partial<Pick<Issue, 'title' | 'description' | 'assignee' | 'delegate' | 'priority' | 'parent'>> {
   state?: string;
-  labels?: string[];
+  labels?: (string | LabelSeed)[];
+  project?: string | null;
   archived?: boolean;
 }
 
@@ -54,10 +75,7 @@ export interface IssueSeed extends IssueChanges, Origin {
   title: string;
   creator?: User | null;
   blockedBy?: Issue[];
-  parent?: Issue;
-  /** The name of a new project of its team. */
-  project?: string;
-  attachments?: Pick<Attachment, 'title' | 'url' | 'creator'>[];
+  attachments?: (Pick<Attachment, 'title' | 'url' | 'creator'> & Partial<Pick<Attachment, 'metadata'>>)[];
 }
 
 export type CommentSeed = Origin & { parent?: Comment; quotedText?: string };
@@ -85,16 +103,18 @@ export function addIssue(workspace: Workspace, seed: IssueSeed): Issue {
   const { team, title, creator = null, createdAt, blockedBy = [] } = seed;
   const state = named(team.states, seed.state ?? 'Todo');
   const given = { ...toChanges(workspace, team, seed), ...authorship(seed), team, title, state, creator, createdAt };
-  const issue = insertIssue(workspace, { ...given, parent: seed.parent ?? null });
-  if (seed.project) issue.project = addProject(workspace, seed.project, team);
+  const issue = insertIssue(workspace, given);
   for (const attachment of seed.attachments ?? []) {
-    issue.attachments.push({ ...newEntity(workspace), ...attachment, subtitle: null, metadata: {}, issue });
+    issue.attachments.push({ ...newEntity(workspace), subtitle: null, metadata: {}, ...attachment, issue });
   }
   for (const blocker of blockedBy) relate(workspace, { type: 'blocks', issue: blocker, relatedIssue: issue });
   return issue;
 }
 
-function addProject(workspace: Workspace, name: string, team: Team): Project {
+/** As in Linear's project picker, a project gains the team of an issue that joins it. */
+function projectNamed(workspace: Workspace, name: string, team: Team): Project {
+  const existing = workspace.projects.find((project) => project.name === name);
+  if (existing) return Object.assign(existing, { teams: [...new Set([...existing.teams, team])] });
   const status = workspace.projectStatuses[0] as ProjectStatus;
   const project = { ...newEntity(workspace), name, description: '', content: null, status, teams: [team] };
   workspace.projects.push(project);
@@ -115,33 +135,42 @@ export function addComment(
 }
 
 function toChanges(workspace: Workspace, team: Team, changes: IssueChanges): Partial<Issue> {
-  const { title, description, assignee, delegate, priority, state, labels, archived } = changes;
+  const { title, description, assignee, delegate, priority, parent, state, labels, project, archived } = changes;
   const all: Partial<Issue> = {
     title,
     description,
     assignee,
     delegate,
     priority,
+    parent,
+    project: typeof project === 'string' ? projectNamed(workspace, project, team) : project,
     state: state === undefined ? undefined : named<State>(team.states, state),
-    labels: labels?.map((name) => typedLabel(workspace, team, name)),
+    labels: labels && oneOfEachGroup(labels.map((seed) => seededLabel(workspace, team, seed))),
     archivedAt: archived === undefined ? undefined : archived ? Date.now() : null,
   };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
 }
 
 /** As in Linear's label picker, `model:sonnet` and `model/sonnet` are the label `sonnet` in the group `model`. */
-function typedLabel(workspace: Workspace, team: Team, typed: string): Label {
+function typedLabel(typed: string): LabelSeed {
   const [, group, name = typed] = /^([^:/]+)[:/](.+)$/.exec(typed) ?? [];
-  const parent = group ? label(workspace, team, { name: group, groupType: 'singleSelect', parent: null }) : null;
-  return label(workspace, team, { name, groupType: null, parent });
+  return { name, group };
 }
 
-function label(workspace: Workspace, team: Team, wanted: Pick<Label, 'name' | 'groupType' | 'parent'>): Label {
+function seededLabel(workspace: Workspace, team: Team, seed: string | LabelSeed): Label {
+  const { name, group, isMultiSelect, isShared } = typeof seed === 'string' ? typedLabel(seed) : seed;
+  const owner = isShared ? null : team;
+  const groupType = isMultiSelect ? 'multiSelect' : 'singleSelect';
+  const parent = group ? label(workspace, team, { name: group, groupType, parent: null, team: owner }) : null;
+  return label(workspace, team, { name, groupType: null, parent, team: parent ? parent.team : owner });
+}
+
+function label(workspace: Workspace, team: Team, wanted: Omit<Label, keyof Entity | 'description'>): Label {
   const existing = labelsOf(workspace, team).find(
     ({ name, parent }) => name === wanted.name && parent === wanted.parent,
   );
   if (existing) return existing;
-  const made = { ...newEntity(workspace), ...wanted, description: null, team };
+  const made = { ...newEntity(workspace), ...wanted, description: null };
   workspace.labels.push(made);
   return made;
 }

@@ -11,6 +11,7 @@ import {
   insertIssue,
   labelsOf,
   type NewIssue,
+  oneOfEachGroup,
   relate,
   touch,
   unrelate,
@@ -30,6 +31,7 @@ const EDITABLE = [
   'assigneeId',
   'delegateId',
   'projectId',
+  'parentId',
   'labelIds',
 ];
 
@@ -42,20 +44,19 @@ interface Edit {
   assigneeId?: string | null;
   delegateId?: string | null;
   projectId?: string | null;
+  parentId?: string | null;
   labelIds?: string[] | null;
   addedLabelIds?: string[];
   removedLabelIds?: string[];
 }
 
-type Creation = Edit & { id?: string; teamId: string; parentId?: string | null };
+type Creation = Edit & { id?: string; teamId: string };
 type RelationInput = { id?: string; issueId: string; relatedIssueId: string; type: string };
 
 function toLabels(workspace: Workspace, team: Team, ids: string[]): Label[] {
   const labels = [...new Set(ids)].map((id) => byId(labelsOf(workspace, team), 'IssueLabel', id));
   if (labels.some(({ groupType }) => groupType)) throw invalidInput('A label group cannot be put on an issue.');
-  const groups = labels.flatMap(({ parent }) => (parent?.groupType === 'singleSelect' ? [parent] : []));
-  if (new Set(groups).size < groups.length) throw invalidInput('An issue can have only one label of a group.');
-  return labels;
+  return oneOfEachGroup(labels);
 }
 
 function toDelegate(workspace: Workspace, id: string): User {
@@ -66,7 +67,7 @@ function toDelegate(workspace: Workspace, id: string): User {
 
 /** Checks an edit and turns its ids into records. It changes nothing, so a refused write leaves no trace. */
 function toChanges(workspace: Workspace, team: Team, edit: Edit): Partial<Issue> {
-  const { title, description, priority, dueDate, stateId, assigneeId, projectId, labelIds } = edit;
+  const { title, description, priority, dueDate, stateId, assigneeId, projectId, parentId, labelIds } = edit;
   if (title !== undefined && (!title?.trim() || title.length > MAX_TITLE)) {
     throw invalidInput('Argument Validation Error', `title must have 1 to ${MAX_TITLE} characters.`);
   }
@@ -85,6 +86,7 @@ function toChanges(workspace: Workspace, team: Team, edit: Edit): Partial<Issue>
     }),
     ...(edit.delegateId !== undefined && { delegate: edit.delegateId ? toDelegate(workspace, edit.delegateId) : null }),
     ...(projectId !== undefined && { project }),
+    ...(parentId !== undefined && { parent: parentId ? findIssue(workspace, parentId) : null }),
     ...(labelIds && { labels: toLabels(workspace, team, labelIds) }),
   };
 }
@@ -93,15 +95,14 @@ function toChanges(workspace: Workspace, team: Team, edit: Edit): Partial<Issue>
 function create({ workspace, viewer }: Caller, inputs: Creation[]): Issue[] {
   const taken = new Set(workspace.ids);
   const checked = inputs.map((input): NewIssue => {
-    refuseOtherKeys('IssueCreateInput', input, ['id', 'teamId', 'parentId', ...EDITABLE]);
+    refuseOtherKeys('IssueCreateInput', input, ['id', 'teamId', ...EDITABLE]);
     checkClientId(taken, 'Issue', input.id);
     if (input.id) taken.add(input.id);
     const team = byId(workspace.teams, 'Team', input.teamId);
     const title = input.title ?? '';
     const { state = team.states[0], ...changes } = toChanges(workspace, team, { ...input, title });
     if (!state) throw invalidInput('The team has no statuses.');
-    const parent = input.parentId ? findIssue(workspace, input.parentId) : null;
-    return { ...changes, id: input.id, team, title, state, parent, creator: viewer };
+    return { ...changes, id: input.id, team, title, state, creator: viewer };
   });
   const issues = checked.map((issue) => insertIssue(workspace, issue));
   for (const issue of issues) if (issue.delegate) afterDelegation(workspace, issue, viewer);
@@ -117,7 +118,11 @@ function update({ workspace, viewer }: Caller, ids: string[], edit: Edit): Issue
       ...(edit.labelIds ?? issue.labels.map((label) => label.id)),
       ...(edit.addedLabelIds ?? []),
     ].filter((labelId) => !edit.removedLabelIds?.includes(labelId));
-    return { issue, changes: toChanges(workspace, issue.team, { ...edit, labelIds }) };
+    const changes = toChanges(workspace, issue.team, { ...edit, labelIds });
+    for (let above = changes.parent; above; above = above.parent) {
+      if (above === issue) throw invalidInput('An issue cannot be a sub-issue of itself.');
+    }
+    return { issue, changes };
   });
   for (const { issue, changes } of checked) {
     const isDelegated = changes.delegate && changes.delegate !== issue.delegate;

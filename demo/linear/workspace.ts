@@ -64,6 +64,12 @@ export function labelsOf(workspace: Workspace, team: Team): Label[] {
   return workspace.labels.filter((label) => label.team === null || label.team === team);
 }
 
+export function oneOfEachGroup(labels: Label[]): Label[] {
+  const groups = labels.flatMap(({ parent }) => (parent?.groupType === 'singleSelect' ? [parent] : []));
+  if (new Set(groups).size < groups.length) throw invalidInput('An issue can have only one label of a group.');
+  return labels;
+}
+
 export function attachmentsIn(workspace: Workspace): Attachment[] {
   return workspace.issues.flatMap((issue) => issue.attachments);
 }

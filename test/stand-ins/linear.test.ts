@@ -173,3 +173,43 @@ describe('writing', () => {
     expect(linear.commentsOf(issue)).toHaveLength(1);
   });
 });
+
+describe('what says which repository a ticket belongs to', () => {
+  const READ = `query($ids: [ID!], $since: DateTimeOrDuration) { issues(filter: { id: { in: $ids }, updatedAt: { gt: $since } }) {
+    nodes { updatedAt description team { id key name } project { name } parent { id }
+      labels { nodes { name parent { name } } } attachments { nodes { title metadata } } } } }`;
+  const UPDATE =
+    'mutation($id: String!, $input: IssueUpdateInput!) { issueUpdate(id: $id, input: $input) { success } }';
+
+  test('each change moves updatedAt, and is read back', async () => {
+    const ops = linear.addTeam({ name: 'Operations', key: 'OPS', states: ['Todo', 'Done'] });
+    const parent = linear.addIssue({ team, title: 'Parent', project: 'Billing' });
+    const issue = linear.addIssue({ team: ops, title: 'Child' });
+    async function readAfter(change) {
+      const since = new Date(issue.updatedAt).toISOString();
+      expect((await send(READ, { ids: [issue.id], since })).data.issues.nodes).toEqual([]);
+      await change();
+      return (await send(READ, { ids: [issue.id], since })).data.issues.nodes[0];
+    }
+    const changed = (changes) => readAfter(() => linear.updateIssue(issue, changes));
+
+    expect((await changed({ labels: ['repo:api', { name: 'repo:web' }] })).labels.nodes).toEqual(
+      expect.arrayContaining([
+        { name: 'api', parent: { name: 'repo' } },
+        { name: 'repo:web', parent: null },
+      ]),
+    );
+    expect(await changed({ project: 'Billing' })).toMatchObject({ project: { name: 'Billing' }, team: { key: 'OPS' } });
+    expect(issue.project).toBe(parent.project);
+    expect(await changed({ parent })).toMatchObject({ parent: { id: parent.id } });
+    const input = { parentId: null, projectId: null, description: 'repo: api' };
+    const edited = await readAfter(() => send(UPDATE, { id: issue.id, input }));
+    expect(edited).toMatchObject({ parent: null, project: null, description: 'repo: api' });
+  });
+
+  test('two labels of one group need a group that allows it', () => {
+    expect(() => linear.addIssue({ team, title: 'A', labels: ['size:s', 'size:m'] })).toThrow('only one label');
+    const labels = ['api', 'web'].map((name) => ({ name, group: 'repo', isMultiSelect: true, isShared: true }));
+    expect(linear.addIssue({ team, title: 'B', labels }).labels).toMatchObject([{ team: null }, { team: null }]);
+  });
+});

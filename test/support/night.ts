@@ -8,7 +8,7 @@ import type { Move, Turn } from '../../demo/model/index.ts';
 import { steps } from '../../demo/model/moves.ts';
 import { untilAtRest } from '../../demo/rest.ts';
 import { ordinary } from '../../demo/script/ordinary.ts';
-import { openStage, type Variables } from '../../demo/stage.ts';
+import { openStage, type RepositorySeed, type Variables } from '../../demo/stage.ts';
 import { layoutOf, tagPrefix } from '../../lib/config/layout.ts';
 import { isAlive, signal } from '../../lib/machine/identity.ts';
 import { endTagged } from '../../lib/machine/tagged.ts';
@@ -60,11 +60,19 @@ export async function night({ lines, settings }: { lines?: Lines; settings?: Var
     return linear.addIssue({ team, title, assignee: owner.linear, creator: teammate.linear, ...more });
   }
 
-  const pullsOf = (issue: Issue) => github.pulls.filter(({ body }) => body.includes(` ticket:${issue.id} `));
+  function addRepository(name: string, seed?: RepositorySeed) {
+    const site = stage.addRepository(name, seed);
+    site.ci = alwaysGreen(site);
+    return site;
+  }
+
+  /** In every repository, the first one's first. */
+  const pullsOf = (issue: Issue) =>
+    github.sites.flatMap(({ pulls }) => pulls).filter(({ body }) => body.includes(` ticket:${issue.id} `));
 
   return {
     ...stage,
-    ...{ cli, json, log, ticket, pullsOf },
+    ...{ cli, json, log, ticket, addRepository, pullsOf },
     start: () => json('start'),
     atRest: async () => {
       const patience = AbortSignal.timeout(PATIENCE_MS);

@@ -1,6 +1,6 @@
 // Which permission an App needs for a request to the API. Git asks for its own.
 import type { User } from '../records.ts';
-import type { Site } from '../site.ts';
+import type { Shared } from '../site.ts';
 import { appOf, notAccessible, requirePermission } from './apps.ts';
 
 /** By a part of the route. Every other route needs only Metadata, which every App has. */
@@ -23,14 +23,14 @@ const BY_FIELD: Record<string, Record<string, 'read' | 'write'>> = {
   'Mutation.resolveReviewThread': { contents: 'write' },
 };
 
-export function requireAccessToRoute(site: Site, viewer: User, template: string): void {
-  if (template === 'GET /user' && appOf(site, viewer)) throw notAccessible();
+export function requireAccessToRoute(host: Shared, viewer: User, template: string): void {
+  if (template === 'GET /user' && appOf(host, viewer)) throw notAccessible();
   const level = template.startsWith('GET ') ? 'read' : 'write';
-  for (const [part, name] of BY_ROUTE) if (part.test(template)) requirePermission(site, viewer, name, level);
+  for (const [part, name] of BY_ROUTE) if (part.test(template)) requirePermission(host, viewer, name, level);
 }
 
 /** `field` is such as `Repository.ref`. */
-export function requireAccessToField(site: Site, viewer: User, field: string): void {
-  if (field.startsWith('Mutation.')) requirePermission(site, viewer, 'pull_requests', 'write');
-  for (const [name, level] of Object.entries(BY_FIELD[field] ?? {})) requirePermission(site, viewer, name, level);
+export function requireAccessToField(host: Shared, viewer: User, field: string): void {
+  if (field.startsWith('Mutation.')) requirePermission(host, viewer, 'pull_requests', 'write');
+  for (const [name, level] of Object.entries(BY_FIELD[field] ?? {})) requirePermission(host, viewer, name, level);
 }

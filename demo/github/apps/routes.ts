@@ -7,7 +7,7 @@ import { type Call, json, type Reply } from '../../server.ts';
 import type { App } from '../records.ts';
 import { found, notImplemented, Refusal } from '../refusal.ts';
 import type { Body } from '../rest/bodies.ts';
-import { ownerOf, type Site } from '../site.ts';
+import { type Host, ownerOf, siteNamed, sitesSeenBy } from '../site.ts';
 import { inSeconds } from '../time.ts';
 import { addUser } from '../users.ts';
 import { appWithJwt, install, issueToken, registerApp } from './apps.ts';
@@ -24,27 +24,27 @@ const Manifest = z.strictObject({
   default_permissions: z.record(z.string(), z.enum(['read', 'write'])),
 });
 
-type Answer = (site: Site, call: Call, ...params: string[]) => Reply;
+type Answer = (host: Host, call: Call, ...params: string[]) => Reply;
 
 const ANSWERS: Record<string, Answer> = {
-  'GET /app': (site, { headers }) => json(200, appBody(site, appWithJwt(site, headers.authorization))),
+  'GET /app': (host, { headers }) => json(200, appBody(host, appWithJwt(host, headers.authorization))),
 
-  'GET /repos/:owner/:repo/installation'(site, { headers }, owner, repo) {
-    const app = appWithJwt(site, headers.authorization);
-    const isOurs = `${owner}/${repo}`.toLowerCase() === site.repo.toLowerCase();
-    const { id, permissions, isSuspended } = found((isOurs && app.installation) || undefined);
+  'GET /repos/:owner/:repo/installation'(host, { headers }, owner, repo) {
+    const app = appWithJwt(host, headers.authorization);
+    const site = found(siteNamed(sitesSeenBy(host, app.bot), `${owner}/${repo}`));
+    const { id, permissions, isSuspended } = found(app.installation ?? undefined);
     return json(200, {
       ...{ id, permissions },
       target_type: 'Organization',
       app_id: app.id,
       app_slug: app.slug,
-      html_url: `${site.url}/organizations/${ownerOf(site)}/settings/installations/${id}`,
+      html_url: `${host.url}/organizations/${ownerOf(site)}/settings/installations/${id}`,
       suspended_at: isSuspended ? '2020-01-01T00:00:00Z' : null,
     } satisfies Body<'installation'>);
   },
 
-  'POST /app/installations/:id/access_tokens'(site, { headers, body }, id) {
-    const app = appWithJwt(site, headers.authorization);
+  'POST /app/installations/:id/access_tokens'(host, { headers, body }, id) {
+    const app = appWithJwt(host, headers.authorization);
     const { installation } = app;
     if (installation?.id !== Number(id)) throw new Refusal(404, 'Not Found');
     if (installation.isSuspended) throw new Refusal(403, 'This installation has been suspended');
@@ -52,26 +52,28 @@ const ANSWERS: Record<string, Answer> = {
     const { token, expiresAt } = issueToken(app);
     return json(201, {
       token,
-      expires_at: inSeconds(new Date(expiresAt + site.clockAheadMs).toISOString()),
+      expires_at: inSeconds(new Date(expiresAt + host.clockAheadMs).toISOString()),
       permissions: installation.permissions,
     } satisfies Body<'installation-token'>);
   },
 
   'POST /settings/apps/new': registerFromManifest,
-  'POST /organizations/:org/settings/apps/new'(site, call, org) {
-    if (org.toLowerCase() !== ownerOf(site).toLowerCase()) throw new Refusal(404, 'Not Found');
-    return registerFromManifest(site, call);
+  'POST /organizations/:org/settings/apps/new'(host, call, org) {
+    if (!host.sites.some((site) => ownerOf(site).toLowerCase() === org.toLowerCase()))
+      throw new Refusal(404, 'Not Found');
+    return registerFromManifest(host, call);
   },
 
-  'POST /app-manifests/:code/conversions'(site, _call, code) {
-    const app = found(site.apps.find(({ manifestCode }) => manifestCode === code));
+  'POST /app-manifests/:code/conversions'(host, _call, code) {
+    const app = found(host.apps.find(({ manifestCode }) => manifestCode === code));
     app.manifestCode = undefined;
-    return json(201, { ...appBody(site, app), pem: app.privateKey, webhook_secret: null });
+    return json(201, { ...appBody(host, app), pem: app.privateKey, webhook_secret: null });
   },
 
-  'GET /apps/:slug/installations/new'(site, _call, slug) {
-    install(found(site.apps.find((app) => app.slug === slug)));
-    return { status: 200, headers: { 'content-type': 'text/plain' }, body: `${slug} is installed on ${site.repo}.` };
+  'GET /apps/:slug/installations/new'(host, _call, slug) {
+    install(found(host.apps.find((app) => app.slug === slug)));
+    const repos = host.sites.map(({ repo }) => repo).join(', ');
+    return { status: 200, headers: { 'content-type': 'text/plain' }, body: `${slug} is installed on ${repos}.` };
   },
 };
 
@@ -88,27 +90,27 @@ function routeOf({ method, url }: Call): { template: string; answer: Answer; par
 
 export const describeAppCall = (call: Call): string | undefined => routeOf(call)?.template;
 
-export function answerAppCall(site: Site, call: Call): Reply {
-  const reply = replyOrRefusal(site, call);
-  return { ...reply, headers: { ...reply.headers, date: new Date(Date.now() + site.clockAheadMs).toUTCString() } };
+export function answerAppCall(host: Host, call: Call): Reply {
+  const reply = replyOrRefusal(host, call);
+  return { ...reply, headers: { ...reply.headers, date: new Date(Date.now() + host.clockAheadMs).toUTCString() } };
 }
 
-function replyOrRefusal(site: Site, call: Call): Reply {
+function replyOrRefusal(host: Host, call: Call): Reply {
   try {
     const { answer, params } = found(routeOf(call));
-    return answer(site, call, ...params);
+    return answer(host, call, ...params);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return json(error.status, { message: error.message, status: String(error.status) });
   }
 }
 
-function registerFromManifest(site: Site, { url, body }: Call): Reply {
+function registerFromManifest(host: Host, { url, body }: Call): Reply {
   const { data, error } = Manifest.safeParse(JSON.parse(new URLSearchParams(body.toString()).get('manifest') ?? '{}'));
   if (error) throw new Refusal(422, `Invalid GitHub App configuration: ${z.prettifyError(error)}`);
   const login = data.name.toLowerCase().replace(/[^a-z\d]+/g, '-');
-  if (site.apps.some(({ slug }) => slug === login)) throw new Refusal(422, 'Name is already taken');
-  const app = registerApp(site, addUser(site, { login, permission: 'write', bot: true }), data.default_permissions);
+  if (host.apps.some(({ slug }) => slug === login)) throw new Refusal(422, 'Name is already taken');
+  const app = registerApp(host, addUser(host, { login, permission: 'write', bot: true }), data.default_permissions);
   app.manifestCode = randomBytes(20).toString('hex');
   const back = new URL(data.redirect_url);
   back.searchParams.set('code', app.manifestCode);
@@ -117,6 +119,6 @@ function registerFromManifest(site: Site, { url, body }: Call): Reply {
   return { status: 302, headers: { location: back.href } };
 }
 
-function appBody(site: Site, { id, clientId, slug, permissions }: App): Body<'integration'> {
-  return { id, slug, permissions, client_id: clientId, name: slug, html_url: `${site.url}/apps/${slug}` };
+function appBody(host: Host, { id, clientId, slug, permissions }: App): Body<'integration'> {
+  return { id, slug, permissions, client_id: clientId, name: slug, html_url: `${host.url}/apps/${slug}` };
 }

@@ -1,15 +1,15 @@
-// The repositories that the stand-in serves over git: its own, and others for submodules and dependencies.
+// The repositories that the stand-in serves over git: those with pull requests, and others for submodules and dependencies.
 
 import { dirname, join } from 'node:path';
 import type { Call } from '../../server.ts';
 import { lacksPermission } from '../apps/apps.ts';
 import type { User } from '../records.ts';
-import type { OtherRepository, Site } from '../site.ts';
+import { type OtherRepository, type Shared, type Site, siteNamed, sitesSeenBy } from '../site.ts';
 import { authenticate, mayWrite } from '../users.ts';
 import { BareRepository } from './repository.ts';
 import { type Files, writeCommits } from './write-commits.ts';
 
-export function addRepository(
+export function addOtherRepository(
   site: Site,
   repo: string,
   visibility: OtherRepository['visibility'] = 'private',
@@ -27,24 +27,26 @@ export function addRepository(
   return other;
 }
 
-type Admission = { repository: BareRepository; user: User | undefined } | { status: number; message: string };
+/** There is no `site` for a repository that is only served over git. */
+type Admission =
+  { repository: BareRepository; site: Site | undefined; user: User | undefined } | { status: number; message: string };
 
-/** The site's own repository is private, so that a client that forgets the token is found out. */
-export function admit(site: Site, { headers }: Call, repo: string, wantsToWrite: boolean): Admission {
-  const user = /^basic /i.test(headers.authorization ?? '') ? authenticate(site, headers.authorization) : undefined;
-  const isOwn = repo.toLowerCase() === site.repo.toLowerCase();
-  const other = site.otherRepositories.get(repo.toLowerCase());
+/** A repository with pull requests is private, so that a client that forgets the token is found out. */
+export function admit(host: Shared, { headers }: Call, repo: string, wantsToWrite: boolean): Admission {
+  const user = /^basic /i.test(headers.authorization ?? '') ? authenticate(host, headers.authorization) : undefined;
+  const site = user && siteNamed(sitesSeenBy(host, user), repo);
+  const other = host.otherRepositories.get(repo.toLowerCase());
   const needsNoLogin = other?.visibility === 'public' && !wantsToWrite && !headers.authorization;
   if (!user && !needsNoLogin) return { status: 401, message: 'Invalid username or token.' };
-  const repository = isOwn ? site.repository : other?.visibility !== 'hidden' && other?.repository;
+  const repository = site ? site.repository : other?.visibility !== 'hidden' && other?.repository;
   if (!repository) return { status: 404, message: 'Repository not found.' };
-  if (isOwn && user && lacksPermission(site, user, 'contents', wantsToWrite ? 'write' : 'read')) {
+  if (site && lacksPermission(host, user, 'contents', wantsToWrite ? 'write' : 'read')) {
     return { status: 403, message: 'Write access to repository not granted.' };
   }
-  if (wantsToWrite && site.isArchived)
+  if (wantsToWrite && site?.isArchived)
     return { status: 403, message: 'This repository was archived so it is read-only.' };
-  if (wantsToWrite && !(isOwn && user && mayWrite(user) && !user.isReadOnlyToken)) {
+  if (wantsToWrite && !(site && mayWrite(user) && !user.isReadOnlyToken)) {
     return { status: 403, message: `Permission to ${repo}.git denied to ${user?.login}.` };
   }
-  return { repository, user };
+  return { repository, site, user };
 }

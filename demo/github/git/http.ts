@@ -1,7 +1,7 @@
 import type { Call, Reply } from '../../server.ts';
 import { followRefs } from '../pushes.ts';
 import type { User } from '../records.ts';
-import type { Site } from '../site.ts';
+import type { Shared, Site } from '../site.ts';
 import { admit } from './hosted.ts';
 import { refusePush } from './receive.ts';
 import type { BareRepository } from './repository.ts';
@@ -14,17 +14,17 @@ export function gitOperation({ url }: Call): 'git fetch' | 'git push' | undefine
   return (url.searchParams.get('service') ?? url.pathname).endsWith('git-receive-pack') ? 'git push' : 'git fetch';
 }
 
-export function answerGit(site: Site, call: Call): Reply {
+export function answerGit(host: Shared, call: Call): Reply {
   const [, repo = '', path = ''] = SMART_HTTP.exec(call.url.pathname) ?? [];
   const isPush = gitOperation(call) === 'git push';
-  const admitted = admit(site, call, repo, isPush);
+  const admitted = admit(host, call, repo, isPush);
   if ('status' in admitted) {
     const { status, message } = admitted;
     return text(status, message, status === 401 ? { 'www-authenticate': 'Basic realm="GitHub"' } : {});
   }
-  const { repository, user } = admitted;
-  if (!isPush || !user) {
-    publishPullRefs(site);
+  const { repository, site, user } = admitted;
+  if (!isPush || !site || !user) {
+    if (site) publishPullRefs(site);
     return httpBackend(repository, call, path, user);
   }
   const reply = refusePush(site, call, user) ?? httpBackend(repository, call, path, user);

@@ -2,7 +2,7 @@
 import { createHmac, hash, randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { type Call, json, type Logged, type Reply } from '../../server.ts';
-import type { Site } from '../site.ts';
+import { type Shared, siteNamed } from '../site.ts';
 import { admit } from './hosted.ts';
 import type { BareRepository } from './repository.ts';
 
@@ -31,8 +31,8 @@ export function describeLfs({ url, method }: Call): Pick<Logged, 'name' | 'write
   return { name: { GET: 'lfs download', PUT: 'lfs upload' }[method] ?? 'lfs verify', writes: method === 'PUT' };
 }
 
-export function answerLfs(site: Site, call: Call): Reply {
-  return BATCH.test(call.url.pathname) ? answerBatch(site, call) : answerStorage(site, call);
+export function answerLfs(host: Shared, call: Call): Reply {
+  return BATCH.test(call.url.pathname) ? answerBatch(host, call) : answerStorage(host, call);
 }
 
 const lfsJson = (status: number, value: unknown): Reply => json(status, value, { 'content-type': MEDIA_TYPE });
@@ -40,21 +40,22 @@ const lfsJson = (status: number, value: unknown): Reply => json(status, value, {
 const signatureOf = (method: string, path: string): string =>
   createHmac('sha256', SIGNING_KEY).update(`${method} ${path}`).digest('hex');
 
-function answerBatch(site: Site, call: Call): Reply {
+function answerBatch(host: Shared, call: Call): Reply {
   const [, repo = ''] = BATCH.exec(call.url.pathname) ?? [];
   if (call.method !== 'POST') return lfsJson(404, { message: 'Not Found' });
   if (!call.headers.accept?.startsWith(MEDIA_TYPE)) return lfsJson(406, { message: 'Not Acceptable' });
   const { data } = batchRequest.safeParse(JSON.parse(call.body.toString()));
   if (!data) return lfsJson(422, { message: 'Validation failed' });
-  const admitted = admit(site, call, repo, data.operation === 'upload');
+  const admitted = admit(host, call, repo, data.operation === 'upload');
   if ('status' in admitted) return lfsJson(admitted.status, { message: admitted.message });
   if (data.objects.length > MAX_OBJECTS) return lfsJson(413, { message: 'More than 100 objects specified.' });
-  if (site.isOverLfsBudget) return lfsJson(403, { message: 'This repository exceeded its LFS budget.' });
+  if ((admitted.site ?? host.sites[0])?.isOverLfsBudget)
+    return lfsJson(403, { message: 'This repository exceeded its LFS budget.' });
 
   const objects = data.objects.map((object) => {
     const action = (method: string, ending = ''): object => {
       const path = `/lfs-storage/${repo}/${object.oid}${ending}`;
-      return { href: `${site.url}${path}?signature=${signatureOf(method, path)}`, expires_in: 3600 };
+      return { href: `${host.url}${path}?signature=${signatureOf(method, path)}`, expires_in: 3600 };
     };
     const withActions = (actions: object): object => ({ ...object, authenticated: true, actions });
     const isStored = admitted.repository.lfsObjects.has(object.oid);
@@ -67,11 +68,13 @@ function answerBatch(site: Site, call: Call): Reply {
   return lfsJson(200, { transfer: 'basic', objects });
 }
 
-function answerStorage(site: Site, { url, method, headers, body }: Call): Reply {
+function answerStorage(host: Shared, { url, method, headers, body }: Call): Reply {
   const [, repo = '', oid = ''] = STORAGE.exec(url.pathname) ?? [];
   if (headers.authorization) return { status: 400, body: 'Only one auth mechanism allowed' };
   if (url.searchParams.get('signature') !== signatureOf(method, url.pathname)) return { status: 403 };
-  const { lfsObjects } = site.otherRepositories.get(repo.toLowerCase())?.repository ?? site.repository;
+  const holder = siteNamed(host.sites, repo) ?? host.otherRepositories.get(repo.toLowerCase());
+  if (!holder) return { status: 404 };
+  const { lfsObjects } = holder.repository;
   if (method === 'PUT') {
     if (hash('sha256', body) !== oid) return { status: 400, body: 'The content does not match its hash' };
     lfsObjects.set(oid, body);

@@ -17,7 +17,7 @@ export function actorView(user: User | null): View | null {
 
 export function commentView({ site, viewer, pull }: Scope, kind: CommentKind, comment: Comment): View {
   return {
-    id: commentNodeId(kind, pull, comment),
+    id: commentNodeId(site, kind, pull, comment),
     fullDatabaseId: String(comment.id),
     url: commentUrl(site, kind, pull, comment),
     body: comment.body,
@@ -40,7 +40,7 @@ export function reviewView(scope: Scope, review: Review): View {
 
 export function threadView(scope: Scope, first: LineComment): View {
   return {
-    id: threadNodeId(scope.pull, first),
+    id: threadNodeId(scope.site, scope.pull, first),
     isResolved: first.resolvedBy !== undefined,
     resolvedBy: actorView(first.resolvedBy ?? null),
     path: first.path,

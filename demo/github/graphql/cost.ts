@@ -15,6 +15,7 @@ import type { Paging } from './connection.ts';
 import { officialSchema } from './schema.ts';
 
 const LARGEST_PAGE = 100;
+const MOST_IDS = 100;
 const MOST_NODES = 500_000;
 const REQUESTS_PER_POINT = 100;
 
@@ -52,6 +53,8 @@ export function costOf(
       size = pageSize(field.name, getArgumentValues(field, node, variables), listsItems);
       requests += times;
       nodes += times * size;
+    } else if (parent === schema.getQueryType() && field.name === 'nodes') {
+      size = idCount(getArgumentValues(field, node, variables).ids as string[]);
     }
     for (const child of children) count(child, times * size);
   }
@@ -81,6 +84,11 @@ function pageSize(name: string, { first, last }: Paging, listsItems: boolean): n
     throw rejection('EXCESSIVE_PAGINATION', message);
   }
   return size;
+}
+
+function idCount({ length }: string[]): number {
+  if (length <= MOST_IDS) return length;
+  throw rejection('ARGUMENT_LIMIT', `You may not provide more than ${MOST_IDS} node ids; you provided ${length}.`);
 }
 
 function rejection(type: string, message: string): GraphQLError {

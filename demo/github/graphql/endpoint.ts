@@ -12,7 +12,7 @@ import { type Call, json, type Logged, type Reply } from '../../server.ts';
 import { requireAccessToField } from '../apps/access.ts';
 import type { User } from '../records.ts';
 import { notImplemented, Refusal } from '../refusal.ts';
-import type { Site } from '../site.ts';
+import type { Host } from '../site.ts';
 import type { View } from './connection.ts';
 import { costOf } from './cost.ts';
 import { rootView } from './root.ts';
@@ -54,7 +54,7 @@ export function describeGraphql(call: Call): Pick<Logged, 'name' | 'writes'> {
   return { name: operation?.name?.value ?? 'POST /graphql', writes: operation?.operation === 'mutation' };
 }
 
-export function answerGraphql(site: Site, viewer: User, call: Call): Reply {
+export function answerGraphql(host: Host, viewer: User, call: Call): Reply {
   const request = readRequest(call);
   if (!request) return json(400, { message: 'Problems parsing JSON' });
   const { operationName, variables: variableValues } = request;
@@ -67,10 +67,10 @@ export function answerGraphql(site: Site, viewer: User, call: Call): Reply {
   if (variables.errors) return rejected(variables.errors);
   try {
     const cost = costOf(document, operation, variables.coerced);
-    site.graphqlPoints += cost;
+    host.graphqlPoints += cost;
     viewer.quota.graphql = Math.max(0, viewer.quota.graphql - cost);
-    const rootValue = rootView(site, viewer, cost);
-    const contextValue = (field: string): void => requireAccessToField(site, viewer, field);
+    const rootValue = rootView(host, viewer, cost);
+    const contextValue = (field: string): void => requireAccessToField(host, viewer, field);
     const options = { schema, document, operationName, variableValues, rootValue, contextValue, fieldResolver };
     const result = executeSync(options);
     return json(200, { data: result.data, errors: result.errors?.map(formatted) });

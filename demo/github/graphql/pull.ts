@@ -1,6 +1,6 @@
 import { lineCommentsSeenBy, reviewState, reviewsSeenBy } from '../comments.ts';
 import { askMergeable, fileChanges, linesChanged } from '../diff.ts';
-import { pullNodeId, pullUrl } from '../identifiers.ts';
+import { pullKey, pullNodeId, pullUrl } from '../identifiers.ts';
 import type { Pull, TimelineEvent, User } from '../records.ts';
 import { notImplemented } from '../refusal.ts';
 import type { Site } from '../site.ts';
@@ -25,8 +25,9 @@ export function pullView(site: Site, viewer: User, pull: Pull): View {
   const scope = { site, viewer, pull };
   return {
     __typename: 'PullRequest',
-    id: pullNodeId(pull),
+    id: pullNodeId(site, pull),
     number: pull.number,
+    repository: { databaseId: site.id, nameWithOwner: site.repo },
     url: pullUrl(site, pull),
     title: pull.title,
     body: pull.body,
@@ -84,7 +85,7 @@ function timelineView(site: Site, pull: Pull, itemTypes: string[] | null | undef
   return {
     ...connection(events, paging, (event) => ({
       __typename: event.type,
-      id: `E_${pull.number}_${pull.events.indexOf(event)}`,
+      id: `E_${pullKey(site, pull)}_${pull.events.indexOf(event)}`,
       createdAt: inSeconds(event.createdAt),
       actor: actorView(event.actor),
       label: { name: event.label },

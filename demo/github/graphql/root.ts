@@ -3,8 +3,8 @@ import { commentNodeId, pullNodeId, threadNodeId } from '../identifiers.ts';
 import { findPull, setDraft } from '../pulls.ts';
 import { HOURLY_LIMIT } from '../quota.ts';
 import type { Comment, Pull, User } from '../records.ts';
-import { found, notImplemented, Refusal } from '../refusal.ts';
-import { REPOSITORY_ID, type Site } from '../site.ts';
+import { archived, found, notImplemented, Refusal } from '../refusal.ts';
+import { type Shared, type Site, siteNamed, sitesSeenBy } from '../site.ts';
 import { inSeconds, sortedByTime } from '../time.ts';
 import { mayWrite, requireWrite, restLogin } from '../users.ts';
 import { actorView, threadView } from './comments.ts';
@@ -23,22 +23,36 @@ interface Input<Fields> {
   input: Fields & { clientMutationId?: string };
 }
 
+/** A pull request, and the repository that it is in. */
+interface Located {
+  site: Site;
+  pull: Pull;
+}
+
 /** The fields of both Query and Mutation. */
-export function rootView(site: Site, viewer: User, cost: number): View {
+export function rootView(host: Shared, viewer: User, cost: number): View {
   const resetAt = inSeconds(new Date(viewer.quota.resetAt).toISOString());
-  const node = (id: string): View => pullView(site, viewer, pullWithId(site, id));
+  const sites = sitesSeenBy(host, viewer);
+  const pulls = sites.flatMap((site) => site.pulls.map((pull) => ({ site, pull })));
+
+  function node(id: string): View {
+    const { site, pull } = pullWithId(pulls, id);
+    return pullView(site, viewer, pull);
+  }
 
   function changeDraft({ input }: Input<{ pullRequestId: string }>, isDraft: boolean): View {
-    setDraft(site, pullWithId(site, input.pullRequestId), viewer, isDraft);
+    const { site, pull } = writable(pullWithId(pulls, input.pullRequestId));
+    setDraft(site, pull, viewer, isDraft);
     return { clientMutationId: input.clientMutationId ?? null, pullRequest: node(input.pullRequestId) };
   }
 
   function changeResolved({ input }: Input<{ threadId: string }>, isResolved: boolean): View {
-    const threads = site.pulls.flatMap((pull) => lineCommentsSeenBy(pull, viewer).map((first) => ({ pull, first })));
-    const { pull, first } = found(
-      threads.find((it) => !it.first.replyTo && threadNodeId(it.pull, it.first) === input.threadId),
+    const threads = pulls.flatMap((it) => lineCommentsSeenBy(it.pull, viewer).map((first) => ({ ...it, first })));
+    const thread = found(
+      threads.find(({ site, pull, first }) => !first.replyTo && threadNodeId(site, pull, first) === input.threadId),
       `Could not resolve to a PullRequestReviewThread with the global id of '${input.threadId}'.`,
     );
+    const { site, pull, first } = writable(thread);
     requireWrite(viewer, 'resolve a conversation');
     first.resolvedBy = isResolved ? (first.resolvedBy ?? viewer) : undefined;
     return { clientMutationId: input.clientMutationId ?? null, thread: threadView({ site, viewer, pull }, first) };
@@ -51,7 +65,8 @@ export function rootView(site: Site, viewer: User, cost: number): View {
     node: ({ id }: { id: string }) => node(id),
     nodes: ({ ids }: { ids: string[] }) => ids.map((id) => orRefusal(() => node(id))),
     repository({ owner, name }: { owner: string; name: string }) {
-      if (`${owner}/${name}`.toLowerCase() === site.repo.toLowerCase()) return repositoryView(site, viewer);
+      const site = siteNamed(sites, `${owner}/${name}`);
+      if (site) return repositoryView(site, viewer);
       throw new Refusal(404, `Could not resolve to a Repository with the name '${owner}/${name}'.`);
     },
     markPullRequestReadyForReview: (args: Input<{ pullRequestId: string }>) => changeDraft(args, false),
@@ -59,7 +74,7 @@ export function rootView(site: Site, viewer: User, cost: number): View {
     resolveReviewThread: (args: Input<{ threadId: string }>) => changeResolved(args, true),
     unresolveReviewThread: (args: Input<{ threadId: string }>) => changeResolved(args, false),
     addReaction({ input: { subjectId, content, clientMutationId } }: Input<{ subjectId: string; content: string }>) {
-      const { reactions } = commentWithId(site, viewer, subjectId);
+      const { reactions } = writable(commentWithId(pulls, viewer, subjectId)).comment;
       const { login } = viewer;
       if (!reactions.some((it) => it.login === login && it.content === content)) reactions.push({ content, login });
       return { clientMutationId: clientMutationId ?? null, reaction: { content } };
@@ -79,7 +94,7 @@ function orRefusal(view: () => View): View | Refusal {
 
 function repositoryView(site: Site, viewer: User): View {
   return {
-    databaseId: REPOSITORY_ID,
+    databaseId: site.id,
     nameWithOwner: site.repo,
     url: `${site.url}/${site.repo}`,
     viewerPermission: mayWrite(viewer) ? viewer.permission.toUpperCase() : 'READ',
@@ -100,18 +115,23 @@ function selectPulls(site: Site, { states, headRefName, baseRefName, orderBy }: 
   return sortedByTime(pulls, (pull) => pull[time], orderBy?.direction === 'DESC');
 }
 
-function pullWithId(site: Site, id: string): Pull {
-  const pull = site.pulls.find((each) => pullNodeId(each) === id);
-  return found(pull, `Could not resolve to a PullRequest with the global id of '${id}'.`);
+function writable<T extends Located>(located: T): T {
+  if (located.site.isArchived) throw archived();
+  return located;
 }
 
-function commentWithId(site: Site, viewer: User, id: string): Comment {
-  for (const pull of site.pulls) {
+function pullWithId(pulls: Located[], id: string): Located {
+  const located = pulls.find(({ site, pull }) => pullNodeId(site, pull) === id);
+  return found(located, `Could not resolve to a PullRequest with the global id of '${id}'.`);
+}
+
+function commentWithId(pulls: Located[], viewer: User, id: string): Located & { comment: Comment } {
+  for (const { site, pull } of pulls) {
     const comment =
-      pull.comments.find((each) => commentNodeId('comment', pull, each) === id) ??
-      reviewsSeenBy(pull, viewer).find((each) => commentNodeId('review', pull, each) === id) ??
-      lineCommentsSeenBy(pull, viewer).find((each) => commentNodeId('lineComment', pull, each) === id);
-    if (comment) return comment;
+      pull.comments.find((each) => commentNodeId(site, 'comment', pull, each) === id) ??
+      reviewsSeenBy(pull, viewer).find((each) => commentNodeId(site, 'review', pull, each) === id) ??
+      lineCommentsSeenBy(pull, viewer).find((each) => commentNodeId(site, 'lineComment', pull, each) === id);
+    if (comment) return { site, pull, comment };
   }
   throw new Refusal(404, `Could not resolve to a node with the global id of '${id}'.`);
 }

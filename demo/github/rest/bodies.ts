@@ -25,7 +25,7 @@ export function pullBody(site: Site, pull: Pull): Body<'pull-request-simple'> {
   const headRepo = site.repo.replace(/^[^/]+/, pull.fork ?? ownerOf(site));
   return {
     id: pull.number,
-    node_id: pullNodeId(pull),
+    node_id: pullNodeId(site, pull),
     number: pull.number,
     url: apiUrl(site, 'pulls', pull),
     html_url: pullUrl(site, pull),
@@ -84,7 +84,7 @@ function shared(
 ): Pick<Body<'issue-comment'>, 'id' | 'node_id' | 'html_url' | 'body' | 'user'> {
   return {
     id: comment.id,
-    node_id: commentNodeId(kind, pull, comment),
+    node_id: commentNodeId(site, kind, pull, comment),
     html_url: commentUrl(site, kind, pull, comment),
     body: comment.body,
     user: comment.user && userBody(comment.user),

@@ -1,11 +1,11 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { Call, Reply } from '../../server.ts';
 import type { Check, Comment, Upload } from '../records.ts';
-import type { Site } from '../site.ts';
+import type { Shared, Site } from '../site.ts';
 
 // What GitHub serves from its storage, to anyone who has the link.
 
-export function logUrl(site: Site, job: Check): string {
+export function logUrl(site: Shared, job: Check): string {
   return `${site.url}/job-logs/${job.id}`;
 }
 
@@ -19,7 +19,7 @@ export function attach(site: Site, bytes: Uint8Array | string, contentType = 'im
   return url;
 }
 
-function signedUrl(site: Site, upload: Upload, expires: number): string {
+function signedUrl(site: Shared, upload: Upload, expires: number): string {
   const jwt = createHash('sha256').update(`${upload.url} ${expires}`).digest('hex');
   return `${site.url}/private-user-images/4242-${upload.url.split('/').at(-1)}.png?expires=${expires}&jwt=${jwt}`;
 }
@@ -40,13 +40,16 @@ export function describeDownload({ method, url }: Call): string | undefined {
   return method === 'GET' && folder ? `GET ${folder}/:id` : undefined;
 }
 
-export function answerDownload(site: Site, { url }: Call): Reply {
-  const job = site.checks.find((check) => logUrl(site, check) === url.href);
+export function answerDownload(host: Shared, { url }: Call): Reply {
+  const sites = host.sites.filter(({ isGone }) => !isGone);
+  const job = sites.flatMap(({ checks }) => checks).find((check) => logUrl(host, check) === url.href);
   if (job) return { status: 200, headers: { 'content-type': 'text/plain; charset=utf-8' }, body: job.log };
   const expires = Number(url.searchParams.get('expires'));
-  const upload = site.uploads.find((each) =>
-    expires > Date.now() ? signedUrl(site, each, expires) === url.href : each.url === url.href && !each.isPrivate,
-  );
+  const upload = sites
+    .flatMap(({ uploads }) => uploads)
+    .find((each) =>
+      expires > Date.now() ? signedUrl(host, each, expires) === url.href : each.url === url.href && !each.isPrivate,
+    );
   if (upload) return { status: 200, headers: { 'content-type': upload.contentType }, body: upload.bytes };
   return { status: 404, body: 'Not Found' };
 }

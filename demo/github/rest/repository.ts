@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { json } from '../../server.ts';
 import { found, Refusal } from '../refusal.ts';
-import { ownerOf, REPOSITORY_ID } from '../site.ts';
+import { isVisibleTo, ownerOf } from '../site.ts';
 import { mayWrite, requireWrite, restLogin } from '../users.ts';
 import { type Body, userBody } from './bodies.ts';
 import { logUrl } from './downloads.ts';
@@ -15,7 +15,7 @@ export const repositoryRoutes: Routes = {
   'GET /repos/:owner/:repo': {
     answer: ({ site, viewer }) =>
       json(200, {
-        id: REPOSITORY_ID,
+        id: site.id,
         name: site.repo.split('/')[1],
         full_name: site.repo,
         owner: { login: ownerOf(site) },
@@ -31,7 +31,8 @@ export const repositoryRoutes: Routes = {
       requireWrite(viewer, 'view collaborator permission');
       const named = site.users.find((each) => restLogin(each).toLowerCase() === username.toLowerCase());
       const user = found(named, `${username} is not a user`);
-      const body: Body<'repository-collaborator-permission'> = { permission: user.permission, user: userBody(user) };
+      const permission = isVisibleTo(site, user) ? user.permission : 'none';
+      const body: Body<'repository-collaborator-permission'> = { permission, user: userBody(user) };
       return json(200, body);
     },
   },
@@ -44,7 +45,7 @@ export const repositoryRoutes: Routes = {
   'POST /user-attachments/assets': {
     query: ['name', 'content_type', 'repository_id'],
     answer({ site, viewer, call, query: { name, content_type: contentType = '', repository_id } }) {
-      if (site.uploadsRefused || viewer.bot || !mayWrite(viewer) || Number(repository_id) !== REPOSITORY_ID) {
+      if (site.uploadsRefused || viewer.bot || !mayWrite(viewer) || Number(repository_id) !== site.id) {
         throw new Refusal(404, 'Not Found');
       }
       if (call.headers['content-type'] !== 'application/octet-stream') {

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { type Call, json, type Reply } from '../../server.ts';
 import { requireAccessToRoute } from '../apps/access.ts';
 import type { User } from '../records.ts';
-import { notImplemented, Refusal } from '../refusal.ts';
-import type { Site } from '../site.ts';
+import { archived, found, notImplemented, Refusal } from '../refusal.ts';
+import { type Host, type Site, siteNamed, sitesSeenBy } from '../site.ts';
 import { actionRoutes } from './actions.ts';
 import { commentRoutes } from './comments.ts';
 import { pullRoutes } from './pulls.ts';
@@ -28,8 +28,8 @@ export function describeRest(call: Call): string {
   return ROUTES.find(({ pattern }) => pattern.test(requestLine(call)))?.template ?? requestLine(call);
 }
 
-export function answerRest(site: Site, viewer: User, call: Call): Reply {
-  const reply = conditional(call, routed(site, viewer, call));
+export function answerRest(host: Host, viewer: User, call: Call): Reply {
+  const reply = conditional(call, routed(host, viewer, call));
   if (reply.status !== 304) viewer.quota.core--;
   return reply;
 }
@@ -44,17 +44,16 @@ function requestLine({ method, url }: Call): string {
   return `${method} ${url.pathname}`;
 }
 
-function routed(site: Site, viewer: User, call: Call): Reply {
+function routed(host: Host, viewer: User, call: Call): Reply {
   try {
     const route = ROUTES.find(({ pattern }) => pattern.test(requestLine(call)));
     if (!route) throw notImplemented(requestLine(call));
     const groups = Object.entries(route.pattern.exec(requestLine(call))?.groups ?? {});
     const params = Object.fromEntries(groups.map(([name, value]) => [name, decodeURIComponent(value)]));
-    if (params.repo && `${params.owner}/${params.repo}`.toLowerCase() !== site.repo.toLowerCase()) {
-      throw new Refusal(404, 'Not Found');
-    }
-    requireAccessToRoute(site, viewer, route.template);
     const query = Object.fromEntries(call.url.searchParams);
+    const site = siteAskedFor(host, viewer, { ...query, ...params });
+    if (site.isArchived && call.method !== 'GET') throw archived();
+    requireAccessToRoute(host, viewer, route.template);
     const unknown = Object.keys(query).find((name) => !route.query?.includes(name));
     if (unknown) throw notImplemented(`the parameter ${unknown} of ${route.template}`);
     return route.answer({ site, viewer, call, params, query });
@@ -64,6 +63,14 @@ function routed(site: Site, viewer: User, call: Call): Reply {
     const body = status === 422 ? { message: 'Validation Failed', errors: [{ code: 'custom', message }] } : { message };
     return json(status, { ...body, status: String(status) });
   }
+}
+
+function siteAskedFor(host: Host, viewer: User, { owner, repo, repository_id }: Record<string, string>): Site {
+  const visible = sitesSeenBy(host, viewer);
+  if (repo) return found(siteNamed(visible, `${owner}/${repo}`));
+  if (repository_id) return found(visible.find(({ id }) => id === Number(repository_id)));
+  // The other routes are about users, which every repository has in common.
+  return found(host.sites[0]);
 }
 
 function conditional(call: Call, reply: Reply): Reply {
