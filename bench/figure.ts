@@ -19,6 +19,11 @@ export function under(limit: number, value: number, unit = ''): Result {
   return { value, unit, target: `under ${limit}${unit}`, isMet: value < limit };
 }
 
+/** A figure that is shown, and has no target. */
+export function reported(value: number, unit = ''): Result {
+  return { value, unit, target: 'none', isMet: true };
+}
+
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }

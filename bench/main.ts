@@ -4,13 +4,27 @@ import { Argument, Command } from 'commander';
 import { handOver, webhook } from './delays.ts';
 import { type Figure, markdownTable } from './figure.ts';
 import { heap, night, status } from './idle.ts';
+import { hundredRepositories, repositories } from './repositories.ts';
 import { scaling } from './scaling.ts';
 import { together } from './together.ts';
 import { turns } from './turns.ts';
 import { overhead, warm } from './warm.ts';
 
 // `scaling` runs in this process, so it runs first, before the stand-ins fill the heap.
-const PARTS = { scaling, night, heap, status, 'hand-over': handOver, webhook, turns, together, warm, overhead };
+const PARTS = {
+  scaling,
+  night,
+  repositories,
+  '100-repositories': hundredRepositories,
+  heap,
+  status,
+  'hand-over': handOver,
+  webhook,
+  turns,
+  together,
+  warm,
+  overhead,
+};
 
 const program = new Command('npm run bench --')
   .addArgument(new Argument('[parts...]', 'run only these').choices(Object.keys(PARTS)))

@@ -13,7 +13,8 @@ import { useGitHubApp } from './github-app.ts';
 import { useLinearAgent } from './linear-agent.ts';
 import type { Script } from './model/index.ts';
 import { openShop } from './night/play.ts';
-import { openRehearsal, readRehearsal } from './rehearsal/index.ts';
+import { openRehearsal } from './rehearsal/index.ts';
+import { readRehearsal } from './rehearsal/read.ts';
 import { runGate } from './run-gate.ts';
 import type { Scenario } from './scenario.ts';
 import type { Stage } from './stage.ts';
@@ -25,7 +26,7 @@ interface Options {
   live?: boolean;
   serve?: string;
   linearAgent?: boolean;
-  repo?: string;
+  repo?: string[];
   ci?: string;
   ticket?: string[];
   githubApp?: boolean;
@@ -41,7 +42,11 @@ export async function demo(options: Options): Promise<void> {
   checkFlags(options);
   if (options.linearAgent && !serve) throw new UsageError('--linear-agent is for the stand-ins alone. Add --serve DIR');
   const rehearsal = repo === undefined ? null : readRehearsal(repo, options);
-  if (serve) checkServeFolder(resolve(serve), rehearsal?.source.checkout ?? rehearsal?.source.gitDir);
+  if (serve)
+    checkServeFolder(
+      resolve(serve),
+      rehearsal?.repositories.map(({ source }) => source.checkout ?? source.gitDir) ?? [],
+    );
   const stopping = new AbortController();
   const { signal } = stopping;
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
@@ -114,11 +119,11 @@ function serveViewAt(stage: Stage, port: number, token: string): string {
   return linkWith(token, `http://127.0.0.1:${port}`);
 }
 
-function checkServeFolder(dir: string, repository: string | undefined): void {
+function checkServeFolder(dir: string, repositories: string[]): void {
   // The stand-ins start empty, so the state of an earlier run would not fit them; and any other .env is someone's own.
-  const taken = ['.env', 'state'].find((name) => existsSync(join(dir, name)));
+  const taken = ['.env', 'repos', 'state'].find((name) => existsSync(join(dir, name)));
   if (taken) throw new UsageError(`--serve is "${dir}", which already holds ${taken}. Name a new or empty folder`);
-  if (repository && `${withoutLinks(dir)}${sep}`.startsWith(`${repository}${sep}`)) {
+  if (repositories.some((repository) => `${withoutLinks(dir)}${sep}`.startsWith(`${repository}${sep}`))) {
     throw new UsageError(`--serve is "${dir}", inside your repository, which is never written. Name another folder`);
   }
 }
@@ -135,7 +140,14 @@ async function serveOnly(scenario: Scenario, signalled: Promise<unknown>): Promi
   // Beside an App, the owner is one more person.
   const others = github.apps.length > 0 && { owner: owner.github.token };
   const people = {
-    github: { repo: github.repo, teammate: teammate.github.token, outsider: outsider.token, bot: bot.token, ...others },
+    github: {
+      repo: github.repo,
+      repos: github.sites.map(({ repo }) => repo),
+      teammate: teammate.github.token,
+      outsider: outsider.token,
+      bot: bot.token,
+      ...others,
+    },
     linear: { teammate: teammate.linear.key, agentId: stage.linear.workspace.apps[0]?.user.id },
   };
   writeFileSync(join(stage.dir, 'people.json'), `${JSON.stringify(people, null, 2)}\n`);

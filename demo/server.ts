@@ -10,10 +10,17 @@ export interface Call {
   body: Buffer;
 }
 
+export interface Cost {
+  points: number;
+  nodes?: number;
+}
+
 export interface Reply {
   status: number;
   headers?: Record<string, string>;
   body?: string | Buffer;
+  /** For the request log. */
+  cost?: Cost;
 }
 
 /** A line of the request log. */
@@ -28,6 +35,8 @@ export interface Logged {
   authorization: string | undefined;
   /** When the answer was complete, or either side gave up. */
   endedAt?: number;
+  /** What a GraphQL query cost: GitHub's points and possible nodes, or Linear's complexity. */
+  cost?: Cost;
 }
 
 /**
@@ -81,7 +90,11 @@ export async function serve(service: Service): Promise<StandIn> {
     const fault = await standIn.fault(logged);
     if (fault === 'outage') send(response, { status: 502, body: 'Bad Gateway' });
     else if (fault === 'rate-limit') send(response, service.rateLimited(call));
-    else if (fault !== 'hang') send(response, await service.answer(call), fault);
+    else if (fault !== 'hang') {
+      const reply = await service.answer(call);
+      if (reply.cost) logged.cost = reply.cost;
+      send(response, reply, fault);
+    }
   }
 
   const server = createServer((request, response) =>

@@ -6,6 +6,8 @@ import { type Controls, controlsOf } from './controls.ts';
 import { addOtherRepository } from './git/hosted.ts';
 import { BareRepository } from './git/repository.ts';
 import { writeCommits } from './git/write-commits.ts';
+import type { Pull } from './records.ts';
+import { found } from './refusal.ts';
 import { githubService } from './service.ts';
 import { FIRST_REPOSITORY_ID, type Host, type OtherRepository, type Shared, type Site, siteNamed } from './site.ts';
 
@@ -29,6 +31,9 @@ export interface HostedRepository extends Site, Controls {
 
 /** The server, which is also its first repository. */
 export interface GitHubStandIn extends StandIn, Omit<Host, 'url'>, Omit<HostedRepository, 'url'> {
+  /** The first comes first. */
+  readonly sites: HostedRepository[];
+  siteOf(pull: Pull): HostedRepository;
   /** Another repository like the first. It has no CI until it is given a hook. */
   addRepository(repository: Repository): HostedRepository;
   /** One that is only served over git, for a submodule or a dependency. */
@@ -42,9 +47,10 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHubStandIn
   const repository = createRepository(options);
   const server = await serve(githubService(() => github));
   const stopServing = server.close;
+  const sites: HostedRepository[] = [];
   const shared: Shared = {
     url: server.url,
-    sites: [],
+    sites,
     otherRepositories: new Map(),
     users: [],
     teams: [],
@@ -56,7 +62,7 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHubStandIn
   function addRepository(repo: string, visibility?: OtherRepository['visibility']): OtherRepository;
   function addRepository(wanted: Repository | string, visibility?: OtherRepository['visibility']): unknown {
     if (typeof wanted === 'string') return addOtherRepository(github, wanted, visibility);
-    if (siteNamed(shared.sites, wanted.repo)) throw new Error(`There is already a repository ${wanted.repo}`);
+    if (siteNamed(sites, wanted.repo)) throw new Error(`There is already a repository ${wanted.repo}`);
     return hosted(emptySite(shared, wanted, createRepository({ ...wanted, dir: options.dir })));
   }
 
@@ -65,11 +71,13 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHubStandIn
   const github: GitHubStandIn = Object.assign(first, {
     clockAheadMs: 0,
     graphqlPoints: 0,
+    sites,
+    siteOf: (pull: Pull) => found(sites.find(({ pulls }) => pulls.includes(pull))),
     addRepository,
     async close(): Promise<void> {
       await stopServing();
-      await Promise.all(shared.sites.flatMap((site) => site.beforeClose).map((step) => step()));
-      const errors = shared.sites.flatMap((site) => site.ciErrors);
+      await Promise.all(sites.flatMap((site) => site.beforeClose).map((step) => step()));
+      const errors = sites.flatMap((site) => site.ciErrors);
       if (errors.length > 0) throw errors[0];
     },
   });

@@ -6,7 +6,14 @@ import { byId, checkClientId, labelsOf, newEntity } from './workspace.ts';
 const MAX_NAME = 80;
 const MAX_SUMMARY = 255;
 
-type LabelInput = { id?: string; name: string; description?: string; teamId?: string };
+type LabelInput = {
+  id?: string;
+  name: string;
+  description?: string;
+  teamId?: string;
+  isGroup?: boolean;
+  parentId?: string;
+};
 type ProjectInput = {
   id?: string;
   name: string;
@@ -38,7 +45,7 @@ export const PROJECT_WRITES: Record<string, Reader> = {
     return { project };
   },
   issueLabelCreate(_, { workspace }, { input }: { input: LabelInput }) {
-    refuseOtherKeys('IssueLabelCreateInput', input, ['id', 'name', 'description', 'teamId']);
+    refuseOtherKeys('IssueLabelCreateInput', input, ['id', 'name', 'description', 'teamId', 'isGroup', 'parentId']);
     checkClientId(workspace.ids, 'IssueLabel', input.id);
     const { name, description = null } = input;
     checkLengths(name, description);
@@ -48,7 +55,11 @@ export const PROJECT_WRITES: Record<string, Reader> = {
     if (neighbours.some((label) => label.name.toLowerCase() === name.toLowerCase())) {
       throw invalidInput('duplicate label name', `Label "${name}" already exists.`);
     }
-    const issueLabel = { ...newEntity(workspace, input), name, description, team, groupType: null, parent: null };
+    const parent = input.parentId ? byId(workspace.labels, 'IssueLabel', input.parentId) : null;
+    if (parent && (!parent.groupType || input.isGroup)) throw invalidInput('Only a group holds labels, and no group.');
+    if (parent && parent.team !== team) throw invalidInput('A label must belong to the team of its group.');
+    const groupType = input.isGroup ? ('singleSelect' as const) : null;
+    const issueLabel = { ...newEntity(workspace, input), name, description, team, groupType, parent };
     workspace.labels.push(issueLabel);
     return { issueLabel };
   },

@@ -67,7 +67,7 @@ export function linearService(
       return json(200, failure(message, declined, code), limitHeaders(rateLimit, 0));
     }
     const { status, result, complexity } = answerGraphql(call, { workspace, viewer }, declined);
-    return json(status, result, limitHeaders(rateLimit, complexity));
+    return { ...json(status, result, limitHeaders(rateLimit, complexity)), cost: { points: complexity } };
   }
 
   return { describe, answer, rateLimited };

@@ -5,12 +5,8 @@ import { join } from 'node:path';
 import { askGit } from '../../lib/config/checkout.ts';
 import { setUpCommand } from '../../lib/workspace/set-up.ts';
 import { alwaysGreen, type CiJob, runStep, runsJob, type StepResult } from '../github/ci-hooks.ts';
-import type { CiHook, GitHubStandIn } from '../github/index.ts';
-import type { OwnSettings } from './settings.ts';
-import type { Source } from './source.ts';
-
-/** Two runs of someone's tests at once could collide on a port or a database. */
-const RUNNERS = 1;
+import type { CiHook, HostedRepository } from '../github/index.ts';
+import type { OwnRepository } from './read.ts';
 
 /** What ran on one commit. A step that did not run, or has not finished, is absent. */
 export interface CommitRun {
@@ -29,11 +25,22 @@ export interface RehearsalCi {
   runOnBase(): Promise<void>;
 }
 
+type InTurn = <T>(work: () => Promise<T>) => Promise<T>;
+
+/** Two runs of someone's tests at once could collide on a port or a database, also in different repositories. */
+export function oneAtATime(): InTurn {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const done = last.then(work);
+    last = done.catch(() => undefined);
+    return done;
+  };
+}
+
 export function installCi(
-  github: GitHubStandIn,
-  source: Source,
-  own: OwnSettings,
+  { site, source, own }: OwnRepository & { site: HostedRepository },
   { ci: ciCommand, check }: { ci: string | undefined; check: string | null },
+  inTurn: InTurn,
 ): RehearsalCi {
   const { LO_SETUP_COMMAND, LO_COPY_FILES, LO_JOB_MINUTES, LO_CHECK_MINUTES } = own.settings;
   const runs: CommitRun[] = [];
@@ -58,9 +65,9 @@ export function installCi(
     }
     return { conclusion: run.ci?.conclusion ?? 'success', log: run.ci?.log ?? '' };
   };
-  const hook = runsJob(github, RUNNERS, job);
+  const hook = runsJob(site, 1, (...run) => inTurn(() => job(...run)));
   // Marking a pull request ready starts CI again on the same commit, which would only make the user wait.
-  const oncePerCommit: CiHook = (run) => (github.checks.some(({ sha }) => sha === run.sha) ? undefined : hook(run));
-  github.ci = ciCommand ? oncePerCommit : alwaysGreen(github);
+  const oncePerCommit: CiHook = (run) => (site.checks.some(({ sha }) => sha === run.sha) ? undefined : hook(run));
+  site.ci = ciCommand ? oncePerCommit : alwaysGreen(site);
   return { runs, runOnBase: async () => hook({ sha: source.commit, branch: source.base }) };
 }

@@ -1,9 +1,8 @@
-// `demo --repo`: a night on a copy of the user's own repository.
+// `demo --repo`: a night on copies of the user's own repositories.
 
-import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { quote } from 'zx/core';
-import { UsageError } from '../../lib/domain/errors.ts';
+import { repositoriesDir } from '../../lib/config/repository-files.ts';
 import { lines, print } from '../../lib/machine/terminal.ts';
 import { subjectOf } from '../../lib/plan/actions.ts';
 import type { BoardItem } from '../../lib/plan/decision.ts';
@@ -12,95 +11,108 @@ import { Store } from '../../lib/store/store.ts';
 import { oneLine, shortSha } from '../../lib/text/format.ts';
 import { detachedCommand } from '../command.ts';
 import { inCheckout } from '../github/ci-hooks.ts';
+import type { HostedRepository } from '../github/index.ts';
 import type { Scenario, ScenarioOptions } from '../scenario.ts';
-import { openStage, type Stage, useOwnLogin } from '../stage.ts';
-import { installCi } from './ci.ts';
+import { type AddedRepository, openStage, type Stage, useOwnLogin, type Variables } from '../stage.ts';
+import { installCi, oneAtATime } from './ci.ts';
+import type { OwnRepository, Rehearsal } from './read.ts';
 import { rehearsalScript } from './script.ts';
-import { type OwnSettings, readOwnSettings } from './settings.ts';
-import { readSource, type Source } from './source.ts';
+import { inPlaceOf } from './settings.ts';
 import { type Results, summarize } from './summary.ts';
 import { type Survey, surveyCheckout } from './survey.ts';
 
-const PLAIN_TICKET = `Make one small improvement to the documentation
-Find one sentence that is wrong, unclear or missing, and fix it. Change nothing else.`;
 const TITLE_LIMIT = 120;
 /** A real model can take an hour, and a probe every second would use up the stand-in's rate limit before then. */
 const LIVE_POLL_SECONDS = '3';
 
-export interface Rehearsal {
-  source: Source;
-  own: OwnSettings;
-  ciCommand: string | undefined;
-  tickets: string[];
-}
-
-/** Checks the flags and the repository, before anything is started. */
-export function readRehearsal(repo: string, flags: { env?: string; ci?: string; ticket?: string[] }): Rehearsal {
-  const tickets = (flags.ticket ?? [PLAIN_TICKET]).map((text) => text.trim());
-  if (tickets.includes('')) throw new UsageError('--ticket is empty. Say what should be done');
-  if (flags.ci?.trim() === '') throw new UsageError('--ci is empty. Give a command, such as "npm test"');
-  const own = readOwnSettings(flags.env, process.env);
-  const source = readSource(repo, own.settings.LO_BASE);
-  const missing = own.settings.LO_COPY_FILES.find((path) => !existsSync(join(source.checkout ?? source.gitDir, path)));
-  if (missing) throw new UsageError(`LO_COPY_FILES holds "${missing}", which is not in ${repo}`);
-  return { source, own, ciCommand: flags.ci, tickets };
+/** One of the user's repositories, on the stand-in. */
+interface Copy extends OwnRepository {
+  site: HostedRepository;
+  /** The first repository has the .env in place of a file of its own. */
+  file?: AddedRepository;
+  survey: Survey;
+  copyMs: number;
 }
 
 export async function openRehearsal(rehearsal: Rehearsal, options: ScenarioOptions): Promise<Scenario> {
-  const { source, own, ciCommand } = rehearsal;
+  const { repositories, ciCommand } = rehearsal;
   const { dir, claude, isLive, paced } = options;
-  const script = rehearsalScript(Boolean(own.settings.LO_APP_COMMAND ?? own.settings.LO_APP_COMPOSE));
+  const { source } = repositories[0] as OwnRepository;
   const startedAt = Date.now();
-  const repository = { repo: `example/${source.name}`, base: source.base, copyOf: source };
-  const stage = await openStage(dir, paced(script), claude, repository);
-  const survey = await inCheckout(stage.github, source.commit, (checkout) =>
-    surveyCheckout(checkout, own.settings, ciCommand),
-  ).catch(async (error) => {
+  const first = { repo: `example/${source.name}`, base: source.base, copyOf: source };
+  const stage = await openStage(dir, paced(rehearsalScript(repositories)), claude, first);
+  const copies = await copyAll(stage, rehearsal, startedAt).catch(async (error) => {
     await stage.close();
     throw error;
   });
-  const copyMs = Date.now() - startedAt;
-
-  configure(stage, rehearsal, survey.hasGuide, isLive);
+  configure(stage, copies, ciCommand, isLive);
   fillBoard(stage, rehearsal.tickets);
-  const { runs, runOnBase } = installCi(stage.github, source, own, { ci: ciCommand, check: survey.check });
-  const baseChecked = runOnBase();
-  baseChecked.catch((error) => stage.github.ciErrors.push(error));
+  const inTurn = oneAtATime();
+  const tried = copies.map((copy) => ({
+    ...copy,
+    ...installCi(copy, { ci: ciCommand, check: copy.survey.check }, inTurn),
+  }));
+  const basesChecked = Promise.all(tried.map(({ runOnBase }) => runOnBase()));
+  basesChecked.catch((error) => stage.github.ciErrors.push(error));
   let nightMs: number | null = null;
 
   return {
     stage,
     async play(runGate, signalled) {
-      print(introduction(stage, rehearsal, survey, isLive));
-      const isInterrupted = await Promise.race([baseChecked.then(() => false), signalled.then(() => true)]);
+      print(introduction(stage, copies, ciCommand, isLive));
+      const isInterrupted = await Promise.race([basesChecked.then(() => false), signalled.then(() => true)]);
       // Every ticket would fail in the same way.
-      const isSetUpBroken = runs.some(({ setUp }) => setUp && setUp.conclusion !== 'success');
+      const isSetUpBroken = tried.every(({ runs }) =>
+        runs.some(({ setUp }) => setUp && setUp.conclusion !== 'success'),
+      );
       if (!isInterrupted && !isSetUpBroken) nightMs = await runGate();
     },
     async summarize() {
-      const tickets = await readTickets(stage, nightMs !== null);
-      return summarize({ source, own, survey, ciCommand, copyMs, nightMs, runs, tickets });
+      const items = await readItems(stage, nightMs !== null);
+      return summarize(tried.map((copy) => ({ ...copy, ciCommand, nightMs, tickets: ticketsOf(stage, copy, items) })));
     },
-    keepWork: () => isLive && keepWork(stage),
+    keepWork: () => isLive && keepWork(stage, copies),
   };
 }
 
-function configure(stage: Stage, { source, own, ciCommand }: Rehearsal, hasGuide: boolean, isLive: boolean): void {
+/** The stage has the first repository already, since `startedAt`. */
+async function copyAll(stage: Stage, { repositories, ciCommand }: Rehearsal, startedAt: number): Promise<Copy[]> {
+  const copies: Copy[] = [];
+  for (const { source, own } of repositories) {
+    const since = copies.length === 0 ? startedAt : Date.now();
+    const file =
+      copies.length === 0 ? undefined : stage.addRepository(source.name, { base: source.base, copyOf: source });
+    const site = file ?? stage.github;
+    const survey = await inCheckout(site, source.commit, (checkout) =>
+      surveyCheckout(checkout, own.settings, ciCommand),
+    );
+    copies.push({ source, own, site, file, survey, copyMs: Date.now() - since });
+  }
+  return copies;
+}
+
+function configure(stage: Stage, copies: Copy[], ciCommand: string | undefined, isLive: boolean): void {
+  const [first, ...added] = copies as [Copy, ...Copy[]];
   if (isLive) useOwnLogin(stage);
   // Set-up needs the user's own HOME, for registries, caches and version managers.
-  Object.assign(stage.shell, own.env);
+  Object.assign(stage.shell, first.own.env);
+  const inherited = variablesOf(first, ciCommand);
+  stage.configure({ LO_APP_COMMAND: undefined, ...inherited });
+  for (const copy of added) copy.file?.configure(inPlaceOf(inherited, variablesOf(copy, ciCommand)));
+  if (isLive) stage.configure({ ...first.own.claudeEnv, LO_POLL_SECONDS: LIVE_POLL_SECONDS });
+  // Otherwise the repository's .claude/settings.json could send the CLI to a real model.
+  else stage.configure({ CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: '1' });
+}
+
+function variablesOf({ source, own, survey }: Copy, ciCommand: string | undefined): Variables {
   const named = own.settings.LO_AGENT_ENV.map((name) => [name, own.env[name]]).filter(([, value]) => value);
-  stage.configure({
-    LO_APP_COMMAND: undefined,
+  return {
     LO_REPO: source.checkout ?? undefined,
-    LO_REQUIRE_GUIDE: hasGuide ? undefined : '0',
+    LO_REQUIRE_GUIDE: survey.hasGuide ? undefined : '0',
     LO_CHECK_COMMAND: ciCommand,
     ...own.given,
     ...Object.fromEntries(named),
-  });
-  if (isLive) stage.configure({ ...own.claudeEnv, LO_POLL_SECONDS: LIVE_POLL_SECONDS });
-  // Otherwise the repository's .claude/settings.json could send the CLI to a real model.
-  else stage.configure({ CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: '1' });
+  };
 }
 
 /** A ticket's first line is its title. */
@@ -114,47 +126,73 @@ function fillBoard({ linear, team, owner, teammate }: Stage, tickets: string[]):
   }
 }
 
-function introduction({ linear }: Stage, rehearsal: Rehearsal, survey: Survey, isLive: boolean): string {
-  const { source, ciCommand } = rehearsal;
-  const commands = [...new Set([survey.setUp, ciCommand, survey.check])].filter(Boolean).map((text) => `\`${text}\``);
+function introduction({ linear }: Stage, copies: Copy[], ciCommand: string | undefined, isLive: boolean): string {
+  const ofSeveral = (text: string | undefined): string => (copies.length > 1 && text ? ` (${text})` : '');
+  const origins = copies.map(
+    ({ source }) => `a copy of ${source.checkout ?? source.gitDir}, from ${source.base} at ${shortSha(source.commit)}`,
+  );
+  const firstSteps = copies.flatMap(({ source, survey }) => {
+    const commands = [...new Set([survey.setUp, ciCommand, survey.check])].filter(Boolean).map((text) => `\`${text}\``);
+    const where = `${source.base} itself${ofSeveral(source.name)}`;
+    return commands.length > 0 ? `First, on ${where}: ${commands.join(', then ')}\n` : [];
+  });
+  const tickets = linear.issues.map(({ identifier, title, description }) => {
+    return `  ${identifier}  ${title}${ofSeveral(description?.match(/^repo:.*/im)?.[0])}`;
+  });
   return lines(
-    `A night on a copy of ${source.checkout ?? source.gitDir}, from ${source.base} at ${shortSha(source.commit)}.`,
+    `A night on ${origins.join(',\nand on ')}.`,
     'The gate, git, your set-up and the Claude Code CLI are real; Linear and GitHub are stand-ins.',
     isLive
       ? 'The model is the real one, on your Claude login, and it spends your quota.'
       : 'The model is scripted: it makes a small harmless change, and nothing is spent.',
     !ciCommand && 'With no --ci, CI runs nothing and passes.',
     '\nIn Todo:',
-    ...linear.issues.map(({ identifier, title }) => `  ${identifier}  ${title}`),
-    commands.length > 0 ? `\nFirst, on ${source.base} itself: ${commands.join(', then ')}\n` : '',
+    ...tickets,
+    firstSteps.length > 0 ? `\n${firstSteps.join('')}` : '',
   );
+}
+
+function readJobs({ stateDir }: Stage): ReturnType<typeof jobsSince> {
+  const store = Store.peek(stateDir);
+  const jobs = jobsSince(store, 0);
+  store.close();
+  return jobs;
 }
 
 /** Empty if the gate never ran. */
-async function readTickets(stage: Stage, hasPlayed: boolean): Promise<Results['tickets']> {
-  const store = Store.peek(stage.stateDir);
-  const jobs = jobsSince(store, 0);
-  store.close();
-  if (jobs.length === 0 && !hasPlayed) return [];
+async function readItems(stage: Stage, hasPlayed: boolean): Promise<BoardItem[]> {
+  if (readJobs(stage).length === 0 && !hasPlayed) return [];
   const { stdout, stderr, exitCode } = await detachedCommand(stage, 'status', '--json');
   if (exitCode !== 0) throw new Error(`The tickets could not be read for the summary:\n${stderr}`);
   const items: BoardItem[] = JSON.parse(stdout).items;
-  items.sort((a, b) => a.label.localeCompare(b.label, 'en', { numeric: true }));
-  return items.map((item) => ({
-    item,
-    jobs: jobs.filter(({ job }) => subjectOf(job).key === item.key),
-    head: stage.github.pulls.find(({ number }) => number === item.pr)?.head,
-  }));
+  return items.sort((a, b) => a.label.localeCompare(b.label, 'en', { numeric: true }));
 }
 
-/** Leaves the stand-in's repository and the worktrees in place, and says how to fetch from them. */
-function keepWork({ dir, github, envFile }: Stage): boolean {
-  if (github.pulls.length === 0) return false;
-  // It may hold the user's API key.
-  rmSync(envFile);
-  const fetches = github.pulls.map(
-    ({ branch }) => `  git fetch ${quote(github.bareDir)} ${quote(`${branch}:${branch}`)}`,
-  );
-  print(lines('\nTo get the branches, run this in your checkout:', ...fetches, `Then you can delete ${dir}.`));
+/** A ticket that belongs to no repository is listed with the first. */
+function ticketsOf(stage: Stage, { source, site, file }: Copy, items: BoardItem[]): Results['tickets'] {
+  const jobs = readJobs(stage);
+  return items
+    .filter(({ repoName }) => (repoName ? repoName === source.name : !file))
+    .map((item) => ({
+      item,
+      jobs: jobs.filter(({ job }) => subjectOf(job).key === item.key),
+      head: site.pulls.find(({ number }) => number === item.pr)?.head,
+    }));
+}
+
+/** Leaves the stand-in's repositories and the worktrees in place, and says how to fetch from them. */
+function keepWork({ dir, envFile }: Stage, copies: Copy[]): boolean {
+  const changed = copies.filter(({ site }) => site.pulls.length > 0);
+  if (changed.length === 0) return false;
+  // They may hold the user's keys.
+  for (const path of [envFile, repositoriesDir(dir)]) rmSync(path, { recursive: true, force: true });
+  for (const { source, site } of changed) {
+    const fetches = site.pulls.map(
+      ({ branch }) => `  git fetch ${quote(site.bareDir)} ${quote(`${branch}:${branch}`)}`,
+    );
+    const checkout = copies.length > 1 ? `your checkout of ${source.name}` : 'your checkout';
+    print(lines(`\nTo get the branches, run this in ${checkout}:`, ...fetches));
+  }
+  print(`Then you can delete ${dir}.`);
   return true;
 }

@@ -5,14 +5,17 @@ import { bash, steps } from '../model/moves.ts';
 import { ordinary } from '../script/ordinary.ts';
 import { type Part, partOf, ticketOf } from '../script/reading.ts';
 import { done, reviewed, rulings } from '../script/results.ts';
+import type { OwnRepository } from './read.ts';
 
 const SENTENCE = 'This line was added by the demo.';
+const VISIBLE = { visible: true, views: [{ path: '/', caption: 'The home page' }] };
 const EDITING: Part[] = ['author', 'rework', 'fix', 'page'];
 
 /** With an app, the change is called visible, so that the app is started and a screenshot is taken. */
-export function rehearsalScript(hasApp: boolean): Script {
-  const visibility = hasApp ? { visible: true, views: [{ path: '/', caption: 'The home page' }] } : {};
+export function rehearsalScript(repositories: OwnRepository[]): Script {
   return (turn) => {
+    const { LO_APP_COMMAND, LO_APP_COMPOSE } = repositoryOf(turn, repositories).own.settings;
+    const visibility = (LO_APP_COMMAND ?? LO_APP_COMPOSE) ? VISIBLE : {};
     const part = partOf(turn);
     if (part === 'review' || part === 'recheck') {
       return steps(turn, [
@@ -22,6 +25,13 @@ export function rehearsalScript(hasApp: boolean): Script {
     if (part === 'ci' || part === 'check') return steps(turn, commentInGitignore(turn, visibility));
     return EDITING.includes(part) ? steps(turn, addTextFile(turn, visibility)) : ordinary(turn);
   };
+}
+
+/** Claude Code tells the model its working folder, and that of an added repository has its name. */
+function repositoryOf({ system, text }: Turn, [first, ...added]: OwnRepository[]): OwnRepository {
+  const isHere = ({ source }: OwnRepository): boolean =>
+    `${system}${text}`.includes(`/repos/example/${source.name.toLowerCase()}/worktrees/`);
+  return added.find(isHere) ?? (first as OwnRepository);
 }
 
 /** The prompt about a failed check does not repeat the ticket. */

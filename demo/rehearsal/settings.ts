@@ -1,8 +1,9 @@
 // Which of the user's own settings a rehearsal uses.
 import { dirname, resolve } from 'node:path';
-import { parseEnvFile, readText } from '../../lib/config/env-file.ts';
+import { parseEnvFile, readText, type Variables } from '../../lib/config/env-file.ts';
 import { agentVariables } from '../../lib/config/inheritance.ts';
-import { readSettings, type Settings } from '../../lib/config/settings.ts';
+import { inheritedBy, REPOSITORY_SETTINGS, readRepositoryFiles } from '../../lib/config/repository-files.ts';
+import { FIELDS, readSettings, type Settings } from '../../lib/config/settings.ts';
 
 /** These describe the repository and its agents. None names a service, a credential or the state folder. */
 const USED: (keyof Settings)[] = [
@@ -40,8 +41,24 @@ export interface OwnSettings {
 }
 
 /** Reads the shell, and the file that --env names. No other .env is read. */
-export function readOwnSettings(envFile: string | undefined, shell: NodeJS.ProcessEnv): OwnSettings {
-  const file = envFile === undefined ? {} : parseEnvFile(readText(envFile), envFile);
+export function readOwnSettings(envFile: string | undefined, shell: Variables): OwnSettings {
+  return ownSettings(envFile, shell, readVariables(envFile));
+}
+
+/** For a repository after the first: what it would inherit on a real night, and its file in repos/ beside --env. */
+export function readAddedSettings(name: string, envFile: string | undefined, shell: Variables): OwnSettings {
+  const files = envFile === undefined ? [] : readRepositoryFiles(dirname(resolve(envFile)));
+  const own = files.find((file) => file.name.toLowerCase() === name.toLowerCase()) ?? { name, path: '', variables: {} };
+  const ofFirst = readOwnSettings(envFile, shell).settings.LO_AGENT_ENV;
+  const file = { ...inheritedBy(own, readVariables(envFile), ofFirst), ...own.variables };
+  return ownSettings(envFile, inheritedBy(own, shell, []), file);
+}
+
+function readVariables(envFile: string | undefined): Variables {
+  return envFile === undefined ? {} : parseEnvFile(readText(envFile), envFile);
+}
+
+function ownSettings(envFile: string | undefined, shell: Variables, file: Variables): OwnSettings {
   const values = USED.map((name) => [name, shell[name]?.trim() || file[name]]);
   const given = Object.fromEntries(values.filter(([, value]) => value));
   const settings = readSettings({}, given, dirname(resolve(envFile ?? '.env')));
@@ -56,4 +73,15 @@ export function readOwnSettings(envFile: string | undefined, shell: NodeJS.Proce
     env: { ...env, NO_PROXY: noProxy, no_proxy: noProxy },
     claudeEnv: Object.fromEntries(variables.filter(isForClaude)),
   };
+}
+
+/** What a file in repos/ must hold so that its repository has the `wanted` variables, beside an .env with `first`'s. */
+export function inPlaceOf(first: Variables, wanted: Variables): Record<string, string> {
+  const inherited = inheritedBy({ name: '', path: '', variables: {} }, first, []);
+  const mayDiffer = (name: string): boolean => REPOSITORY_SETTINGS.includes(name);
+  const differing = Object.keys({ ...inherited, ...wanted }).filter((name) =>
+    name in FIELDS ? mayDiffer(name) && wanted[name] !== inherited[name] : wanted[name],
+  );
+  // An empty value brings back the default.
+  return Object.fromEntries(differing.map((name) => [name, wanted[name] ?? '']));
 }

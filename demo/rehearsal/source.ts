@@ -11,7 +11,7 @@ export interface Source {
   gitDir: string;
   /** The top folder of the checkout. Null for a bare repository. */
   checkout: string | null;
-  /** The folder's name, in the characters that GitHub allows. */
+  /** The folder's name, in the characters that GitHub and a file in repos/ allow. */
   name: string;
   base: string;
   /** The tip of the base. */
@@ -46,7 +46,10 @@ export function readSource(path: string, wantedBase: string | undefined): Source
   const checkout = askGit(dir, 'rev-parse', '--show-toplevel') || null;
   const base = wantedBase ?? defaultBranch(dir, branches) ?? 'main';
   const folder = checkout ?? (basename(gitDir) === '.git' ? dirname(gitDir) : gitDir);
-  const name = basename(folder, '.git').replace(/[^\w.-]+/g, '-') || 'repository';
+  const name =
+    basename(folder, '.git')
+      .replace(/[^\w.-]+/g, '-')
+      .replace(/^\W+/, '') || 'repository';
   return { gitDir, checkout, name, base, commit: branches.get(base) ?? (head as string) };
 }
 

@@ -1,7 +1,7 @@
 // The end of a rehearsal: what worked, how long it took, and the settings that the repository needs.
 
 import { askGit, repositoryOf } from '../../lib/config/checkout.ts';
-import { withValues } from '../../lib/config/env-file.ts';
+import { parseEnvFile, withValues } from '../../lib/config/env-file.ts';
 import { NOT_FOUND } from '../../lib/machine/run.ts';
 import { type CheckResult, lines, showChecks } from '../../lib/machine/terminal.ts';
 import type { BoardItem } from '../../lib/plan/decision.ts';
@@ -9,7 +9,7 @@ import type { JobRow } from '../../lib/store/jobs.ts';
 import { count, oneLine, printable, shortSha } from '../../lib/text/format.ts';
 import type { StepResult } from '../github/ci-hooks.ts';
 import type { CommitRun } from './ci.ts';
-import type { OwnSettings } from './settings.ts';
+import { inPlaceOf, type OwnSettings } from './settings.ts';
 import type { Source } from './source.ts';
 import type { Survey } from './survey.ts';
 
@@ -34,15 +34,33 @@ export interface Results {
   tickets: { item: BoardItem; jobs: JobRow[]; head: string | undefined }[];
 }
 
-export function summarize(results: Results): { text: string; hasFailed: boolean } {
-  const checks = [...repositoryChecks(results), ...results.tickets.map((one) => ticketCheck(one, results))];
-  const sections = {
-    'What worked': showChecks(checks),
-    'How long it took': timings(results),
-    'Settings for this repository, beside the accounts that `init` asks for': neededSettings(results),
-  };
-  const text = Object.entries(sections).map(([heading, body]) => `\n${heading}:\n${indent(body, 2)}`);
-  return { text: text.join('\n'), hasFailed: checks.some(({ verdict }) => verdict === 'failed') };
+/** Takes the results of each repository. */
+export function summarize(all: Results[]): { text: string; hasFailed: boolean } {
+  const parts = all.map((results) => {
+    const checks = [...repositoryChecks(results), ...results.tickets.map((one) => ticketCheck(one, results))];
+    const where = all.length > 1 ? ` in ${results.source.name}` : '';
+    const sections = [
+      [`What worked${where}`, showChecks(checks)],
+      [`How long it took${where}`, timings(results)],
+      settingsSection(results, all),
+    ];
+    const text = sections.map(([heading, body = '']) => `\n${heading}:\n${indent(body, 2)}`).join('\n');
+    return { text, hasFailed: checks.some(({ verdict }) => verdict === 'failed') };
+  });
+  return { text: parts.map(({ text }) => text).join('\n'), hasFailed: parts.some(({ hasFailed }) => hasFailed) };
+}
+
+function settingsSection(results: Results, [first = results, ...added]: Results[]): [heading: string, body: string] {
+  const { name } = results.source;
+  const text = neededSettings(results);
+  if (results === first) {
+    const which = added.length > 0 ? `${name}, in the .env` : 'this repository';
+    return [`Settings for ${which}, beside the accounts that \`init\` asks for`, text];
+  }
+  const own = inPlaceOf(parseEnvFile(neededSettings(first), '.env'), parseEnvFile(text, name));
+  const kept = text.split('\n').filter((line) => line.startsWith('#'));
+  const set = Object.entries(own).map(([one, value]) => settingLine(one, value, value ? '' : "not the .env's value"));
+  return [`Settings for ${name}, in repos/${name}.env`, lines(...set, ...kept)];
 }
 
 function indent(text: string, spaces: number): string {
@@ -186,11 +204,13 @@ function seconds(ms: number): string {
   return `${(ms / 1000).toFixed(ms < 10_000 ? 1 : 0)} s`;
 }
 
+function settingLine(name: string, value: string, why?: string): string {
+  return `${withValues('', { [name]: value }).trim()}${why ? `  # ${why}` : ''}`;
+}
+
 /** Lines for an .env. */
 function neededSettings({ source, own, survey, ciCommand }: Results): string {
   const { LO_APP_COMMAND, LO_APP_COMPOSE, LO_SETUP_COMMAND, LO_CHECK_COMMAND } = own.settings;
-  const line = (name: string, value: string, why?: string): string =>
-    `${withValues('', { [name]: value }).trim()}${why ? `  # ${why}` : ''}`;
   const origin = askGit(source.gitDir, 'config', 'remote.origin.url') ?? '';
   const hasOrigin = source.checkout !== null && repositoryOf(origin) !== undefined;
   const hasApp = Boolean(LO_APP_COMMAND ?? LO_APP_COMPOSE);
@@ -198,18 +218,20 @@ function neededSettings({ source, own, survey, ciCommand }: Results): string {
     ? ['LO_APP_COMMAND', survey.app.command]
     : ['LO_APP_COMPOSE', survey.app.compose];
   return lines(
-    source.checkout && line('LO_REPO', source.checkout),
-    !hasOrigin && `# ${line('LO_GITHUB_REPO', `owner/${source.name}`, 'fill in its name on GitHub')}`,
-    ...Object.entries(own.given).map(([name, value]) => line(name, value)),
-    !LO_SETUP_COMMAND && survey.setUp && `# ${line('LO_SETUP_COMMAND', survey.setUp, 'the default here')}`,
+    source.checkout && settingLine('LO_REPO', source.checkout),
+    !hasOrigin && `# ${settingLine('LO_GITHUB_REPO', `owner/${source.name}`, 'fill in its name on GitHub')}`,
+    ...Object.entries(own.given).map(([name, value]) => settingLine(name, value)),
+    !LO_SETUP_COMMAND && survey.setUp && `# ${settingLine('LO_SETUP_COMMAND', survey.setUp, 'the default here')}`,
     !LO_CHECK_COMMAND &&
       survey.check &&
       (survey.check === survey.inferredCheck
-        ? `# ${line('LO_CHECK_COMMAND', survey.check, 'the default here')}`
-        : line('LO_CHECK_COMMAND', survey.check)),
-    !survey.hasGuide && line('LO_REQUIRE_GUIDE', '0', 'until it has a CLAUDE.md'),
+        ? `# ${settingLine('LO_CHECK_COMMAND', survey.check, 'the default here')}`
+        : settingLine('LO_CHECK_COMMAND', survey.check)),
+    !survey.hasGuide && settingLine('LO_REQUIRE_GUIDE', '0', 'until it has a CLAUDE.md'),
     !survey.hasCiConfig &&
-      `${ciCommand ? '# ' : ''}${line('LO_CI', 'none', 'unless CI runs on GitHub: no configuration for one was found')}`,
-    !hasApp && app && `# ${line(appSetting, app, 'a guess, not tried. Visible changes stay drafts without an app')}`,
+      `${ciCommand ? '# ' : ''}${settingLine('LO_CI', 'none', 'unless CI runs on GitHub: no configuration for one was found')}`,
+    !hasApp &&
+      app &&
+      `# ${settingLine(appSetting, app, 'a guess, not tried. Visible changes stay drafts without an app')}`,
   );
 }

@@ -68,7 +68,7 @@ function addLoopCommands(program: Command): void {
   program
     .command('demo')
     .description('play a night against stand-ins, with no account')
-    .option('--repo <path>', 'play it on a copy of your own git repository, in place of the sample shop')
+    .option('--repo <path>', 'play it on a copy of your own git repository; may be repeated', appendTo)
     .option('--ci <command>', 'with --repo: what CI runs on each pushed commit')
     .option('--ticket <text>', 'with --repo: a ticket for the board; may be repeated', appendTo)
     .option('--watch', 'play at a human pace, and keep serving the live view')

@@ -19,9 +19,13 @@ export function commit(dir: string, files: Record<string, string>) {
   return git(dir, 'rev-parse', 'HEAD');
 }
 
-/** A checkout with one commit, in a folder whose name has a space. */
-export function repository(branch = 'main', files: Record<string, string> = { 'src/a.txt': 'one\n' }) {
-  const dir = join(scratch(), 'my project');
+/** A checkout with one commit, by default in a folder whose name has a space. */
+export function repository(
+  branch = 'main',
+  files: Record<string, string> = { 'src/a.txt': 'one\n' },
+  name = 'my project',
+) {
+  const dir = join(scratch(), name);
   git('/', 'init', '--initial-branch', branch, dir);
   commit(dir, files);
   return dir;

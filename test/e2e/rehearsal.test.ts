@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'dotenv';
 import { execa } from 'execa';
@@ -207,11 +207,48 @@ test('--serve serves the history and tags of a bare repository, and ends with th
   expect(await child).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('Settings for this repository') });
 });
 
+test('each of two repositories gets its own settings, ticket and summary', async () => {
+  const site = repository('main', { 'a.txt': 'site\n' }, 'site');
+  const api = repository('trunk', { 'AGENTS.md': 'Be brief.\n' }, 'api');
+  const home = scratch();
+  mkdirSync(join(home, 'repos'));
+  writeFileSync(join(home, '.env'), 'LO_SETUP_COMMAND="test -f a.txt"\n');
+  writeFileSync(join(home, 'repos/api.env'), 'LO_GITHUB_REPO=acme/api\nLO_SETUP_COMMAND="test -f AGENTS.md"\n');
+  const { stdout, stderr, exitCode } = await start(['demo', '--repo', site, '--repo', api, '--env', join(home, '.env')])
+    .child;
+  expect(exitCode, stdout + stderr).toBe(0);
+  expect(stdout).toMatch(
+    /worked in site.*! Guide.*✓ ENG-1 +#1 is ready.*worked in api.*copied trunk.*✓ ENG-2 +#1 is ready/s,
+  );
+  expect(parse(stdout.slice(stdout.indexOf('Settings for api, in repos/api.env')))).toEqual({
+    LO_REPO: api,
+    LO_SETUP_COMMAND: 'test -f AGENTS.md',
+    LO_REQUIRE_GUIDE: '',
+  });
+});
+
+test('--serve serves several repositories, and a ticket that names one is filed only there', async () => {
+  const folder = scratch();
+  const repos = ['site', 'api'].flatMap((name) => ['--repo', repository('main', undefined, name)]);
+  await start(['demo', ...repos, '--serve', folder, '--ticket', 'Both', '--ticket', 'One\nrepo: api']).printed(
+    /^ready$/m,
+  );
+  const { github } = JSON.parse(readFileSync(join(folder, 'people.json'), 'utf8'));
+  expect(github).toMatchObject({ repo: 'example/site', repos: ['example/site', 'example/api'] });
+  const { items } = JSON.parse((await start(['gate', '--json', '--env', join(folder, '.env')]).child).stdout);
+  expect(items.map(({ title, repoName }) => `${title} ${repoName}`).sort()).toEqual([
+    'Both api',
+    'Both site',
+    'One api',
+  ]);
+});
+
 test('wrong flags are refused before anything starts', async () => {
   const dir = repository();
   const refusals = {
     'Add --repo': ['--ci', 'make'],
     '--ticket is empty': ['--repo', dir, '--ticket', ' '],
+    'would both be named my-project': ['--repo', dir, '--repo', repository()],
     'not a git repository': ['--repo', scratch()],
     'inside your repository': ['--repo', dir, '--serve', join(dir, 'stage')],
   };

@@ -20,6 +20,7 @@ test('`demo --serve` gives an .env that commands work with, and people who can u
 
   const settings = parse(readFileSync(join(dir, '.env')));
   const { github, linear } = JSON.parse(readFileSync(join(dir, 'people.json'), 'utf8'));
+  expect(github.repos).toEqual([github.repo]);
   const [owner, repo] = github.repo.split('/');
   const mayPush = async (auth: string) =>
     (await new Octokit({ auth, baseUrl: settings.LO_GITHUB_API_URL }).repos.get({ owner, repo })).data.permissions!

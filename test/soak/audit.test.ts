@@ -42,20 +42,43 @@ test("the soak's audit finds each kind of offence", async () => {
     { issue, name: 'Q3', wish: 'change', place: 'review' },
   ];
 
-  expect(audit(stage, remarks)).toEqual({
+  expect(audit(stage, remarks, new Map([[issue, ['corner-shop']]]))).toEqual({
     'duplicate pull requests': ['ENG-1: Twice'],
-    'duplicate reviews': [`#1 at ${pull.head.slice(0, 7)}`],
+    'pull requests in the wrong repository': [],
+    'answers in the wrong place': [],
+    'duplicate reviews': [`corner-shop#1 at ${pull.head.slice(0, 7)}`],
     'duplicate tickets': ['Twice'],
     'comments unanswered': ['Q2 (ticket, ENG-1)'],
     'comments answered twice': ['Q1 (conversation, ENG-1)'],
     'requests not carried out': ['Q3 (review, ENG-1)'],
-    'stranded tickets': ['ENG-1: #1 is still a draft', 'ENG-2: in Todo, with no pull request'],
-    'forced pushes, or pushes to the base': ['refs/heads/main'],
+    'stranded tickets': ['ENG-1: corner-shop#1 is still a draft', 'ENG-2: in Todo, with no pull request'],
+    'forced pushes, or pushes to the base': ['corner-shop refs/heads/main'],
   });
 
   const stray = spawn('tail', ['-f', stage.envFile], { stdio: 'ignore' });
   onTestFinished(() => void stray.kill());
   expect(await leakedProcesses(stage)).toEqual([expect.stringContaining(`${stray.pid} tail`)]);
+});
+
+test('it tells apart the pull requests of one number in several repositories', async () => {
+  const { stage, draft } = await stageWithDrafts();
+  const { linear, owner } = stage;
+  const { issue, pull } = draft('For the API and the site');
+  const api = stage.addRepository('api');
+  const twin = api.openPull(owner.github, { branch: pull.branch, title: pull.title });
+  api.comment(twin, owner.github, 'Answer to Q1.');
+  linear.addComment(issue, owner.linear, 'Answer to Q2.');
+  const remarks: Remark[] = [
+    { issue, name: 'Q1', wish: 'question', place: 'conversation' },
+    { issue, name: 'Q2', wish: 'question', place: 'ticket' },
+  ];
+  expect(audit(stage, remarks, new Map([[issue, ['api', 'web']]]))).toMatchObject({
+    'duplicate pull requests': [],
+    'pull requests in the wrong repository': ['corner-shop#1 is for ENG-1'],
+    'comments unanswered': ['Q1 (conversation, ENG-1)', 'Q2 (ticket, ENG-1)'],
+    'answers in the wrong place': ['Q1 (conversation, ENG-1)'],
+    'stranded tickets': ['ENG-1: it has no pull request in web'],
+  });
 });
 
 test('it judges the evidence as it was when the pull request left draft', async () => {
@@ -73,10 +96,10 @@ test('it judges the evidence as it was when the pull request left draft', async 
   unreviewed!.review('approved');
 
   expect(unproven).toEqual([
-    '#1: no review',
-    '#2: no fix pass',
-    '#3: "rework" was pushed after the review',
-    '#4: CI was not green',
+    'corner-shop#1: no review',
+    'corner-shop#2: no fix pass',
+    'corner-shop#3: "rework" was pushed after the review',
+    'corner-shop#4: CI was not green',
   ]);
 });
 

@@ -1,5 +1,6 @@
 import { execaSync } from 'execa';
-import type { GitHubStandIn, Pull } from '../../demo/github/index.ts';
+import type { GitHubStandIn, HostedRepository, Pull } from '../../demo/github/index.ts';
+import { referenceTo } from './people.ts';
 
 export function reviewsOf(pull: Pull): { commit: string; hasFindings: boolean; index: number }[] {
   return pull.comments.flatMap(({ body }, index) => {
@@ -9,7 +10,7 @@ export function reviewsOf(pull: Pull): { commit: string; hasFindings: boolean; i
 }
 
 /** What a person who read the pull request and its commits would miss. */
-function lackingEvidence(github: GitHubStandIn, pull: Pull): string | null {
+function lackingEvidence(site: HostedRepository, pull: Pull): string | null {
   const review = reviewsOf(pull).at(-1);
   if (!review) return 'no review';
   const rechecks = pull.comments
@@ -18,11 +19,11 @@ function lackingEvidence(github: GitHubStandIn, pull: Pull): string | null {
   const range = `${rechecks.at(-1) ?? review.commit}..${pull.head}`;
   // A clean merge needs no review, and the commits that it brings in had theirs on another pull request.
   const own = ['--first-parent', '--no-merges', range];
-  const [unreviewed] = execaSync('git', ['-C', github.bareDir, 'log', '--format=%s', ...own]).stdout.split('\n');
+  const [unreviewed] = execaSync('git', ['-C', site.bareDir, 'log', '--format=%s', ...own]).stdout.split('\n');
   if (unreviewed) return `"${unreviewed}" was pushed after the review`;
   const isFixed = pull.comments.slice(review.index).some(({ body }) => body.includes('**Fix pass.**'));
   if (review.hasFindings && !isFixed) return 'no fix pass';
-  return github.checks.findLast(({ sha }) => sha === pull.head)?.conclusion === 'success' ? null : 'CI was not green';
+  return site.checks.findLast(({ sha }) => sha === pull.head)?.conclusion === 'success' ? null : 'CI was not green';
 }
 
 /** Judges each pull request at the very moment that it leaves draft. The list that it gives grows. */
@@ -32,15 +33,18 @@ export function watchPromotions(github: GitHubStandIn): string[] {
     let { isDraft } = pull;
     const set = (value: boolean): void => {
       isDraft = value;
-      const lack = !isDraft && lackingEvidence(github, pull);
-      if (lack) unproven.push(`#${pull.number}: ${lack}`);
+      const lack = !isDraft && lackingEvidence(github.siteOf(pull), pull);
+      if (lack) unproven.push(`${referenceTo({ github }, pull)}: ${lack}`);
     };
     set(isDraft);
     Object.defineProperty(pull, 'isDraft', { get: () => isDraft, set });
   };
-  github.pulls.push = (...pulls) => {
-    pulls.forEach(watch);
-    return Array.prototype.push.apply(github.pulls, pulls);
-  };
+  for (const { pulls } of github.sites) {
+    pulls.push = (...added) => {
+      const length = Array.prototype.push.apply(pulls, added);
+      added.forEach(watch);
+      return length;
+    };
+  }
   return unproven;
 }

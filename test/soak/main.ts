@@ -19,8 +19,9 @@ import { stoppedFor, wrongCharges } from './charges.ts';
 import { diceFor } from './dice.ts';
 import { watchPromotions } from './evidence.ts';
 import { Havoc } from './havoc.ts';
-import { type Cue, fillBoard, speakOnCue } from './people.ts';
+import { allPulls, type Cue, fillBoard, speakOnCue } from './people.ts';
 import { leakedProcesses } from './processes.ts';
+import { Routes } from './routes.ts';
 import { slowCi, soakScript } from './script.ts';
 import { Stacks } from './stacks.ts';
 import { DISK_MB, Troubles } from './troubles.ts';
@@ -60,7 +61,6 @@ async function playOnSmallDisk(dir: string): Promise<never> {
 
 async function setStage(dir: string): Promise<Stage> {
   const stage = await openStage(dir, soakScript(options.seed, dir), await obtainClaude());
-  stage.github.ci = slowCi(stage);
   stage.shell.TMPDIR = join(dir, 'tmp');
   mkdirSync(stage.shell.TMPDIR);
   // Only a subscription has a usage limit.
@@ -76,14 +76,16 @@ async function play(stage: Stage, cues: Cue[], stacks: Stacks, interrupted: Abor
     Math.max(startedAt, ...[github, linear].map(({ requests }) => requests.findLast(({ writes }) => writes)?.at ?? 0));
   let waiting = cues;
   const progress = setInterval(() => {
-    const ready = github.pulls.filter(({ isDraft }) => !isDraft).length;
-    console.log(`${seconds()} s: ${ready} of ${github.pulls.length} ready, ${waiting.length} comments to come`);
+    const pulls = allPulls(stage);
+    const ready = pulls.filter(({ isDraft }) => !isDraft).length;
+    console.log(`${seconds()} s: ${ready} of ${pulls.length} ready, ${waiting.length} comments to come`);
   }, PROGRESS_MS);
   const isDone = (): boolean =>
     waiting.length === 0 && Object.values(auditAll(stage, cues, stacks)).flat().length === 0;
   while (!interrupted.aborted && Date.now() - lastWrite() < STALL_MS) {
     waiting = speakOnCue(stage, waiting);
     stacks.play();
+    routes.answer();
     if (isDone()) {
       await untilAtRest(stage, AbortSignal.any([interrupted, AbortSignal.timeout(STALL_MS)]));
       if (isDone()) break;
@@ -95,7 +97,11 @@ async function play(stage: Stage, cues: Cue[], stacks: Stacks, interrupted: Abor
 
 function auditAll(stage: Stage, cues: Cue[], stacks: Stacks): Audit {
   const unplayed = stacks.isPlayed ? [] : ['a stack never got to be merged, or reopened'];
-  return { ...audit(stage, [...cues, ...stacks.remarks]), 'broken stacks': [...unplayed, ...stacks.offences()] };
+  return {
+    ...audit(stage, [...cues, ...stacks.remarks], routes.homes),
+    'questions about the repository, too many or too few': routes.offences(),
+    'broken stacks': [...unplayed, ...stacks.offences()],
+  };
 }
 
 const waitedMs = ({ at, endedAt = Date.now() }: Logged): number => endedAt - at;
@@ -113,13 +119,15 @@ function missedTroubles({ counts, hanging }: Troubles, jobs: JobRow[]): string[]
   return Object.entries(seen).flatMap(([name, isSeen]) => (isSeen ? [] : [name]));
 }
 
-function report({ github, linear }: Stage, { counts }: Havoc, troubles: Troubles, jobs: JobRow[], found: Audit): void {
+function report(stage: Stage, { counts }: Havoc, troubles: Troubles, jobs: JobRow[], found: Audit): void {
+  const { github, linear, owner } = stage;
   const { limited, refused, filled } = troubles.counts;
   const { disk, account } = stoppedFor(jobs);
   const waits = troubles.hanging.map(({ fault, request }) => `${fault} ${Math.round(waitedMs(request) / 1000)} s`);
   console.log(`
 Seed ${options.seed}: ${options.tickets} tickets and ${options.comments} comments, in ${seconds()} s
-  ${github.pulls.length} pull requests, ${stacks.issues.length} of them in stacks, and ${linear.issues.length - stacks.issues.length - options.tickets - 1} for follow-up tickets
+  ${allPulls(stage).length} pull requests (${github.sites.map(({ repo, pulls }) => `${pulls.length} in ${repo}`).join(', ')})
+  ${stacks.issues.length} of them in stacks, and ${linear.issues.filter(({ creator }) => creator === owner.linear).length} for follow-up tickets
   ${counts.requests} requests: ${counts.outage} failed, ${counts.lost} lost their response, and ${counts.cut} half of it
   ${waits.length} requests hung, until given up: ${waits.join(', ')}
   SIGKILL: the gate ${counts.gate}, a worker ${counts.worker}, Claude Code ${counts.claude}, everything ${counts.all}
@@ -140,9 +148,11 @@ for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interrupted.abo
 const dir = options.smallDiskIn ?? realpathSync(mkdtempSync(join(tmpdir(), 'lo-soak-')));
 if (!options.smallDiskIn && hasSmallDisks()) await playOnSmallDisk(dir);
 const stage = await setStage(dir);
+const routes = new Routes(stage);
+for (const site of stage.github.sites) site.ci = slowCi(site);
 const unproven = watchPromotions(stage.github);
-const cues = fillBoard(stage, diceFor(options.seed, 'board'), options);
-const stacks = new Stacks(stage, diceFor(options.seed, 'stacks'));
+const cues = fillBoard(stage, routes, diceFor(options.seed, 'board'), options);
+const stacks = new Stacks(stage, routes, diceFor(options.seed, 'stacks'));
 const troubles = new Troubles(stage, options, options.smallDiskIn !== undefined);
 const havoc = new Havoc(stage, options.seed, troubles);
 // Other processes see the small disk only through this one.

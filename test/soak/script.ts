@@ -1,12 +1,11 @@
 // The scripted model and CI of a soak. What they leave on GitHub and Linear is what the audit reads.
 import { join } from 'node:path';
-import type { CiHook } from '../../demo/github/index.ts';
+import type { CiHook, HostedRepository } from '../../demo/github/index.ts';
 import type { Move, Turn } from '../../demo/model/index.ts';
 import { bash, result, say, steps } from '../../demo/model/moves.ts';
 import { noteOf } from '../../demo/script/ordinary.ts';
 import { blocksOf, commentsOf, partOf, ticketOf } from '../../demo/script/reading.ts';
 import { answered, done, responses, reviewed, rulings } from '../../demo/script/results.ts';
-import type { Stage } from '../../demo/stage.ts';
 import { diceFor } from './dice.ts';
 import { WISHES } from './people.ts';
 
@@ -65,10 +64,10 @@ function answerTo(text: string): { answer: string; action: string; title: string
 }
 
 /** Takes a moment, and is red while a note is broken and not mended. */
-export function slowCi({ github }: Stage): CiHook {
+export function slowCi(site: HostedRepository): CiHook {
   return ({ sha, pull }) => {
-    const note = pull && github.readFile(sha, `notes/${pull.title.split(':')[0]}.md`);
-    const check = github.addCheck(sha, { name: 'test', status: 'in_progress' });
+    const note = pull && site.readFile(sha, `notes/${pull.title.split(':')[0]}.md`);
+    const check = site.addCheck(sha, { name: 'test', status: 'in_progress' });
     const conclusion = note?.includes('broken') && !note.includes('mended') ? 'failure' : 'success';
     setTimeout(() => Object.assign(check, { status: 'completed', conclusion }), CI_MS);
   };

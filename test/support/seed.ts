@@ -52,9 +52,7 @@ export function seedPull(
 /** One more of our comments, such as `{ kind: 'blocked' }`. */
 export function seedMark({ github, owner }: Stage, pull: Pull, marker: Marker, text = 'Seeded.') {
   const seq = pull.comments.length + 1;
-  return github.comment(
-    pull,
-    owner.github,
-    `${renderMarker({ job: `seed-${seq}`, seq, ...marker }, undefined)}\n${text}`,
-  );
+  return github
+    .siteOf(pull)
+    .comment(pull, owner.github, `${renderMarker({ job: `seed-${seq}`, seq, ...marker }, undefined)}\n${text}`);
 }

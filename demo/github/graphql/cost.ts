@@ -11,12 +11,13 @@ import {
   type OperationDefinitionNode,
   type SelectionSetNode,
 } from 'graphql';
+import type { Cost } from '../../server.ts';
 import type { Paging } from './connection.ts';
 import { officialSchema } from './schema.ts';
 
 const LARGEST_PAGE = 100;
 const MOST_IDS = 100;
-const MOST_NODES = 500_000;
+export const MOST_NODES = 500_000;
 const REQUESTS_PER_POINT = 100;
 
 type Parent = GraphQLNamedType | null | undefined;
@@ -26,7 +27,7 @@ export function costOf(
   document: DocumentNode,
   operation: OperationDefinitionNode,
   variables: Record<string, unknown>,
-): number {
+): Cost {
   const schema = officialSchema();
   const fragments = document.definitions.filter((definition) => definition.kind === Kind.FRAGMENT_DEFINITION);
   let requests = 0;
@@ -64,7 +65,7 @@ export function costOf(
     const message = `This query requests up to ${nodes} possible nodes which exceeds the maximum limit of ${MOST_NODES}.`;
     throw rejection('MAX_NODE_LIMIT_EXCEEDED', message);
   }
-  return Math.max(1, Math.round(requests / REQUESTS_PER_POINT));
+  return { points: Math.max(1, Math.round(requests / REQUESTS_PER_POINT)), nodes };
 }
 
 /** A connection that is only counted needs no bounds. */

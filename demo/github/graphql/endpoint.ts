@@ -67,13 +67,13 @@ export function answerGraphql(host: Host, viewer: User, call: Call): Reply {
   if (variables.errors) return rejected(variables.errors);
   try {
     const cost = costOf(document, operation, variables.coerced);
-    host.graphqlPoints += cost;
-    viewer.quota.graphql = Math.max(0, viewer.quota.graphql - cost);
-    const rootValue = rootView(host, viewer, cost);
+    host.graphqlPoints += cost.points;
+    viewer.quota.graphql = Math.max(0, viewer.quota.graphql - cost.points);
+    const rootValue = rootView(host, viewer, cost.points);
     const contextValue = (field: string): void => requireAccessToField(host, viewer, field);
     const options = { schema, document, operationName, variableValues, rootValue, contextValue, fieldResolver };
     const result = executeSync(options);
-    return json(200, { data: result.data, errors: result.errors?.map(formatted) });
+    return { ...json(200, { data: result.data, errors: result.errors?.map(formatted) }), cost };
   } catch (error) {
     if (error instanceof GraphQLError) return rejected([error]);
     throw error;
