@@ -1,14 +1,23 @@
 // Bundles the sources into dist/. Plain JavaScript, because Node 20 runs no TypeScript.
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { gzipSync } from 'node:zlib';
 
 /** A process that started from an earlier build may still load one of its chunks. */
 const OLD_CHUNKS_KEPT_MS = 14 * 86_400_000;
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
+const modules = join(root, 'node_modules');
+const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+if (process.env.npm_config_global && !existsSync(modules)) {
+  console.error('npm cannot build a package while it installs it globally. Pack it first:');
+  console.error('  npm pack git+URL && npm install --global ./linear-orchestrator-*.tgz');
+  process.exit(1);
+}
+const { build } = await import('esbuild');
 
 const common = { absWorkingDir: root, outdir: dist, bundle: true, format: 'esm', metafile: true, write: false };
 const programs = await build({
@@ -23,8 +32,9 @@ const programs = await build({
   splitting: true,
   platform: 'node',
   target: 'node20',
-  // These load files from their own folders. All else is bundled: import zod as `* as z` to leave out its locales.
-  external: ['@anthropic-ai/sandbox-runtime', 'libsql', 'playwright-core'],
+  // `dependencies` holds only the packages that are loaded from their own folders. All others are bundled, and so are
+  // `devDependencies`. Import zod as `* as z` to leave out its locales.
+  external: Object.keys(dependencies),
   // Drops the dependencies' comments and indentation. Names are kept, for stack traces.
   minifyWhitespace: true,
   lineLimit: 200,
@@ -46,11 +56,21 @@ const page = await build({
   plugins: [dropNodeImports],
 });
 
+// The demo's stand-ins need one file from each of two large packages. demo/schema-source.ts reads these copies.
+const linearTypes = readdirSync(join(modules, '@linear/sdk/dist')).find((name) => /^index-.+\.d\.mts$/.test(name));
+if (!linearTypes) throw new Error("@linear/sdk holds no index-*.d.mts to derive Linear's schema from");
+const schemaSources = Object.entries({
+  github: '@octokit/graphql-schema/schema.json',
+  linear: `@linear/sdk/dist/${linearTypes}`,
+}).map(([service, file]) => {
+  return { path: join(dist, `${service}-schema.gz`), contents: gzipSync(readFileSync(join(modules, file))) };
+});
+
 const builds = [programs, page];
 mkdirSync(dist, { recursive: true });
 // A running gate may start a worker at any moment. So write each file atomically, and chunks before entry points.
 const isChunk = ({ path }) => basename(path).includes('-');
-const outputFiles = builds.flatMap((one) => one.outputFiles);
+const outputFiles = [...builds.flatMap((one) => one.outputFiles), ...schemaSources];
 for (const { path, contents } of outputFiles.toSorted((a, b) => isChunk(b) - isChunk(a))) {
   writeFileSync(`${path}.${process.pid}`, contents);
   renameSync(`${path}.${process.pid}`, path);

@@ -1,7 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { buildSchema, type GraphQLSchema } from 'graphql';
+import { schemaSource } from '../schema-source.ts';
 
 const BUILT_IN_SCALARS = ['ID', 'String', 'Boolean', 'Int', 'Float'];
 
@@ -21,10 +19,7 @@ export function linearSchema(): GraphQLSchema {
 
 /** The part of the declarations that mirrors the schema: from the scalars to the SDK's first fragment. */
 function readDeclarations(): string {
-  const dist = join(dirname(createRequire(import.meta.url).resolve('@linear/sdk/package.json')), 'dist');
-  const file = readdirSync(dist).find((name) => /^index-.+\.d\.mts$/.test(name));
-  if (!file) throw new Error(`${dist} holds no index-*.d.mts to derive Linear's schema from`);
-  const text = readFileSync(join(dist, file), 'utf8');
+  const text = schemaSource('linear');
   const mirrored = text.slice(text.indexOf('type Scalars = {'), text.search(/^type \w+Fragment = /m));
   // The SDK's bundler adds "$1" to names that clash with its own.
   return mirrored.replace(/\/\*\*.*?\*\//gs, '').replace(/\$\d/g, '');

@@ -37,7 +37,8 @@ export function browserMcpServer(options: BrowserOptions & { outputDir: string }
   const outputDir = resolve(options.outputDir);
   const server = [
     process.execPath,
-    join(dirname(createRequire(import.meta.url).resolve('@playwright/mcp/package.json')), 'cli.js'),
+    playwrightCli(),
+    'mcp',
     '--browser=chromium',
     `--executable-path=${options.executable}`,
     '--isolated',
@@ -54,6 +55,10 @@ export function browserMcpServer(options: BrowserOptions & { outputDir: string }
     args: ['-c', 'mkdir -p "$0" && cd "$0" && exec "$@"', outputDir, ...server],
     env: BROWSER_ENV,
   };
+}
+
+export function playwrightCli(): string {
+  return join(dirname(createRequire(import.meta.url).resolve('playwright-core/package.json')), 'cli.js');
 }
 
 export function userCacheDir(env: Environment): string {

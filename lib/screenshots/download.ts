@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { run } from '../machine/run.ts';
-import { type Environment, findBrowser, userCacheDir } from './browser.ts';
+import { type Environment, findBrowser, playwrightCli, userCacheDir } from './browser.ts';
 
 /** Enough for 200 MB, on a slow line. */
 const DOWNLOAD_TIMEOUT_MS = 300_000;
@@ -16,8 +15,7 @@ export async function obtainBrowser(env: Environment): Promise<string | undefine
   const marker = failureMarker(env);
   if (installed || existsSync(marker)) return installed;
 
-  const cli = join(dirname(createRequire(import.meta.url).resolve('playwright-core/package.json')), 'cli.js');
-  const download = await run([process.execPath, cli, 'install', 'chromium', '--no-shell', '--no-remove'], {
+  const download = await run([process.execPath, playwrightCli(), 'install', 'chromium', '--no-shell', '--no-remove'], {
     env,
     timeoutMs: DOWNLOAD_TIMEOUT_MS,
   });
