@@ -62,13 +62,13 @@ function smallChange(turn: Turn, more: object = {}): Move[] {
 function description(turn: Turn): object {
   return {
     problem: ticketOf(turn).title,
-    solution: `The model is scripted and has no lines for this ticket, so it only added to \`${noteOf(turn)}\`.`,
+    solution: `The model is scripted and has no lines for this change, so it only added to \`${noteOf(turn)}\`.`,
     testing: 'Nothing was run.',
   };
 }
 
 function answerTo(turn: Turn, text: string): { answer: string; action: string; items?: number[] } {
-  const numbers = /\b(?:do|tickets? for) (\d[\d, and]*)/i.exec(text)?.[1]?.match(/\d+/g);
+  const numbers = /\b(?:do|(?:ticket|task)s? for) (\d[\d, and]*)/i.exec(text)?.[1]?.match(/\d+/g);
   if (numbers) return { answer: 'Gladly.', action: 'ticket', items: numbers.map(Number) };
   if (!SENTINEL.test(text)) return { answer: 'Noted. I am a script, so I can say no more.', action: 'none' };
   return { answer: `Sentinel check passed: ${turn.calls.at(-1)?.output}`, action: 'none' };

@@ -56,7 +56,7 @@ function showStatus(status: Status): string {
       status.agents.map((agent) => showAgent(agent, now)),
     ),
     section('Pull requests', items.filter(({ pr }) => pr !== null).map(showItem)),
-    section('Tickets', items.filter(({ pr }) => pr === null).map(showItem)),
+    section(status.hasLinear ? 'Tickets' : 'Tasks', items.filter(({ pr }) => pr === null).map(showItem)),
     section(
       'Worktrees kept, because they hold unpushed work',
       status.keptWorktrees.map((dir) => `  ${dir}`),

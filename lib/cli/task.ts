@@ -34,7 +34,7 @@ function show(options: Options, tasks: Task[]): void {
   report(options, one ?? tasks, one?.messages.map(showMessage).join('\n\n') ?? list);
 }
 
-function showMessage({ from, text }: Task['messages'][number]): string {
-  const [name, words] = from === 'operator' ? ['You', text] : ['Orchestrator', readable(text)];
+function showMessage({ from, author, text }: Task['messages'][number]): string {
+  const [name, words] = from === 'operator' && !author ? ['You', text] : [author ?? 'Orchestrator', readable(text)];
   return `${name}:\n${words.replace(/^/gm, '  ')}`;
 }

@@ -5,6 +5,7 @@ import { findItem } from '../loop/control.ts';
 import { statusOf } from '../loop/status.ts';
 import { lines } from '../machine/terminal.ts';
 import { nameOf } from '../plan/actions.ts';
+import { questionBeyondReason } from '../plan/questions.ts';
 import { labelsIn } from '../plan/queue.ts';
 import { Store } from '../store/store.ts';
 import { count, dollars, oneLine } from '../text/format.ts';
@@ -23,9 +24,11 @@ export async function why(options: Common, name: string): Promise<void> {
   const { failures = 0, lastError = null } = world.local.records[item.key] ?? {};
   const doing = status.agents.find(({ key }) => key === item.key)?.doing;
   const stuck = status.gate.overdue ?? status.machine.diskFull;
+  const question = questionBeyondReason(item);
   const text = lines(
     `${nameOf(item)}  ${oneLine(item.title)}`,
     `${item.stage}: ${item.reason}`,
+    question && `In full:\n${question.replace(/^/gm, '│ ')}`,
     doing && `Just now: ${doing}`,
     ...(item.evidence ? pieces(item.evidence).map(({ label, text }) => `  ${label}: ${text}`) : []),
     ...item.objections.map((text) => `Do not merge yet: ${text}`),

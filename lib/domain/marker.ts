@@ -113,7 +113,7 @@ export type Marker = {
   | { kind: 'resolved'; comments: string[] } // the thread of these line comments
   | { kind: 'finding' } // the ticket asked a question, and the answer is the whole product
   | { kind: 'blocked' }
-  | { kind: 'parked'; acks: string[] }
+  | { kind: 'parked'; acks: string[]; waiting?: string[] } // `waiting` comments are answered once the park is lifted
   | { kind: 'closed' } // an empty draft, whose ticket was cancelled or split
   | { kind: 'ready'; head: string; draftToggles: number; handover?: boolean }
   | { kind: 'draft'; head: string; draftToggles: number; cause: RedraftCause }

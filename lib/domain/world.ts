@@ -167,6 +167,8 @@ export interface Hold {
   at: number;
   /** Who pressed Stop in Linear, if it was not the operator. */
   by?: string;
+  /** Why it was parked. */
+  cause?: string;
 }
 
 /** No model can be called. Once `until` has passed, one job tries, and lifts the pause if it gets an answer. */

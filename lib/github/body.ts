@@ -80,8 +80,8 @@ export function readSuggestions(body: string): string[] {
   return [...readSection(body, 'suggestions').matchAll(/^\d+\. (.+)$/gm)].map((match) => match[1] ?? '');
 }
 
-export function renderSuggestions(heading: string, items: string[]): string {
+export function renderSuggestions(heading: string, items: string[], noun: 'ticket' | 'task'): string {
   if (items.length === 0) return '';
   const list = items.map((item, index) => `${index + 1}. ${item}`).join('\n');
-  return paragraphs(`## ${heading}`, list, '_Comment "make a ticket for 1" to queue one._');
+  return paragraphs(`## ${heading}`, list, `_Comment "make a ${noun} for 1" to queue one._`);
 }

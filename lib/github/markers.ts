@@ -9,7 +9,13 @@ const OPENING = '<!-- 🌙';
 /** Ours stands alone, so whatever follows it is text. The shell version put several in a row. */
 const LEADING_MARKERS = /^<!-- 🌙[^>]* kind:[^>]*-->|^(?:<!-- 🌙[^>]*-->\s*)+/u;
 
-type AnyMarker = Marker & { acks?: string[]; comments?: string[]; views?: View[]; draftToggles?: number };
+type AnyMarker = Marker & {
+  acks?: string[];
+  comments?: string[];
+  waiting?: string[];
+  views?: View[];
+  draftToggles?: number;
+};
 type Fields = Map<string, string[]>;
 
 function fieldsOf(text: string): Fields {
@@ -26,7 +32,17 @@ function render(fields: [string, string | number | boolean | null | undefined][]
 }
 
 export function renderMarker(marker: Marker, tag: string | undefined): string {
-  const { kind, acks = [], fixes = [], comments = [], views, draftToggles, details, ...rest }: AnyMarker = marker;
+  const {
+    kind,
+    acks = [],
+    fixes = [],
+    comments = [],
+    waiting = [],
+    views,
+    draftToggles,
+    details,
+    ...rest
+  }: AnyMarker = marker;
   return render([
     ['lo', tag],
     ['kind', kind],
@@ -35,6 +51,7 @@ export function renderMarker(marker: Marker, tag: string | undefined): string {
     ...acks.map((id): [string, string] => ['ack', id]),
     ...fixes.map((id): [string, string] => ['fixes', id]),
     ...comments.map((id): [string, string] => ['comment', id]),
+    ...waiting.map((id): [string, string] => ['waiting', id]),
     ['views', views?.length ? encode(views) : undefined],
     ['details', details && encodeDetails(details)],
   ]);
@@ -122,7 +139,7 @@ function toMarker(fields: Fields): Marker | null {
     case 'resolved':
       return { kind, ...common, comments: fields.get('comment') ?? [] };
     case 'parked':
-      return { kind, ...common, acks };
+      return { kind, ...common, acks, waiting: fields.get('waiting') };
     case 'ready':
       return { kind, ...common, head, draftToggles, handover: fields.has('handover') };
     case 'draft':

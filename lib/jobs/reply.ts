@@ -120,7 +120,8 @@ async function post(
   }
   // The pull request comes first: once the comment has its answer, no later job would come back to it.
   if (pull.state === 'open' && (owes || split || details || waitsForComment(pull, history))) {
-    const told = paragraphs('**Answered on the ticket.**', excerpt(comment), text);
+    const where = comment.place === 'chat' ? "in the task's chat" : 'on the ticket';
+    const told = paragraphs(`**Answered ${where}.**`, excerpt(comment), text);
     await github.postMarker(job.pr, { ...marker, kind: 'resumed', job: comment.id }, told);
   }
   await trackerOf(trackers, comment.key).answer(comment, text);

@@ -11,6 +11,7 @@ import { whyNoModel } from '../plan/budgets.ts';
 import { titleFrom } from '../plan/messages.ts';
 import { PROBES_PAUSED } from '../plan/pauses.ts';
 import { cureOf, pushBlockKey } from '../plan/push-blocks.ts';
+import { nounOf } from '../plan/queue.ts';
 import { digest, oneLine } from '../text/format.ts';
 import { plain } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
@@ -34,7 +35,7 @@ export async function take(context: JobContext, job: WorkJob): Promise<number> {
   const { world, ticket } = await rereadWanted(context, job);
   const planned = await planBranch(context, ticket.branch, ticket.label);
   if (planned.problems.length > 0) throw pushBlocked(context, job, planned.problems.join('; '));
-  journal.report({ type: 'step', text: 'Claiming the ticket and opening a draft' });
+  journal.report({ type: 'step', text: `Claiming the ${nounOf(job)} and opening a draft` });
   const since = await tracker.claim(ticket);
   const closed = world.remote.pulls.find(({ origin }) => origin.key === job.key && origin.since === since);
   if (closed) {
@@ -77,7 +78,7 @@ async function findStart(
 
 async function rereadWanted(context: JobContext, job: WorkJob): Promise<Reread & { ticket: TicketDetails }> {
   const { world, ticket } = await rereadTicket(context, job.key);
-  if (!ticket) throw new JobEnd('cut', 'the ticket is gone');
+  if (!ticket) throw new JobEnd('cut', `the ${nounOf(job)} is gone`);
   endUnlessWanted(context, job, world);
   context.signal.throwIfAborted();
   return { world, ticket };
@@ -90,7 +91,7 @@ async function rereadWanted(context: JobContext, job: WorkJob): Promise<Reread &
 async function waitForTurnToClaim({ journal, policy, signal, readLocal }: JobContext, job: WorkJob): Promise<void> {
   const deadline = Date.now() + PROBES_PAUSED * policy.pollMs;
   for (let tries = 0; Date.now() < deadline && !journal.mayClaim(); tries++) {
-    if (tries === 0) journal.report({ type: 'step', text: "Waiting to see Claude answer another ticket's agent" });
+    if (tries === 0) journal.report({ type: 'step', text: 'Waiting to see Claude answer another agent' });
     await sleep(POLL_MS, undefined, { signal });
   }
   const local = readLocal();

@@ -75,6 +75,8 @@ async function perform(services: Services, chore: Chore): Promise<void> {
       return askReviews(services, chore);
     case 'tell-ticket':
       return tellTicket(services, chore);
+    case 'tell-halt':
+      return trackerOf(trackers, chore.key).say(chore.key, chore.occasion, chore.text);
     case 'close':
       return closeDraft(services, chore);
     case 'retarget':

@@ -34,7 +34,7 @@ export function findItem<T extends BoardItem>(items: T[], name: string): T {
   if (found) return found;
   const choices = items.slice(0, NAMES_SHOWN).map(nameOf).join(', ') || 'none';
   throw new UsageError(
-    `"${oneLine(name)}" is not in the ready column, and has no pull request of ours. In sight are: ${choices}`,
+    `"${oneLine(name)}" is not in the ready column or among the tasks, and has no pull request of ours. In sight are: ${choices}`,
   );
 }
 
@@ -59,7 +59,7 @@ export function controlTicket(controls: Controls, control: Control, item: BoardI
 
 function apply(controls: Controls, control: Control, item: BoardItem): string {
   const { store } = controls;
-  const { key, stage, reason } = item;
+  const { key, stage, reason, withdrawn } = item;
   if (isOver(stage)) throw new UsageError(`There is nothing to ${control}: ${reason}`);
   switch (control) {
     case 'cancel':
@@ -71,8 +71,11 @@ function apply(controls: Controls, control: Control, item: BoardItem): string {
     case 'resume':
       if (readRecord(store, key).hold?.kind !== 'paused') return `was not paused: ${reason}`;
       updateRecord(store, key, () => ({ hold: null }));
-      return 'goes on.';
+      return withdrawn ? `is no longer paused, but cannot go on: ${withdrawn}` : 'goes on.';
     case 'retry':
+      // A write that was refused, such as closing its empty draft, can still be tried again.
+      if (withdrawn && readRecord(store, key).refused.length === 0)
+        throw new UsageError(`${nameOf(item)} cannot be retried: ${withdrawn}. Undo that in Linear first`);
       updateRecord(store, key, (record) => afterRetry(item, record));
       if (readRecord(store, key).refused.length > 0)
         return 'has its attempts and its budget back. What was refused is tried again.';

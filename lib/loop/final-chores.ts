@@ -104,20 +104,25 @@ export async function park(services: Services, planned: ChoreOf<'park'>): Promis
   const { key, pr } = planned;
   const [chore, pull] = await (pr === null ? confirmOnTicket(services, planned) : confirmOnPull(services, planned, pr));
   const text = parkingText('**Parked.** Comment to try again.', chore);
+  const question = paragraphs(`${chore.reason}.`, chore.detail, chore.cure);
   const tracker = trackerOf(trackers, key);
-  for (const comment of chore.comments.filter(isOnTicket)) await tracker.answer(comment, text);
+  const answered = chore.isFinal ? chore.comments : [];
+  for (const comment of answered.filter(isOnTicket)) await tracker.answer(comment, text);
   if (pull) {
-    const acks = chore.comments.filter((comment) => !isOnTicket(comment)).map(({ id }) => id);
+    const acks = answered.filter((comment) => !isOnTicket(comment)).map(({ id }) => id);
+    const waiting = chore.isFinal ? [] : chore.comments.map(({ id }) => id);
     // If an earlier try posted its marker and got no further, that marker is the last one.
     const last = pull.markers.at(-1);
-    const isRepeat = last?.kind === 'parked' && acks.every((id) => last.acks.includes(id));
-    const details = { question: paragraphs(`${chore.reason}.`, chore.detail, chore.cure) };
-    const marker: Marker = { kind: 'parked', job: `park-${pull.markers.length}`, acks, details };
+    const isRepeat =
+      last?.kind === 'parked' &&
+      acks.every((id) => last.acks.includes(id)) &&
+      waiting.every((id) => last.waiting?.includes(id));
+    const marker: Marker = { kind: 'parked', job: `park-${pull.markers.length}`, acks, waiting, details: { question } };
     if (!isRepeat) await github.postMarker(pull.number, marker, text);
   } else {
     await tracker.say(key, `park:${readRecord(store, key).lastEndedAt}`, text);
   }
-  recordPark(store, key, pull === null);
+  recordPark(store, key, pull ? null : question);
 }
 
 export async function giveUp(services: Services, planned: ChoreOf<'give-up'>): Promise<void> {
@@ -128,16 +133,16 @@ export async function giveUp(services: Services, planned: ChoreOf<'give-up'>): P
   // The desk holds no ticket, so a comment without the trigger word would not reach it.
   const heading = `**I could not answer this.** To try again, ask with \`${config.settings.LO_TRIGGER}\`.`;
   await trackerOf(trackers, comment.key).answer(comment, parkingText(heading, chore));
-  recordPark(store, planned.key, false);
+  recordPark(store, planned.key, null);
 }
 
 function parkingText(heading: string, { reason, detail, cure }: Bound): string {
   return paragraphs(heading, `${plainWithNames(reason)}.`, detail && fenced(detail), cure);
 }
 
-function recordPark(store: Store, key: string, needsHold: boolean): void {
+function recordPark(store: Store, key: string, cause: string | null): void {
   store.transaction(() => {
-    updateRecord(store, key, (record) => afterPark(record, needsHold, Date.now()));
+    updateRecord(store, key, (record) => afterPark(record, cause, Date.now()));
     dropResult(store, key);
   });
 }

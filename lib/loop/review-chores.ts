@@ -42,7 +42,11 @@ export async function askReviews(services: Services, planned: ChoreOf<'ask-revie
 }
 
 export async function tellTicket(services: Services, planned: ChoreOf<'tell-ticket'>): Promise<void> {
-  const [{ key, solution, evidence }, { url, head, size }] = await confirmOnPull(services, planned, planned.pr);
+  const [{ key, solution, evidence, occasion }, { url, head, size }] = await confirmOnPull(
+    services,
+    planned,
+    planned.pr,
+  );
   const seen = Object.entries(evidence)
     .filter(([, { state }]) => state !== 'not-needed')
     .map(
@@ -55,7 +59,7 @@ export async function tellTicket(services: Services, planned: ChoreOf<'tell-tick
     `Seen on ${shortSha(head)} (${count(size.files, 'file')}, +${size.added} −${size.removed}):`,
     bullets(seen),
   );
-  await trackerOf(services.trackers, key).say(key, `ready:${url}`, text);
+  await trackerOf(services.trackers, key).say(key, occasion, text);
 }
 
 /** The note comes first, as nothing would come back to a closed pull request. */

@@ -5,12 +5,13 @@ import type { Hold, Local, Machine, World } from '../domain/world.ts';
 import { describeAction, subjectOf } from '../plan/actions.ts';
 import { HOUR_MS } from '../plan/comments.ts';
 import type { BoardItem } from '../plan/decision.ts';
+import { jobsCountedOn } from '../plan/item-spend.ts';
 import { plan } from '../plan/plan.ts';
 import type { Slots } from '../plan/slots.ts';
 import { latestActivity } from '../store/activity.ts';
 import { failedServers, lastProbe, liveView, storeSetAside, webhooks } from '../store/facts.ts';
 import { findGate } from '../store/gate-file.ts';
-import { type Spend, spendByTicket } from '../store/jobs.ts';
+import { type Spend, spendOf, totalSpend } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
 import { describeActivity } from '../text/activity.ts';
 import { oneLine } from '../text/format.ts';
@@ -53,12 +54,13 @@ export interface AgentStatus extends Subject {
   rssBytes: number;
 }
 
-const NO_SPEND: Spend = { costUsd: 0, inputTokens: 0, outputTokens: 0 };
-
 export function statusOf(config: Config, store: Store, world: World): Status {
   const { items, slots, reason } = plan(world);
   const { running, worktrees, paused, pause, quota, spentTodayUsd } = world.local;
-  const spend = spendByTicket(store);
+  const spend = spendOf(
+    store,
+    items.map(({ key }) => key),
+  );
   const gate = findGate(store);
   const late = overdue(store.stateDir);
   const setAside = storeSetAside.read(store);
@@ -92,7 +94,7 @@ export function statusOf(config: Config, store: Store, world: World): Status {
     }),
     items: items.map((item) => ({
       ...item,
-      ...(spend.get(item.key) ?? NO_SPEND),
+      ...totalSpend(jobsCountedOn(item, items, world.remote.pulls, spend)),
       hold: world.local.records[item.key]?.hold?.kind ?? null,
     })),
     keptWorktrees: worktrees

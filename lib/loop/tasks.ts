@@ -6,7 +6,7 @@ import { lastProbe } from '../store/facts.ts';
 import { jobsOf } from '../store/jobs.ts';
 import { wakeGate } from '../store/locks.ts';
 import type { Store } from '../store/store.ts';
-import { addMessage, addTask, messageRows, taskRows, titleOf } from '../store/tasks.ts';
+import { addMessage, addTask, messageRows, taskAuthor, taskRows, titleOf } from '../store/tasks.ts';
 
 /** Enough for months, and few enough for the page to ask for every other second. */
 const TASKS_LISTED = 100;
@@ -14,8 +14,8 @@ const TASKS_LISTED = 100;
 export interface Task {
   key: string;
   title: string;
-  /** The first is the request itself. */
-  messages: { from: 'operator' | 'orchestrator'; text: string; at: number }[];
+  /** The first is the request itself. It has an `author` if someone asked for the task on a pull request. */
+  messages: { from: 'operator' | 'orchestrator'; author?: string; text: string; at: number }[];
 }
 
 /** Returns the task's key. */
@@ -52,8 +52,9 @@ export function listTasks(store: Store): Task[] {
     .slice(-TASKS_LISTED)
     .map((task) => {
       const rows = [{ ...task, ours: null }, ...all.filter(({ key }) => key === task.key)];
-      const messages = rows.map(({ ours, text, createdAt }): Task['messages'][number] => {
-        return { from: ours ? 'orchestrator' : 'operator', text, at: createdAt };
+      const messages = rows.map(({ ours, text, createdAt }, index): Task['messages'][number] => {
+        const author = index === 0 ? taskAuthor(task.key).read(store) : undefined;
+        return { from: ours ? 'orchestrator' : 'operator', author, text, at: createdAt };
       });
       return { key: task.key, title: titleOf(task), messages };
     });

@@ -5,6 +5,7 @@ import type { PanelUpdate, ShownPanel } from '../domain/panel.ts';
 import type { Check, ReviewThread } from '../domain/pull.ts';
 import { count, oneLine } from '../text/format.ts';
 import type { Evidence } from './evidence.ts';
+import { nounOf } from './queue.ts';
 import type { Split } from './splits.ts';
 import type { Checklist } from './summary.ts';
 
@@ -35,13 +36,14 @@ export type FinalChore =
   | (Work & { kind: 'promote'; pr: number; ciCaveat: string | null })
   | (Work & { kind: 'rerun'; pr: number; failed: Check[] })
   | (Work & { kind: 'redraft'; pr: number; cause: RedraftCause; reason: string })
-  | (Work & Bound & { kind: 'park'; comments: UnansweredComment[] })
+  // `isFinal` if no retry can follow, so that the parking comment is the answer to the `comments`.
+  | (Work & Bound & { kind: 'park'; comments: UnansweredComment[]; isFinal?: boolean })
   | (Work & { kind: 'dispute'; pr: number; question: string })
   | (Work & { kind: 'waive'; pr: number; by: string })
   | (Work & { kind: 'ask-about-edit'; pr: number })
   | (Work & { kind: 'resolve-threads'; pr: number; threads: ReviewThread[] })
   | (Work & { kind: 'ask-reviews'; pr: number; wanted: WantedReviewers })
-  | (Work & { kind: 'tell-ticket'; pr: number; solution: string | null; evidence: Evidence })
+  | (Work & { kind: 'tell-ticket'; pr: number; solution: string | null; evidence: Evidence; occasion: string })
   | (Work & { kind: 'close'; pr: number; reason: string })
   | (Work & { kind: 'retarget'; pr: number; base: string })
   | (Work & { kind: 'restore'; pr: number; commit: string; base: string })
@@ -55,6 +57,7 @@ export type Chore = { once?: string } & (
   | FinalChore
   | (Work & { kind: 'describe'; pr: number; checklist: Checklist })
   | (Work & { kind: 'resume'; pr: number })
+  | (Work & { kind: 'tell-halt'; occasion: string; text: string })
   | (Work & { kind: 'move-ticket'; to: 'working' | 'review' })
   | (Work & { kind: 'hand-in'; jobId: string; comment: UnansweredComment })
   | (Subject & { kind: 'see'; comment: UnansweredComment })
@@ -81,7 +84,7 @@ const REPAIRS: Record<RepairCause, string> = {
 export function describeAction(action: Job | Chore): string {
   switch (action.kind) {
     case 'author':
-      return action.pr === null ? 'take the ticket' : 'write the change';
+      return action.pr === null ? `take the ${nounOf(action)}` : 'write the change';
     case 'review':
       return 'review in a fresh session';
     case 'recheck':
@@ -129,7 +132,9 @@ export function describeAction(action: Job | Chore): string {
     case 'ask-reviews':
       return 'ask for reviews';
     case 'tell-ticket':
-      return 'tell the ticket that it is ready';
+      return `tell the ${nounOf(action)} that it is ready`;
+    case 'tell-halt':
+      return `tell the ${nounOf(action)} why it has stopped`;
     case 'close':
       return `close the empty draft: ${action.reason}`;
     case 'retarget':

@@ -1,4 +1,5 @@
 // What a job or a chore asks when it has read its work again. Each question goes through `decide`.
+
 import type { TicketComment } from '../domain/comment.ts';
 import type { DeskJob, Work, WorkJob } from '../domain/job.ts';
 import type { PartialWorld } from '../domain/world.ts';
@@ -6,6 +7,7 @@ import { isSameJob } from './actions.ts';
 import { decide } from './decide.ts';
 import type { Decision, Step } from './decision.ts';
 import { decideDesk } from './desk.ts';
+import { nounOf } from './queue.ts';
 import { alreadyOpen, type WorkItem, workItemsOf } from './work-items.ts';
 
 export type Redecision = Pick<Decision, 'step' | 'comments' | 'routineChores' | 'whyUnwanted'>;
@@ -16,7 +18,7 @@ export function decideAgain(work: Work, world: PartialWorld, adjust = (item: Wor
   const item = items.find((one) => one.work.pr === work.pr);
   if (item) return decide(adjust(item), world);
   const open = items.find(({ pull }) => pull?.state === 'open')?.pull;
-  return nothingToDo(open ? alreadyOpen(open.number) : 'the ticket is gone');
+  return nothingToDo(open ? alreadyOpen(open.number) : `the ${nounOf(work)} is gone`);
 }
 
 /** The desk's decision, if this comment were the only one. */

@@ -9,13 +9,15 @@ import { handOver } from './handover.ts';
 import { wasTicketEdited } from './history.ts';
 import { withoutLabel } from './messages.ts';
 import { nextStep } from './next-step.ts';
-import { acknowledgedKey } from './pleasantries.ts';
+import { areParked } from './parked-comments.ts';
+import { acknowledgements } from './pleasantries.ts';
 import { recordOf } from './records.ts';
 import { splitInto } from './splits.ts';
 import { isLive, layersAbove } from './stack.ts';
 import { whyWaitForBelow } from './stack-reasons.ts';
 import { CLOSED_WITH_BASE, restore, retarget, whyStopLayer } from './stack-steps.ts';
 import { type Checklist, caveatsOf, checklistDigest, checklistOf, objectionsTo, questionLine } from './summary.ts';
+import { tellHalt } from './tell-halt.ts';
 import { resolveThreads } from './threads.ts';
 import { type PullItem, withdrawn, workOf } from './work-items.ts';
 
@@ -66,16 +68,14 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
     };
   }
 
-  const reactions = workItem.pleasantries.map((comment): Chore => {
-    return { ...workOf(pull), kind: 'acknowledge', comment, once: acknowledgedKey(comment) };
-  });
+  const reactions = acknowledgements(work, workItem.pleasantries);
   const whyOver = (pull.state === 'closed' && splitInto(pull)) || `the pull request was ${pull.state}`;
   const whyUnwanted = isOpen ? withdrawn(pull, ticket, policy) : whyOver;
   if (whyUnwanted) {
     const chores = closeIfEmpty(status, ticket, whyUnwanted);
     const over: Step = { stage: pull.state === 'open' ? 'stopped' : pull.state, reason: whyUnwanted, chores };
     return {
-      item,
+      item: { ...item, withdrawn: isOpen ? whyUnwanted : undefined },
       step: reply(workItem, over, world) ?? over,
       comments,
       routineChores: reactions,
@@ -93,17 +93,21 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   const queued: Step | null = pull.isQueued
     ? { stage: pull.isDraft ? 'draft' : 'ready', reason: IN_MERGE_QUEUE }
     : null;
-  const step = queued ?? reply(workItem, next, world) ?? resume ?? next;
+  const areCommentsParked = areParked(comments, status.history.halt);
+  const answer = areCommentsParked ? null : reply(workItem, next, world);
+  const step = queued ?? answer ?? resume ?? next;
   const routineChores = [
     ...(queued ? [] : [...retarget(status), ...updateChecklist(status, checklist)]),
     ...reactions,
     ...resolveThreads(status),
     ...(next.stage === 'ready' && !queued ? handOver(status, ticket, world) : []),
+    ...tellHalt(workItem, status),
     ...moveTicket(status, ticket, policy),
     ...alerts(status, item.title),
   ];
   const whyStopped = whyStopLayer(status);
-  return { item, step, comments, routineChores, whyUnwanted, whyStopped, isUnwritten: !status.history.worked };
+  const isUnwritten = !status.history.worked;
+  return { item, step, comments, areCommentsParked, routineChores, whyUnwanted, whyStopped, isUnwritten };
 }
 
 /** Its one commit is the empty one that it was opened with. Whoever reopens a draft wants it open. */

@@ -1,19 +1,42 @@
 import type { WorkJob } from '../domain/job.ts';
-import type { Local, PartialWorld } from '../domain/world.ts';
+import type { Local, PartialWorld, TicketRecord } from '../domain/world.ts';
+import { oneLine } from '../text/format.ts';
+import { paragraphs } from '../text/markdown.ts';
 import { type Chore, DESK, describeAction } from './actions.ts';
 import { type Decision, RANK, type Step } from './decision.ts';
+import { acknowledgements } from './pleasantries.ts';
+import { closedReason } from './queue.ts';
 import { recordOf } from './records.ts';
 import type { TicketItem } from './work-items.ts';
 
 export const NO_PULL = { prUrl: null, isDraft: null, question: null, evidence: null, objections: [], caveats: [] };
 
+/** For the board's line. `question` has all of it. */
+const CAUSE_LIMIT = 300;
+export const PARKED_EARLY = 'parked before it had a pull request; `retry` or a comment goes on';
+
 /** A ticket with no open pull request of ours is taken, waits, or is left alone. */
 export function decideTicket(workItem: TicketItem, world: PartialWorld): Decision {
-  const { work, ticket, comments, skipped } = workItem;
-  const item = { title: ticket.title, ticketUrl: ticket.url, skipped, ...work, ...NO_PULL };
+  const { work, ticket, comments, pleasantries, skipped } = workItem;
+  const cause = parkCause(recordOf(world.local, work.key));
+  const own = { question: cause && paragraphs(PARKED_EARLY, cause), withdrawn: closedReason(ticket) ?? undefined };
+  const item = { title: ticket.title, ticketUrl: ticket.url, skipped, ...work, ...NO_PULL, ...own };
   const step = stepOf(workItem, world);
-  const routineChores = parkedAlert(workItem, world.local);
+  const routineChores = [...acknowledgements(work, pleasantries), ...parkedAlert(workItem, world.local)];
   return { item, step, comments, routineChores, whyUnwanted: null, isUnwritten: step.stage === 'queued' };
+}
+
+/** A hold of an earlier release has no cause of its own. */
+function parkCause({ hold, lastError }: TicketRecord): string | null {
+  return hold?.kind === 'parked' ? (hold.cause ?? lastError) : null;
+}
+
+export function parkedStep(record: TicketRecord): Step {
+  const cause = parkCause(record);
+  return {
+    stage: 'parked',
+    reason: cause ? `${PARKED_EARLY}. The cause: ${oneLine(cause, CAUSE_LIMIT)}` : PARKED_EARLY,
+  };
 }
 
 function stepOf({ work, ticket, refusal, order, waitsForReadyColumn }: TicketItem, world: PartialWorld): Step {
@@ -35,8 +58,9 @@ function isAtDesk(key: string, { local, remote }: PartialWorld): boolean {
 }
 
 function parkedAlert({ work, ticket: { title, url } }: TicketItem, local: Local): Chore[] {
-  const { hold, lastError } = recordOf(local, work.key);
+  const record = recordOf(local, work.key);
+  const { hold } = record;
   if (hold?.kind !== 'parked') return [];
-  const alert = { event: 'parked', ticket: work.label, title, url, reason: lastError ?? 'parked' } as const;
+  const alert = { event: 'parked', ticket: work.label, title, url, reason: parkCause(record) ?? 'parked' } as const;
   return [{ ...work, kind: 'notify', alert, once: `parked:${work.key}:${hold.at}` }];
 }

@@ -6,7 +6,7 @@ import { yieldsToPerson } from './advice.ts';
 import { withinBounds } from './bounds.ts';
 import { handInKey } from './comments.ts';
 import { decidePull } from './decide-pull.ts';
-import { decideTicket } from './decide-ticket.ts';
+import { decideTicket, PARKED_EARLY, parkedStep } from './decide-ticket.ts';
 import { type Decision, IN_MERGE_QUEUE, isOver, RANK, type Step } from './decision.ts';
 import { recordOf } from './records.ts';
 import { PAUSED_BY_USER } from './slots.ts';
@@ -17,7 +17,7 @@ const HOLDS: Record<Hold['kind'], string> = {
   paused: PAUSED_BY_USER,
   cancelled: 'cancelled by you; `retry` or a comment on its pull request goes on',
   attached: 'you are attached to its session',
-  parked: 'parked before it had a pull request; `retry` or a comment goes on',
+  parked: PARKED_EARLY,
 };
 
 /** The jobs that are handed comments while they run. `advice` is not, as it may change nothing but what bots found. */
@@ -31,7 +31,8 @@ const READ_ONLY: Job['kind'][] = ['review', 'recheck', 'check'];
  * about its own work, on a fresh reading, before a write that cannot be taken back.
  */
 export function decide(item: WorkItem, world: PartialWorld): Decision {
-  const decision = item.pull ? decidePull(item, world) : decideTicket(item, world);
+  const own = item.pull ? decidePull(item, world) : decideTicket(item, world);
+  const decision = holdOn(own, world) ? { ...own, item: { ...own.item, stageUnderHold: own.step.stage } } : own;
   const running = world.local.running.find(({ job }) => isWorkJob(job) && job.key === item.work.key);
   if (!running) return { ...decision, step: whileIdle(item, decision, world) };
   // GitHub has no way to merge two edits of a body.
@@ -68,7 +69,10 @@ function whileRunning(item: WorkItem, decision: Decision, running: RunningJob, w
   const whyNot = decision.whyUnwanted ?? decision.whyStopped;
   const { id: jobId, job, startedAt } = running;
   if (!isJobOf(item, job, startedAt)) {
-    return { stage: step.stage, reason: step.wanted ? "waiting: its ticket's agent is busy" : step.reason };
+    return {
+      stage: step.stage,
+      reason: step.wanted ? 'waiting: its agent is busy with another pull request' : step.reason,
+    };
   }
   if (whyNot && job.kind !== 'reply') return stopStep(item.work, running, whyNot);
   if (item.pull?.isQueued && job.kind !== 'reply') return stopStep(item.work, running, IN_MERGE_QUEUE);
@@ -84,11 +88,12 @@ function whileRunning(item: WorkItem, decision: Decision, running: RunningJob, w
 
 function whileIdle(item: WorkItem, decision: Decision, world: PartialWorld): Step {
   const hold = holdOn(decision, world);
+  if (hold?.kind === 'parked' && !item.pull) return parkedStep(recordOf(world.local, item.work.key));
   if (hold) return heldStep(hold);
   const { comments } = decision;
   const step = unfinishedStep(item, decision, world) ?? decision.step;
-  // The parking comment also answers any waiting comments, so that each gets one answer.
-  return withinBounds(step, comments, world, (bound) => ({ ...item.work, ...bound, kind: 'park', comments }));
+  const isFinal = decision.whyUnwanted !== null;
+  return withinBounds(step, comments, world, (bound) => ({ ...item.work, ...bound, kind: 'park', comments, isFinal }));
 }
 
 /** A result that was paid for is posted before anything else is done. */

@@ -42,7 +42,11 @@ export interface BoardItem extends Work {
   prUrl: string | null;
   isDraft: boolean | null;
   stage: Stage;
+  /** While a hold such as `pause` is on it: the stage that it would have otherwise. */
+  stageUnderHold?: Stage;
   reason: string;
+  /** Why it cannot go on until a person changes its ticket, such as one that was cancelled. */
+  withdrawn?: string;
   /** The whole of what a person must read or answer, while it is blocked, answered or parked. */
   question: string | null;
   evidence: Evidence | null;
@@ -61,6 +65,8 @@ export interface Decision {
   step: Step;
   /** The comments that it is to answer. */
   comments: UnansweredComment[];
+  /** They wait behind a park, for a retry or a further comment. */
+  areCommentsParked?: boolean;
   /** Chores that are due whatever the step is, such as keeping the description current. */
   routineChores: Chore[];
   /** Why nobody wants the change any more. Comments are still answered. */
@@ -80,7 +86,7 @@ export function isOver(stage: Stage): boolean {
   return stage === 'merged' || stage === 'closed';
 }
 
-/** A pull request stays ready while a comment on it is being answered. */
-export function isReady({ isDraft, stage }: BoardItem): boolean {
-  return isDraft === false && (stage === 'ready' || stage === 'working');
+/** A pull request stays ready while a comment on it is being answered, and while it is paused. */
+export function isReady({ isDraft, stage, stageUnderHold }: BoardItem): boolean {
+  return isDraft === false && ((stageUnderHold ?? stage) === 'ready' || stage === 'working');
 }

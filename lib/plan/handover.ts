@@ -30,8 +30,11 @@ export function handOver(status: PullStatus, ticket: Ticket | undefined, { polic
   // A promotion often starts CI again, and the ticket's one comment would say "pending" for ever.
   const isSettling =
     Object.values(evidence).some(({ state }) => state === 'pending') && now < promotion.createdAt + MAX_SETTLING_MS;
+  // A ticket's column shows each later promotion. A task has only its chat.
+  const again = ticket?.source === 'task' && draftToggles > 1 ? `:${draftToggles}` : '';
+  const [occasion, once] = [`ready:${pull.url}${again}`, `tell:${number}${again}`];
   const tell: Chore[] =
-    ticket && !isSettling ? [{ ...work, kind: 'tell-ticket', solution, evidence, once: `tell:${number}` }] : [];
+    ticket && !isSettling ? [{ ...work, kind: 'tell-ticket', solution, evidence, occasion, once }] : [];
   if (reviewers === 'off') return tell;
 
   const previous = promotions.findLast((marker) => marker.draftToggles < promotion.draftToggles);

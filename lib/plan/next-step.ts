@@ -37,6 +37,8 @@ export function nextStep(status: PullStatus, world: PartialWorld): Step {
   const waiver = pull.isDraft ? null : waive(status);
   if (waiver) return waiver;
   if (wasToggledByPerson(pull, history)) {
+    // Moving it into or out of draft answers no question.
+    if (history.halt) return halted(history.halt);
     const move = pull.isDraft ? 'turned it back into a draft' : 'marked it ready';
     return { stage: pull.isDraft ? 'draft' : 'ready', reason: `a person ${move}; left so until someone comments` };
   }
@@ -46,9 +48,12 @@ export function nextStep(status: PullStatus, world: PartialWorld): Step {
   if (goingOn) return goingOn;
   // An edit of the ticket may be the answer to a dispute.
   const isAnswered = history.halt?.kind === 'disputed' && status.isEdited && !history.askedAboutEdit;
-  if (history.halt && !isAnswered)
-    return { stage: HALTS[history.halt.kind] ?? 'parked', reason: questionLine(history.halt) };
+  if (history.halt && !isAnswered) return halted(history.halt);
   return pull.isDraft ? draftStep(status, world) : readyStep(status, world);
+}
+
+function halted(halt: PostedMarker): Step {
+  return { stage: HALTS[halt.kind] ?? 'parked', reason: questionLine(halt) };
 }
 
 /** A person who marks it ready over a review's objections has overruled them. */

@@ -1,10 +1,12 @@
 // How a pull request ended, by what GitHub and its ticket show.
+
 import type { Comment, UnansweredComment } from '../domain/comment.ts';
 import type { PostedMarker } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { ClosedPull, Commit } from '../domain/stats.ts';
 import { historyOf, pushesOf } from './history.ts';
 import { isPleasantry } from './pleasantries.ts';
+import { isTaskKey } from './queue.ts';
 import { splitInto } from './splits.ts';
 
 type Said = Comment & Pick<UnansweredComment, 'ownWords'>;
@@ -38,7 +40,8 @@ function whyReworked(pull: Pull, commits: Commit[], comments: Said[]): string | 
   if (hasPersonsWork(pull, commits)) return 'a person pushed to it';
   const versions = pull.markers.filter(({ kind }) => kind === 'work').length;
   const isChanged = versions > 1 || pushesOf(pull).some((push) => wasSteered(push, comments));
-  return isChanged ? 'changed after a comment or an edit of the ticket' : null;
+  if (!isChanged) return null;
+  return `changed after a comment${isTaskKey(pull.origin.key) ? '' : ' or an edit of the ticket'}`;
 }
 
 /**

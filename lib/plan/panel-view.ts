@@ -45,7 +45,7 @@ export function lineOf(item: BoardItem): PanelLine {
   const said = plainWithNames(reason).replaceAll('\\`', '`');
   const asked = prose(question ?? reason);
   const link = prUrl && `[Pull request #${pr}](${prUrl})`;
-  if (isReady(item)) {
+  if (isReady(item) && stage !== 'stopped') {
     const doubts = objections.length > 0 && stage === 'ready' && `Against merging it: ${plain(objections.join('; '))}.`;
     return { type: 'response', body: paragraphs(`${link} is ready for your review.`, doubts) };
   }

@@ -31,7 +31,9 @@ export function panelChores(items: BoardItem[], decisions: Decision[], world: Wo
   const panels = world.remote.agent?.panels;
   if (!panels) return [];
   const newest = new Map(panels.map((panel) => [panel.key, panel]));
-  const waiting = decisions.flatMap(({ comments }) => comments).filter(isOnTicket);
+  const waiting = decisions
+    .flatMap(({ comments, areCommentsParked }) => (areCommentsParked ? [] : comments))
+    .filter(isOnTicket);
   const updates = panels.flatMap((panel) => {
     const isNewest = newest.get(panel.key) === panel;
     const item = shownItem(panel.key, items, world);

@@ -106,7 +106,7 @@ function fillSlots(decisions: Decision[], slots: Slots, world: World): { jobs: J
     const { key } = subjectOf(job);
     const refusal =
       world.unreadable ??
-      (jobs.has(key) ? "its ticket's agent is busy" : null) ??
+      (jobs.has(key) ? 'its agent is busy with another pull request' : null) ??
       whyPushBlocked(job, [...jobs.values()], world) ??
       (rank === RANK.newTicket ? (earlyFailures ?? whyNoNewTickets(world, opened.size)) : null) ??
       (jobs.size >= slots.free ? noSlot(slots) : null);
@@ -159,5 +159,5 @@ function summary(jobs: Job[], chores: Chore[], refusals: string[], { local }: Wo
   if (only) return `${counts.filter(Boolean).join(' and ')} to do`;
   if (refusals[0]) return `work waits: ${refusals[0]}`;
   if (local.running.length > 0) return `nothing to start; ${count(local.running.length, 'agent')} at work`;
-  return 'nothing to do: no comment to answer, no pull request that can move, no ticket to take';
+  return 'nothing to do: no comment to answer, no pull request that can move, no new work to take';
 }

@@ -1,7 +1,10 @@
 // Which comments are answered by a reaction alone. In doubt a comment goes to the agent, which only costs a turn.
+
 import type { UnansweredComment } from '../domain/comment.ts';
+import type { Work } from '../domain/job.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { Local } from '../domain/world.ts';
+import type { Chore } from './actions.ts';
 import { isOnTicket } from './comments.ts';
 import { historyOf } from './history.ts';
 
@@ -32,6 +35,10 @@ export function acknowledgedKey({ id }: UnansweredComment): string {
   return `acknowledge:${id}`;
 }
 
+export function acknowledgements(work: Work, pleasantries: UnansweredComment[]): Chore[] {
+  return pleasantries.map((comment) => ({ ...work, kind: 'acknowledge', comment, once: acknowledgedKey(comment) }));
+}
+
 export function wasAcknowledged(comment: UnansweredComment, { done }: Local): boolean {
   return done.includes(acknowledgedKey(comment));
 }
@@ -41,12 +48,12 @@ export function isWordless({ body }: UnansweredComment): boolean {
   return body === '';
 }
 
-export function needsOnlyReaction(comment: UnansweredComment, pull: Pull, local: Local): boolean {
+export function needsOnlyReaction(comment: UnansweredComment, pull: Pull | null, local: Local): boolean {
   const { place, body, ownWords = body, cut, author, createdAt } = comment;
-  // The chat has no reactions, and the trigger word asks for an answer.
+  // The trigger word asks for an answer.
   const callsUs = isOnTicket(comment) && comment.hasTrigger && !comment.isPanelReply;
-  if (place === 'chat' || callsUs || cut || !isPleasantry(ownWords)) return false;
-  if (wasAcknowledged(comment, local)) return true;
+  if (callsUs || cut || !isPleasantry(ownWords)) return false;
+  if (!pull || wasAcknowledged(comment, local)) return true;
   const requestsChanges =
     place === 'review' && pull.changeRequests.some(({ by, at }) => by === author && at === createdAt);
   return !requestsChanges && !wasReplyAwaited(pull, createdAt);

@@ -81,6 +81,11 @@ export function isTaskKey(key: string): boolean {
   return key.startsWith('TASK-');
 }
 
+/** What people call this piece of work. */
+export function nounOf({ key }: { key: string }): 'task' | 'ticket' {
+  return isTaskKey(key) ? 'task' : 'ticket';
+}
+
 /** The key of a ticket on the board, as opposed to a task's or an unlinked pull request's. */
 export function isBoardKey(key: string): boolean {
   return !isTaskKey(key) && !/^pr-\d+$/.test(key);

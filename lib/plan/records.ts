@@ -2,7 +2,8 @@
 import type { UnansweredComment } from '../domain/comment.ts';
 import type { Outcome } from '../domain/job.ts';
 import type { Local, TicketRecord } from '../domain/world.ts';
-import type { BoardItem } from './decision.ts';
+import { type BoardItem, NEEDS_PERSON } from './decision.ts';
+import { isPleasantry } from './pleasantries.ts';
 
 /** GitHub's times are whole seconds, and its clock may differ from ours. */
 const CLOCK_SLACK_MS = 2_000;
@@ -39,20 +40,23 @@ export function afterJob(record: TicketRecord, outcome: Outcome, error: string |
   }
 }
 
-/** A comment gives the ticket its attempts back, and ends a park or a `cancel` that came before it. */
-export function afterComment({ hold }: TicketRecord, { createdAt }: UnansweredComment): Change {
-  const isLifted = hold && ['parked', 'cancelled'].includes(hold.kind) && createdAt > hold.at - CLOCK_SLACK_MS;
+/** A comment gives the ticket its attempts back, and ends a park or a `cancel` that came before it. Thanks end no `cancel`. */
+export function afterComment({ hold }: TicketRecord, { createdAt, body, ownWords = body }: UnansweredComment): Change {
+  const canLift = hold?.kind === 'parked' || (hold?.kind === 'cancelled' && !isPleasantry(ownWords));
+  const isLifted = canLift && createdAt > hold.at - CLOCK_SLACK_MS;
   return { ...NO_ATTEMPTS, hold: isLifted ? null : hold };
 }
 
-/** A parked pull request is held by its marker, and a ticket without one by its record. The operator's hold stays. */
-export function afterPark({ hold }: TicketRecord, needsHold: boolean, now: number): Change {
-  return { ...NO_ATTEMPTS, spentUsd: 0, hold: hold ?? (needsHold ? { kind: 'parked', at: now } : null) };
+/** A parked pull request is held by its marker. A ticket without one is held by its record, which keeps the `cause`. */
+export function afterPark({ hold }: TicketRecord, cause: string | null, now: number): Change {
+  // The operator's own hold stays.
+  return { ...NO_ATTEMPTS, spentUsd: 0, hold: hold ?? (cause ? { kind: 'parked', at: now, cause } : null) };
 }
 
-/** A pull request that is not moving is told of the retry, which lifts whatever halted it. */
-export function afterRetry({ pr, stage }: BoardItem, record: TicketRecord): Change {
-  const retry = pr !== null && stage !== 'ready' && stage !== 'working';
+/** A pull request that is not moving is told of the retry, which lifts whatever halted it. A ready one needs no telling. */
+export function afterRetry({ pr, stage, stageUnderHold, isDraft }: BoardItem, record: TicketRecord): Change {
+  const isUnfinished = isDraft !== false || NEEDS_PERSON.includes(stageUnderHold ?? stage);
+  const retry = pr !== null && stage !== 'working' && isUnfinished;
   const refused = record.refused.map((refusal) => ({ ...refusal, version: null }));
   return { ...NO_ATTEMPTS, spentUsd: 0, hold: null, retry, refused };
 }

@@ -57,7 +57,7 @@ function limits({ machine, policy, local, now }: World, needsModel: boolean): Li
 export function whyNoNewTickets({ policy, local, now }: World, openPulls: number): string | null {
   if (local.quota && local.quota.resetsAt > now && local.quota.weeklyUsed >= policy.usageCeiling) {
     const until = new Date(local.quota.resetsAt).toISOString();
-    return `the week's usage has reached LO_USAGE_CEILING (${policy.usageCeiling}); no new tickets until ${until}`;
+    return `the week's usage has reached LO_USAGE_CEILING (${policy.usageCeiling}); no new work until ${until}`;
   }
   if (policy.maxOpenPulls > 0 && openPulls >= policy.maxOpenPulls) return `LO_MAX_OPEN_PRS is ${policy.maxOpenPulls}`;
   return null;

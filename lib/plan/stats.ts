@@ -35,15 +35,21 @@ const OPEN_STAGES: Partial<Record<Stage, string>> = {
   draft: 'in draft',
 };
 
+/** A ticket can have several pull requests. Each was opened by the job that ran at the time, which names none. */
+export function isJobFor(
+  job: Pick<JobCost, 'pr' | 'startedAt' | 'endedAt'>,
+  pull: { pr: number; createdAt: number; closedAt: number | null },
+): boolean {
+  if (job.pr !== null) return job.pr === pull.pr;
+  return job.startedAt < (pull.closedAt ?? Infinity) && (job.endedAt ?? Infinity) >= pull.createdAt;
+}
+
 export function withCosts(pulls: ClosedPull[], jobs: JobCost[]): CostedPull[] {
   const byTicket = new Map<string, JobCost[]>();
   for (const job of jobs) byTicket.set(job.key, [...(byTicket.get(job.key) ?? []), job]);
   return pulls.map((pull) => {
-    // A ticket can have several pull requests. Each was opened by the job that ran at the time.
-    const isTaking = ({ pr, startedAt, endedAt }: JobCost): boolean =>
-      pr === null && startedAt < pull.closedAt && (endedAt ?? Infinity) >= pull.createdAt;
-    const own = (byTicket.get(pull.key) ?? []).filter((job) => job.pr === pull.pr || isTaking(job));
-    if (!own.some(isTaking)) return { ...pull, model: null, costUsd: null, agentMs: null };
+    const own = (byTicket.get(pull.key) ?? []).filter((job) => isJobFor(job, pull));
+    if (!own.some(({ pr }) => pr === null)) return { ...pull, model: null, costUsd: null, agentMs: null };
     return {
       ...pull,
       model: own.findLast(({ kind, model }) => kind === 'author' && model)?.model ?? null,

@@ -19,14 +19,14 @@ interface Common {
   work: Work;
   /** The comments that it is to answer, oldest first. */
   comments: UnansweredComment[];
+  /** Approvals and thanks, which a reaction answers. They are not among `comments`. */
+  pleasantries: UnansweredComment[];
   skipped: SkippedComment[];
 }
 
 export interface PullItem extends Common {
   pull: Pull;
   ticket: Ticket | undefined;
-  /** Approvals and thanks, which a reaction answers. They are not among `comments`. */
-  pleasantries: UnansweredComment[];
 }
 
 /** A ticket with no open pull request of ours. */
@@ -70,14 +70,15 @@ export function workItemsOf(world: PartialWorld): { items: WorkItem[]; leftOver:
 
   const queue = queueOf(world).map((item): TicketItem => {
     // The desk answers on tickets, but a task's chat has only the task itself to go to.
-    const comments = waiting.get(item.ticket.key)?.filter(({ place }) => place === 'chat') ?? [];
-    return { comments, skipped: skipped.get(item.ticket.key) ?? [], ...item };
+    const chat = waiting.get(item.ticket.key)?.filter(({ place }) => place === 'chat') ?? [];
+    const [pleasantries, comments] = partition(chat, (comment) => needsOnlyReaction(comment, null, local));
+    return { comments, pleasantries, skipped: skipped.get(item.ticket.key) ?? [], ...item };
   });
   const leftOver = [...waiting.values()].flat().filter((comment) => !wasAcknowledged(comment, local));
   return { items: [...pulls.reverse(), ...queue], leftOver };
 }
 
-function queueOf({ remote, policy, local }: PartialWorld): Omit<TicketItem, 'comments' | 'skipped'>[] {
+function queueOf({ remote, policy, local }: PartialWorld): Omit<TicketItem, 'comments' | 'pleasantries' | 'skipped'>[] {
   const open = new Set(remote.pulls.filter(isLive).map(({ origin }) => origin.key));
   const tickets = remote.tickets.filter(({ key }) => !open.has(key));
   const named = namedByOpenPulls(remote);

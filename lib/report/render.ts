@@ -51,6 +51,7 @@ export function renderReport(report: Report, style: Style): string {
   function showReady(one: Ready, index: number): string {
     const facts = [
       `${say.describeSize(one)}; ${say.describeProof(one)}; ${dollars(one.costUsd)}`,
+      ...say.describeHold(one),
       ...one.caveats.map((caveat) => `Look at: ${caveat}`),
       ...say.describeConflicts(one, report),
       ...describeFailure(one, report),
@@ -89,7 +90,7 @@ export function renderReport(report: Report, style: Style): string {
     section('drafts', report.drafts.map(withReason)),
     section('queued', report.queued.map(withReason)),
     section('merged', names(report.merged)),
-    section('created', created),
+    section(say.createdSection(report), created),
     section('proposedRules', proposed),
     adoption && text(adoption),
     section('cost', [say.describeCost(report)]),

@@ -17,11 +17,12 @@ import { historyOf } from '../plan/history.ts';
 import { type Conflict, type Merge, mergeOrder } from '../plan/merge-order.ts';
 import { describePause } from '../plan/pauses.ts';
 import { openProposals } from '../plan/rule-proposals.ts';
+import { sum } from '../plan/stats.ts';
 import { readyPulls, type TrialStatus, trialStatus } from '../plan/trials.ts';
 import { screenshotFiles } from '../store/activity.ts';
 import { ruleProposals } from '../store/corrections.ts';
 import { filedSince } from '../store/filed.ts';
-import { jobsSince, type Spend } from '../store/jobs.ts';
+import { jobsSince, type Spend, totalSpend } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
 import { conflictsAmong } from '../workspace/scratch-merges.ts';
 
@@ -134,13 +135,15 @@ function detailsOfReady(pull: Pull, store: Store): ReadyDetails {
     `Finding ${finding.id}: ${finding.response?.reason ?? describeFinding(finding)}`;
   // A fix pass that was never re-checked has only the author's word for what it left.
   const left = fixPass === 'awaits-recheck' ? (details.left ?? []) : findings.filter(stands).map(whyLeft);
-  // A marker of format 1 names no file, so the job's activity is searched for it.
+  // A marker of format 1 names no file, so the job's activity is searched for its caption, if no other has that.
   const files = screenshotFiles(store, pull.origin.key);
+  const fileOf = (caption: string): string | null =>
+    screenshots.filter((one) => one.caption === caption).length === 1 ? (files.get(caption) ?? null) : null;
   return {
     findings: findings.map(describeFinding).map(unwrapped),
     left: left.map(unwrapped),
     decisions: decisions.map(unwrapped),
-    pictures: screenshots.map((one) => ({ ...one, file: one.file ?? files.get(one.caption) ?? null })),
+    pictures: screenshots.map((one) => ({ ...one, file: one.file ?? fileOf(one.caption) })),
   };
 }
 
@@ -148,12 +151,9 @@ const unwrapped = (text: string): string => text.trim().replace(/\s*\n\s*/g, ' '
 
 function costSince(store: Store, since: number, now: number): Report['cost'] {
   const jobs = jobsSince(store, since);
-  const sum = (of: (job: (typeof jobs)[number]) => number): number => jobs.reduce((total, job) => total + of(job), 0);
   return {
     jobs: jobs.length,
-    agentMs: sum(({ startedAt, endedAt }) => (endedAt ?? now) - startedAt),
-    costUsd: sum(({ costUsd }) => costUsd),
-    inputTokens: sum(({ inputTokens }) => inputTokens),
-    outputTokens: sum(({ outputTokens }) => outputTokens),
+    agentMs: sum(jobs.map(({ startedAt, endedAt }) => (endedAt ?? now) - startedAt)),
+    ...totalSpend(jobs),
   };
 }

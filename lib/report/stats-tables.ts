@@ -45,7 +45,7 @@ export function tablesOf(stats: Stats): Table[] {
     },
     {
       title: 'Where the rest stopped',
-      columns: ['State', 'Where', 'Count', 'Tickets'],
+      columns: ['State', 'Where', 'Count', 'Which'],
       rows: stopped.map(({ state, where, labels }) => ({
         cells: [state, where, `${labels.length}`, labels.join(', ')],
       })),

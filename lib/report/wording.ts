@@ -2,7 +2,8 @@
 
 import { nameOf } from '../plan/actions.ts';
 import { EVIDENCE_NAMES, type Evidence } from '../plan/evidence.ts';
-import { count, dollars, duration, thousands } from '../text/format.ts';
+import { isTaskKey } from '../plan/queue.ts';
+import { count, dollars, duration, pullList, thousands } from '../text/format.ts';
 import type { Ready, Report } from './report.ts';
 
 /** Enough to see what the conflict is about. */
@@ -17,6 +18,7 @@ export const HEADINGS = {
   queued: 'Still queued',
   merged: 'Merged',
   created: 'Tickets created',
+  createdTasks: 'Tasks created',
   proposedRules: 'Proposed rules',
   cost: 'Cost',
 };
@@ -47,19 +49,33 @@ export function describeProof({ evidence }: Ready): string {
   return names.length > 0 ? `proven: ${names.join(', ')}` : 'nothing proven';
 }
 
-/** One sentence for each pull request that this one conflicts with. */
-export function describeConflicts({ pr, after }: Ready, { conflicts }: Report): string[] {
-  return (conflicts ?? [])
-    .filter(({ prs }) => prs.includes(pr))
-    .map(({ prs, files }) => {
-      const other = prs[0] === pr ? prs[1] : prs[0];
-      const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : '';
-      const where = files.length > 0 ? ` in ${files.slice(0, FILES_NAMED).join(', ')}${more}` : '';
-      const advice = after.includes(other)
-        ? `Once #${other} is merged, the loop repairs this one`
-        : 'Merge this one first';
-      return `Conflicts with #${other}${where}. ${advice}.`;
-    });
+/** What this one conflicts with, and its one place among those. Empty if there is no conflict. */
+export function describeConflicts({ pr, after }: Ready, { conflicts, ready }: Report): string[] {
+  const rivals = ready.flatMap((other) => {
+    const conflict = other.pr !== pr && conflicts?.find(({ prs }) => prs.includes(pr) && prs.includes(other.pr));
+    return conflict ? { pr: other.pr, files: conflict.files } : [];
+  });
+  if (rivals.length === 0) return [];
+  const prs = rivals.map((one) => one.pr);
+  const files = [...new Set(rivals.flatMap((one) => one.files))];
+  const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : '';
+  const where = files.length > 0 ? ` in ${files.slice(0, FILES_NAMED).join(', ')}${more}` : '';
+  const later = prs.filter((other) => !after.includes(other));
+  const sentences = [
+    `Conflicts with ${pullList(prs)}${where}.`,
+    after.length > 0 && `Once ${pullList(after)} ${after.length > 1 ? 'are' : 'is'} merged, the loop repairs this one.`,
+    later.length > 0 && `${after.length > 0 ? 'Then merge' : 'Merge'} it before ${pullList(later)}.`,
+  ];
+  return [sentences.filter(Boolean).join(' ')];
+}
+
+/** For a ready one that the operator holds. It can be merged, but nothing would repair it or answer on it. */
+export function describeHold({ hold, reason }: Ready): string[] {
+  return hold ? [`Ready, and ${hold === 'attached' ? 'on hold: ' : ''}${reason}.`] : [];
+}
+
+export function createdSection({ created }: Report): keyof typeof HEADINGS {
+  return created.every(({ label, url }) => !url && isTaskKey(label)) ? 'createdTasks' : 'created';
 }
 
 /** Null unless git has checked every pair. A trial says more, and this would seem to contradict one that failed. */

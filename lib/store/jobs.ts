@@ -1,4 +1,5 @@
 import type { Job, Order, Outcome } from '../domain/job.ts';
+import type { JobCost } from '../domain/stats.ts';
 import type { ProcessId } from '../machine/identity.ts';
 import { subjectOf } from '../plan/actions.ts';
 import { HOUR_MS } from '../plan/comments.ts';
@@ -82,12 +83,19 @@ export interface Spend {
   outputTokens: number;
 }
 
-export function spendByTicket(store: Store): Map<string, Spend> {
-  const rows = store.all<Spend & { key: string }>(
-    `SELECT key, total(cost) AS costUsd, sum(input_tokens) AS inputTokens, sum(output_tokens) AS outputTokens
-     FROM jobs GROUP BY key`,
+export function totalSpend(jobs: Spend[]): Spend {
+  const total = (name: keyof Spend): number => jobs.reduce((sum, job) => sum + job[name], 0);
+  return { costUsd: total('costUsd'), inputTokens: total('inputTokens'), outputTokens: total('outputTokens') };
+}
+
+/** What each job of these tickets has spent. */
+export function spendOf(store: Store, keys: string[]): (Spend & Omit<JobCost, 'kind' | 'model'>)[] {
+  return store.all(
+    `SELECT key, job ->> 'pr' AS pr, started_at AS startedAt, ended_at AS endedAt, cost AS costUsd,
+      input_tokens AS inputTokens, output_tokens AS outputTokens
+     FROM jobs WHERE key IN (SELECT value FROM json_each(?))`,
+    JSON.stringify(keys),
   );
-  return new Map(rows.map(({ key, ...spend }) => [key, spend]));
 }
 
 export function addToInbox(store: Store, id: string, text: string): void {

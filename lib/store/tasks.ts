@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { UsageError } from '../domain/errors.ts';
 import { COMMENT_READ_LIMIT } from '../plan/comments.ts';
 import { digest, oneLine } from '../text/format.ts';
+import { type Fact, fact } from './facts.ts';
 import type { Store } from './store.ts';
 
 export interface TaskRow {
@@ -26,6 +27,9 @@ const MESSAGES = "SELECT 'chat-' || id AS id, key, text, created_at AS createdAt
 export function taskRows(store: Store): TaskRow[] {
   return store.all('SELECT key, text, created_at AS createdAt, taken FROM tasks ORDER BY created_at');
 }
+
+/** Who asked for a task on a pull request. One that the operator typed in has none. */
+export const taskAuthor = (key: string): Fact<string> => fact(`task-author:${key}`);
 
 export function titleOf({ text }: TaskRow): string {
   return oneLine(text.split('\n')[0] ?? '', 80);

@@ -42,13 +42,14 @@ export interface Tracker {
   assigneeOnGitHub(key: string): Promise<number | null>;
   /**
    * Files a ticket where the loop will take it, once for each `idempotencyKey`. It is related to the ticket `sourceKey`,
-   * and gets its project and priority.
+   * and gets its project and priority. `askedBy` signs a task's first message.
    */
   file(
     idempotencyKey: string,
     title: string,
     description: string,
     sourceKey?: string,
+    askedBy?: string,
   ): Promise<{ label: string; url: string | null }>;
   /** Saves into `dir` the images that a text embeds from this tracker, and the uploaded files that it links. */
   downloadImages(text: string, dir: string): Promise<DownloadedImage[]>;

@@ -144,7 +144,7 @@ export class WarmWorkspaces {
 
   async #prepare(conditions: string, options: SetUp): Promise<Prepared> {
     const { config, clone, openPlace, report } = this.#options;
-    report({ type: 'step', text: `Preparing a workspace on ${clone.origin.base}, for this ticket and the next` });
+    report({ type: 'step', text: `Preparing a workspace on ${clone.origin.base}, which later work will use too` });
     const tree = new Worktree(this.#folder.unfinished(), clone);
     try {
       const { tip: commit } = await tree.open(clone.origin.base);

@@ -62,6 +62,7 @@ describe('approvals and thanks', () => {
       'in the panel',
       { pulls: [ready()], unanswered: [ticketNote(1, { body: 'Thanks!', hasTrigger: true, isPanelReply: true })] },
     ],
+    ['in the chat', { pulls: [ready()], unanswered: [ticketNote(1, { body: 'Thanks', place: 'chat' })] }],
     ['for the answer to a ticket that only asked', { pulls: [after('finding')] }],
     ['from before the question', { pulls: [after('blocked', { createdAt: NOW })] }],
     ['without text, even when blocked', { pulls: [{ ...after('blocked'), unanswered: [], approvals: [LGTM] }] }],
@@ -73,7 +74,6 @@ describe('approvals and thanks', () => {
 
   test.each([
     ...['blocked', 'parked', 'disputed', 'edited'].map((kind) => [`after "${kind}"`, { pulls: [after(kind)] }]),
-    ['in the chat', { pulls: [ready()], unanswered: [ticketNote(1, { body: 'Thanks', place: 'chat' })] }],
     ['with a mention', { pulls: [ready()], unanswered: [ticketNote(1, { body: 'Thanks', hasTrigger: true })] }],
     ['that was cut', { pulls: [ready({ unanswered: [{ ...LGTM, cut: true }] })] }],
     [

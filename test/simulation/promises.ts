@@ -94,10 +94,19 @@ export function checkRemoval(night: Night, { state, origin }): void {
   night.promise(state !== 'open' || night.ticket(origin.key).wasTakenAway, 'removed a worktree that is in use');
 }
 
+/** Only while the pull request is open and still parked. Once a person lifts that, the comment needs its answer. */
+function waitsBehindPark({ pulls }: Night, { id }): boolean {
+  return pulls.some(
+    ({ state, truth, markers }) =>
+      state === 'open' && truth.halted && markers.findLast(({ kind }) => kind === 'parked')?.waiting?.includes(id),
+  );
+}
+
 export function checkMorning(night: Night, isHeld: (key: string) => boolean): void {
   for (const { comment, isExcused } of night.asked.values()) {
     night.promise(
-      comment.answers === 1 || (comment.answers === 0 && (comment.isAcknowledged || isExcused())),
+      comment.answers === 1 ||
+        (comment.answers === 0 && (comment.isAcknowledged || isExcused() || waitsBehindPark(night, comment))),
       `${comment.id} got ${comment.answers} answers`,
     );
   }

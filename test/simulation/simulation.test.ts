@@ -25,7 +25,7 @@ test(`${NIGHTS} random nights keep every promise and come to rest`, async () => 
   ];
   const finalChores = ['promote', 'redraft', 'park', 'give-up', 'release', 'dispute', 'waive', 'ask-about-edit'];
   const chores = ['see', 'hand-in', 'stop', 'describe', 'rerun', 'resume', 'move-ticket', 'notify', 'clean'];
-  const manners = ['acknowledge', 'resolve-threads', 'ask-reviews', 'tell-ticket', 'close'];
+  const manners = ['acknowledge', 'resolve-threads', 'ask-reviews', 'tell-ticket', 'tell-halt', 'close'];
   const stacks = ['retarget', 'restore', 'ask-about-rejection'];
   expect(happened).toEqual(new Set([...manners, ...stacks, ...jobs, ...finalChores, ...chores]));
 }, 600_000);

@@ -1,7 +1,16 @@
 import { expect, test } from 'vitest';
 import { DISK_FULL } from '../../lib/plan/disk.ts';
 import { activityAfter, latestActivity, recordActivity } from '../../lib/store/activity.ts';
-import { addSpend, addToInbox, beginJob, endJob, spendByTicket, spentToday, takeInbox } from '../../lib/store/jobs.ts';
+import {
+  addSpend,
+  addToInbox,
+  beginJob,
+  endJob,
+  spendOf,
+  spentToday,
+  takeInbox,
+  totalSpend,
+} from '../../lib/store/jobs.ts';
 import { readRecords, saveResult } from '../../lib/store/records.ts';
 import { addMessage, addTask } from '../../lib/store/tasks.ts';
 import { authorizeToken, createToken, revokeToken } from '../../lib/store/tokens.ts';
@@ -56,7 +65,7 @@ test('spend adds up per ticket and per night', () => {
   const store = open();
   beginJob(store, { id: 'a', job: review }, ME);
   for (const usd of [0.5, 0.25]) addSpend(store, 'a', 'ENG-1', usd, { input: 10, output: 1 });
-  expect(spendByTicket(store).get('ENG-1')).toEqual({ costUsd: 0.75, inputTokens: 20, outputTokens: 2 });
+  expect(totalSpend(spendOf(store, ['ENG-1']))).toEqual({ costUsd: 0.75, inputTokens: 20, outputTokens: 2 });
   expect([spentToday(store), readRecords(store)['ENG-1']?.spentUsd]).toEqual([0.75, 0.75]);
 });
 

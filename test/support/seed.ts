@@ -34,7 +34,7 @@ export function seedPull(
   const pull = github.openPull(owner.github, {
     branch: issue.branchName,
     title: `${issue.identifier}: ${title}`,
-    body: withSection(body, 'suggestions', renderSuggestions('Out of scope', suggestions)),
+    body: withSection(body, 'suggestions', renderSuggestions('Out of scope', suggestions, 'ticket')),
     draft: true,
   });
 

@@ -1,4 +1,5 @@
 // What the author, the fixes and a repair share: an agent's commits are scanned, checked, pushed and recorded.
+
 import { PushRefused } from '../../domain/errors.ts';
 import type { SavedResult } from '../../domain/job.ts';
 import type { Details, LayerUpdate, RepairCause } from '../../domain/marker.ts';
@@ -8,6 +9,7 @@ import { wasHandedComment } from '../../plan/comments.ts';
 import { decideAgain, type Redecision, whyStop } from '../../plan/decide-again.ts';
 import { mayBeSteered } from '../../plan/history.ts';
 import { cureOf } from '../../plan/push-blocks.ts';
+import { nounOf } from '../../plan/queue.ts';
 import { paragraphs, prose } from '../../text/markdown.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
 import type { ChangeAssignment, PullJob } from './assignment.ts';
@@ -160,7 +162,7 @@ async function halt(
           details: { question: paragraphs(result.report, denied) },
         };
   if (isFinding) {
-    const summary = 'The ticket asks a question, and the answer is above. There is nothing to merge.';
+    const summary = `The ${nounOf(job)} asks a question, and the answer is above. There is nothing to merge.`;
     await updateDescription(context, job.pr, { summary, suggestions: result.suggestions, heading: 'Options' });
   }
   await trackerOf(context.trackers, job.key).say(job.key, id, paragraphs(text, pull.url));

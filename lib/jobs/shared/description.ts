@@ -41,7 +41,7 @@ export function detailsOf(description: Description | undefined): Details | undef
 
 /** Suggestions are only ever added, so that "do 2" means tomorrow what it meant when it was written. */
 export async function updateDescription(
-  { github }: JobContext,
+  { github, trackers }: JobContext,
   pr: number,
   {
     summary,
@@ -51,8 +51,12 @@ export async function updateDescription(
 ): Promise<void> {
   if (!summary && suggestions.length === 0) return;
   const lines = suggestions.map((one) => prose(one).replace(/\s+/g, ' '));
+  const noun = trackers.board ? 'ticket' : 'task';
   await github.editSections(pr, (body) => {
     const items = [...new Set([...readSuggestions(body), ...lines])];
-    return { ...(summary && { summary }), ...(lines.length > 0 && { suggestions: renderSuggestions(heading, items) }) };
+    return {
+      ...(summary && { summary }),
+      ...(lines.length > 0 && { suggestions: renderSuggestions(heading, items, noun) }),
+    };
   });
 }

@@ -2,7 +2,7 @@ import type { Comment, UnansweredComment } from '../../domain/comment.ts';
 import { readSuggestions } from '../../github/body.ts';
 import { isRestart } from '../../plan/answers.ts';
 import { oldestFirst } from '../../plan/comments.ts';
-import { isBoardKey } from '../../plan/queue.ts';
+import { isBoardKey, nounOf } from '../../plan/queue.ts';
 import { digest, oneLine, tail } from '../../text/format.ts';
 import { paragraphs, plain, prose, quote, readable } from '../../text/markdown.ts';
 import type { Assignment } from './assignment.ts';
@@ -32,6 +32,7 @@ export async function fileFollowUps(
       short,
       paragraphs(...description),
       isBoardKey(pull.origin.key) ? pull.origin.key : undefined,
+      comment.place === 'chat' ? undefined : comment.author,
     );
     journal.recordFiled({ label, url, title: short, pr: pull.number });
     return url ? `[${label}](${url})` : label;
@@ -88,6 +89,8 @@ function restartParts({ ticket, comments }: Assignment, request: UnansweredComme
     quote(request.body),
     said.length > 0 ? paragraphs('## What else people said', tail(paragraphs(...said), REMARKS_LIMIT)) : '',
     // As it is, since it goes back to where it came from. Escaping it would break its images.
-    ticket ? paragraphs(`## The original ticket, ${ticket.label}: ${plain(ticket.title)}`, ticket.description) : '',
+    ticket
+      ? paragraphs(`## The original ${nounOf(ticket)}, ${ticket.label}: ${plain(ticket.title)}`, ticket.description)
+      : '',
   ];
 }

@@ -1,4 +1,4 @@
-import type { Comment, TicketComment } from '../../domain/comment.ts';
+import type { Comment, Reaction, TicketComment } from '../../domain/comment.ts';
 import type { Pull } from '../../domain/pull.ts';
 import type { Ticket, TicketDetails, TicketLinks } from '../../domain/ticket.ts';
 import type { DownloadedImage } from '../../machine/images.ts';
@@ -12,6 +12,7 @@ import {
   markTaken,
   messageRows,
   type TaskRow,
+  taskAuthor,
   taskRows,
   titleOf,
   unansweredMessages,
@@ -69,17 +70,32 @@ export class TaskTracker implements Tracker {
     addOurMessage(this.#store, key, id, text);
   }
 
-  async file(idempotencyKey: string, title: string, description: string): Promise<{ label: string; url: null }> {
-    return { label: insertTask(this.#store, idempotencyKey, paragraphs(title, description)), url: null };
+  /** The chat has no reactions, so a 👍 is a message. */
+  async react(comment: TicketComment, reaction?: Reaction): Promise<void> {
+    if (reaction === 'acknowledged') await this.answer(comment, '👍');
   }
 
-  // A task has no claim, no columns, no assignee, no links, no reactions and no images.
+  async file(
+    idempotencyKey: string,
+    title: string,
+    description: string,
+    _sourceKey?: string,
+    askedBy?: string,
+  ): Promise<{ label: string; url: null }> {
+    const label = this.#store.transaction(() => {
+      const key = insertTask(this.#store, idempotencyKey, paragraphs(title, description));
+      if (!taskAuthor(key).read(this.#store)) taskAuthor(key).write(this.#store, askedBy);
+      return key;
+    });
+    return { label, url: null };
+  }
+
+  // A task has no claim, no columns, no assignee, no links and no images.
   async readLinks(): Promise<TicketLinks> {
     return { attachments: [], related: [] };
   }
   async release(): Promise<void> {}
   async move(): Promise<void> {}
-  async react(): Promise<void> {}
   async assigneeOnGitHub(): Promise<null> {
     return null;
   }

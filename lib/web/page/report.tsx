@@ -88,7 +88,7 @@ function Sections({ report }: { report: Report }): VNode {
           <Card key={entry.pr} entry={entry} />
         ))}
       </Section>
-      <Section name="created">
+      <Section name={say.createdSection(report)}>
         {report.created.map(({ label, title, url, pr }) => (
           <p key={label} class="card">
             <Link to={url}>{label}</Link> <bdi>{title}</bdi> <span class="muted">from #{pr}</span>
@@ -163,9 +163,11 @@ function ReadyCard({ ready, report, rank }: { ready: Ready; report: Report; rank
       <p class="muted">
         {say.describeSize(ready)} · {say.describeProof(ready)}
       </p>
-      {[...say.describeConflicts(ready, report), ...describeFailure(ready, report)].map((text) => (
-        <Problem key={text} text={text} />
-      ))}
+      {[...say.describeHold(ready), ...say.describeConflicts(ready, report), ...describeFailure(ready, report)].map(
+        (text) => (
+          <Problem key={text} text={text} />
+        ),
+      )}
       {lists.flatMap(([name, texts]) =>
         texts.map((text) => (
           <p key={name + text} class="fact">
@@ -175,11 +177,11 @@ function ReadyCard({ ready, report, rank }: { ready: Ready; report: Report; rank
         )),
       )}
       <div class="screenshots">
-        {ready.pictures.map(({ caption, url, file }) =>
+        {ready.pictures.map(({ caption, url, file }, index) =>
           file ? (
-            <Screenshot key={caption} file={file} caption={caption} />
+            <Screenshot key={index} file={file} caption={caption} />
           ) : (
-            <Link key={caption} to={url}>
+            <Link key={index} to={url}>
               {caption}
             </Link>
           ),

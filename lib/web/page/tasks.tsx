@@ -52,13 +52,13 @@ function Messages({ messages }: Pick<Task, 'messages'>): VNode {
   useLayoutEffect(() => void list.current?.scrollTo(0, list.current.scrollHeight), [messages.at(-1)?.at]);
   return (
     <ol class="messages scroller" ref={list} aria-live="polite">
-      {messages.map(({ from, text, at }, index) => (
+      {messages.map(({ from, author, text, at }, index) => (
         <li key={index} data-from={from}>
           <p>
-            <RichText text={from === 'operator' ? text : readable(text)} />
+            <RichText text={from === 'operator' && !author ? text : readable(text)} />
           </p>
           <time>
-            {from === 'operator' ? 'You' : 'Orchestrator'} · {clock(at)}
+            {author ?? (from === 'operator' ? 'You' : 'Orchestrator')} · {clock(at)}
           </time>
         </li>
       ))}

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
 import { EVIDENCE_NAMES, type Evidence, type EvidenceState } from '../../plan/evidence.ts';
+import { questionBeyondReason } from '../../plan/questions.ts';
 import { count, dollars, duration } from '../../text/format.ts';
 import { Action, Icon, type IconName, Link, RichText } from './components.tsx';
 
@@ -30,7 +31,7 @@ export function Ticket(props: { item: Item; status: Status; isOpen: boolean; tog
       <Links item={item} />
       <div class="progress">
         <p class="reason">
-          <RichText text={item.reason} />
+          <RichText text={(isOpen && questionBeyondReason(item)) || item.reason} />
           {agent && `, for ${duration(status.now - agent.startedAt)}`}
           {item.unanswered > 0 && ` · ${count(item.unanswered, 'comment')} to answer`}
           {item.objections.length > 0 && <strong> Do not merge yet: {item.objections.join('; ')}</strong>}

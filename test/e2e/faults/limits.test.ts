@@ -43,7 +43,7 @@ test('the usage limit pauses everything and costs no attempt, and the ceiling ke
   const { pause, items } = await json('status');
   expect(pause).toBeNull();
   expect(second.state.name).toBe('Todo');
-  expect(items[1].reason).toContain(`LO_USAGE_CEILING (0.9); no new tickets until ${until}`);
+  expect(items[1].reason).toContain(`LO_USAGE_CEILING (0.9); no new work until ${until}`);
 });
 
 test('with the login expired or the credit gone, one ticket of twenty is claimed, although slots are free', async () => {
