@@ -24,6 +24,7 @@ function comparable(answer: unknown) {
   const varies = ['now', 'since', 'machine', 'slots', 'agentMs', 'rssBytes', 'reason'];
   return JSON.parse(JSON.stringify(answer), (name, value) => {
     if (varies.includes(name)) return undefined;
+    if (name === 'costUsd') return expect.closeTo(value, 9);
     if (value?.evidence) for (const piece of CORRECTED[value.label] ?? []) value.evidence[piece].holds = false;
     return value?.holds === undefined ? value : { holds: value.holds };
   });
@@ -57,6 +58,8 @@ test('its jobs, tasks and tokens are still served', async () => {
   await eventually(async () => (await get('/api/jobs')).every(({ endedAt }) => endedAt));
   const killed = { endedAt: expect.any(Number), outcome: 'cut', error: expect.stringContaining('died') };
   const jobs = answers['GET /api/jobs'].map((job) => (job.endedAt ? job : { ...job, ...killed }));
+  // That release spoke of a ticket where it meant a task.
+  for (const job of jobs) if (job.key.startsWith('TASK-')) job.task = job.task.replace('ticket', 'task');
   expect(await get('/api/jobs')).toMatchObject(jobs);
   expect(await get('/api/tasks')).toMatchObject(answers['GET /api/tasks']);
 
