@@ -1,4 +1,5 @@
 import type { Activity } from '../domain/activity.ts';
+import { isOutage } from './api-failure.ts';
 import type { CliEvent } from './events.ts';
 
 /** Enough to follow along. The whole text is in the session's transcript. */
@@ -20,16 +21,19 @@ const SUMMARY_INPUTS = [
 /** The entries that an event adds to the job's feed. */
 export function activitiesOf(event: CliEvent): Activity[] {
   if (event.type === 'api_retry') {
-    return [{ type: 'warning', text: `The model's API failed (${event.error_status ?? 'no answer'})` }];
+    return [
+      { type: 'warning', text: `The model's API failed (${event.error_status ?? 'no answer'})`, isApiError: true },
+    ];
   }
   if (event.type === 'model_fallback') return [{ type: 'warning', text: truncate(event.content) }];
   if (event.type !== 'assistant' && event.type !== 'user') return [];
   const lane = event.subagent_type ? { lane: event.subagent_type } : {};
-  const isFailure = event.type === 'assistant' && event.error !== undefined;
+  const error = event.type === 'assistant' ? event.error : undefined;
   return event.message.content.map((block): Activity => {
     switch (block.type) {
       case 'text':
-        return { ...lane, type: isFailure ? 'warning' : 'message', text: truncate(block.text) };
+        if (isOutage(error)) return { ...lane, type: 'warning', text: truncate(block.text), isApiError: true };
+        return { ...lane, type: error === undefined ? 'message' : 'warning', text: truncate(block.text) };
       case 'tool_use':
         return { ...lane, type: 'tool', id: block.id, name: block.name, summary: truncate(summarise(block.input)) };
       default:

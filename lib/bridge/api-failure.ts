@@ -24,6 +24,11 @@ const BY_ERROR: Record<string, Pause['cause']> = {
   cloud_credential_error: 'access',
 };
 
+/** Takes the CLI's name for an error. */
+export function isOutage(error: string | undefined): boolean {
+  return error === 'server_error' || error === 'overloaded';
+}
+
 /** Why Claude refused, if it would refuse any other prompt too. */
 export function refusalCause(
   { error = '', resetsAt, needsCredit }: ApiFailure,

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Pause } from '../domain/world.ts';
 import type { Exit } from '../machine/supervise.ts';
 import { truncate } from './activity.ts';
-import { type ApiFailure, refusalCause } from './api-failure.ts';
+import { type ApiFailure, isOutage, refusalCause } from './api-failure.ts';
 import type { ResultEvent } from './events.ts';
 
 export type TurnStatus<T> =
@@ -36,8 +36,7 @@ export function statusOfResult<T>(event: ResultEvent, apiFailure: ApiFailure, sc
   if (reason !== 'api_error') return { kind: 'failed', message };
   const cause = refusalCause(apiFailure, event.api_error_status, message);
   if (cause) return { kind: 'paused', cause, until: cause === 'usage' ? apiFailure.resetsAt : undefined, message };
-  const isOutage = apiFailure.error === 'server_error' || apiFailure.error === 'overloaded';
-  return { kind: isOutage ? 'interrupted' : 'failed', message };
+  return { kind: isOutage(apiFailure.error) ? 'interrupted' : 'failed', message };
 }
 
 /** For a CLI that exited before or during a turn. */

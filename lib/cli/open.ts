@@ -17,13 +17,13 @@ const OPENER_MS = 3_000;
 export async function open(options: Common & { print?: boolean; newToken?: boolean }): Promise<void> {
   const { stateDir } = configure(options);
   const store = Store.peek(stateDir);
-  if (options.newToken) savedToken.write(store, newToken());
   if (!liveHolder(store, 'gate'))
     throw new Error('The gate serves the live view, and is not running. `start` starts it');
   const view = liveView.read(store);
   if (!view) throw new Error('The gate was started with LO_WEB_PORT=off. Give it a port, then `stop` and `start`');
   if ('problem' in view) throw new Error(`${view.problem} Then \`stop\` and \`start\`.`);
 
+  if (options.newToken) savedToken.write(store, newToken());
   const token = webToken(store);
   const link = linkWith(token, view.url);
   if (options.print || options.json) return report(options, { url: view.url, token, link }, link);

@@ -48,6 +48,7 @@ function showStatus(status: Status): string {
     ...status.warnings.map((warning) => row('Unread', warning)),
     row('Slots', `${slots.free} free: ${slots.text}`),
     !slots.byMemory && row('Memory', slots.memory),
+    ...status.problems.filter(({ cause }) => cause === 'model').map(({ text }) => row('Claude', text)),
     pause && row('Paused', describePause(pause)),
     row('Spend', `${dollars(status.spentTodayUsd)} in the last 24 hours${week}`),
     status.failedServers.length > 0 && row('MCP', `could not connect to: ${status.failedServers.join(', ')}`),

@@ -5,5 +5,6 @@ export type Activity = { lane?: string } & (
   | { type: 'tool'; id: string; name: string; summary: string }
   | { type: 'tool-result'; id: string; text: string; isError: boolean }
   | { type: 'picture'; file: string; caption: string }
-  | { type: 'warning'; text: string }
+  /** `isApiError` says that Claude's API failed, or could not be reached. */
+  | { type: 'warning'; text: string; isApiError?: true }
 );

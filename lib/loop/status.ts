@@ -6,9 +6,10 @@ import { describeAction, subjectOf } from '../plan/actions.ts';
 import { HOUR_MS } from '../plan/comments.ts';
 import type { BoardItem } from '../plan/decision.ts';
 import { plan } from '../plan/plan.ts';
+import { type Problem, problemsOf } from '../plan/problems.ts';
 import type { Slots } from '../plan/slots.ts';
-import { latestActivity } from '../store/activity.ts';
-import { failedServers, lastProbe, liveView, storeSetAside, webhooks } from '../store/facts.ts';
+import { lastApiError, latestActivity } from '../store/activity.ts';
+import { diskPause, failedServers, lastProbe, liveView, storeSetAside, webhooks } from '../store/facts.ts';
 import { findGate } from '../store/gate-file.ts';
 import { type Spend, spendByTicket } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
@@ -33,6 +34,8 @@ export interface Status extends Pick<Local, 'paused' | 'pause' | 'quota' | 'spen
   storeProblem: string | null;
   webhooks: { url: string } | { problem: string } | null;
   reason: string;
+  /** All that is wrong with the loop: one entry for each cause, the most serious first. */
+  problems: Problem[];
   unreadable: string | null;
   /** What a probe could not read all of. */
   warnings: string[];
@@ -63,20 +66,33 @@ export function statusOf(config: Config, store: Store, world: World): Status {
   const late = overdue(store.stateDir);
   const setAside = storeSetAside.read(store);
   const view = gate && liveView.read(store);
+  const hooks = (gate && webhooks.read(store)) ?? null;
+  const lastProbeAt = lastProbe.read(store)?.at ?? null;
+  const storeProblem = setAside && setAside.at > world.now - 24 * HOUR_MS ? setAside.text : null;
+  const servers = failedServers.read(store) ?? [];
   return {
     repo: config.repo,
     hasLinear: config.credentials.linear !== undefined,
     now: world.now,
     gate: {
       pid: gate?.pid ?? null,
-      lastProbeAt: lastProbe.read(store)?.at ?? null,
+      lastProbeAt,
       overdue: late,
       url: view && 'url' in view ? view.url : null,
       viewProblem: view && 'problem' in view ? view.problem : null,
     },
-    webhooks: (gate && webhooks.read(store)) ?? null,
-    storeProblem: setAside && setAside.at > world.now - 24 * HOUR_MS ? setAside.text : null,
+    webhooks: hooks,
+    storeProblem,
     reason: late ?? world.machine.diskFull ?? reason,
+    problems: problemsOf(world, {
+      overdue: late,
+      lastProbeAt: gate ? lastProbeAt : null,
+      modelError: gate ? lastApiError(store) : null,
+      diskPauseUntil: diskPause.read(store)?.until ?? null,
+      storeProblem,
+      webhookProblem: hooks && 'problem' in hooks ? hooks.problem : null,
+      failedServers: servers,
+    }),
     unreadable: world.unreadable,
     warnings: world.remote.warnings,
     slots,
@@ -98,6 +114,6 @@ export function statusOf(config: Config, store: Store, world: World): Status {
     keptWorktrees: worktrees
       .filter(({ kept }) => kept)
       .map(({ folder }) => `${layoutOf(config.stateDir).worktrees}/${folder}`),
-    failedServers: failedServers.read(store) ?? [],
+    failedServers: servers,
   };
 }

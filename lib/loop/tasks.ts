@@ -45,10 +45,11 @@ function isOutOfSight(store: Store, key: string): boolean {
   return isTaken && jobsOf(store, key).every(({ endedAt }) => endedAt !== null && endedAt < probe.at);
 }
 
-/** The latest, oldest first. */
-export function listTasks(store: Store): Task[] {
+/** The latest, oldest first. With `only`, just the task of that key, however old. */
+export function listTasks(store: Store, only?: string): Task[] {
   const all = messageRows(store);
   return taskRows(store)
+    .filter(({ key }) => only === undefined || key === only.trim().toUpperCase())
     .slice(-TASKS_LISTED)
     .map((task) => {
       const rows = [{ ...task, ours: null }, ...all.filter(({ key }) => key === task.key)];

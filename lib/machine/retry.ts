@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ServiceError } from '../domain/errors.ts';
 
@@ -15,6 +16,13 @@ export async function withRetries<T>(work: () => Promise<T>): Promise<T> {
     }
   }
   return work();
+}
+
+/** Stops waiting for work that cannot be cancelled, and throws `message`. The work itself goes on. */
+export function waitAtMost<T>(ms: number, work: Promise<T>, message: string): Promise<T> {
+  return withDeadline(ms, (deadline) =>
+    Promise.race([work, once(deadline, 'abort').then(() => Promise.reject(new Error(message)))]),
+  );
 }
 
 /** Unlike `AbortSignal.timeout`, this frees the timer and its listeners as soon as the work is done. */

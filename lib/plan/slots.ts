@@ -40,9 +40,8 @@ function limits({ machine, policy, local, now }: World, needsModel: boolean): Li
   if (noModel) atMost(0, noModel);
   else if (needsModel && local.pause) atMost(1, 'one agent is finding out whether Claude answers again');
   if (machine.diskFull) atMost(0, machine.diskFull);
-  if (machine.freeDiskBytes < policy.diskFloorBytes) {
-    atMost(0, `free disk is below LO_DISK_FLOOR (${gigabytes(policy.diskFloorBytes)})`);
-  }
+  const lowDisk = whyDiskIsLow({ machine, policy });
+  if (lowDisk) atMost(0, lowDisk);
   // macOS warns with half of its memory still free. Many a Mac stays there all night, so one agent may run.
   if (machine.memoryPressure === 'warning') atMost(1, 'macOS reports memory pressure, so one agent runs at a time');
   if (machine.memoryPressure === 'critical') atMost(0, 'macOS reports critical memory pressure');
@@ -51,6 +50,11 @@ function limits({ machine, policy, local, now }: World, needsModel: boolean): Li
   }
   if (policy.maxAgents > 0) atMost(policy.maxAgents, `LO_MAX_AGENTS is ${policy.maxAgents}`);
   return found;
+}
+
+export function whyDiskIsLow({ machine, policy }: Pick<World, 'machine' | 'policy'>): string | null {
+  if (machine.freeDiskBytes >= policy.diskFloorBytes) return null;
+  return `free disk is below LO_DISK_FLOOR (${gigabytes(policy.diskFloorBytes)})`;
 }
 
 /** Why no new ticket is taken, even with a free slot. `openPulls` includes those that are about to be opened. */

@@ -10,12 +10,12 @@ import type { World } from '../domain/world.ts';
 import { ownRules } from '../jobs/shared/prompts.ts';
 import type { Services } from '../loop/services.ts';
 import { type Status, statusOf } from '../loop/status.ts';
+import { waitAtMost } from '../machine/retry.ts';
 import { nameOf } from '../plan/actions.ts';
 import { isReady, NEEDS_PERSON, type Stage } from '../plan/decision.ts';
 import { describeFinding, stands } from '../plan/findings.ts';
 import { historyOf } from '../plan/history.ts';
 import { type Conflict, type Merge, mergeOrder } from '../plan/merge-order.ts';
-import { describePause } from '../plan/pauses.ts';
 import { openProposals } from '../plan/rule-proposals.ts';
 import { readyPulls, type TrialStatus, trialStatus } from '../plan/trials.ts';
 import { screenshotFiles } from '../store/activity.ts';
@@ -23,6 +23,7 @@ import { ruleProposals } from '../store/corrections.ts';
 import { filedSince } from '../store/filed.ts';
 import { jobsSince, type Spend } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
+import { duration } from '../text/format.ts';
 import { conflictsAmong } from '../workspace/scratch-merges.ts';
 
 export type Entry = Status['items'][number];
@@ -39,6 +40,8 @@ export interface Report {
   now: number;
   /** What is wrong with the loop, and what this report could not find out. */
   warnings: string[];
+  /** The warnings that are about the loop, as `status` has them. */
+  problems: Status['problems'];
   needsYou: (Entry & { question: string })[];
   /** In the order to merge them in. */
   ready: Ready[];
@@ -58,21 +61,25 @@ export interface Report {
   cost: Spend & { jobs: number; agentMs: number };
 }
 
-/** `connect` is called only if there are two ready pull requests to try against each other. */
+/**
+ * `connect` is called only if there are two ready pull requests to try against each other. If that takes longer than
+ * `limitMs`, the report goes without it.
+ */
 export async function morningReport(
   config: Config,
   store: Store,
   world: World,
   since: number,
   connect: () => Promise<Services>,
+  limitMs?: number,
 ): Promise<Report> {
-  const { items, gate, repo, now, unreadable, pause, paused } = statusOf(config, store, world);
+  const { items, gate, repo, now, problems, paused } = statusOf(config, store, world);
   const pulls = new Map<number | null, Pull>(world.remote.pulls.map((pull) => [pull.number, pull]));
   const at = (...stages: Stage[]): Entry[] => items.filter(({ stage }) => stages.includes(stage));
   const ready = readyPulls(items, world).map((rank) => {
     return { rank, entry: items.find(({ pr }) => pr === rank.pr) as Entry, pull: pulls.get(rank.pr) as Pull };
   });
-  const { warnings, ...read } = await readReady(ready, store, connect);
+  const { warnings, ...read } = await readReady(ready, store, connect, limitMs);
   const rules = ownRules(config);
 
   return {
@@ -80,16 +87,15 @@ export async function morningReport(
     since,
     now,
     warnings: [
-      unreadable && `This may be stale: ${unreadable}`,
+      ...problems.map(({ text }) => text),
       !gate.pid && 'The gate is not running, so nothing moves. `start` starts it',
-      pause && describePause(pause),
       paused && 'The loop is paused. `resume` goes on',
       ...items.flatMap((item) =>
         item.refused.map((text) => `${nameOf(item)}: ${text.replace(/\.$/, '')}. \`retry\` tries again`),
       ),
-      ...world.remote.warnings,
       ...warnings,
     ].filter((text): text is string => Boolean(text)),
+    problems,
     needsYou: NEEDS_PERSON.flatMap((stage) => at(stage)).map((entry) => {
       return { ...entry, question: entry.question ?? entry.reason };
     }),
@@ -111,12 +117,16 @@ async function readReady(
   ready: { rank: ReadyPull; entry: Entry; pull: Pull }[],
   store: Store,
   connect: () => Promise<Services>,
+  limitMs: number | undefined,
 ): Promise<Pick<Report, 'ready' | 'conflicts' | 'warnings'>> {
   const warnings: string[] = [];
   const ranks = ready.map(({ rank }) => rank);
   const findConflicts = async (): Promise<Conflict[]> =>
     ready.length < 2 ? [] : conflictsAmong((await connect()).workspace.clone, ranks);
-  const conflicts = await findConflicts().catch((error) => {
+  const finding = limitMs
+    ? waitAtMost(limitMs, findConflicts(), `the branches were not fetched and merged within ${duration(limitMs)}`)
+    : findConflicts();
+  const conflicts = await finding.catch((error) => {
     warnings.push(`Could not look for conflicts: ${messageOf(error)}`);
     return null;
   });

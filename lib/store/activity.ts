@@ -37,6 +37,19 @@ export function activityBefore(store: Store, id: number, limit: number, key: str
   return select(store, `id < ?1 AND ${OF_TICKET} ORDER BY id DESC LIMIT ?2`, id, limit, key).reverse();
 }
 
+/** The result of a tool call, if it has come. */
+export function resultOf(store: Store, { id, jobId }: ActivityRow, callId: string): Activity | undefined {
+  const isResult = "activity ->> 'type' = 'tool-result' AND activity ->> 'id' = ?";
+  return select(store, `job_id = ? AND id > ? AND ${isResult} ORDER BY id LIMIT 1`, jobId, id, callId)[0]?.activity;
+}
+
+/** The last error of Claude's API, unless some agent has had an answer since. */
+export function lastApiError(store: Store): { at: number; text: string } | null {
+  const isFromApi = "activity ->> 'type' IN ('message', 'tool') OR activity ->> 'isApiError'";
+  const [last] = select(store, `${isFromApi} ORDER BY id DESC LIMIT 1`);
+  return last?.activity.type === 'warning' ? { at: last.at, text: last.activity.text } : null;
+}
+
 export function lastActivityId(store: Store): number {
   return store.all<{ id: number | null }>('SELECT max(id) AS id FROM activity')[0]?.id ?? 0;
 }

@@ -43,7 +43,7 @@ export const storeSetAside = fact<{ at: number; text: string }>(SET_ASIDE);
 export const lastProbe = fact<{ at: number; pid: number; policy: Policy; unreadable: string | null }>('last-probe');
 
 /** Where one of the running gate's listeners is, or why it could not start. */
-type Served = { url: string } | { problem: string };
+export type Served = { url: string } | { problem: string };
 
 export const liveView = fact<Served>('live-view');
 export const webhooks = fact<Served>('webhooks');

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { UsageError } from '../domain/errors.ts';
-import { COMMENT_READ_LIMIT } from '../plan/comments.ts';
+import { whyNotATask } from '../plan/task-text.ts';
 import { digest, oneLine } from '../text/format.ts';
 import type { Store } from './store.ts';
 
@@ -42,10 +42,8 @@ export function unansweredMessages(store: Store): MessageRow[] {
 }
 
 function checked(text: string): string {
-  if (text.trim() === '') throw new UsageError('The text is empty. Say what should be done');
-  if (text.length > COMMENT_READ_LIMIT) {
-    throw new UsageError(`The text has ${text.length} characters, and the limit is ${COMMENT_READ_LIMIT}`);
-  }
+  const refusal = whyNotATask(text);
+  if (refusal) throw new UsageError(refusal);
   return text.trim();
 }
 

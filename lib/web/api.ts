@@ -9,17 +9,22 @@ import { rememberedWorld } from '../loop/observe.ts';
 import type { Services } from '../loop/services.ts';
 import { statusOf } from '../loop/status.ts';
 import { followUp, listTasks, startTask } from '../loop/tasks.ts';
+import { waitAtMost } from '../machine/retry.ts';
 import { morningReport } from '../report/report.ts';
 import { parseSince } from '../report/since.ts';
 import { readStats, STATS_SINCE } from '../report/stats.ts';
 import { screenshotPath } from '../store/screenshots.ts';
-import { earlierEvents, feed } from './feed.ts';
+import { oneLine } from '../text/format.ts';
+import { earlierEvents, feed, feedPage } from './feed.ts';
 import { fieldOf, readBody } from './guards.ts';
+import { sendOnce } from './send-once.ts';
 import { timeline } from './timeline.ts';
 import { holdsWebToken } from './token.ts';
 
 /** The longest task fits, even with every character escaped. */
 export const MAX_BODY_BYTES = 64 * 1024;
+/** How long a request waits for GitHub. The reading goes on afterwards, so the next request has less to do. */
+const SERVICE_MS = 10_000;
 
 type Env = { Variables: { body: Buffer } };
 
@@ -46,13 +51,15 @@ export function api(services: Services): Hono<Env> {
   app.get('/jobs', (c) => c.json(timeline(store, parseSince(c.req.query('since'), Date.now()))));
   app.get('/feed', (c) => feed(c, store));
   app.get('/activity', (c) => c.json(earlierEvents(c, store)));
+  app.get('/activity/page', (c) => c.json(feedPage(c, store)));
   app.get('/report', async (c) => {
     const since = parseSince(c.req.query('since'), Date.now());
-    return c.json(await morningReport(config, store, await world(), since, async () => services));
+    return c.json(await morningReport(config, store, await world(), since, async () => services, SERVICE_MS));
   });
   app.get('/stats', async (c) => {
     const since = parseSince(c.req.query('since') ?? STATS_SINCE, Date.now());
-    return c.json(await readStats(services, await world(), since));
+    const tooSlow = 'GitHub has not sent all the closed pull requests yet';
+    return c.json(await waitAtMost(SERVICE_MS, readStats(services, await world(), since), tooSlow));
   });
   app.get('/pictures/:file{[0-9a-f]+\\.png}', (c) => {
     const file = screenshotPath(config.stateDir, c.req.param('file'));
@@ -60,10 +67,19 @@ export function api(services: Services): Hono<Env> {
   });
 
   app.get('/tasks', (c) => c.json(listTasks(store)));
-  app.post('/tasks', (c) => c.json({ key: startTask(store, textOf(c.var.body)) }, 201));
-  app.post('/tasks/:key/messages', (c) =>
-    c.json({ key: followUp(store, c.req.param('key'), textOf(c.var.body)) }, 201),
-  );
+  app.get('/tasks/:key', (c) => {
+    const [task] = listTasks(store, c.req.param('key'));
+    if (!task) throw new HTTPException(404, { message: `There is no task "${oneLine(c.req.param('key'))}"` });
+    return c.json(task);
+  });
+  app.post('/tasks', (c) => {
+    const text = textOf(c.var.body);
+    return c.json({ key: sendOnce(store, c.req.raw, text, () => startTask(store, text)) }, 201);
+  });
+  app.post('/tasks/:key/messages', (c) => {
+    const text = textOf(c.var.body);
+    return c.json({ key: sendOnce(store, c.req.raw, text, () => followUp(store, c.req.param('key'), text)) }, 201);
+  });
 
   for (const control of CONTROLS) {
     app.post(`/tickets/:name/${control}`, async (c) => {

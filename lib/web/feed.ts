@@ -1,10 +1,11 @@
 // The store is the only buffer: a reader is a cursor in it, so a slow or late one costs the gate no memory.
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
+import type { Activity } from '../domain/activity.ts';
 import { UsageError } from '../domain/errors.ts';
 import type { Job } from '../domain/job.ts';
 import { subjectOf } from '../plan/actions.ts';
-import { type ActivityRow, activityAfter, activityBefore, lastActivityId } from '../store/activity.ts';
+import { type ActivityRow, activityAfter, activityBefore, lastActivityId, resultOf } from '../store/activity.ts';
 import { findJob } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
 import { oneLine } from '../text/format.ts';
@@ -20,6 +21,14 @@ const HEARTBEAT_MS = 15_000;
 
 export interface FeedEvent extends ActivityRow {
   job: { key: string; label: string; kind: Job['kind'] } | null;
+}
+
+export interface FeedPage {
+  events: FeedEvent[];
+  /** The results of this page's tool calls that come after the page. */
+  laterResults: { jobId: string; activity: Activity }[];
+  hasEarlier: boolean;
+  hasLater: boolean;
 }
 
 export function feed(c: Context, store: Store): Response {
@@ -53,6 +62,33 @@ export function earlierEvents(c: Context, store: Store): FeedEvent[] {
   const before = whole('before', c.req.query('before')) ?? Number.MAX_SAFE_INTEGER;
   const last = whole('last', c.req.query('last'), MAX_LAST) ?? PAGE;
   return withJobs(store, activityBefore(store, before, last, c.req.query('key') ?? null));
+}
+
+/** The events just after an id, or else those just before one. */
+export function feedPage(c: Context, store: Store): FeedPage {
+  const key = c.req.query('key') ?? null;
+  const after = whole('after', c.req.query('after'));
+  const before = whole('before', c.req.query('before')) ?? Number.MAX_SAFE_INTEGER;
+  const size = whole('size', c.req.query('size'), MAX_LAST) ?? PAGE;
+  const rows = after === undefined ? activityBefore(store, before, size, key) : activityAfter(store, after, size, key);
+  const [first, last] = [rows[0], rows.at(-1)];
+  return {
+    events: withJobs(store, rows),
+    laterResults: laterResults(store, rows),
+    hasEarlier: first !== undefined && activityBefore(store, first.id, 1, key).length > 0,
+    hasLater: last !== undefined && activityAfter(store, last.id, 1, key).length > 0,
+  };
+}
+
+function laterResults(store: Store, rows: ActivityRow[]): FeedPage['laterResults'] {
+  const answered = new Set(
+    rows.flatMap(({ jobId, activity }) => (activity.type === 'tool-result' ? [jobId + activity.id] : [])),
+  );
+  return rows.flatMap((row) => {
+    const { jobId, activity: call } = row;
+    const activity = call.type === 'tool' && !answered.has(jobId + call.id) && resultOf(store, row, call.id);
+    return activity ? [{ jobId, activity }] : [];
+  });
 }
 
 function cursorBeforeLast(store: Store, last: number, key: string | null): number {

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
 import type { Work } from '../../domain/job.ts';
 import type { Status } from '../../loop/status.ts';
-import type { Stage } from '../../plan/decision.ts';
+import { NEEDS_PERSON, type Stage } from '../../plan/decision.ts';
 import { Empty } from './components.tsx';
+import { hashOf } from './route.ts';
 import { Ticket } from './ticket.tsx';
 
-export const NEEDS_YOU: Stage[] = ['blocked', 'answered', 'parked'];
-
 const GROUPS: { name: string; stages: Stage[]; isFolded?: true }[] = [
-  { name: 'Needs you', stages: NEEDS_YOU },
+  { name: 'Needs you', stages: NEEDS_PERSON },
   { name: 'Ready to merge', stages: ['ready'] },
   { name: 'In progress', stages: ['working', 'draft'] },
   { name: 'Waiting', stages: ['queued', 'stopped'] },
@@ -29,12 +29,14 @@ export function Board({ status, selected, select }: { status: Status } & TicketS
     ...group,
     items: status.items.filter(({ stage }) => group.stages.includes(stage)),
   })).filter(({ items }) => items.length > 0);
+  useKeptFocus();
+  useLayoutEffect(() => reveal(selected)?.scrollIntoView({ block: 'nearest' }), [selected]);
   return (
     <section class="board panel" aria-label="Board" onKeyDown={moveFocus}>
       {groups.every(({ isFolded }) => isFolded) && (
         <Empty title="Nothing to work on">
           {status.hasLinear ? 'Put a ticket in the ready column, or ' : 'It runs on GitHub alone, so '}
-          <a href="#/tasks/new">give it a task</a>.
+          <a href={hashOf('tasks', 'new')}>give it a task</a>.
         </Empty>
       )}
       {groups.map(({ name, items, isFolded }) => (
@@ -55,6 +57,22 @@ export function Board({ status, selected, select }: { status: Status } & TicketS
       ))}
     </section>
   );
+}
+
+/** Unfolds the group of a ticket's card, and returns the card's title. */
+function reveal(key: string | null): HTMLElement | undefined {
+  const card = [...document.querySelectorAll<HTMLElement>('.board .ticket')].find(({ dataset }) => dataset.key === key);
+  card?.closest('details')?.setAttribute('open', '');
+  return card?.querySelector<HTMLElement>('.title') ?? undefined;
+}
+
+/** A card that changes group is made anew, and its buttons come and go. The focus then goes to its title. */
+function useKeptFocus(): void {
+  // Read while rendering, which is before the old card is removed.
+  const key = document.activeElement?.closest<HTMLElement>('.board .ticket')?.dataset.key;
+  useLayoutEffect(() => {
+    if (key && document.activeElement === document.body) reveal(key)?.focus({ preventScroll: true });
+  });
 }
 
 function moveFocus(event: KeyboardEvent): void {

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { messageOf } from '../../domain/errors.ts';
-import { post } from './client.ts';
+import { useContext } from 'preact/hooks';
+import { withLocalTimes } from './time.ts';
+import { type ApiState, Offline } from './use-api.ts';
 
 const ICONS = {
   check: 'M3.5 8.5l3 3 6-7',
@@ -47,6 +47,11 @@ export function RichText({ text }: { text: string }): VNode {
   return <span class="rich-text">{parts.map((part, index) => (index % 2 === 0 ? part : special(part)))}</span>;
 }
 
+/** A sentence from the gate, with its times in the reader's time zone. */
+export function Sentence({ text }: { text: string }): VNode {
+  return <RichText text={withLocalTimes(text)} />;
+}
+
 export function Empty({ title, children }: { title: string; children: ComponentChildren }): VNode {
   return (
     <div class="empty">
@@ -57,47 +62,36 @@ export function Empty({ title, children }: { title: string; children: ComponentC
   );
 }
 
-export function Problem({ text }: { text: string }): VNode {
+/** A problem, and as `children` the button that helps. */
+export function Banner(props: { text: string; isFailure?: boolean; children?: ComponentChildren }): VNode {
+  const { text, isFailure, children } = props;
   return (
-    <p class="problem" role="alert">
+    <div class="banner" role="alert" data-failed={isFailure}>
       <Icon name="warning" />
-      <RichText text={text} />
+      <Sentence text={text.replace(/^[a-z]/, (letter) => letter.toUpperCase())} />
+      {children}
+    </div>
+  );
+}
+
+/** Shows nothing unless the request has failed. */
+export function LoadFailure({ what, of: { error, reload } }: { what: string; of: ApiState<unknown> }): VNode | null {
+  const isOffline = useContext(Offline);
+  if (!error) return null;
+  return (
+    <p class="load-failure" role="status">
+      <Sentence text={`Could not load ${what}. ${isOffline ? '' : error.message}`} />
+      <button type="button" class="button" onClick={reload}>
+        <Icon name="retry" />
+        Try again
+      </button>
     </p>
   );
 }
 
-/** A button that posts to a route, and shows the response in a toast. */
-export function Action({ path, icon, label }: { path: string; icon: IconName; label: string }): VNode {
-  const [isBusy, setBusy] = useState(false);
-  async function act(): Promise<void> {
-    if (isBusy) return;
-    setBusy(true);
-    const detail = await post<{ message: string }>(path).then(({ message }) => message, messageOf);
-    dispatchEvent(new CustomEvent('toast', { detail }));
-    setBusy(false);
-  }
-  return (
-    <button type="button" class="button" aria-busy={isBusy} onClick={act}>
-      <Icon name={icon} />
-      <span>{label}</span>
-    </button>
-  );
-}
+/** Within this distance of its end, a list scrolls to new entries by itself. */
+const FOLLOW_PX = 40;
 
-export function clock(at: number, timeStyle: 'short' | 'medium' = 'short'): string {
-  return new Date(at).toTimeString().slice(0, timeStyle === 'short' ? 5 : 8);
-}
-
-/** Buttons that choose how far back to look. */
-export function Spans(props: { spans: string[]; chosen: string; onChoose(span: string): void }): VNode {
-  const { spans, chosen, onChoose } = props;
-  return (
-    <span class="spans">
-      {spans.map((span) => (
-        <button key={span} type="button" aria-pressed={span === chosen} onClick={() => onChoose(span)}>
-          {span}
-        </button>
-      ))}
-    </span>
-  );
+export function isAtEnd(box: HTMLElement): boolean {
+  return box.scrollHeight - box.scrollTop - box.clientHeight < FOLLOW_PX;
 }

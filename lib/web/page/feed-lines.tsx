@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
 import type { Activity } from '../../domain/activity.ts';
-import type { FeedEvent } from '../feed.ts';
-import { clock, Icon, RichText } from './components.tsx';
+import type { FeedPage } from '../feed.ts';
+import { Icon, Sentence } from './components.tsx';
+import { Markdown } from './markdown.tsx';
 import { Screenshot } from './screenshot.tsx';
+import { localTime } from './time.ts';
 
 /** The number of subagent lanes that feed.css styles. */
 const LANES_DRAWN = 4;
@@ -10,16 +12,19 @@ const LANES_DRAWN = 4;
 type Result = Extract<Activity, { type: 'tool-result' }>;
 
 /** A tool call and its result share a line. Each subagent's lines are indented, with a border in its own colour. */
-export function FeedLines(props: { events: FeedEvent[]; lanes: string[]; only: string | null }): VNode {
-  const { events, lanes, only } = props;
+export function FeedLines(props: { page: FeedPage; lanes: string[]; only: string | null }): VNode {
+  const { page, lanes, only } = props;
   const results = new Map<string, Result | undefined>();
-  const shown = events.filter(({ jobId, activity }) => {
+  const shown = page.events.filter(({ jobId, activity }) => {
     if (only !== null && activity.lane !== only) return false;
     if (activity.type === 'tool') results.set(jobId + activity.id, undefined);
     if (activity.type !== 'tool-result' || !results.has(jobId + activity.id)) return true;
     results.set(jobId + activity.id, activity);
     return false;
   });
+  for (const { jobId, activity } of page.laterResults) {
+    if (activity.type === 'tool-result') results.set(jobId + activity.id, activity);
+  }
   return (
     <ol class="lines">
       {shown.map(({ id, jobId, job, at, activity }, index) => {
@@ -32,7 +37,7 @@ export function FeedLines(props: { events: FeedEvent[]; lanes: string[]; only: s
               <p class="speaker">
                 <b>{job?.label}</b>
                 <span class="kind">{job?.kind}</span>
-                <time>{clock(at, 'medium')}</time>
+                <time>{localTime(at, 'medium')}</time>
               </p>
             )}
             <div class="line" data-lane={lane && lanes.indexOf(lane) % LANES_DRAWN}>
@@ -53,16 +58,16 @@ function Line({ activity, result }: { activity: Activity; result: Result | undef
   switch (activity.type) {
     case 'message':
       return (
-        <p class="message">
-          <RichText text={activity.text} />
-        </p>
+        <div class="message">
+          <Markdown text={activity.text} />
+        </div>
       );
     case 'step':
     case 'warning':
       return (
         <p class={activity.type}>
           <Icon name={activity.type} />
-          <RichText text={activity.text} />
+          <Sentence text={activity.text} />
         </p>
       );
     case 'tool':

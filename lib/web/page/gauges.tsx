@@ -2,7 +2,8 @@ import type { ComponentChildren, VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
 import { gigabytes } from '../../plan/slots.ts';
 import { count, dollars, duration } from '../../text/format.ts';
-import { RichText } from './components.tsx';
+import { Sentence } from './components.tsx';
+import { withLocalTimes } from './time.ts';
 
 /** A large machine has dozens of slots, which is too many to draw. */
 const SLOTS_DRAWN = 12;
@@ -55,8 +56,8 @@ function Gauge(props: { name: string; value: string; note: string; children?: Co
         {props.value}
         {props.children}
       </dd>
-      <dd class="note" title={props.note}>
-        <RichText text={props.note} />
+      <dd class="note" title={withLocalTimes(props.note)}>
+        <Sentence text={props.note} />
       </dd>
     </div>
   );

@@ -1,7 +1,8 @@
 import { render } from 'preact';
 import { App } from './app.tsx';
-import { storeTokenFromUrl } from './client.ts';
+import { takeTokenFromUrl } from './client.ts';
 import './styles/base.css';
+import './styles/markdown.css';
 import './styles/frame.css';
 import './styles/board.css';
 import './styles/feed.css';
@@ -9,6 +10,6 @@ import './styles/timeline.css';
 import './styles/tasks.css';
 import './styles/report.css';
 
-storeTokenFromUrl();
-addEventListener('hashchange', storeTokenFromUrl);
+takeTokenFromUrl();
+addEventListener('hashchange', takeTokenFromUrl);
 render(<App />, document.body);

@@ -4,35 +4,53 @@ import type { Status } from '../../loop/status.ts';
 import type { Entry, Ready, Report } from '../../report/report.ts';
 import { describeFailure, describeTrial } from '../../report/trial-wording.ts';
 import * as say from '../../report/wording.ts';
-import { Empty, Icon, Link, Problem, RichText, Spans } from './components.tsx';
+import { Banner, Icon, Link, Sentence } from './components.tsx';
+import { Markdown } from './markdown.tsx';
 import { Screenshot } from './screenshot.tsx';
+import { Snapshot } from './snapshot.tsx';
 import { Links } from './ticket.tsx';
-import { useApi } from './use-api.ts';
 
-const SPANS = ['12h', '24h', '3d', '7d'];
-
-/** A report costs GitHub requests, so it is not polled. A refresh button appears when the board changes. */
 export function ReportTab({ status }: { status: Status }): VNode {
-  const stages = status.items.map(({ key, stage }) => `${key} ${stage}`).join();
-  const [asked, setAsked] = useState({ since: '24h', stages, round: 0 });
-  const { data: report, error } = useApi<Report>(`/report?since=${asked.since}&round=${asked.round}`);
-  const ask = (since: string): void => setAsked({ since, stages, round: asked.round + 1 });
   return (
-    <main class="report">
-      <header>
-        <h2>Morning report</h2>
-        {(stages !== asked.stages || error) && (
-          <button type="button" class="button" onClick={() => ask(asked.since)}>
-            <Icon name="retry" />
-            {error ? 'Try again' : 'The board has moved: refresh'}
-          </button>
-        )}
-        <Spans spans={SPANS} chosen={asked.since} onChoose={ask} />
-      </header>
-      {error && <Problem text={error.message} />}
-      {report && <Sections report={report} />}
-      {!report && !error && <Empty title="One moment">Reading the pull requests, and trying each pair in git.</Empty>}
-    </main>
+    <Snapshot<Report>
+      title="Morning report"
+      path="/report"
+      spans={['12h', '24h', '3d', '7d']}
+      firstSpan="24h"
+      now={status.now}
+      waitingFor="Checking whether the ready pull requests conflict with each other."
+    >
+      {(report) => (
+        <>
+          <p class="lead">{say.firstThing(report)}</p>
+          <Warnings key={report.now} report={report} status={status} />
+          <Sections report={report} />
+        </>
+      )}
+    </Snapshot>
+  );
+}
+
+/** Only the report's own. The loop's problems have their banners at the top of the page, which are kept current. */
+function Warnings({ report, status }: { report: Report; status: Status }): VNode {
+  const stages = status.items.map(({ key, stage }) => `${key} ${stage}`).join();
+  const [stagesWhenMade] = useState(stages);
+  const ofLoop = report.problems.map(({ text }) => text);
+  return (
+    <>
+      {stages !== stagesWhenMade && <Banner text="The board has changed since this report was made." />}
+      {report.warnings.map((text) => !ofLoop.includes(text) && <Banner key={text} text={text} />)}
+    </>
+  );
+}
+
+/** Something against one pull request. */
+function Caution({ text }: { text: string }): VNode {
+  return (
+    <p class="caution">
+      <Icon name="warning" />
+      <Sentence text={text} />
+    </p>
   );
 }
 
@@ -40,21 +58,17 @@ function Sections({ report }: { report: Report }): VNode {
   const withReason = (entry: Entry): VNode => (
     <Card key={`${entry.key} ${entry.pr}`} entry={entry}>
       <p class="muted">
-        <RichText text={entry.reason} />
+        <Sentence text={entry.reason} />
       </p>
     </Card>
   );
   return (
     <>
-      <p class="lead">{say.firstThing(report)}</p>
-      {report.warnings.map((text) => (
-        <Problem key={text} text={text} />
-      ))}
       <Section name="needsYou">
         {report.needsYou.map((entry) => (
           <Card key={entry.key} entry={entry}>
             <blockquote>
-              <RichText text={entry.question} />
+              <Markdown text={entry.question} />
             </blockquote>
           </Card>
         ))}
@@ -67,7 +81,7 @@ function Sections({ report }: { report: Report }): VNode {
       <Section name="together">
         {describeTrial(report).map(({ sentence, output }) => (
           <article key={sentence} class="card">
-            {output ? <Problem text={sentence} /> : <p>{sentence}</p>}
+            {output ? <Caution text={sentence} /> : <p>{sentence}</p>}
             {output && <pre>{output}</pre>}
           </article>
         ))}
@@ -76,7 +90,7 @@ function Sections({ report }: { report: Report }): VNode {
         {report.heldBack.map((entry) => (
           <Card key={entry.pr} entry={entry}>
             {entry.objections.map((text) => (
-              <Problem key={text} text={text} />
+              <Caution key={text} text={text} />
             ))}
           </Card>
         ))}
@@ -164,20 +178,20 @@ function ReadyCard({ ready, report, rank }: { ready: Ready; report: Report; rank
         {say.describeSize(ready)} · {say.describeProof(ready)}
       </p>
       {[...say.describeConflicts(ready, report), ...describeFailure(ready, report)].map((text) => (
-        <Problem key={text} text={text} />
+        <Caution key={text} text={text} />
       ))}
       {lists.flatMap(([name, texts]) =>
         texts.map((text) => (
-          <p key={name + text} class="fact">
+          <div key={name + text} class="fact">
             <b>{name}</b>
-            <RichText text={text} />
-          </p>
+            <Markdown text={text} />
+          </div>
         )),
       )}
       <div class="screenshots">
         {ready.pictures.map(({ caption, url, file }) =>
           file ? (
-            <Screenshot key={caption} file={file} caption={caption} />
+            <Screenshot key={file + caption} file={file} caption={caption} />
           ) : (
             <Link key={caption} to={url}>
               {caption}

@@ -1,117 +1,113 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { messageOf } from '../../domain/errors.ts';
 import type { Status } from '../../loop/status.ts';
 import type { Task } from '../../loop/tasks.ts';
-import { readable } from '../../text/markdown.ts';
-import { post } from './client.ts';
-import { clock, Empty, Icon, Problem, RichText } from './components.tsx';
+import { Empty, isAtEnd, LoadFailure, RichText } from './components.tsx';
+import { Composer } from './composer.tsx';
+import { NEW_TASK } from './drafts.ts';
 import { Feed } from './feed.tsx';
+import { Markdown } from './markdown.tsx';
+import { hashOf } from './route.ts';
 import { Ticket } from './ticket.tsx';
-import { REFRESH_MS, useApi } from './use-api.ts';
+import { localTime } from './time.ts';
+import { POLLED, useApi } from './use-api.ts';
 
-/** The chat. `selected` is a task's key, or "new". */
+/** The Tasks tab leads back to the chat that was open last. */
+let lastChat: string | undefined;
+
+/** `selected` is a task's key, or NEW_TASK. */
 export function TasksTab({ status, selected }: { status: Status; selected: string | undefined }): VNode {
-  const { data: tasks } = useApi<Task[]>('/tasks', REFRESH_MS);
-  const [isOpen, setOpen] = useState(false);
-  const key = selected === 'new' ? undefined : (selected ?? tasks?.at(-1)?.key);
-  const task = tasks?.find((one) => one.key === key);
-  const itemOf = (wanted: string | undefined) => status.items.findLast((item) => item.key === wanted);
-  const item = itemOf(key);
+  const list = useApi<Task[]>('/tasks', POLLED);
+  const tasks = list.data;
+  // The chat is chosen once and put in the URL, so that a task which appears later does not take its place.
+  useEffect(() => {
+    lastChat = selected ?? lastChat ?? (tasks && (tasks.at(-1)?.key ?? NEW_TASK));
+    if (!selected && lastChat) location.replace(hashOf('tasks', lastChat));
+  }, [selected, tasks]);
   return (
     <main class="tasks">
       <nav class="panel" aria-label="Tasks">
-        <a href="#/tasks/new" aria-current={key ? undefined : 'page'}>
+        <a href={hashOf('tasks', NEW_TASK)} aria-current={selected === NEW_TASK ? 'page' : undefined}>
           <b>New task</b>
         </a>
-        {tasks?.toReversed().map((one) => (
-          <a key={one.key} href={`#/tasks/${one.key}`} aria-current={one === task ? 'page' : undefined}>
-            <bdi>{one.title}</bdi>
-            <span class="muted">{[one.key, itemOf(one.key)?.stage].filter(Boolean).join(' · ')}</span>
+        <LoadFailure what="the tasks" of={list} />
+        {tasks?.toReversed().map(({ key, title }) => (
+          <a key={key} href={hashOf('tasks', key)} aria-current={key === selected ? 'page' : undefined}>
+            <bdi>{title}</bdi>
+            <span class="muted">{[key, itemOf(status, key)?.stage].filter(Boolean).join(' · ')}</span>
           </a>
         ))}
       </nav>
-      <section class="chat panel" aria-label="Chat">
-        {item && <Ticket item={item} status={status} isOpen={isOpen} toggle={() => setOpen(!isOpen)} />}
-        {key ? (
-          <Messages messages={task?.messages ?? []} />
-        ) : (
-          <Empty title="What should be done?">
-            A task needs no ticket, and takes the same path to a reviewed pull request. Its first line is its title.
-          </Empty>
-        )}
-        {tasks && <Composer key={key} to={key} />}
-      </section>
-      {key && <Feed key={key} subject={{ key, label: key }} />}
+      {selected === NEW_TASK && <NewTask />}
+      {selected && selected !== NEW_TASK && <Chat key={selected} taskKey={selected.toUpperCase()} status={status} />}
     </main>
   );
 }
 
+function itemOf({ items }: Status, key: string): Status['items'][number] | undefined {
+  return items.findLast((item) => item.key === key);
+}
+
+function NewTask(): VNode {
+  return (
+    <section class="chat panel" aria-label="Chat">
+      <Empty title="What should be done?">
+        A task needs no ticket, and takes the same path to a reviewed pull request. Its first line is its title.
+      </Empty>
+      <Composer chat={NEW_TASK} />
+    </section>
+  );
+}
+
+function Chat({ taskKey: key, status }: { taskKey: string; status: Status }): VNode {
+  const task = useApi<Task>(`/tasks/${encodeURIComponent(key)}`, POLLED);
+  const [isOpen, setOpen] = useState(false);
+  const item = itemOf(status, key);
+  if (task.error?.status === 404) {
+    return (
+      <section class="chat panel" aria-label="Chat">
+        <Empty title={task.error.message}>
+          Choose one from the list, or <a href={hashOf('tasks', NEW_TASK)}>start a new task</a>.
+        </Empty>
+      </section>
+    );
+  }
+  return (
+    <>
+      <section class="chat panel" aria-label="Chat">
+        {item && <Ticket item={item} status={status} isOpen={isOpen} toggle={() => setOpen(!isOpen)} />}
+        <LoadFailure what="the messages" of={task} />
+        <Messages messages={task.data?.messages ?? []} />
+        <Composer chat={key} />
+      </section>
+      <Feed subject={{ key, label: key }} />
+    </>
+  );
+}
+
+/** It shows the newest message, unless the reader has scrolled up. */
 function Messages({ messages }: Pick<Task, 'messages'>): VNode {
   const list = useRef<HTMLOListElement>(null);
-  useLayoutEffect(() => void list.current?.scrollTo(0, list.current.scrollHeight), [messages.at(-1)?.at]);
+  const isFollowing = useRef(true);
+  useLayoutEffect(() => {
+    if (messages.at(-1)?.from === 'operator') isFollowing.current = true;
+  }, [messages.length]);
+  useLayoutEffect(() => {
+    if (isFollowing.current) list.current?.scrollTo(0, list.current.scrollHeight);
+  });
+  const onScroll = ({ currentTarget }: { currentTarget: HTMLElement }): void => {
+    isFollowing.current = isAtEnd(currentTarget);
+  };
   return (
-    <ol class="messages scroller" ref={list} aria-live="polite">
+    <ol class="messages scroller" ref={list} onScroll={onScroll} aria-live="polite">
       {messages.map(({ from, text, at }, index) => (
         <li key={index} data-from={from}>
-          <p>
-            <RichText text={from === 'operator' ? text : readable(text)} />
-          </p>
+          <div class="bubble">{from === 'operator' ? <RichText text={text} /> : <Markdown text={text} />}</div>
           <time>
-            {from === 'operator' ? 'You' : 'Orchestrator'} · {clock(at)}
+            {from === 'operator' ? 'You' : 'Orchestrator'} · {localTime(at)}
           </time>
         </li>
       ))}
     </ol>
-  );
-}
-
-/** Unsent text for each task, so that switching tabs does not lose it. */
-const drafts = new Map<string | undefined, string>();
-
-function Composer({ to }: { to: string | undefined }): VNode {
-  const [text, setText] = useState(drafts.get(to) ?? '');
-  const [problem, setProblem] = useState('');
-  const isSending = useRef(false);
-  const box = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => box.current?.focus({ preventScroll: true }), []);
-  const write = (draft: string): void => {
-    drafts.set(to, draft);
-    setText(draft);
-  };
-
-  async function send(event: Event): Promise<void> {
-    event.preventDefault();
-    if (isSending.current) return;
-    isSending.current = true;
-    try {
-      const { key } = await post<{ key: string }>(to ? `/tasks/${to}/messages` : '/tasks', { text });
-      write('');
-      setProblem('');
-      location.hash = `#/tasks/${key}`;
-    } catch (error) {
-      setProblem(messageOf(error));
-    }
-    isSending.current = false;
-  }
-
-  return (
-    <form class="composer" onSubmit={send}>
-      {problem && <Problem text={problem} />}
-      <textarea
-        ref={box}
-        rows={3}
-        value={text}
-        aria-label={to ? 'Follow-up' : 'New task'}
-        placeholder={to ? 'Ask a question, or ask for a change' : 'Describe the change that you want'}
-        onInput={(event) => write(event.currentTarget.value)}
-        onKeyDown={(event) => event.key === 'Enter' && !event.shiftKey && !event.isComposing && send(event)}
-      />
-      <span class="hint">Enter sends. Shift+Enter starts a new line.</span>
-      <button type="submit" class="button primary" disabled={text.trim() === ''}>
-        <Icon name="send" />
-        Send
-      </button>
-    </form>
   );
 }

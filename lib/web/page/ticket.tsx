@@ -2,7 +2,9 @@ import type { VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
 import { EVIDENCE_NAMES, type Evidence, type EvidenceState } from '../../plan/evidence.ts';
 import { count, dollars, duration } from '../../text/format.ts';
-import { Action, Icon, type IconName, Link, RichText } from './components.tsx';
+import { Action } from './action.tsx';
+import { Icon, type IconName, Link, Sentence } from './components.tsx';
+import { Markdown } from './markdown.tsx';
 
 type Item = Status['items'][number];
 
@@ -22,25 +24,31 @@ export function Ticket(props: { item: Item; status: Status; isOpen: boolean; tog
   const { item, status, isOpen, toggle } = props;
   const agent = item.stage === 'working' ? status.agents.find(({ key }) => key === item.key) : undefined;
   return (
-    <article class="ticket" data-tone={item.stage} data-open={isOpen} aria-label={item.label}>
+    <article class="ticket" data-tone={item.stage} data-key={item.key} data-open={isOpen} aria-label={item.label}>
       <span class="pill">{item.stage}</span>
       <button type="button" class="title" aria-expanded={isOpen} onClick={toggle}>
         <span class="label">{item.label}</span> <bdi>{item.title}</bdi>
       </button>
       <Links item={item} />
       <div class="progress">
-        <p class="reason">
-          <RichText text={item.reason} />
+        <div class="reason">
+          <Reason item={item} isOpen={isOpen} />
           {agent && `, for ${duration(status.now - agent.startedAt)}`}
           {item.unanswered > 0 && ` · ${count(item.unanswered, 'comment')} to answer`}
           {item.objections.length > 0 && <strong> Do not merge yet: {item.objections.join('; ')}</strong>}
           {item.refused.length > 0 && <strong> Refused: {item.refused.join('; ')}</strong>}
-        </p>
+        </div>
         {item.evidence && <EvidenceList evidence={item.evidence} isOpen={isOpen} />}
       </div>
       {isOpen && <Controls item={item} />}
     </article>
   );
+}
+
+/** An open card shows the whole question. An agent's question or answer is Markdown, even when cut to one line. */
+function Reason({ item: { stage, reason, question }, isOpen }: { item: Item; isOpen: boolean }): VNode {
+  if (isOpen && question) return <Markdown text={question} />;
+  return stage === 'blocked' || stage === 'answered' ? <Markdown text={reason} /> : <Sentence text={reason} />;
 }
 
 export function Links({ item }: { item: Item }): VNode {

@@ -1,9 +1,11 @@
 import type { VNode } from 'preact';
+import { useContext } from 'preact/hooks';
 import { dollars, duration } from '../../text/format.ts';
 import type { Bar } from '../timeline.ts';
 import type { TicketSelection } from './board.tsx';
-import { clock } from './components.tsx';
-import { REFRESH_MS, useApi } from './use-api.ts';
+import { LoadFailure } from './components.tsx';
+import { clock, withLocalTimes } from './time.ts';
+import { type ApiState, Offline } from './use-api.ts';
 
 const TICK_SECONDS = [5, 10, 15, 30, 60, 120, 300, 600, 900, 1_800, 3_600, 7_200, 14_400, 21_600];
 /** As many as fit a narrow window. */
@@ -14,10 +16,13 @@ const MAX_LABEL_POSITION = 0.95;
 const MIN_SPAN_MS = 20_000;
 
 /** A row for each ticket and a bar for each job, from the first start to the last end. */
-export function Timeline({ now, selected, select }: { now: number } & TicketSelection): VNode | null {
-  const { data: bars = [] } = useApi<Bar[]>('/jobs', REFRESH_MS);
+export function Timeline(props: { jobs: ApiState<Bar[]>; now: number } & TicketSelection): VNode | null {
+  const { jobs, now, selected, select } = props;
+  const isOffline = useContext(Offline);
+  const bars = jobs.data ?? [];
+  const failure = <LoadFailure what="the timeline" of={jobs} />;
   const from = bars[0]?.startedAt;
-  if (from === undefined) return null;
+  if (from === undefined) return jobs.error ? <section class="timeline panel">{failure}</section> : null;
   const endOf = (bar: Bar): number => bar.endedAt ?? Math.max(now, bar.startedAt);
   const span = Math.max(MIN_SPAN_MS, ...bars.map((bar) => endOf(bar) - from));
   const share = (ms: number): string => `${(ms / span) * 100}%`;
@@ -27,7 +32,7 @@ export function Timeline({ now, selected, select }: { now: number } & TicketSele
 
   function describe(bar: Bar): string {
     const outcome = [bar.outcome ?? 'running', bar.error].filter(Boolean).join(': ');
-    return `${bar.task}, ${duration(endOf(bar) - bar.startedAt)}, ${dollars(bar.costUsd)}, ${outcome}`;
+    return `${bar.task}, ${duration(endOf(bar) - bar.startedAt)}, ${dollars(bar.costUsd)}, ${withLocalTimes(outcome)}`;
   }
 
   return (
@@ -40,6 +45,7 @@ export function Timeline({ now, selected, select }: { now: number } & TicketSele
           </span>
         ))}
       </header>
+      {!isOffline && failure}
       <div class="scroller">
         {tickets.map((ticket) => (
           <div key={ticket.key} class="row">
