@@ -60,10 +60,12 @@ export function problemsOf(world: World, health: Health): Problem[] {
   const { pause } = local;
   const { failedServers } = health;
   const isPaused = pause !== null && now < pause.until;
+  const failure = modelFailure(health, world);
+  const isUntried = pause !== null && !isPaused && !failure;
   const texts: Record<Cause, (string | null | false)[]> = {
     gate: [health.overdue],
     service: [unreadable && `Nothing changes while a service cannot be read: ${unreadable}`],
-    model: [!isPaused && modelFailure(health, now)],
+    model: [failure],
     disk: [machine.diskFull ?? whyDiskIsLow(world)],
     account: [isPaused && describePause(pause)],
     budget: [whyDayIsSpent(policy, local.spentTodayUsd)],
@@ -71,7 +73,7 @@ export function problemsOf(world: World, health: Health): Problem[] {
     'pull-requests': [!unreadable && unreadPulls(world)],
     lists: remote.warnings,
     push: Object.values(local.pushBlocks).map(({ reason, needsPerson, until }) => needsPerson && now < until && reason),
-    'account-untried': [pause && !isPaused && `${describeRefusal(pause)}; the next agent finds out if that is over`],
+    'account-untried': [isUntried && `${describeRefusal(pause)}; the next agent finds out if that is over`],
     store: [health.storeProblem],
     webhooks: [health.webhookProblem],
     mcp: [failedServers.length > 0 && `Agents could not connect to these MCP servers: ${failedServers.join(', ')}`],
@@ -84,8 +86,9 @@ export function problemsOf(world: World, health: Health): Problem[] {
   );
 }
 
-function modelFailure({ modelError }: Health, now: number): string | null {
-  if (!modelError || modelError.at < now - MODEL_ERROR_SHOWN_MS) return null;
+/** An error from before the end of a pause belongs to that pause. */
+function modelFailure({ modelError }: Health, { now, local }: World): string | null {
+  if (!modelError || modelError.at < Math.max(now - MODEL_ERROR_SHOWN_MS, local.pause?.until ?? 0)) return null;
   const time = new Date(modelError.at).toISOString();
   return `Claude is not answering. Agents try again by themselves. The last error, at ${time}: ${oneLine(modelError.text)}`;
 }

@@ -12,7 +12,18 @@ import { webToken } from '../../lib/web/token.ts';
 import { eventually } from '../support/night.ts';
 import { feedOf, range, served, started, statusOf, viewNight } from './view.ts';
 
-const READS = ['/status', '/report', '/jobs', '/feed', '/activity', '/tasks', '/pictures/ab.png', '/nothing'];
+const READS = [
+  '/status',
+  '/report',
+  '/jobs',
+  '/feed',
+  '/activity',
+  '/activity/page',
+  '/tasks',
+  '/tasks/TASK-1',
+  '/pictures/ab.png',
+  '/nothing',
+];
 const WRITES = ['/tasks', '/tasks/TASK-1/messages', '/pause', '/resume', '/tickets/ENG-1/cancel'];
 
 test('the API serves its token holder, and refuses a web page, another user and bad input', async () => {
@@ -125,6 +136,14 @@ test('`open` keeps the token off the command line and from agents, and a new tok
   await feed.text();
   expect((await api('/status')).status).toBe(401);
   expect((await api('/status', { headers: { authorization: `Bearer ${next.token}` } })).status).toBe(200);
+});
+
+test('with LO_WEB_PORT=0, a last port that is taken gives way to another', async () => {
+  const n = await viewNight();
+  const first = await served(n);
+  const second = await served(n);
+  expect(second.url).not.toBe(first.url);
+  expect((await second.api('/status')).status).toBe(200);
 });
 
 test('a port in use is said plainly, and the loop runs all the same', async () => {

@@ -1,16 +1,14 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
-import { type Browser, chromium, type Locator } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { bash, delegate, say, together } from '../../demo/model/moves.ts';
 import { partOf, ticketOf } from '../../demo/script/reading.ts';
 import { blocked, done, reviewed } from '../../demo/script/results.ts';
 import { MARKDOWN, renderReport } from '../../lib/report/render.ts';
-import { BROWSER_ENV } from '../../lib/screenshots/browser.ts';
 import { saveScreenshot } from '../../lib/store/screenshots.ts';
-import { browser as executablePath } from '../support/browser.ts';
 import { eventually, type Lines, marksOn } from '../support/night.ts';
 import { feedOf, NO_LINEAR, range, served, started, viewNight } from './view.ts';
+import { hasBrowser, shows, withBrowser } from './visit.ts';
 
 const MARKUP = '<script>window.ran = 1</script><img src=x onerror="window.ran = 1">';
 const QUICK = { LO_POLL_SECONDS: '1' };
@@ -32,29 +30,8 @@ const rivalSigns: Lines = (turn) => {
     : undefined;
 };
 
-describe.skipIf(!executablePath)('in a real browser', () => {
-  let browser: Browser;
-  beforeAll(async () => {
-    browser = await chromium.launch({ executablePath, env: { PATH: process.env.PATH, ...BROWSER_ENV } });
-  });
-  afterAll(() => browser.close());
-
-  async function visit(link: string) {
-    const page = await browser.newPage({ reducedMotion: 'reduce', viewport: { width: 1000, height: 620 } });
-    page.setDefaultTimeout(100_000);
-    const faults: string[] = [];
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
-    page.on('request', (request) => request.url().includes(new URL(link).host) || faults.push(request.url()));
-    onTestFinished(async () => {
-      await page.close();
-      expect(faults).toEqual([]);
-    });
-    await page.goto(link);
-    return page;
-  }
-
-  const shows = (where: Locator, text: string | RegExp) => where.getByText(text).first().waitFor();
+describe.skipIf(!hasBrowser)('in a real browser', () => {
+  const visit = withBrowser();
 
   test('a night goes by, is steered from the keyboard, and markup stays text', async () => {
     const n = await viewNight({

@@ -5,7 +5,7 @@ import { servicesFor } from '../../lib/cli/identify.ts';
 import { loadConfig } from '../../lib/config/config.ts';
 import type { Activity } from '../../lib/domain/activity.ts';
 import { recordActivity } from '../../lib/store/activity.ts';
-import { liveView } from '../../lib/store/facts.ts';
+import { liveView, userPause } from '../../lib/store/facts.ts';
 import { Store } from '../../lib/store/store.ts';
 import { serve } from '../../lib/web/serve.ts';
 import { linkWith, webToken } from '../../lib/web/token.ts';
@@ -25,9 +25,10 @@ export async function started(n: Night) {
   return clientOf(await n.json('open'));
 }
 
-/** The gate's servers after one probe, in this process, for a test that needs no loop. */
-export async function served(n: Night) {
+/** The gate's servers after one probe, in this process, for a test that needs no loop. If paused, it starts no agent. */
+export async function served(n: Night, { paused = false } = {}) {
   const store = Store.open(n.stateDir);
+  if (paused) userPause.write(store, true);
   const services = await servicesFor(loadConfig(n.envFile, n.shell), store);
   await probe(services, () => {});
   const servers = await serve(
