@@ -3,7 +3,7 @@ import type { Job } from './lib/domain/job.ts';
 import { doChore } from './lib/loop/chores.ts';
 import { launch } from './lib/loop/launch.ts';
 import type { Log } from './lib/loop/log.ts';
-import type { Services } from './lib/loop/services.ts';
+import { type GateServices, type Services, servicesOf } from './lib/loop/services.ts';
 import { type Chore, describeAction, nameOf, subjectOf } from './lib/plan/actions.ts';
 import type { Plan } from './lib/plan/plan.ts';
 
@@ -15,13 +15,18 @@ export interface ActionResult {
 }
 
 /** Does the chores at once, and hands each job to the runner. One action's failure stops no other. */
-export async function tick(services: Services, { jobs, chores, versions }: Plan, log: Log): Promise<ActionResult[]> {
+export async function tick(
+  gate: GateServices,
+  { jobs, chores, versions, policies }: Plan,
+  log: Log,
+): Promise<ActionResult[]> {
+  const servicesFor = (action: Job | Chore): Services => servicesOf(gate, policies.get(action) ?? {});
   const results: ActionResult[] = [];
 
   async function attempt(action: Job | Chore, work: Promise<unknown>): Promise<void> {
     const result: ActionResult = { action, error: null, skipped: null };
     await work.catch((thrown) => {
-      result[thrown instanceof Skipped ? 'skipped' : 'error'] = services.redact(messageOf(thrown));
+      result[thrown instanceof Skipped ? 'skipped' : 'error'] = gate.redact(messageOf(thrown));
     });
     log(`${nameOf(action)}: ${describeResult(result)}`);
     results.push(result);
@@ -30,13 +35,13 @@ export async function tick(services: Services, { jobs, chores, versions }: Plan,
   // A ticket's own chores come before its job, which edits the same body. No job waits for the others.
   const waiting = new Set(chores);
   for (const job of jobs) {
-    for (const chore of chores.filter(({ key }) => key === subjectOf(job).key)) {
+    for (const chore of [...waiting].filter(({ key }) => key === subjectOf(job).key)) {
       waiting.delete(chore);
-      await attempt(chore, doChore(services, chore, versions.get(chore)));
+      await attempt(chore, doChore(servicesFor(chore), chore, versions.get(chore)));
     }
-    await attempt(job, launch(services, job));
+    await attempt(job, launch(servicesFor(job), job));
   }
-  for (const chore of waiting) await attempt(chore, doChore(services, chore, versions.get(chore)));
+  for (const chore of waiting) await attempt(chore, doChore(servicesFor(chore), chore, versions.get(chore)));
   return results;
 }
 

@@ -50,8 +50,8 @@ export function readAddedSettings(name: string, envFile: string | undefined, she
   const files = envFile === undefined ? [] : readRepositoryFiles(dirname(resolve(envFile)));
   const own = files.find((file) => file.name.toLowerCase() === name.toLowerCase()) ?? { name, path: '', variables: {} };
   const ofFirst = readOwnSettings(envFile, shell).settings.LO_AGENT_ENV;
-  const file = { ...inheritedBy(own, readVariables(envFile), ofFirst), ...own.variables };
-  return ownSettings(envFile, inheritedBy(own, shell, []), file);
+  const file = { ...inheritedBy(own.variables, readVariables(envFile), ofFirst), ...own.variables };
+  return ownSettings(envFile, inheritedBy(own.variables, shell, []), file);
 }
 
 function readVariables(envFile: string | undefined): Variables {
@@ -77,7 +77,7 @@ function ownSettings(envFile: string | undefined, shell: Variables, file: Variab
 
 /** What a file in repos/ must hold so that its repository has the `wanted` variables, beside an .env with `first`'s. */
 export function inPlaceOf(first: Variables, wanted: Variables): Record<string, string> {
-  const inherited = inheritedBy({ name: '', path: '', variables: {} }, first, []);
+  const inherited = inheritedBy({}, first, []);
   const mayDiffer = (name: string): boolean => REPOSITORY_SETTINGS.includes(name);
   const differing = Object.keys({ ...inherited, ...wanted }).filter((name) =>
     name in FIELDS ? mayDiffer(name) && wanted[name] !== inherited[name] : wanted[name],

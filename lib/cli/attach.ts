@@ -1,16 +1,20 @@
 import { existsSync } from 'node:fs';
 import { attachSession } from '../bridge/attach.ts';
+import { UsageError } from '../domain/errors.ts';
 import type { Subject } from '../domain/job.ts';
-import { findItem, stopAgent } from '../loop/control.ts';
-import type { Services } from '../loop/services.ts';
+import { stopAgent } from '../loop/control.ts';
+import { type Services, servicesOf } from '../loop/services.ts';
 import { print, warn } from '../machine/terminal.ts';
 import { nameOf } from '../plan/actions.ts';
+import { hostOf } from '../plan/distribute.ts';
+import { findItems } from '../plan/names.ts';
+import { plan } from '../plan/plan.ts';
 import { attachLock } from '../store/local.ts';
 import { releaseLock, takeLock, wakeGate } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { worktreeRows } from '../store/worktrees.ts';
 import { type Common, configure } from './command.ts';
-import { currentStatus } from './current-world.ts';
+import { currentWorlds } from './current-world.ts';
 import { servicesFor } from './identify.ts';
 import { until } from './until.ts';
 
@@ -20,11 +24,19 @@ const STOP_MS = 60_000;
 /** Holds the loop off a ticket for as long as the user has its session. The hold is a lock, so it dies with us. */
 export async function attach(options: Common, name: string): Promise<void> {
   const config = configure(options);
-  const store = Store.open(config.stateDir);
-  const item = findItem((await currentStatus(config, store)).items, name);
-  const services = await servicesFor(config, store);
+  const anyStore = Store.open(config.stateDir);
+  const worlds = await currentWorlds(config, anyStore);
+  const [item, ...others] = findItems(plan(...worlds).items, name);
+  if (others.length > 0) {
+    throw new UsageError(
+      `It has a session in each repository: ${[item, ...others].map(nameOf).join(', ')}. Name one as NAME#NUMBER`,
+    );
+  }
+  const { policy } = worlds.find((one) => one.policy.repo === item.repo) ?? hostOf(worlds);
+  const services = servicesOf(await servicesFor(config, anyStore), policy);
+  const { store } = services;
   const { session, branch, folder = '' } = worktreeRows(store).find(({ key }) => key === item.key) ?? {};
-  const other = takeLock(store, attachLock(item.key));
+  const other = takeLock(store, attachLock(store, item.key));
   if (other) throw new Error(`${nameOf(item)} is attached already, in process ${other.pid}`);
   try {
     if (!session) throw new Error(`${nameOf(item)} has no session on this machine. Its agent's next turn starts one`);
@@ -36,13 +48,18 @@ export async function attach(options: Common, name: string): Promise<void> {
 
     print(`The loop leaves ${nameOf(item)} alone until you exit. Its worktree is ${worktree.dir}`);
     const bin = config.settings.LO_CLAUDE_BIN;
-    process.exitCode = await attachSession({ bin, cwd: worktree.dir, env: config.agentEnv, sessionId: session });
+    process.exitCode = await attachSession({
+      bin,
+      cwd: worktree.dir,
+      env: services.config.agentEnv,
+      sessionId: session,
+    });
     if (await worktree.hasUnpushedWork()) {
       const push = `git push ${services.identity.repository.cloneUrl} HEAD:${branch}`;
       print(`The worktree holds unpushed work. It goes out with the agent's next change, or with \`${push}\` there.`);
     }
   } finally {
-    releaseLock(store, attachLock(item.key));
+    releaseLock(store, attachLock(store, item.key));
     wakeGate(store);
   }
 }

@@ -1,17 +1,21 @@
 import { GUIDE_FILES } from '../bridge/guides.ts';
 import { checkLogin } from '../bridge/login.ts';
 import { sandboxProblem } from '../bridge/sandbox.ts';
-import type { Config } from '../config/config.ts';
+import type { Config, GateConfig } from '../config/config.ts';
+import { noteFirstRepository } from '../config/state-folder.ts';
 import { messageOf, ServiceError, UsageError } from '../domain/errors.ts';
 import { GH_LOGIN, WANTED_TOKEN, whyCannotPush } from '../github/token.ts';
-import { connect, type Services } from '../loop/services.ts';
+import { connect, type GateServices } from '../loop/services.ts';
 import { fullDisk } from '../machine/disk.ts';
 import { keychainAdvice } from '../machine/macos.ts';
+import { mapFew } from '../machine/map-few.ts';
 import { type CheckResult, showChecks } from '../machine/terminal.ts';
 import { DISK_FULL } from '../plan/disk.ts';
+import { type Connections, openConnections } from '../runners/connections.ts';
+import type { GateSetup } from '../runners/setup.ts';
 import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
-import { type Board, showTeam } from '../trackers/linear/board.ts';
+import { type Board, ownTeams, showTeam } from '../trackers/linear/board.ts';
 import { type GitHubIdentity, identifyOnGitHub, identifyOnLinear, identityOf } from './identify.ts';
 import { AGENT_CREDENTIALS_FIX } from './linear-agent-checks.ts';
 
@@ -55,8 +59,11 @@ export async function check<T>(
   }
 }
 
-/** What `doctor` shows and `start` insists on. Nothing is written until the settings have proved right. */
-export async function checkUp(config: Config): Promise<{ checks: CheckResult[]; services: Services | null }> {
+/**
+ * What `doctor` shows and `start` insists on. Nothing is written until the settings have proved right. Of several
+ * repositories, one that passes is enough to start.
+ */
+export async function checkUp(config: GateConfig): Promise<{ checks: CheckResult[]; services: GateServices | null }> {
   // The other checks would fail too, and blame a service.
   const full = fullDisk(config.stateDir);
   if (full) {
@@ -64,9 +71,8 @@ export async function checkUp(config: Config): Promise<{ checks: CheckResult[]; 
     return { checks: [{ check: 'Disk', verdict: 'failed', text }], services: null };
   }
   const unwritten = Store.peek(config.stateDir);
-  const appFix = config.credentials.githubAppKey ? ({ kind }: ServiceError): string => APP_FIXES[kind] : undefined;
-  const [github, linear, ...local] = await Promise.all([
-    check('GitHub', () => pushingIdentity(config, unwritten), describeGitHub, appFix),
+  const [onGitHub, linear, ...local] = await Promise.all([
+    mapFew(config.repositories, (own) => checkAccess(own, unwritten)),
     check(
       'Linear',
       () => identifyOnLinear(config, unwritten),
@@ -76,15 +82,68 @@ export async function checkUp(config: Config): Promise<{ checks: CheckResult[]; 
     ...(config.settings.LO_SANDBOX ? [check('Sandbox', () => sandbox(config), String)] : []),
   ]);
   unwritten.close();
-  const checks = [github, linear, ...local].map(({ value: _value, ...result }) => result);
-  if (!github.value || checks.some(({ verdict }) => verdict === 'failed')) return { checks, services: null };
+  const shared = [linear, ...local].map(withoutValue);
+  if (shared.some(hasFailed) || onGitHub.every(hasFailed)) {
+    return { checks: [...onGitHub.map(withoutValue), ...shared], services: null };
+  }
 
   const store = Store.open(config.stateDir);
-  const services = connect({ config, identity: identityOf(config, store, github.value, linear.value ?? null) }, store);
-  const push = await check('GitHub', () => services.workspace.clone.tryPushing(), String, appFix);
-  if (push.verdict === 'failed') return { checks: checks.with(0, push), services: null };
-  const guide = await checkGuide(services);
-  return { checks: [...checks, guide], services: guide.verdict === 'failed' ? null : services };
+  noteFirstRepository(config.stateDir, config.repositories.find(({ scope }) => scope === '')?.repo ?? '');
+  const checked = await mapFew([...config.repositories.entries()], ([index, own]) =>
+    checkClone(own, store, onGitHub[index] as Access, linear.value ?? null),
+  );
+  const checks = [...checked.map(({ access }) => access), ...shared, ...checked.flatMap(({ guide }) => guide ?? [])];
+  const identities = checked.map(({ identity }) => identity);
+  return {
+    checks,
+    services: identities.every((one) => 'problem' in one) ? null : connect({ config, identities }, store),
+  };
+}
+
+/** The same checks, for a repository that failed them when the gate started. */
+export async function checkAgain(
+  config: Config,
+  store: Store,
+  board: Board | null,
+): Promise<GateSetup['identities'][number]> {
+  return (await checkClone(config, store, await checkAccess(config, store), board)).identity;
+}
+
+type Access = CheckResult & { value?: GitHubIdentity };
+
+const hasFailed = ({ verdict }: CheckResult): boolean => verdict === 'failed';
+const withoutValue = ({ value: _value, ...result }: CheckResult & { value?: unknown }): CheckResult => result;
+
+/** Among several repositories, a check says which it is about. */
+export function about<T extends CheckResult>({ routing, name }: Config, result: T): T {
+  return routing ? { ...result, repoName: name } : result;
+}
+
+function fixOnGitHub({ credentials }: Config): typeof usualFix {
+  return credentials.githubAppKey ? ({ kind }) => APP_FIXES[kind] : usualFix;
+}
+
+async function checkAccess(config: Config, store: Store): Promise<Access> {
+  return about(
+    config,
+    await check('GitHub', () => pushingIdentity(config, store), describeGitHub, fixOnGitHub(config)),
+  );
+}
+
+/** Whether git can push, and whether the base has a guide. */
+async function checkClone(
+  config: Config,
+  store: Store,
+  { value: github, ...access }: Access,
+  board: Board | null,
+): Promise<{ access: CheckResult; guide?: CheckResult; identity: GateSetup['identities'][number] }> {
+  if (!github) return { access, identity: { problem: access.text } };
+  const identity = identityOf(config, store, github, board);
+  const connections = openConnections({ config, identity }, store);
+  const push = await check('GitHub', () => connections.workspace.clone.tryPushing(), String, fixOnGitHub(config));
+  if (hasFailed(push)) return { access: about(config, push), identity: { problem: push.text } };
+  const guide = about(config, await checkGuide(connections));
+  return { access, guide, identity: hasFailed(guide) ? { problem: guide.text } : identity };
 }
 
 async function pushingIdentity(config: Config, store: Store): Promise<GitHubIdentity> {
@@ -102,7 +161,9 @@ function describeBoard(board: Board | null, { settings }: Config): string {
   if (!board) return 'no LINEAR_API_KEY is set, so it runs on GitHub alone, on tasks that you type in';
   const review = board.moves[board.team.id]?.review && (settings.LO_REVIEW_STATUS ?? 'In Review');
   const columns = [settings.LO_READY_STATUS, settings.LO_WORKING_STATUS, review].filter(Boolean).join(' → ');
-  return `${board.agent ? `the agent @${board.me}` : board.me} on ${showTeam(board.team)}; ${columns}; tickets of ${count(board.tiers.flat().length, 'assignee')}`;
+  return `${board.agent ? `the agent @${board.me}` : board.me} on ${ownTeams(board)
+    .map(({ team }) => showTeam(team))
+    .join(', ')}; ${columns}; tickets of ${count(board.tiers.flat().length, 'assignee')}`;
 }
 
 async function claudeLogin({ settings, agentEnv }: Config): Promise<string> {
@@ -127,7 +188,7 @@ async function sandbox({ agentEnv }: Config): Promise<string> {
   return "agents' commands, set-up, checks and the app run in the sandbox";
 }
 
-async function checkGuide(services: Services): Promise<CheckResult> {
+async function checkGuide(services: Connections): Promise<CheckResult> {
   const clone = services.workspace.clone;
   const { base } = services.identity.repository;
   const { value: guide, ...result } = await check(
@@ -142,8 +203,8 @@ async function checkGuide(services: Services): Promise<CheckResult> {
     : { ...result, verdict: 'warning', text };
 }
 
-/** The services, if every check passes. */
-export async function checkedServices(config: Config): Promise<Services> {
+/** The services, if the checks allow a start. */
+export async function checkedServices(config: GateConfig): Promise<GateServices> {
   const { checks, services } = await checkUp(config);
   if (services) return services;
   const failed = checks.filter(({ verdict }) => verdict === 'failed');

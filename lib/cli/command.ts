@@ -1,6 +1,6 @@
 // What every command has: its flags, its settings, and its way to report.
 import type { Command } from 'commander';
-import { type Config, loadConfig } from '../config/config.ts';
+import { type GateConfig, loadConfig } from '../config/config.ts';
 import { useNetwork } from '../config/use-network.ts';
 import { strayPrompts } from '../jobs/shared/prompts.ts';
 import { print, warn } from '../machine/terminal.ts';
@@ -20,7 +20,7 @@ export function action<Options extends Common>(
   };
 }
 
-export function configure({ env }: Common): Config {
+export function configure({ env }: Common): GateConfig {
   const config = loadConfig(env);
   useNetwork(config.network);
   for (const warning of [...config.warnings, ...strayPrompts(config)]) warn(`Warning: ${warning}`);

@@ -93,7 +93,7 @@ const CONTROLS: [Control, string, string][] = [
 ];
 
 function addTicketCommands(program: Command): void {
-  program.commandsGroup('One ticket (ENG-12, or a pull request number):');
+  program.commandsGroup('One ticket (ENG-12, or a pull request as 12 or NAME#12):');
   program.command('why <ticket>').description('say why it is or is not moving').action(action(why));
   program
     .command('logs [ticket]')
@@ -123,6 +123,7 @@ function addViewCommands(program: Command): void {
   program
     .command('task [text...]')
     .description('ask for a change without a ticket; with no text, show the tasks')
+    .option('--repo <name>', 'which repository it is for, if there are several')
     .option('--to <task>', 'send a follow-up to this task; with no text, show its conversation')
     .addHelpText('after', '\nThe text "-" is read from standard input.')
     .action(action(task));
@@ -170,6 +171,7 @@ function addInstallCommands(program: Command): void {
   initCommand
     .option('--set <NAME=value...>', 'any other line of the .env')
     .option('--github-app', 'work as a GitHub App, and make one unless an existing one is named')
+    .option('--add-repo [name]', 'add one more repository to this gate, as repos/NAME.env')
     .option('--no-linear', 'run on GitHub alone')
     .option('--no-link', "do not link the skill into Claude Code's skills folder")
     .option('-y, --yes', 'ask nothing, and take what it finds')

@@ -4,10 +4,10 @@ import { layoutOf } from '../config/layout.ts';
 import { useNetwork } from '../config/use-network.ts';
 import { messageOf } from '../domain/errors.ts';
 import { logTo } from '../loop/log.ts';
-import type { Setup } from '../runners/setup.ts';
+import type { GateSetup } from '../runners/setup.ts';
 import { runGate } from './run-gate.ts';
 
-const setup = (await json(process.stdin)) as Setup;
+const setup = (await json(process.stdin)) as GateSetup;
 useNetwork(setup.config.network);
 process.on('uncaughtExceptionMonitor', (error) => {
   logTo(layoutOf(setup.config.stateDir).log)(`the gate ended: ${messageOf(error)}`);

@@ -1,12 +1,13 @@
 import { installSentinel, readPassPhrase } from '../bridge/sentinel.ts';
-import type { Config } from '../config/config.ts';
+import type { Config, GateConfig } from '../config/config.ts';
 import { messageOf } from '../domain/errors.ts';
 import { tokenWarning } from '../github/token.ts';
-import type { Services } from '../loop/services.ts';
+import { anyRepository, isConnected, type Services } from '../loop/services.ts';
 import { type CheckResult, lines, showChecks } from '../machine/terminal.ts';
 import { checkGitHubApp } from './check-github-app.ts';
+import { checkRouting } from './check-routing.ts';
 import { checkRules } from './check-rules.ts';
-import { check, checkUp } from './checkup.ts';
+import { about, check, checkUp } from './checkup.ts';
 import { type Common, conclude, configure, type Verdict } from './command.ts';
 import { checkGitContent } from './git-content-checks.ts';
 import { checkLinearAgent } from './linear-agent-checks.ts';
@@ -19,24 +20,29 @@ export async function doctor(options: Common): Promise<void> {
   conclude(options, await examine(configure(options)));
 }
 
-export async function examine(config: Config): Promise<Verdict & { canStart: boolean }> {
-  const { checks: results, services } = await checkUp(config);
-  if (services)
+/** `only` names the one repository whose commands and app are tried. */
+export async function examine(config: GateConfig, only?: string): Promise<Verdict & { canStart: boolean }> {
+  const { checks: results, services: gate } = await checkUp(config);
+  const connected = gate?.repositories.filter(isConnected) ?? [];
+  for (const services of connected.filter((one) => !only || one.config.name === only)) {
+    const own = (checks: CheckResult[]): CheckResult[] => checks.map((one) => about(services.config, one));
     results.push(
-      ...tokenWarnings(services),
-      ...(await checkGitHubApp(services)),
-      ...(await checkLinearAgent(services)),
-      ...(await checkGitContent(services.workspace.clone)),
-      ...(await checkRules(services)),
-      await tryCheckCommand(services),
-      await checkScreenshots(services),
-      sentinel(services),
+      ...own([...tokenWarnings(services), ...(await checkGitHubApp(services))]),
+      ...(services === connected[0] ? await checkLinearAgent(services) : []),
+      ...own([
+        ...(await checkGitContent(services.workspace.clone)),
+        ...(await checkRules(services)),
+        await tryCheckCommand(services),
+        await checkScreenshots(services),
+      ]),
     );
+  }
+  if (gate) results.push(...(await checkRouting(anyRepository(gate))), sentinel(config));
   const failed = results.filter(({ verdict }) => verdict === 'failed');
-  const checks = results.map(({ check, verdict, text }) => ({ check, verdict, text }));
+  const checks = results.map(({ check, repoName, verdict, text }) => ({ check, repoName, verdict, text }));
   const ok = failed.length === 0;
   const exitCode = ok ? 0 : failed.some(({ isSetting }) => isSetting) ? 2 : 1;
-  return { value: { ok, checks }, text: showChecks(results), exitCode, canStart: services !== null };
+  return { value: { ok, checks }, text: showChecks(results), exitCode, canStart: gate !== null };
 }
 
 function tokenWarnings({ identity }: Services): CheckResult[] {
@@ -83,7 +89,7 @@ async function checkScreenshots(services: Services): Promise<CheckResult> {
   );
 }
 
-function sentinel({ config: { stateDir } }: Services): CheckResult {
+function sentinel({ stateDir }: Config): CheckResult {
   installSentinel(stateDir);
   const text = `a comment that says "run the sentinel check" should get the answer ${readPassPhrase(stateDir)}`;
   return { check: 'Sentinel', verdict: 'ok', text };

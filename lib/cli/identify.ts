@@ -1,18 +1,19 @@
-import type { Config } from '../config/config.ts';
-import { UsageError } from '../domain/errors.ts';
+import type { Config, GateConfig } from '../config/config.ts';
+import { messageOf, UsageError } from '../domain/errors.ts';
 import { readInstallation } from '../github/app.ts';
 import { connectOctokit } from '../github/client.ts';
 import { readBot, readRepository, readUser } from '../github/connection.ts';
 import { formerLoginsOf } from '../github/logins.ts';
 import { GH_LOGIN } from '../github/token.ts';
-import { connect, type Services } from '../loop/services.ts';
+import { connect, type GateServices } from '../loop/services.ts';
 import { keychainAdvice } from '../machine/macos.ts';
+import { mapFew } from '../machine/map-few.ts';
 import { run } from '../machine/run.ts';
-import { appClientOf, credentialOf } from '../runners/github-credential.ts';
+import { appClientOf, credentialOf, gitHubLimits } from '../runners/github-credential.ts';
 import { linearApiFor } from '../runners/linear-api.ts';
 import type { Identity } from '../runners/setup.ts';
 import { findBrowser } from '../screenshots/browser.ts';
-import { firstStart, rateLimitsIn, usedLogins } from '../store/facts.ts';
+import { firstStart, usedLogins } from '../store/facts.ts';
 import type { Store } from '../store/store.ts';
 import { type Board, resolveBoard } from '../trackers/linear/board.ts';
 import { readDirectory } from '../trackers/linear/directory.ts';
@@ -23,14 +24,18 @@ export type GitHubIdentity = Pick<Identity, 'githubToken' | 'installation' | 're
 
 export async function identifyOnGitHub(config: Config, store: Store): Promise<GitHubIdentity> {
   const { credentials, settings, repo } = config;
-  const limits = rateLimitsIn(store);
-  const asApp = appClientOf(config, limits);
+  const asApp = appClientOf(config, gitHubLimits(config, {}, store));
   const access = asApp
     ? { installation: await readInstallation(asApp, repo) }
     : { githubToken: credentials.github ?? (await tokenOfGh(settings.LO_GITHUB_API_URL)) };
+  const limits = gitHubLimits(config, access, store);
   const octokit = connectOctokit(credentialOf(config, access, limits), settings.LO_GITHUB_API_URL, 0, limits);
   const repository = await readRepository(octokit, repo, settings.LO_BASE, asApp ? readBot : readUser);
-  const formerLogins = formerLoginsOf(repository.login, settings.LO_GITHUB_FORMER_LOGINS, usedLogins.read(store) ?? []);
+  const formerLogins = formerLoginsOf(
+    repository.login,
+    settings.LO_GITHUB_FORMER_LOGINS,
+    usedLogins.read(store.of(config)) ?? [],
+  );
   return { ...access, repository: formerLogins.length > 0 ? { ...repository, formerLogins } : repository };
 }
 
@@ -60,8 +65,18 @@ export function identityOf(config: Config, store: Store, github: GitHubIdentity,
   };
 }
 
-/** Looks up what the settings name, and connects. */
-export async function servicesFor(config: Config, store: Store): Promise<Services> {
-  const [github, board] = await Promise.all([identifyOnGitHub(config, store), identifyOnLinear(config, store)]);
-  return connect({ config, identity: identityOf(config, store, github, board) }, store);
+/** Looks up what the settings name, and connects. It fails only if no repository can be reached. */
+export async function servicesFor(config: GateConfig, store: Store): Promise<GateServices> {
+  const [onGitHub, board] = await Promise.all([
+    mapFew(config.repositories, (own) => identifyOnGitHub(own, store).catch((error: unknown) => ({ error }))),
+    identifyOnLinear(config, store),
+  ]);
+  const failed = onGitHub.filter((one) => 'error' in one);
+  if (failed.length === onGitHub.length) throw failed[0]?.error;
+  const identities = onGitHub.map((github, index) =>
+    'error' in github
+      ? { problem: messageOf(github.error) }
+      : identityOf(config.repositories[index] as Config, store, github, board),
+  );
+  return connect({ config, identities }, store);
 }

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Config } from '../config/config.ts';
+import type { GateConfig } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
 import { UsageError } from '../domain/errors.ts';
-import { isNamed } from '../loop/control.ts';
-import { rememberedWorld } from '../loop/observe.ts';
+import { rememberedWorlds } from '../loop/observe.ts';
 import { print, warn } from '../machine/terminal.ts';
 import { describeAction, nameOf, subjectOf } from '../plan/actions.ts';
+import { isNamed, refuseAmbiguous } from '../plan/names.ts';
 import { plan } from '../plan/plan.ts';
 import { activityAfter } from '../store/activity.ts';
 import { findJob, type JobRow, jobsOf, jobsSince } from '../store/jobs.ts';
@@ -42,25 +42,38 @@ function gateLog({ json }: Common, file: string): () => void {
 }
 
 /** The last probe knows what no job names yet: a ticket that is queued, and the pull request that a first job opened. */
-async function keyOf(name: string, config: Config, store: Store): Promise<string> {
-  const jobs = jobsSince(store, 0).map(({ job }) => subjectOf(job));
-  const world = await rememberedWorld(config, store);
-  const found = [...(world ? plan(world).items : []), ...jobs].findLast(isNamed(name));
-  if (found) return found.key;
+async function workNamed(
+  name: string,
+  config: GateConfig,
+  store: Store,
+): Promise<{ key: string; scope: string | null }> {
+  const namesOf = (scope: string): { repo?: string; repoName?: string } => {
+    const own = config.repositories.find((one) => one.scope === scope);
+    return { repo: own?.repo, repoName: own?.routing && own.name };
+  };
+  const jobs = jobsSince(store, 0).map(({ job, scope }) => ({ ...subjectOf(job), ...namesOf(scope), scope }));
+  const worlds = (await rememberedWorlds(config, store)) ?? [];
+  const items = (worlds.length > 0 ? plan(...worlds).items : []).map((item) => {
+    return { ...item, scope: worlds.find(({ policy }) => policy.repo === item.repo)?.policy.scope ?? '' };
+  });
+  const found = [...new Map([...items, ...jobs].filter(isNamed(name)).map((one) => [one.scope, one])).values()];
+  refuseAmbiguous(name, found);
+  if (found[0]) return { key: found[0].key, scope: found.length > 1 || !/#|^\d+$/.test(name) ? null : found[0].scope };
   const latest = [...new Set(jobs.map(({ label }) => label).reverse())].slice(0, 10).join(', ') || 'none';
   throw new UsageError(`No job has run for "${oneLine(name)}" on this machine. The latest were for: ${latest}`);
 }
 
-async function ticketLog({ json }: Common, config: Config, name: string): Promise<() => void> {
+async function ticketLog({ json }: Common, config: GateConfig, name: string): Promise<() => void> {
   const store = Store.peek(config.stateDir);
-  const key = await keyOf(name, config, store);
-  if (jobsOf(store, key).length === 0) warn(`No job has run for ${oneLine(name)} yet.`);
+  const { key, scope } = await workNamed(name, config, store);
+  if (config.repositories.every((one) => jobsOf(store.of(one), key).length === 0))
+    warn(`No job has run for ${oneLine(name)} yet.`);
   let last = { id: 0, jobId: '' };
   return () => {
     for (
-      let rows = activityAfter(store, last.id, PAGE, key);
+      let rows = activityAfter(store, last.id, PAGE, key, scope);
       rows.length > 0;
-      rows = activityAfter(store, last.id, PAGE, key)
+      rows = activityAfter(store, last.id, PAGE, key, scope)
     ) {
       for (const row of rows) {
         const job = !json && row.jobId !== last.jobId && findJob(store, row.jobId);

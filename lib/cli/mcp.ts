@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { UsageError } from '../domain/errors.ts';
+import { anyRepository } from '../loop/services.ts';
 import { plannerFor } from '../roadmap/planner.ts';
 import { liveView } from '../store/facts.ts';
 import { liveHolder } from '../store/locks.ts';
@@ -21,8 +22,8 @@ export async function mcp(options: Common): Promise<void> {
     return report(options, { url: `${view.url}/mcp` }, `The gate already serves it, at ${view.url}/mcp`);
   }
 
-  const { linear, redact } = await servicesFor(config, store);
-  const app = mcpApp(host, store, linear && plannerFor(linear, config.settings), redact);
+  const { linear, redact } = anyRepository(await servicesFor(config, store));
+  const app = mcpApp(host, store, linear && plannerFor(linear, config), redact);
   const { url, close } = await listen({ host, port, setting: 'LO_WEB_PORT' }, app);
   const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   report(options, { url: `${url}/mcp` }, `The MCP server is at ${url}/mcp. Ctrl-C ends it.`);

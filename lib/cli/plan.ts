@@ -25,7 +25,7 @@ export async function planFromFile(options: Options, file: string): Promise<void
   const api = linearApiFor(config, Store.peek(stateDir));
   if (!api) throw new UsageError('A plan becomes Linear tickets, but LINEAR_API_KEY is not set');
   const board = resolveBoard(settings, await readDirectory(api));
-  const planner = plannerFor({ api, board, redact: redactor(secrets) }, settings);
+  const planner = plannerFor({ api, board, redact: redactor(secrets) }, config);
 
   const { dryRun = false, queue = false } = options;
   const outcome = await createPlan(planner, input, { dryRun, queue });

@@ -4,7 +4,7 @@ import { morningReport } from '../report/report.ts';
 import { parseSince } from '../report/since.ts';
 import { Store } from '../store/store.ts';
 import { type Common, configure, report } from './command.ts';
-import { currentWorld } from './current-world.ts';
+import { currentWorlds } from './current-world.ts';
 import { servicesFor } from './identify.ts';
 
 export async function morning(options: Common & { since?: string; markdown?: boolean }): Promise<void> {
@@ -12,7 +12,7 @@ export async function morning(options: Common & { since?: string; markdown?: boo
   const since = parseSince(options.since, Date.now());
   const config = configure(options);
   const store = Store.peek(config.stateDir);
-  const world = await currentWorld(config, store);
-  const value = await morningReport(config, store, world, since, () => servicesFor(config, store));
+  const worlds = await currentWorlds(config, store);
+  const value = await morningReport(config, store, worlds, since, () => servicesFor(config, store));
   report(options, value, renderReport(value, options.markdown ? MARKDOWN : TERMINAL));
 }

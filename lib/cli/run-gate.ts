@@ -4,17 +4,18 @@ import { installSentinel } from '../bridge/sentinel.ts';
 import { layoutOf } from '../config/layout.ts';
 import { Alarm } from '../loop/alarm.ts';
 import { type Log, logTo } from '../loop/log.ts';
-import { connect } from '../loop/services.ts';
+import { anyRepository, connect } from '../loop/services.ts';
 import { HEARTBEAT_MS, Watchdog } from '../loop/watchdog.ts';
-import type { Setup } from '../runners/setup.ts';
+import type { GateSetup } from '../runners/setup.ts';
 import { firstStart, pushBlocks } from '../store/facts.ts';
 import { becomeGate, recordHeartbeat } from '../store/gate-file.ts';
 import { holdsLock } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { serve } from '../web/serve.ts';
+import { reconnectWhenMended } from './reconnect.ts';
 
 /** Makes this process the gate until it is signalled. `echo` gets a copy of the log. */
-export async function runGate(setup: Setup, echo: Log = () => {}): Promise<void> {
+export async function runGate(setup: GateSetup, echo: Log = () => {}): Promise<void> {
   const { stateDir } = setup.config;
   const store = Store.open(stateDir);
   const alarm = new Alarm();
@@ -33,11 +34,12 @@ export async function runGate(setup: Setup, echo: Log = () => {}): Promise<void>
   };
   installSentinel(stateDir);
   // A restart is how a new key or e-mail address takes effect, so what waited for one is tried at once.
-  pushBlocks.write(store, undefined);
+  for (const one of setup.config.repositories) pushBlocks.write(store.of(one), undefined);
   log(`the gate started, as process ${process.pid}`);
   const services = connect(setup, store);
   const servers = await serve(services, alarm.ring, log);
-  const watchdog = new Watchdog(services.policy.pollMs);
+  const watchdog = new Watchdog(anyRepository(services).policy.pollMs);
+  void reconnectWhenMended(services, alarm.ring, log);
 
   /** A store without our lock is new, or an older copy. Either way, it must find the running workers again. */
   function registerAgain(): void {

@@ -6,13 +6,14 @@ import type { Config } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
 import type { TicketComment } from '../domain/comment.ts';
 import { UsageError } from '../domain/errors.ts';
-import type { World } from '../domain/world.ts';
+import type { Policy, World } from '../domain/world.ts';
 import { launch } from '../loop/launch.ts';
 import { observe } from '../loop/observe.ts';
-import type { Services } from '../loop/services.ts';
+import { type GateServices, type Services, servicesOf } from '../loop/services.ts';
 import { lines, print } from '../machine/terminal.ts';
 import { DESK } from '../plan/actions.ts';
 import { isOnTicket, oldestFirst } from '../plan/comments.ts';
+import { hostOf } from '../plan/distribute.ts';
 import { describeRefusal } from '../plan/pauses.ts';
 import { plan } from '../plan/plan.ts';
 import { failedServers, modelPause } from '../store/facts.ts';
@@ -38,20 +39,25 @@ export async function smoke(options: Options): Promise<void> {
   const stateDir = realpathSync(mkdtempSync(join(tmpdir(), 'lo-smoke-')));
   const store = Store.open(stateDir);
   try {
-    const settings = { ...config.settings, LO_FEEDBACK_SINCE: Date.now() - minutes * 60_000 };
-    await answerNewest(options, await servicesFor({ ...config, settings, stateDir }, store), config);
+    const LO_FEEDBACK_SINCE = Date.now() - minutes * 60_000;
+    const apart = (one: Config): Config => ({ ...one, stateDir, settings: { ...one.settings, LO_FEEDBACK_SINCE } });
+    const own = { ...apart(config), repositories: config.repositories.map(apart) };
+    await answerNewest(options, await servicesFor(own, store), config);
   } finally {
     store.close();
     rmSync(stateDir, { recursive: true, force: true });
   }
 }
 
-async function answerNewest(options: Options, services: Services, real: Config): Promise<void> {
-  const { world } = await observe(services);
-  if (world.unreadable) throw new Error(world.unreadable);
-  const comment = newestComment(world, options.issue);
+async function answerNewest(options: Options, gate: GateServices, real: Config): Promise<void> {
+  const { worlds } = await observe(gate);
+  const { unreadable } = hostOf(worlds);
+  if (unreadable) throw new Error(unreadable);
+  const newest = newestComment(worlds, options.issue);
   const nothing = { comment: null, answer: null, failedServers: [] };
-  if (!comment) return report(options, nothing, whyNothing(options, real, world));
+  if (!newest) return report(options, nothing, whyNothing(options, real, worlds));
+  const { comment } = newest;
+  const services = servicesOf(gate, newest.policy);
   const shown = { ticket: comment.label, author: comment.author, body: comment.body, url: comment.url };
   const asked = `${oneLine(comment.author)} on ${comment.label}: ${oneLine(comment.body)}`;
   if (options.dryRun) return report(options, { ...nothing, comment: shown }, `It would answer ${asked}`);
@@ -67,17 +73,27 @@ async function answerNewest(options: Options, services: Services, real: Config):
 }
 
 /** In a new store, every comment that waits for the desk is still to be marked as seen. */
-function newestComment(world: World, issue: string | undefined): TicketComment | undefined {
-  return plan(world)
-    .chores.flatMap((chore) => (chore.kind === 'see' && chore.key === DESK.key ? [chore.comment] : []))
-    .filter(isOnTicket)
-    .filter(({ label }) => !issue || label === issue.toUpperCase())
-    .sort(oldestFirst)
+function newestComment(
+  worlds: World[],
+  issue: string | undefined,
+): { comment: TicketComment; policy: Policy } | undefined {
+  const { chores, policies } = plan(...worlds);
+  return chores
+    .flatMap((chore) => {
+      const isWaiting = chore.kind === 'see' && chore.key === DESK.key;
+      return isWaiting && isOnTicket(chore.comment)
+        ? { comment: chore.comment, policy: policies.get(chore) as Policy }
+        : [];
+    })
+    .filter(({ comment }) => !issue || comment.label === issue.toUpperCase())
+    .sort((a, b) => oldestFirst(a.comment, b.comment))
     .at(-1);
 }
 
-function whyNothing({ issue, lookbackMin }: Options, { settings }: Config, { remote }: World): string {
-  const skipped = remote.skipped.map(({ author, why }) => `A comment by ${oneLine(author)} was skipped: ${why}.`);
+function whyNothing({ issue, lookbackMin }: Options, { settings }: Config, worlds: World[]): string {
+  const skipped = worlds
+    .flatMap(({ remote }) => remote.skipped)
+    .map(({ author, why }) => `A comment by ${oneLine(author)} was skipped: ${why}.`);
   return lines(
     `No comment of the last ${lookbackMin} minutes${issue ? ` on ${issue}` : ''} waits for the desk.`,
     ...new Set(skipped),

@@ -1,7 +1,7 @@
 import { withoutCredentials } from '../config/inheritance.ts';
 import { layoutOf } from '../config/layout.ts';
 import { stamped } from '../loop/log.ts';
-import type { Services } from '../loop/services.ts';
+import { anyRepository, type GateServices, isConnected, setupOf } from '../loop/services.ts';
 import { isAlive } from '../machine/identity.ts';
 import { JOB_TAG } from '../machine/tagged.ts';
 import { lines, print } from '../machine/terminal.ts';
@@ -33,17 +33,18 @@ export async function start(options: Common & { foreground?: boolean }): Promise
   const services = await checkedServices(config);
   if (!options.foreground) return startDetached(options, services);
   services.store.close();
-  await runGate({ config, identity: services.identity }, (text) => print(stamped(text)));
+  await runGate(setupOf(services), (text) => print(stamped(text)));
 }
 
 function alreadyRunning(pid: number): string {
   return `A gate is already running for this repository, as process ${pid}.`;
 }
 
-async function startDetached(options: Common, { config, identity, store }: Services): Promise<void> {
+async function startDetached(options: Common, services: GateServices): Promise<void> {
+  const { config, store, repositories } = services;
   const startedAt = Date.now();
   const gate = await detach('gate', { ...withoutCredentials(process.env), [JOB_TAG]: undefined });
-  await gate.send({ config, identity });
+  await gate.send(setupOf(services));
   const hasProbed = (): boolean => lastProbe.read(store)?.pid === gate.id.pid;
   await until(() => hasProbed() || !isAlive(gate.id), FIRST_PROBE_MS);
 
@@ -53,8 +54,13 @@ async function startDetached(options: Common, { config, identity, store }: Servi
   const status = hasProbed() ? await currentStatus(config, store) : null;
   const jobs = jobsSince(store, startedAt).flatMap((row) => (row.startedAt >= startedAt ? [row.job] : []));
   const text = lines(
-    `The gate is running on ${config.repo}, as process ${pid}.`,
-    !identity.board && 'No Linear key is set, so it runs on GitHub alone. `task "…"` gives it work.',
+    `The gate is running on ${config.repositories.map(({ repo }) => repo).join(', ')}, as process ${pid}.`,
+    ...repositories.map(
+      (one) =>
+        !isConnected(one) && `Warning: ${one.config.name} is left out until it passes its checks: ${one.problem}`,
+    ),
+    !anyRepository(services).identity.board &&
+      'No Linear key is set, so it runs on GitHub alone. `task "…"` gives it work.',
     status?.gate.url && `The live view is at ${status.gate.url}; \`open\` opens it.`,
     status?.gate.viewProblem,
     status?.storeProblem && `Warning: ${status.storeProblem}.`,

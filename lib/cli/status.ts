@@ -27,7 +27,8 @@ export async function status(options: Common): Promise<void> {
 }
 
 function showStatus(status: Status): string {
-  const { gate, webhooks, slots, pause, quota, now } = status;
+  const { gate, webhooks, slots, pause, quota, now, repositories = [] } = status;
+  const served = repositories.map(({ name }) => name).join(', ') || status.repo;
   const row = (name: string, text: string): string => `${name.padEnd(6)} ${text}`;
   const probed = gate.lastProbeAt ? `, last probe ${duration(now - gate.lastProbeAt)} ago` : '';
   const items = byStage(status.items).filter(({ stage, unanswered }) => unanswered > 0 || !isOver(stage));
@@ -36,9 +37,13 @@ function showStatus(status: Status): string {
     row(
       'Gate',
       gate.pid
-        ? `${gate.overdue ? 'overdue' : 'running'} on ${status.repo}, as process ${gate.pid}${probed}`
-        : `not running (${status.repo})`,
+        ? `${gate.overdue ? 'overdue' : 'running'} on ${served}, as process ${gate.pid}${probed}`
+        : `not running (${served})`,
     ),
+    ...repositories.flatMap(({ name, problem, pause }) => [
+      problem && row('Broken', `${name}: ${problem}`),
+      pause && row('Paused', `${name}: ${describePause(pause)}`),
+    ]),
     !status.hasLinear && row('Linear', 'not set up: it runs on GitHub alone'),
     (gate.url || gate.viewProblem) && row('View', gate.url ?? `${gate.viewProblem}`),
     webhooks && row('Hooks', 'url' in webhooks ? webhooks.url : webhooks.problem),

@@ -1,8 +1,8 @@
-import { type Control, controlLoop, controlTicket, findItem } from '../loop/control.ts';
+import { type Control, controlLoop, controlNamed } from '../loop/control.ts';
 import { runnerFor } from '../loop/services.ts';
 import { Store } from '../store/store.ts';
 import { type Common, configure, report } from './command.ts';
-import { currentStatus } from './current-world.ts';
+import { currentWorlds } from './current-world.ts';
 
 /** `pause` and `resume` without a ticket mean the whole loop. */
 export async function steer(control: Control, options: Common, name?: string): Promise<void> {
@@ -10,11 +10,7 @@ export async function steer(control: Control, options: Common, name?: string): P
   const store = Store.open(config.stateDir);
   const message =
     name === undefined
-      ? controlLoop(store, control as 'pause' | 'resume')
-      : controlTicket(
-          { store, runner: runnerFor(config, store) },
-          control,
-          findItem((await currentStatus(config, store)).items, name),
-        );
+      ? controlLoop(config, store, control as 'pause' | 'resume')
+      : controlNamed({ store, runner: runnerFor(config, store) }, control, await currentWorlds(config, store), name);
   report(options, { message }, message);
 }

@@ -1,21 +1,26 @@
 import { text as readAll } from 'node:stream/consumers';
 import { UsageError } from '../domain/errors.ts';
-import { followUp, listTasks, startTask, type Task } from '../loop/tasks.ts';
+import { followUp, listTasks, repositoryOfTask, startTask, type Task } from '../loop/tasks.ts';
 import { lines } from '../machine/terminal.ts';
+import { nameOf } from '../plan/actions.ts';
 import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { oneLine } from '../text/format.ts';
 import { readable } from '../text/markdown.ts';
 import { type Common, configure, report } from './command.ts';
 
-type Options = Common & { to?: string };
+type Options = Common & { to?: string; repo?: string };
 
 export async function task(options: Options, ...words: string[]): Promise<void> {
-  const { stateDir } = configure(options);
-  if (words.length === 0) return show(options, listTasks(Store.peek(stateDir)));
+  const config = configure(options);
+  const { stateDir } = config;
+  if (words.length === 0) return show(options, listTasks(config, Store.peek(stateDir)));
   const text = words.join(' ') === '-' ? await readAll(process.stdin) : words.join(' ');
   const store = Store.open(stateDir);
-  const key = options.to === undefined ? startTask(store, text) : followUp(store, options.to, text);
+  const key =
+    options.to === undefined
+      ? startTask(store.of(repositoryOfTask(config, text, options.repo)), text)
+      : followUp(store, options.to, text);
   const message = lines(
     options.to === undefined
       ? `${key} is queued. \`why ${key}\` says where it stands, and \`task --to ${key} "…"\` steers it.`
@@ -28,7 +33,10 @@ export async function task(options: Options, ...words: string[]): Promise<void> 
 function show(options: Options, tasks: Task[]): void {
   const wanted = options.to?.trim().toUpperCase();
   const one = tasks.find(({ key }) => key === wanted);
-  const list = tasks.map(({ key, title }) => `${key}  ${title}`).join('\n') || 'There is no task yet.';
+  const list =
+    tasks
+      .map(({ key, title, repoName }) => `${nameOf({ key, label: key, pr: null, repoName })}  ${title}`)
+      .join('\n') || 'There is no task yet.';
   if (wanted !== undefined && !one)
     throw new UsageError(`"${oneLine(wanted)}" is not among the latest tasks:\n${list}`);
   report(options, one ?? tasks, one?.messages.map(showMessage).join('\n\n') ?? list);

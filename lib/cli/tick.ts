@@ -2,11 +2,13 @@
 
 import { probe } from '../../gate.ts';
 import { installSentinel } from '../bridge/sentinel.ts';
-import type { Config } from '../config/config.ts';
+import type { GateConfig } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
 import { logTo } from '../loop/log.ts';
 import { lines } from '../machine/terminal.ts';
-import { subjectOf } from '../plan/actions.ts';
+import { nameOf, subjectOf } from '../plan/actions.ts';
+import { warningsOf } from '../plan/broken.ts';
+import { hostOf } from '../plan/distribute.ts';
 import { plan } from '../plan/plan.ts';
 import { Store } from '../store/store.ts';
 import { checkedServices } from './checkup.ts';
@@ -18,31 +20,34 @@ export async function probeOnce(options: Common): Promise<void> {
   conclude(options, await dryRun(configure(options)));
 }
 
-export async function dryRun(config: Config): Promise<Verdict> {
-  const world = await probeNow(config, Store.peek(config.stateDir));
-  const { jobs, chores, items, slots, reason } = plan(world);
+export async function dryRun(config: GateConfig): Promise<Verdict> {
+  const worlds = await probeNow(config, Store.peek(config.stateDir));
+  const { jobs, chores, items, slots, reason } = plan(...worlds);
+  const { unreadable } = hostOf(worlds);
   const actions = [...jobs, ...chores];
   const idle = items.filter(
-    ({ key, pr, stage }) => !actions.some((one) => subjectOf(one).key === key) && (pr === null || stage === 'draft'),
+    ({ key, pr, stage, repoName }) =>
+      !actions.some((one) => subjectOf(one).key === key && one.repoName === repoName) &&
+      (pr === null || stage === 'draft'),
   );
   const text = lines(
     reason,
-    ...world.remote.warnings.map((warning) => `Warning: ${warning}.`),
+    ...worlds.flatMap((world) => warningsOf(world, worlds)).map((warning) => `Warning: ${warning}.`),
     section('A tick would', actions.map(showAction)),
     section(
       'It would leave',
-      idle.map((item) => `  ${item.label}: ${item.reason}`),
+      idle.map((item) => `  ${nameOf({ ...item, pr: null })}: ${item.reason}`),
     ),
   );
   const planned = { jobs: jobs.map(publicAction), chores: chores.map(publicAction) };
   const value = {
     reason,
-    unreadable: world.unreadable,
+    unreadable,
     slots,
     ...planned,
     items,
   };
-  return { value, text, exitCode: world.unreadable ? 1 : 0 };
+  return { value, text, exitCode: unreadable ? 1 : 0 };
 }
 
 export async function tickOnce(options: Common & { dryRun?: boolean }): Promise<void> {

@@ -1,34 +1,47 @@
-import type { Config } from '../config/config.ts';
+import type { GateConfig } from '../config/config.ts';
 import { ServiceError } from '../domain/errors.ts';
+import type { Route } from '../domain/routing.ts';
+import type { Ticket } from '../domain/ticket.ts';
 import type { World } from '../domain/world.ts';
-import { findItem } from '../loop/control.ts';
-import { statusOf } from '../loop/status.ts';
+import { anyRepository } from '../loop/services.ts';
+import { type Status, statusOf } from '../loop/status.ts';
 import { lines } from '../machine/terminal.ts';
 import { nameOf } from '../plan/actions.ts';
+import { hostOf } from '../plan/distribute.ts';
+import { findItems } from '../plan/names.ts';
 import { questionBeyondReason } from '../plan/questions.ts';
 import { labelsIn } from '../plan/queue.ts';
+import { describeRoute, routeOf } from '../plan/routing.ts';
 import { Store } from '../store/store.ts';
 import { count, dollars, oneLine } from '../text/format.ts';
+import { readHints } from '../trackers/linear/route-hints.ts';
 import { findKey, readTicket } from '../trackers/linear/ticket.ts';
 import { type Common, configure, report } from './command.ts';
-import { currentWorld } from './current-world.ts';
+import { currentWorlds } from './current-world.ts';
 import { servicesFor } from './identify.ts';
 import { pieces } from './show.ts';
 
 export async function why(options: Common, name: string): Promise<void> {
   const config = configure(options);
   const store = Store.peek(config.stateDir);
-  const world = await including(name, await currentWorld(config, store), config, store);
-  const status = statusOf(config, store, world);
-  const item = findItem(status.items, name);
+  const worlds = await including(name, await currentWorlds(config, store), config, store);
+  const status = statusOf(config, store, worlds);
+  const explained = findItems(status.items, name).map((item) => explain(item, status, worlds));
+  const [first, ...others] = explained.map(({ value }) => value);
+  report(options, { ...first, ...(others.length > 0 && { others }) }, explained.map(({ text }) => text).join('\n\n'));
+}
+
+function explain(item: Status['items'][number], status: Status, worlds: World[]): { value: object; text: string } {
+  const world = worlds.find(({ policy }) => policy.repo === item.repo) ?? hostOf(worlds);
   const { failures = 0, lastError = null } = world.local.records[item.key] ?? {};
-  const doing = status.agents.find(({ key }) => key === item.key)?.doing;
+  const doing = status.agents.find(({ key, repoName }) => key === item.key && repoName === item.repoName)?.doing;
   const stuck = status.gate.overdue ?? status.machine.diskFull;
   const question = questionBeyondReason(item);
   const text = lines(
     `${nameOf(item)}  ${oneLine(item.title)}`,
     `${item.stage}: ${item.reason}`,
     question && `In full:\n${question.replace(/^/gm, '│ ')}`,
+    item.route?.rule && `Repository: ${describeRoute(item.route)}.`,
     doing && `Just now: ${doing}`,
     ...(item.evidence ? pieces(item.evidence).map(({ label, text }) => `  ${label}: ${text}`) : []),
     ...item.objections.map((text) => `Do not merge yet: ${text}`),
@@ -38,26 +51,44 @@ export async function why(options: Common, name: string): Promise<void> {
     ...item.skipped.map(({ author, why }) => `A comment by ${oneLine(author)} was skipped: ${why}.`),
     failures > 0 && `${count(failures, 'attempt')} failed, the last with: ${lastError}`,
     item.costUsd > 0 && `It has cost ${dollars(item.costUsd)}.`,
-    status.unreadable && `Nothing changes while a service cannot be read: ${status.unreadable}`,
+    world.unreadable && `Nothing changes while a service cannot be read: ${world.unreadable}`,
     stuck && `No agent starts, because ${stuck}.`,
     !status.gate.pid && 'The gate is not running. `start` starts it.',
     item.prUrl ?? item.ticketUrl,
   );
-  report(options, { ...item, failures, lastError }, text);
+  return { value: { ...item, failures, lastError }, text };
 }
 
 /** A probe reads only the tickets that it might take. Any other is fetched, for the same rules to judge. */
-async function including(name: string, world: World, config: Config, store: Store): Promise<World> {
-  const { tickets, pulls } = world.remote;
-  const [label] = labelsIn(name);
-  const isInSight = [...tickets, ...pulls.map(({ origin }) => origin)].some((one) => one.label === label);
-  if (!label || isInSight || !config.credentials.linear) return world;
-  const { linear } = await servicesFor(config, store);
+async function including(name: string, worlds: World[], config: GateConfig, store: Store): Promise<World[]> {
+  const [label] = labelsIn(name.replace(/^.*#/, ''));
+  const inSight = worlds.flatMap(({ remote }) => [
+    ...(remote.allTickets ?? remote.tickets),
+    ...remote.pulls.map(({ origin }) => origin),
+  ]);
+  if (!label || inSight.some((one) => one.label === label) || !config.credentials.linear) return worlds;
+  const { linear } = anyRepository(await servicesFor(config, store));
   try {
     const ticket = linear && (await readTicket(linear, await findKey(linear, label)));
-    return ticket ? { ...world, remote: { ...world.remote, tickets: [...tickets, ticket] } } : world;
+    if (!ticket) return worlds;
+    const route = config.routing && routeOf(ticket.key, await readHints(linear, [ticket.key]), config.routing);
+    return withTicket(worlds, ticket, route);
   } catch (error) {
-    if (error instanceof ServiceError && error.kind === 'refused') return world;
+    if (error instanceof ServiceError && error.kind === 'refused') return worlds;
     throw error;
   }
+}
+
+function withTicket(worlds: World[], ticket: Ticket, route: Route | undefined): World[] {
+  return worlds.map((world) => {
+    const { tickets, unrouted } = world.remote;
+    const isHere = !route || route.names.includes(world.policy.repoName ?? '');
+    const remote = {
+      ...world.remote,
+      tickets: isHere ? [...tickets, ticket] : tickets,
+      routes: route && { [ticket.key]: route },
+      unrouted: unrouted && route?.names.length === 0 ? { ...unrouted, tickets: [ticket] } : unrouted,
+    };
+    return { ...world, remote };
+  });
 }

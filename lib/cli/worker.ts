@@ -30,7 +30,7 @@ const { id, job, port, setup } = (await json(process.stdin)) as WorkerInput;
 useNetwork(setup.config.network);
 const order: Order = { id, job: upgradeJob(job) };
 const { settings, stateDir } = setup.config;
-const store = Store.open(stateDir);
+const store = Store.open(stateDir).of(setup.config);
 const connections = openConnections(setup, store);
 const journal = storeJournal(connections, order);
 const stopping = new AbortController();
@@ -59,12 +59,12 @@ const watch = setInterval(() => {
 }, WATCH_MS);
 
 const agent = claudeCode(settings.LO_CLAUDE_BIN);
-const planner = connections.linear && agentPlanner(connections.linear, settings);
+const planner = connections.linear && agentPlanner(connections.linear, setup.config);
 const warm = new WarmWorkspaces({
   config: setup.config,
   clone: connections.workspace.clone,
   openPlace: () => openPlaceForBase(setup, id, port),
-  withLock: (name, work, signal) => withLock(store, name, work, signal),
+  withLock: (name, work, signal) => withLock(store, store.scoped(name), work, signal),
   report: (activity) => journal.report(activity),
 });
 const allowSleep = keepAwake();

@@ -18,6 +18,12 @@ export const FIELDS = {
   LO_OWNER: optional(is.matching(/^\w[\w.-]{0,39}$/, 'one short word of letters, digits, dots and dashes')),
   LO_STATE_DIR: optional(is.path),
 
+  LO_DEFAULT_REPO: optional(is.text),
+  LO_REPO_PROJECTS: withDefault(is.list, ''),
+  LO_REPO_LABELS: withDefault(is.list, ''),
+  LO_REPO_TEAMS: withDefault(is.list, ''),
+  LO_REPO_MAX_AGENTS: withDefault(is.integer(0, 1000), '0'),
+
   LO_GITHUB_APP_ID: optional(
     is.matching(/^([1-9]\d*|Iv[\w.]+)$/, "the App ID or Client ID from the App's settings page"),
   ),
@@ -105,9 +111,7 @@ export type Settings = { [Name in keyof typeof FIELDS]: (typeof FIELDS)[Name] ex
 export function readSettings(shell: Variables, file: Variables, envDir: string): Settings {
   const entries = Object.entries<Field<unknown>>(FIELDS).map(([name, field]) => {
     const given = shell[name]?.trim() || file[name] || undefined;
-    const isPath = field.kind === 'path' || (field.kind === 'program' && given?.includes('/'));
-    const value = given && isPath ? resolve(shell[name] ? '.' : envDir, expandHome(given)) : given;
-    return [name, readField(name, field, value)];
+    return [name, readField(name, field, given && withAbsolutePath(name, given, shell[name] ? '.' : envDir))];
   });
   const settings: Settings = Object.fromEntries(entries);
   if (settings.LO_APP_COMMAND && settings.LO_APP_COMPOSE) {
@@ -116,6 +120,13 @@ export function readSettings(shell: Variables, file: Variables, envDir: string):
   const outside = settings.LO_COPY_FILES.find((file) => /^[/~$]|(^|\/)(\.\.|\.git)(\/|$)|^\.\/?$/.test(file));
   if (outside) throw new UsageError(`LO_COPY_FILES holds "${outside}", but its paths must lie within the checkout`);
   return settings;
+}
+
+/** A value that is a path is resolved from `dir`. Any other is returned as it is. */
+export function withAbsolutePath(name: string, value: string, dir: string): string {
+  const kind = FIELDS[name as keyof Settings]?.kind;
+  const isPath = kind === 'path' || (kind === 'program' && value.includes('/'));
+  return value && isPath ? resolve(dir, expandHome(value)) : value;
 }
 
 /** Set for a job's processes, so an orchestrator that runs inside a job sees them too. */

@@ -52,6 +52,10 @@ export interface TicketComment extends UnansweredComment {
   assignee?: string;
   /** Set if its thread is on the description, to which a reply must then be attached. */
   descriptionId?: string;
+  /** Set on the copy that a companion pull request answers, to that one's owner/name. */
+  copyFor?: string;
+  /** It is in the thread in which we asked for the ticket's repository. */
+  isReplyToQuestion?: boolean;
 }
 
 /** A comment that steers nothing. Its text is not kept, so that it can reach no prompt. */

@@ -2,8 +2,13 @@ import type { TicketComment } from './comment.ts';
 import type { RepairCause } from './marker.ts';
 import type { ReadyPull } from './trial.ts';
 
+export interface InRepository {
+  /** Set only if the gate serves several repositories. */
+  repoName?: string;
+}
+
 /** The key that an action is filed under in the store, and the name that people see it under. */
-export interface Subject {
+export interface Subject extends InRepository {
   key: string;
   label: string;
   pr: number | null;
@@ -23,18 +28,18 @@ export type WorkJob = Work &
   );
 
 /** Answers one comment on a ticket that has no agent of its own. */
-export interface DeskJob {
+export interface DeskJob extends InRepository {
   kind: 'desk';
   comment: TicketComment;
 }
 
 /** Looks for a rule in what people have corrected. */
-export interface ProposeRulesJob {
+export interface ProposeRulesJob extends InRepository {
   kind: 'propose-rules';
 }
 
 /** Tries the ready pull requests together, on one commit of the base. */
-export interface TrialJob {
+export interface TrialJob extends InRepository {
   kind: 'trial';
   base: string;
   pulls: ReadyPull[];

@@ -42,6 +42,8 @@ export interface Origin {
   since: number;
   /** What it was stacked on when it was opened. */
   below?: StackLink;
+  /** Its ticket has a pull request in another repository too, so it answers its own copy of each comment there. */
+  isCompanion?: boolean;
 }
 
 /** A thread of comments on a line. */

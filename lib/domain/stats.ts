@@ -1,4 +1,4 @@
-import type { Job } from './job.ts';
+import type { InRepository, Job } from './job.ts';
 
 /** What one job cost. It is kept for good, also once the job is pruned. */
 export interface JobCost {
@@ -19,7 +19,7 @@ export interface Commit {
 }
 
 /** How one of our pull requests ended. */
-export interface ClosedPull {
+export interface ClosedPull extends InRepository {
   pr: number;
   key: string;
   label: string;

@@ -22,12 +22,21 @@ export interface Ticket {
   createdAt: number;
   archived: boolean;
   blockedBy: string[];
-  /** Set from our claim until its pull request is linked. `assignee` is who had the ticket when we claimed it. */
-  claim: { assignee: string | null } | null;
+  /** Set from our claim until its pull request is linked. */
+  claim: Claim | null;
+  /** With several repositories: the claim of each, by its name. */
+  claims?: Record<string, Claim>;
   /** Set from when it is delegated to our Linear agent until we answer that. */
   delegation?: Delegation;
   /** The open ones. A probe reads them only for a ticket that could be taken, or has an open pull request. */
   subIssues?: SubIssue[];
+}
+
+export interface Claim {
+  /** Who had the ticket when we claimed it. */
+  assignee: string | null;
+  /** It was claimed for several repositories at once. */
+  isShared?: boolean;
 }
 
 export interface SubIssue extends Pick<Ticket, 'key' | 'label' | 'column' | 'columnKind'> {

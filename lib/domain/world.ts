@@ -3,15 +3,18 @@ import type { CorrectionTally } from './corrections.ts';
 import type { Bound, Job } from './job.ts';
 import type { AgentRemote, PanelRecords } from './panel.ts';
 import type { Check, Pull } from './pull.ts';
+import type { Overview, Route } from './routing.ts';
 import type { PushBlock } from './rules.ts';
 import type { Ticket } from './ticket.ts';
 import type { TrialRecords } from './trial.ts';
 
-/** What a probe saw, as plain data. */
+/** What a probe saw of one repository, as plain data. */
 export interface World extends PartialWorld {
   machine: Machine;
   /** Why a service could not be read. `remote` is then the last good reading, to be shown and not acted on. */
   unreadable: string | null;
+  /** It cannot be read for a reason that will not pass by itself: it was deleted, say, or we lost access. */
+  isBroken?: boolean;
 }
 
 /** Enough to decide on one piece of work. When that work is read again, `remote` holds nothing else. */
@@ -26,6 +29,12 @@ export interface PartialWorld {
 export interface Policy {
   /** The repository that tickets are worked in. */
   repo: string;
+  /** The repository's name. Set only if the gate serves several. */
+  repoName?: string;
+  /** What the repository's keys in the store are filed under. */
+  scope?: string;
+  /** LO_REPO_MAX_AGENTS. */
+  maxRepoAgents?: number;
   /** User ids, one list per tier. */
   tiers: string[][];
   allowUnassigned: boolean;
@@ -91,6 +100,15 @@ export interface Remote {
   /** One sentence for each list that was too long to read to its end. */
   warnings: string[];
   agent?: AgentRemote;
+
+  // The rest is set only if the gate serves several repositories.
+  /** By the ticket's key. */
+  routes?: Record<string, Route>;
+  overview?: Overview;
+  /** Those of the other repositories too. */
+  allTickets?: Ticket[];
+  /** What belongs to no repository yet. One world has it all. */
+  unrouted?: Pick<Remote, 'tickets' | 'unanswered'> & { choices: string[] };
 }
 
 /** What only this machine knows. */
@@ -118,6 +136,8 @@ export interface Local {
 export interface RunningJob {
   id: string;
   job: Job;
+  /** Tells its repository in the store. */
+  scope?: string;
   startedAt: number;
   rssBytes: number;
   stopping: boolean;

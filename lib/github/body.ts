@@ -2,7 +2,14 @@ import { digest, head } from '../text/format.ts';
 import { paragraphs } from '../text/markdown.ts';
 
 /** The parts of a body that are ours, with their share of the 65,536 characters that GitHub allows. */
-export const SECTIONS = { banner: 7_000, checklist: 14_000, summary: 18_000, screenshots: 10_000, suggestions: 8_000 };
+export const SECTIONS = {
+  banner: 7_000,
+  checklist: 14_000,
+  summary: 18_000,
+  screenshots: 10_000,
+  suggestions: 8_000,
+  companions: 2_000,
+};
 
 export type Section = keyof typeof SECTIONS;
 
@@ -63,6 +70,10 @@ function withChecklistOnTop(text: string): string {
 export function withSection(body: string, name: Section, content: string): string {
   const text = name === 'checklist' ? withChecklistOnTop(normalised(body)) : normalised(body);
   const match = patternOf(name).exec(text);
+  const summary = patternOf('summary').exec(text);
+  if (!match && name === 'companions' && summary) {
+    return paragraphs(text.slice(0, summary.index).trim(), wrap(name, content), text.slice(summary.index));
+  }
   if (!match) return name === 'banner' ? paragraphs(wrap(name, content), text) : paragraphs(text, wrap(name, content));
   const [whole, signatures = '', old = ''] = match;
   const known = new Set([...signatures.split('.'), ...linesOf(content).map(signatureOf)]);

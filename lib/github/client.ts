@@ -147,36 +147,53 @@ export function isNotFound(error: unknown): boolean {
   return (error as { status?: number }).status === 404;
 }
 
-interface GraphqlFailure<T> {
-  data?: T;
-  errors?: { type?: string; message: string; path?: (string | number)[] }[];
+export interface GraphqlError {
+  type?: string;
+  message: string;
+  path?: (string | number)[];
 }
 
 const CLASSIC_PROTECTION: (string | number)[] = ['branchProtectionRule', 'refUpdateRule'];
 
-/** Accepts partial data if the only errors are for checks or protection that the token may not read, or for deleted nodes. */
+/** Whatever GitHub answered, which may be some data and some errors. */
+export async function partialGraphql<T>(
+  octokit: Octokit,
+  query: string,
+  variables: object,
+): Promise<{ data?: T; errors: GraphqlError[] }> {
+  try {
+    return { data: await octokit.graphql<T>(query, { ...variables }), errors: [] };
+  } catch (error) {
+    const { data, errors } = error as { data?: T; errors?: GraphqlError[] };
+    if (!errors) throw error;
+    return { data, errors };
+  }
+}
+
 export async function graphql<T>(
   octokit: Octokit,
   query: string,
   variables: object,
 ): Promise<{ data: T; checksForbidden: boolean }> {
-  try {
-    return { data: await octokit.graphql<T>(query, { ...variables }), checksForbidden: false };
-  } catch (error) {
-    const { data, errors } = error as GraphqlFailure<T>;
-    if (!errors) throw error;
-    const missing = errors
-      .filter(({ type, path }) => !(type === 'NOT_FOUND' && path?.[0] === 'nodes'))
-      .filter(({ type, path }) => !(type === 'FORBIDDEN' && path?.some((step) => CLASSIC_PROTECTION.includes(step))));
-    const isChecks = (step: string | number): boolean => step === 'statusCheckRollup' || step === 'checkSuites';
-    if (data && missing.every(({ type, path }) => type === 'FORBIDDEN' && path?.some(isChecks))) {
-      return { data, checksForbidden: missing.length > 0 };
-    }
-    const isRefusal = errors.some(({ type }) => type && ['FORBIDDEN', 'NOT_FOUND', 'UNPROCESSABLE'].includes(type));
-    throw new ServiceError(
-      'GitHub',
-      isRefusal ? 'refused' : 'temporary',
-      oneLine(errors[0]?.message ?? 'no answer', 400),
-    );
+  return accepted(await partialGraphql<T>(octokit, query, variables));
+}
+
+/** Accepts partial data if the only errors are for checks or protection that the token may not read. */
+export function accepted<T>({ data, errors }: { data?: T; errors: GraphqlError[] }): {
+  data: T;
+  checksForbidden: boolean;
+} {
+  const missing = errors.filter(
+    ({ type, path }) => !(type === 'FORBIDDEN' && path?.some((step) => CLASSIC_PROTECTION.includes(step))),
+  );
+  const isChecks = (step: string | number): boolean => step === 'statusCheckRollup' || step === 'checkSuites';
+  if (data && missing.every(({ type, path }) => type === 'FORBIDDEN' && path?.some(isChecks))) {
+    return { data, checksForbidden: missing.length > 0 };
   }
+  const isRefusal = errors.some(({ type }) => type && ['FORBIDDEN', 'NOT_FOUND', 'UNPROCESSABLE'].includes(type));
+  throw new ServiceError(
+    'GitHub',
+    isRefusal ? 'refused' : 'temporary',
+    oneLine(errors[0]?.message ?? 'no answer', 400),
+  );
 }

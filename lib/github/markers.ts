@@ -159,7 +159,7 @@ const openedBy = (tag: string | undefined): string => (tag ? `🌙 lo:${tag} ope
 
 /** The line of the body that makes a pull request ours. */
 export function renderOpening(
-  { key, label, assignee, since, below }: Origin,
+  { key, label, assignee, since, below, isCompanion }: Origin,
   ticketUrl: string | null,
   tag: string | undefined,
 ): string {
@@ -170,6 +170,7 @@ export function renderOpening(
     ['since', since],
     ['below', below?.pr],
     ['on', below?.commit],
+    ['companion', isCompanion ? 1 : undefined],
   ]);
   return `${openedBy(tag)} linear-orchestrator for ${ticketUrl ? `[${label}](${ticketUrl})` : label} ${hidden}`;
 }
@@ -189,5 +190,6 @@ export function readOrigin(
     assignee: fields.get('assignee')?.[0] ?? null,
     since: Number(fields.get('since')?.[0] ?? 0),
     ...(below && on && { below: { pr: Number(below), commit: on } }),
+    ...(fields.has('companion') && { isCompanion: true }),
   };
 }

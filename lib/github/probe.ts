@@ -7,63 +7,26 @@ import type { Retention } from '../plan/comments.ts';
 import { labelsIn } from '../plan/queue.ts';
 import { missingLayers } from '../plan/stack.ts';
 import { digest, head } from '../text/format.ts';
-import { baseFingerprints, readBases } from './bases.ts';
-import { CHECKS_FINGERPRINT } from './checks.ts';
-import { graphql } from './client.ts';
-import { type Connection, restRepo } from './connection.ts';
-import { type Actor, isOpenedByUs } from './logins.ts';
-import { allPages, PAGE_INFO, type Page } from './pages.ts';
-import { type ProtectedRef, requiredChecksOf } from './required-checks.ts';
-import { type HeadNode, mergeableOf, readThread, SUBMITTED } from './thread.ts';
+import { readBases } from './bases.ts';
+import type { Connection } from './connection.ts';
+import { isOpenedByUs } from './logins.ts';
+import { allPages } from './pages.ts';
+import { requiredChecksOf } from './required-checks.ts';
+import {
+  type Answer,
+  ask,
+  type BaseRef,
+  type Question,
+  type Summary,
+  WATCHED_PER_REQUEST,
+  type Watch,
+} from './survey-query.ts';
+import { mergeableOf, readThread } from './thread.ts';
 
 /** `updatedAt` is in whole seconds, so a fingerprint this young could hide a second change. */
 const SETTLED_MS = 2_000;
 /** How much of a question the top of a body shows. */
 const HALT_TEXT_LIMIT = 6_000;
-
-/** Mergeability and checks are slow to read, and GitHub gives a query 10 seconds. */
-const WATCHED_PER_REQUEST = 50;
-
-const SUMMARY =
-  'id number title updatedAt state isDraft isCrossRepository headRefName baseRefName author { __typename login }';
-
-// It lists every pull request, and adds a fingerprint of our login's open ones. It costs 2 of the hour's 5,000 points.
-const probeQuery = (
-  bases: string[],
-): string => `query Probe($owner: String!, $repo: String!, $openAfter: String, $closedAfter: String,
-  $open: Boolean!, $closed: Boolean!, $watching: Boolean!, $watched: [ID!]!) {
-  repository(owner: $owner, name: $repo) {
-    ${baseFingerprints(bases)}
-    open: pullRequests(states: OPEN, first: 100, after: $openAfter, orderBy: { field: CREATED_AT, direction: ASC })
-      @include(if: $open) { ${PAGE_INFO} nodes { ${SUMMARY} } }
-    closed: pullRequests(states: [MERGED, CLOSED], first: 100, after: $closedAfter, orderBy: { field: UPDATED_AT, direction: DESC })
-      @include(if: $closed) { ${PAGE_INFO} nodes { ${SUMMARY} } }
-  }
-  nodes(ids: $watched) @include(if: $watching) { ... on PullRequest {
-    id mergeable isInMergeQueue baseRefName headRefOid headRef { target { oid ... on Commit { ${CHECKS_FINGERPRINT} } } }
-    comments(last: 1) { totalCount } reviews(last: 1, ${SUBMITTED}) { totalCount }
-  } }
-}`;
-
-interface Summary {
-  id: string;
-  number: number;
-  title: string;
-  updatedAt: string;
-  state: string;
-  isCrossRepository: boolean;
-  headRefName: string;
-  baseRefName: string;
-  author: Actor | null;
-}
-
-type BaseRef = ProtectedRef & { target?: { oid: string } };
-type Watch = HeadNode & { id: string; mergeable: string; baseRefName: string };
-
-interface ProbeData {
-  repository: { [base: `base${number}`]: BaseRef | null; open?: Page<Summary>; closed?: Page<Summary> };
-  nodes?: (Watch | null)[];
-}
 
 /** What the last probe read, and what the next one compares with. */
 export interface GitHubReading extends Pick<Remote, 'pulls' | 'otherPulls' | 'mergedByOthers' | 'bases' | 'ownBase'> {
@@ -90,29 +53,18 @@ async function survey(
   recent: Summary[];
   watched: Map<string, Watch>;
 }> {
-  const variables = { ...restRepo(github), open: false, closed: false };
   const watched = new Map<string, Watch>();
   let unread = [...expected];
-  const read = async (more: object, bases: string[] = []): Promise<ProbeData['repository']> => {
-    const asked = {
-      ...variables,
-      ...more,
-      watching: unread.length > 0,
-      watched: unread.splice(0, WATCHED_PER_REQUEST),
-    };
-    const { data } = await graphql<ProbeData>(github.octokit, probeQuery(bases), asked);
-    for (const node of data.nodes ?? []) if (node) watched.set(node.id, node);
-    return data.repository;
+  const read = async (question: Omit<Question, 'watched'>): Promise<Answer['repository']> => {
+    const answer = await ask(github, { ...question, watched: unread.splice(0, WATCHED_PER_REQUEST) });
+    for (const node of answer.watched) watched.set(node.id, node);
+    return answer.repository;
   };
 
-  const first = await read({ open: true, closed: true }, branches);
-  const open = await allPages(first.open, async (openAfter) => (await read({ open: true, openAfter })).open);
+  const first = await read({ open: {}, closed: {}, bases: branches });
+  const open = await allPages(first.open, async (after) => (await read({ open: { after } })).open);
   const isOld = (summary: Summary): boolean => updatedAt(summary) < cursor;
-  const closed = await allPages(
-    first.closed,
-    async (closedAfter) => (await read({ closed: true, closedAfter })).closed,
-    isOld,
-  );
+  const closed = await allPages(first.closed, async (after) => (await read({ closed: { after } })).closed, isOld);
   unread = open.filter((one) => isOpenedByUs(github.repository, one) && !watched.has(one.id)).map(({ id }) => id);
   while (unread.length > 0) await read({});
   const bases = new Map(branches.map((branch, index) => [branch, first[`base${index}`]]));

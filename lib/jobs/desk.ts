@@ -1,6 +1,7 @@
 import type { TicketComment } from '../domain/comment.ts';
 import type { DeskJob } from '../domain/job.ts';
 import type { TicketDetails } from '../domain/ticket.ts';
+import { alsoClaimFor } from '../plan/companions.ts';
 import { decideClaim } from '../plan/desk.ts';
 import { DESK_FOLDER } from '../plan/housekeeping.ts';
 import { paragraphs, plain } from '../text/markdown.ts';
@@ -51,7 +52,7 @@ async function claimIfAllowed(
       return null;
     case 'claim':
       context.signal.throwIfAborted();
-      await trackerOf(context.trackers, ticket.key).claim(ticket);
+      await trackerOf(context.trackers, ticket.key).claim(ticket, alsoClaimFor(ticket, world));
       return '_Taken. A draft pull request follows._';
   }
 }

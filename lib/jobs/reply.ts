@@ -1,5 +1,6 @@
 import type { UnansweredComment } from '../domain/comment.ts';
 import type { Details } from '../domain/marker.ts';
+import { pullName } from '../plan/actions.ts';
 import { effectOfAnswer } from '../plan/answers.ts';
 import { isOnTicket } from '../plan/comments.ts';
 import { waitsForComment } from '../plan/history.ts';
@@ -124,6 +125,7 @@ async function post(
     const told = paragraphs(`**Answered ${where}.**`, excerpt(comment), text);
     await github.postMarker(job.pr, { ...marker, kind: 'resumed', job: comment.id }, told);
   }
-  await trackerOf(trackers, comment.key).answer(comment, text);
+  const speaker = comment.copyFor && `For [${pullName(pull.number, context.policy.repoName)}](${pull.url}):`;
+  await trackerOf(trackers, comment.key).answer(comment, paragraphs(speaker, text));
   return splitAfterAnswer(history.split, marker);
 }

@@ -8,6 +8,7 @@ import { renderOpening } from '../github/markers.ts';
 import { startOf } from '../plan/blockers.ts';
 import { clashOf } from '../plan/branch-names.ts';
 import { whyNoModel } from '../plan/budgets.ts';
+import { alsoClaimFor, isCompanion } from '../plan/companions.ts';
 import { titleFrom } from '../plan/messages.ts';
 import { PROBES_PAUSED } from '../plan/pauses.ts';
 import { cureOf, pushBlockKey } from '../plan/push-blocks.ts';
@@ -36,7 +37,7 @@ export async function take(context: JobContext, job: WorkJob): Promise<number> {
   const planned = await planBranch(context, ticket.branch, ticket.label);
   if (planned.problems.length > 0) throw pushBlocked(context, job, planned.problems.join('; '));
   journal.report({ type: 'step', text: `Claiming the ${nounOf(job)} and opening a draft` });
-  const since = await tracker.claim(ticket);
+  const since = await tracker.claim(ticket, alsoClaimFor(ticket, world));
   const closed = world.remote.pulls.find(({ origin }) => origin.key === job.key && origin.since === since);
   if (closed) {
     await tracker.link(ticket, closed);
@@ -46,7 +47,14 @@ export async function take(context: JobContext, job: WorkJob): Promise<number> {
   const { base, start, below } = await findStart(context, job, planned.name, startOf(ticket, world).below);
   const branch = await createBranch(context, job, planned, start, below ? `${start} ${since}` : String(since));
   journal.recordPushBlock(pushBlockKey(job), null);
-  const origin = { key: job.key, since, label: ticket.label, assignee: ticket.assignee?.id ?? null, below };
+  const origin = {
+    key: job.key,
+    since,
+    label: ticket.label,
+    assignee: ticket.assignee?.id ?? null,
+    below,
+    isCompanion: ticket.source === 'linear' && isCompanion(ticket, world),
+  };
   return github.openDraft({
     branch,
     base,

@@ -15,6 +15,7 @@ import { trackerOf } from '../trackers/tracker.ts';
 import { answerDelegation, obeyStop, writePanel } from './agent-chores.ts';
 import { askAboutEdit, dispute, giveUp, park, promote, redraft, release, waive } from './final-chores.ts';
 import { notify } from './notify.ts';
+import { askRepository, chooseRepository, linkCompanions } from './repository-chores.ts';
 import { rerun } from './rerun.ts';
 import { askReviews, closeDraft, resolveThreads, tellTicket } from './review-chores.ts';
 import type { Services } from './services.ts';
@@ -95,6 +96,12 @@ async function perform(services: Services, chore: Chore): Promise<void> {
       return release(services, chore);
     case 'describe':
       return github.editSections(chore.pr, () => renderChecklist(chore.checklist));
+    case 'link-companions':
+      return linkCompanions(services, chore);
+    case 'ask-repository':
+      return askRepository(services, chore);
+    case 'choose-repository':
+      return chooseRepository(services, chore);
     case 'resume':
       return resume(services, chore.key, chore.pr);
     case 'move-ticket':

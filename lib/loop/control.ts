@@ -1,17 +1,18 @@
 // What the operator can do to one ticket, or to the loop. The CLI and the live view both come here.
 
+import type { GateConfig } from '../config/config.ts';
 import { UsageError } from '../domain/errors.ts';
-import type { Subject } from '../domain/job.ts';
-import type { Hold } from '../domain/world.ts';
+import type { Hold, World } from '../domain/world.ts';
 import { nameOf, subjectOf } from '../plan/actions.ts';
 import { type BoardItem, isOver } from '../plan/decision.ts';
+import { findItems } from '../plan/names.ts';
+import { plan } from '../plan/plan.ts';
 import { afterRetry } from '../plan/records.ts';
 import { diskPause, modelPause, userPause } from '../store/facts.ts';
 import { runningJobs } from '../store/jobs.ts';
 import { wakeGate } from '../store/locks.ts';
 import { readRecord, updateRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
-import { oneLine } from '../text/format.ts';
 import type { Services } from './services.ts';
 
 export const CONTROLS = ['retry', 'cancel', 'pause', 'resume'] as const;
@@ -19,28 +20,9 @@ export type Control = (typeof CONTROLS)[number];
 
 type Controls = Pick<Services, 'store' | 'runner'>;
 
-const NAMES_SHOWN = 20;
-
-/** By its label, its key or its pull request's number. */
-export function isNamed(name: string): (subject: Subject) => boolean {
-  const wanted = name.trim().toLowerCase().replace(/^#/, '');
-  return ({ label, key, pr }) => [label.toLowerCase(), key.toLowerCase(), pr?.toString()].includes(wanted);
-}
-
-/** Of a ticket's several pull requests, the live one. */
-export function findItem<T extends BoardItem>(items: T[], name: string): T {
-  const named = items.filter(isNamed(name));
-  const found = named.findLast(({ stage }) => !isOver(stage)) ?? named.at(-1);
-  if (found) return found;
-  const choices = items.slice(0, NAMES_SHOWN).map(nameOf).join(', ') || 'none';
-  throw new UsageError(
-    `"${oneLine(name)}" is not in the ready column or among the tasks, and has no pull request of ours. In sight are: ${choices}`,
-  );
-}
-
 /** Asks the ticket's running job to stop, and returns its id. */
 export function stopAgent({ store, runner }: Controls, key: string, reason: string): string | undefined {
-  const id = runningJobs(store).find(({ job }) => subjectOf(job).key === key)?.id;
+  const id = runningJobs(store).find(({ job, scope }) => scope === store.scope && subjectOf(job).key === key)?.id;
   if (id) runner.stop(id, reason);
   return id;
 }
@@ -48,6 +30,16 @@ export function stopAgent({ store, runner }: Controls, key: string, reason: stri
 function hold(controls: Controls, key: string, kind: Hold['kind']): void {
   updateRecord(controls.store, key, () => ({ hold: { kind, at: Date.now() } }));
   stopAgent(controls, key, `${kind} by the operator`);
+}
+
+/** Applies to each repository that has the ticket. One that has no repository yet is held in them all. */
+export function controlNamed({ store, runner }: Controls, control: Control, worlds: World[], name: string): string {
+  const sentences = findItems(plan(...worlds).items, name).flatMap((item) =>
+    worlds
+      .filter(({ policy }) => !item.repo || policy.repo === item.repo)
+      .map(({ policy }) => controlTicket({ store: store.of(policy), runner }, control, item)),
+  );
+  return [...new Set(sentences)].join('\n');
 }
 
 /** Returns a sentence that says what it did. */
@@ -84,11 +76,13 @@ function apply(controls: Controls, control: Control, item: BoardItem): string {
 }
 
 /** Returns a sentence that says what it did. */
-export function controlLoop(store: Store, control: 'pause' | 'resume'): string {
+export function controlLoop({ repositories }: GateConfig, store: Store, control: 'pause' | 'resume'): string {
   userPause.write(store, control === 'pause' ? true : undefined);
-  const waiting = modelPause.read(store);
   // Someone who has just logged in or paid should not have to wait for the next try.
-  if (control === 'resume' && waiting) modelPause.write(store, { ...waiting, until: Date.now() });
+  for (const own of control === 'resume' ? repositories.map((one) => store.of(one)) : []) {
+    const waiting = modelPause.read(own);
+    if (waiting) modelPause.write(own, { ...waiting, until: Date.now() });
+  }
   if (control === 'resume') diskPause.write(store, undefined);
   wakeGate(store);
   return control === 'pause' ? 'Paused: running agents finish, and no other starts. `resume` goes on.' : 'Going on.';

@@ -30,7 +30,7 @@ function stillDue<T extends Chore>(
 ): T {
   const chore = [...(step.chores ?? []), ...routineChores].find(({ kind }) => kind === planned.kind);
   if (chore) return chore as T;
-  expireReading(store, planned.pr, world.remote.unanswered);
+  expireReading(store, planned, world.remote.unanswered);
   throw new Skipped(step.reason);
 }
 

@@ -9,7 +9,7 @@ import { thisProcess } from '../store/locks.ts';
 import type { Services } from './services.ts';
 
 /** Hands a job to the runner, and returns its id. */
-export async function launch({ identity, store, runner }: Services, job: Job): Promise<string> {
+export async function launch({ config, identity, store, runner }: Services, job: Job): Promise<string> {
   const order: Order = { id: randomBytes(6).toString('hex'), job };
   // The row comes first, in this process's name, so that a crash at any later point leaves a job to be recovered.
   store.transaction(() => {
@@ -17,7 +17,7 @@ export async function launch({ identity, store, runner }: Services, job: Job): P
     if (!beginJob(store, order, thisProcess)) throw new Error('its ticket has a worker already');
   });
   try {
-    await runner.start(order, identity);
+    await runner.start(order, { config, identity });
     return order.id;
   } catch (error) {
     endJob(store, order, fullDiskLine(messageOf(error)) ? 'stopped' : 'cut', messageOf(error));

@@ -10,7 +10,7 @@ const TIMEOUT_MS = 30_000;
 
 /** Sends one JSON event to the operator's command, on its standard input. */
 export async function notify({ config, redact }: Services, alert: Alert): Promise<void> {
-  const event = { ...redactAll(alert, redact), repo: config.repo, at: new Date().toISOString() };
+  const event = { ...redactAll(alert, redact), repo: alert.repo ?? config.repo, at: new Date().toISOString() };
   const { DBUS_SESSION_BUS_ADDRESS, XDG_RUNTIME_DIR } = process.env;
   const { exitCode, timedOut, stderr } = await runScript(config.settings.LO_NOTIFY_COMMAND ?? '', {
     input: `${JSON.stringify(event)}\n`,

@@ -27,7 +27,7 @@ export async function rerun(services: Services, planned: Extract<Chore, { kind: 
   if (blamed) decline(`the failure names ${oneLine(blamed)}, which the pull request changes`);
   const answer = await github.rerunOnce(runIdsOf(failed));
   // A job that fails again between two probes leaves the fingerprint as it was.
-  expireReading(store, pr);
+  expireReading(store, { key, pr });
   if (answer.state === 'declined') decline(answer.reason);
   if (answer.state === 'busy') throw new Skipped('the rest of its workflow is still running');
   record('started');

@@ -1,14 +1,16 @@
 import type { Config } from '../config/config.ts';
-import { layoutOf } from '../config/layout.ts';
+import { foldersOf } from '../config/layout.ts';
 import type { Job, Subject } from '../domain/job.ts';
 import type { Hold, Local, Machine, World } from '../domain/world.ts';
 import { describeAction, subjectOf } from '../plan/actions.ts';
+import { problemOf } from '../plan/broken.ts';
 import { HOUR_MS } from '../plan/comments.ts';
 import type { BoardItem } from '../plan/decision.ts';
+import { hostOf } from '../plan/distribute.ts';
 import { jobsCountedOn } from '../plan/item-spend.ts';
 import { plan } from '../plan/plan.ts';
 import { type Problem, problemsOf } from '../plan/problems.ts';
-import type { Slots } from '../plan/slots.ts';
+import { type Slots, wholeGate } from '../plan/slots.ts';
 import { lastApiError, latestActivity } from '../store/activity.ts';
 import { diskPause, failedServers, lastProbe, liveView, storeSetAside, webhooks } from '../store/facts.ts';
 import { findGate } from '../store/gate-file.ts';
@@ -20,7 +22,10 @@ import { overdue } from './watchdog.ts';
 
 /** `status --json`, which is public: fields may be added, and none may go. Times are milliseconds since the epoch. */
 export interface Status extends Pick<Local, 'paused' | 'pause' | 'quota' | 'spentTodayUsd'> {
+  /** The first, if there are several. */
   repo: string;
+  /** Only if there are several. `problem` stops that one alone. */
+  repositories?: { name: string; repo: string; problem: string | null; pause: Local['pause'] }[];
   hasLinear: boolean;
   now: number;
   gate: {
@@ -57,13 +62,10 @@ export interface AgentStatus extends Subject {
   rssBytes: number;
 }
 
-export function statusOf(config: Config, store: Store, world: World): Status {
-  const { items, slots, reason } = plan(world);
-  const { running, worktrees, paused, pause, quota, spentTodayUsd } = world.local;
-  const spend = spendOf(
-    store,
-    items.map(({ key }) => key),
-  );
+export function statusOf(config: Config, store: Store, worlds: World[]): Status {
+  const { items, slots, reason } = plan(...worlds);
+  const world = wholeGate(worlds);
+  const { paused, pause, quota, spentTodayUsd } = world.local;
   const gate = findGate(store);
   const late = overdue(store.stateDir);
   const setAside = storeSetAside.read(store);
@@ -74,6 +76,7 @@ export function statusOf(config: Config, store: Store, world: World): Status {
   const servers = failedServers.read(store) ?? [];
   return {
     repo: config.repo,
+    ...(world.policy.repoName && { repositories: worlds.map((one) => repositoryStatus(one, worlds)) }),
     hasLinear: config.credentials.linear !== undefined,
     now: world.now,
     gate: {
@@ -86,7 +89,7 @@ export function statusOf(config: Config, store: Store, world: World): Status {
     webhooks: hooks,
     storeProblem,
     reason: late ?? world.machine.diskFull ?? reason,
-    problems: problemsOf(world, {
+    problems: problemsOf(worlds, {
       overdue: late,
       lastProbeAt: gate ? lastProbeAt : null,
       modelError: gate ? lastApiError(store) : null,
@@ -95,27 +98,61 @@ export function statusOf(config: Config, store: Store, world: World): Status {
       webhookProblem: hooks && 'problem' in hooks ? hooks.problem : null,
       failedServers: servers,
     }),
-    unreadable: world.unreadable,
-    warnings: world.remote.warnings,
+    unreadable: hostOf(worlds).unreadable,
+    warnings: worlds.flatMap(({ remote }) => remote.warnings),
     slots,
     machine: world.machine,
     ...{ paused, pause, quota, spentTodayUsd },
-    agents: running.map(({ id, job, startedAt, rssBytes }) => {
-      const { kind } = job;
-      const { key, label, pr: own } = subjectOf(job);
-      const pr = own ?? items.find((item) => item.key === key && item.stage === 'working')?.pr ?? null;
-      const latest = latestActivity(store, id);
-      const doing = latest ? oneLine(describeActivity(latest.activity)) : null;
-      return { id, key, label, pr, kind, startedAt, rssBytes, doing, task: describeAction({ ...job, pr } as Job) };
-    }),
-    items: items.map((item) => ({
-      ...item,
-      ...totalSpend(jobsCountedOn(item, items, world.remote.pulls, spend)),
-      hold: world.local.records[item.key]?.hold?.kind ?? null,
-    })),
-    keptWorktrees: worktrees
-      .filter(({ kept }) => kept)
-      .map(({ folder }) => `${layoutOf(config.stateDir).worktrees}/${folder}`),
+    agents: worlds.flatMap((one) => agentsOf(one, items, store)),
+    items: worlds.flatMap((one) => itemsOf(one, items, one === hostOf(worlds), store)),
+    keptWorktrees: worlds.flatMap(({ local, policy: { scope } }) =>
+      local.worktrees
+        .filter(({ kept }) => kept)
+        .map(({ folder }) => `${foldersOf({ ...config, scope }).worktrees}/${folder}`),
+    ),
     failedServers: servers,
   };
+}
+
+function repositoryStatus(world: World, worlds: World[]): NonNullable<Status['repositories']>[number] {
+  const { policy, local } = world;
+  const pause = local.pause?.cause === 'model' ? local.pause : null;
+  return { name: policy.repoName ?? '', repo: policy.repo, problem: problemOf(world, worlds), pause };
+}
+
+function agentsOf({ local, policy: { repo, repoName } }: World, items: BoardItem[], store: Store): AgentStatus[] {
+  return local.running.map(({ id, job, startedAt, rssBytes }) => {
+    const { kind } = job;
+    const { key, label, pr: own } = subjectOf(job);
+    const pr =
+      own ?? items.find((item) => item.repo === repo && item.key === key && item.stage === 'working')?.pr ?? null;
+    const latest = latestActivity(store, id);
+    const doing = latest ? oneLine(describeActivity(latest.activity)) : null;
+    return {
+      id,
+      key,
+      label,
+      pr,
+      repoName,
+      kind,
+      startedAt,
+      rssBytes,
+      doing,
+      task: describeAction({ ...job, pr } as Job),
+    };
+  });
+}
+
+/** The host also has the tickets that belong to no repository yet. */
+function itemsOf({ policy, local, remote }: World, all: BoardItem[], isHost: boolean, store: Store): Status['items'] {
+  const items = all.filter(({ repo }) => repo === policy.repo || (isHost && !repo));
+  const spend = spendOf(
+    store.of(policy),
+    items.map(({ key }) => key),
+  );
+  return items.map((item) => ({
+    ...item,
+    ...totalSpend(jobsCountedOn(item, items, remote.pulls, spend)),
+    hold: local.records[item.key]?.hold?.kind ?? null,
+  }));
 }

@@ -23,6 +23,8 @@ export function table(rows: string[][]): string {
 
 export interface CheckResult {
   check: string;
+  /** Which of several repositories it is about. */
+  repoName?: string;
   verdict: 'ok' | 'warning' | 'failed';
   text: string;
   /** A setting is wrong, and not a service or the machine. */
@@ -32,5 +34,10 @@ export interface CheckResult {
 const SIGNS: Record<CheckResult['verdict'], string> = { ok: '✓', warning: '!', failed: '✗' };
 
 export function showChecks(checks: CheckResult[]): string {
-  return checks.map(({ check, verdict, text }) => `${SIGNS[verdict]} ${check.padEnd(11)} ${text}`).join('\n');
+  return checks
+    .map(
+      ({ check, repoName, verdict, text }) =>
+        `${SIGNS[verdict]} ${check.padEnd(11)} ${repoName ? `${repoName}: ` : ''}${text}`,
+    )
+    .join('\n');
 }

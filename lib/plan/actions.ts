@@ -3,6 +3,7 @@ import type { Bound, Job, Subject, Work, WorkJob } from '../domain/job.ts';
 import type { RedraftCause, RepairCause } from '../domain/marker.ts';
 import type { PanelUpdate, ShownPanel } from '../domain/panel.ts';
 import type { Check, ReviewThread } from '../domain/pull.ts';
+import type { PullSummary } from '../domain/routing.ts';
 import { count, oneLine } from '../text/format.ts';
 import type { Evidence } from './evidence.ts';
 import { nounOf } from './queue.ts';
@@ -15,6 +16,8 @@ export const TRIAL: Subject = { key: 'trial', label: 'trial', pr: null };
 
 export interface Alert {
   event: 'ready' | 'blocked' | 'parked' | 'paused';
+  /** owner/name, if it is about another repository than the one that sends it. */
+  repo?: string;
   ticket: string | null;
   title: string | null;
   url: string | null;
@@ -56,6 +59,9 @@ export type FinalChore =
 export type Chore = { once?: string } & (
   | FinalChore
   | (Work & { kind: 'describe'; pr: number; checklist: Checklist })
+  | (Work & { kind: 'link-companions'; pr: number; pulls: PullSummary[] })
+  | (Subject & { kind: 'ask-repository'; why: string; choices: string[]; comment?: TicketComment })
+  | (Subject & { kind: 'choose-repository'; comment: TicketComment; names: string[] })
   | (Work & { kind: 'resume'; pr: number })
   | (Work & { kind: 'tell-halt'; occasion: string; text: string })
   | (Work & { kind: 'move-ticket'; to: 'working' | 'review' })
@@ -149,6 +155,12 @@ export function describeAction(action: Job | Chore): string {
       return `${action.split.state === 'agreed' ? 'file the sub-issues, and ' : ''}close the empty draft`;
     case 'describe':
       return 'update the checklist';
+    case 'link-companions':
+      return "link to the ticket's other pull requests";
+    case 'ask-repository':
+      return 'ask which repository it belongs to';
+    case 'choose-repository':
+      return `take ${oneLine(action.comment.author)}'s answer: ${action.names.join(' and ')}`;
     case 'park':
     case 'give-up':
       return `park: ${action.reason}`;
@@ -174,8 +186,9 @@ export function describeAction(action: Job | Chore): string {
 }
 
 export function subjectOf(action: Job | Subject): Subject {
-  if ('key' in action) return { key: action.key, label: action.label, pr: action.pr };
-  return { desk: DESK, 'propose-rules': RULES, trial: TRIAL }[action.kind];
+  const { key, label, pr } =
+    'key' in action ? action : { desk: DESK, 'propose-rules': RULES, trial: TRIAL }[action.kind];
+  return { key, label, pr, ...(action.repoName && { repoName: action.repoName }) };
 }
 
 export function isWorkJob(job: Job): job is WorkJob {
@@ -183,8 +196,14 @@ export function isWorkJob(job: Job): job is WorkJob {
 }
 
 export function nameOf(action: Job | Subject): string {
-  const { label, pr } = subjectOf(action);
-  return pr === null || label === `#${pr}` ? label : `${label} #${pr}`;
+  const { label, pr, repoName } = subjectOf(action);
+  if (pr === null) return repoName ? `${label} (${repoName})` : label;
+  return label === `#${pr}` ? pullName(pr, repoName) : `${label} ${pullName(pr, repoName)}`;
+}
+
+/** `#12`, or `api#12` among several repositories. */
+export function pullName(pr: number, repoName = ''): string {
+  return `${repoName}#${pr}`;
 }
 
 export function isSameJob(a: Job, b: Job): boolean {

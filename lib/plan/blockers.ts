@@ -3,6 +3,7 @@ import type { Pull } from '../domain/pull.ts';
 import type { Ticket } from '../domain/ticket.ts';
 import type { PartialWorld, Remote } from '../domain/world.ts';
 import { count } from '../text/format.ts';
+import { blockerElsewhere } from './companions.ts';
 import { historyOf } from './history.ts';
 import { namedByOpenPulls } from './queue.ts';
 import { splitInto } from './splits.ts';
@@ -23,11 +24,13 @@ interface Blocker {
   pull: Pull | null;
   /** It will get no pull request, since its sub-issues do. */
   wasSplit?: boolean;
+  /** The other repositories in which it is not merged yet. Nothing can be stacked on those. */
+  unmergedIn?: string[];
 }
 
 /** A ticket that is claimed already does not ask, and still starts from `below`. */
 export function startOf(ticket: Ticket, { remote, policy }: World): Start {
-  const blockers = openBlockers(ticket, remote);
+  const blockers = openBlockers(ticket, { remote, policy });
   if (blockers.length === 0) return { below: null, refusal: null };
   const blocked = `blocked by ${blockers.map(({ label }) => label).join(', ')}`;
   const wait = (why: string | null): Start => ({ below: null, refusal: why ? `${blocked}: ${why}` : blocked });
@@ -35,6 +38,8 @@ export function startOf(ticket: Ticket, { remote, policy }: World): Start {
   if (cycle) return wait(`a cycle, ${cycle.join(' → ')}, in which each waits for the next`);
   const split = blockers.find(({ wasSplit }) => wasSplit);
   if (split) return wait(`${split.label} was split, so close it once its parts are done`);
+  const apart = blockers.find(({ unmergedIn }) => unmergedIn);
+  if (apart) return wait(`waiting for ${apart.label} to be merged in ${apart.unmergedIn?.join(' and ')}`);
   if (policy.stackDepth === 0) return wait(null);
 
   const pulls = blockers.flatMap(({ pull }) => pull ?? []);
@@ -62,21 +67,26 @@ function isSettled(pull: Pull, pulls: Pull[]): boolean {
 }
 
 /** A blocker whose latest pull request reached the base blocks no more, whatever its column. */
-function openBlockers({ blockedBy }: Ticket, remote: Remote): Blocker[] {
+function openBlockers({ blockedBy }: Ticket, world: World): Blocker[] {
+  const { remote } = world;
   return blockedBy.flatMap((label): Blocker[] => {
+    const { unmergedIn, wasMerged: wasMergedElsewhere } = blockerElsewhere(label, world);
+    if (unmergedIn.length > 0) return [{ label, pull: null, unmergedIn }];
     const ours = remote.pulls.findLast(({ origin }) => origin.label === label);
     const { fate, carrier = null } = ours ? fateOf(ours, remote.pulls) : { fate: 'none' };
     if (fate === 'open') return [{ label, pull: carrier }];
-    const wasMerged = fate === 'landed' || remote.mergedByOthers?.[label] !== undefined;
+    const isDueHere = ours !== undefined || remote.tickets.some((one) => one.label === label && one.claim);
+    const wasMerged =
+      fate === 'landed' || remote.mergedByOthers?.[label] !== undefined || (wasMergedElsewhere && !isDueHere);
     const wasSplit = ours !== undefined && splitInto(ours) !== null;
     return wasMerged && !namedByOpenPulls(remote).has(label) ? [] : [{ label, pull: null, wasSplit }];
   });
 }
 
 /** The shortest chain of blockers that leads back to the ticket, among the tickets in sight. */
-function cycleThrough({ label }: Ticket, { tickets }: Remote): string[] | null {
+function cycleThrough({ label }: Ticket, { tickets, allTickets = tickets }: Remote): string[] | null {
   const blockersOf = new Map(
-    tickets.filter((one) => one.blockedBy.length > 0).map((one) => [one.label, one.blockedBy]),
+    allTickets.filter((one) => one.blockedBy.length > 0).map((one) => [one.label, one.blockedBy]),
   );
   const paths = [[label]];
   const seen = new Set<string>();

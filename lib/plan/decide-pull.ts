@@ -1,8 +1,9 @@
 import type { Ticket } from '../domain/ticket.ts';
-import type { PartialWorld, Policy } from '../domain/world.ts';
+import type { PartialWorld } from '../domain/world.ts';
 import { count } from '../text/format.ts';
 import type { Alert, Chore } from './actions.ts';
 import { replyCap } from './comments.ts';
+import { areCompanionsReady, linkCompanions } from './companions.ts';
 import { type Decision, IN_MERGE_QUEUE, RANK, type Step } from './decision.ts';
 import { assess, type PullStatus } from './evidence.ts';
 import { handOver } from './handover.ts';
@@ -97,12 +98,12 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
   const answer = areCommentsParked ? null : reply(workItem, next, world);
   const step = queued ?? answer ?? resume ?? next;
   const routineChores = [
-    ...(queued ? [] : [...retarget(status), ...updateChecklist(status, checklist)]),
+    ...(queued ? [] : [...retarget(status), ...updateChecklist(status, checklist), ...linkCompanions(pull, world)]),
     ...reactions,
     ...resolveThreads(status),
     ...(next.stage === 'ready' && !queued ? handOver(status, ticket, world) : []),
     ...tellHalt(workItem, status),
-    ...moveTicket(status, ticket, policy),
+    ...moveTicket(status, ticket, world),
     ...alerts(status, item.title),
   ];
   const whyStopped = whyStopLayer(status);
@@ -144,10 +145,10 @@ function updateChecklist({ pull, ci }: PullStatus, checklist: Checklist): Chore[
 }
 
 /** The ticket follows each draft toggle once, so a person who drags it back is not overruled. */
-function moveTicket({ pull }: PullStatus, ticket: Ticket | undefined, { hasReviewColumn }: Policy): Chore[] {
+function moveTicket({ pull }: PullStatus, ticket: Ticket | undefined, world: PartialWorld): Chore[] {
   const [from, to] = pull.isDraft ? (['review', 'working'] as const) : (['working', 'review'] as const);
   const isBehind = ticket?.source === 'linear' && ticket.columnKind === from && pull.draftToggles > 0;
-  if (!isBehind || !hasReviewColumn) return [];
+  if (!isBehind || !world.policy.hasReviewColumn || (to === 'review' && !areCompanionsReady(pull, world))) return [];
   return [{ ...workOf(pull), kind: 'move-ticket', to, once: `move:${pull.number}:${pull.draftToggles}` }];
 }
 

@@ -37,7 +37,7 @@ export function decide(item: WorkItem, world: PartialWorld): Decision {
   if (!running) return { ...decision, step: whileIdle(item, decision, world) };
   // GitHub has no way to merge two edits of a body.
   const routineChores = decision.routineChores.filter(
-    ({ kind }) => kind !== 'describe' || READ_ONLY.includes(running.job.kind),
+    ({ kind }) => (kind !== 'describe' && kind !== 'link-companions') || READ_ONLY.includes(running.job.kind),
   );
   return { ...decision, step: whileRunning(item, decision, running, world), routineChores };
 }

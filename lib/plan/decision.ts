@@ -1,5 +1,6 @@
 import type { SkippedComment, UnansweredComment } from '../domain/comment.ts';
 import type { Job, Work } from '../domain/job.ts';
+import type { Route } from '../domain/routing.ts';
 import type { Chore } from './actions.ts';
 import type { Evidence } from './evidence.ts';
 
@@ -57,6 +58,8 @@ export interface BoardItem extends Work {
   /** The chores that a service refused, which wait for `retry` or for the work to change. */
   refused: string[];
   skipped: SkippedComment[];
+  /** With several repositories: which the ticket belongs to, and by which rule. */
+  route?: Route;
 }
 
 /** All that was decided about one piece of work, or about the desk. */

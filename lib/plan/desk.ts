@@ -13,6 +13,7 @@ import { type Decision, RANK, type Step } from './decision.ts';
 import { closedReason, namedByOpenPulls, whyNotTake } from './queue.ts';
 import { recordOf } from './records.ts';
 import { refusedGiveUp } from './refused-chores.ts';
+import { whyNotHere } from './routing.ts';
 import { alreadyOpen, type WorkItem } from './work-items.ts';
 
 /** Null if no comment waits for the desk. */
@@ -38,7 +39,7 @@ export function decideDesk(leftOver: TicketComment[], items: WorkItem[], world: 
 }
 
 /** `taken` holds the tickets that are being worked, or about to be. */
-function isForDesk(comment: TicketComment, taken: Set<string>, { policy, local }: PartialWorld): boolean {
+export function isForDesk(comment: TicketComment, taken: Set<string>, { policy, local }: PartialWorld): boolean {
   const { key, place, hasTrigger, createdAt } = comment;
   // A ticket that is being opened right now will have a pull request to steer in a moment.
   const isOpening = local.running.some(({ job }) => job.kind === 'author' && job.pr === null && job.key === key);
@@ -75,7 +76,7 @@ export function decideClaim({ hasTrigger }: TicketComment, ticket: Ticket, world
   const pr = ours?.number ?? namedByOpenPulls(remote).get(ticket.label);
   const { hold } = recordOf(local, ticket.key);
   const held = hold && hold.kind !== 'parked' ? `the operator has it on hold (${hold.kind})` : null;
-  const reason = closedReason(ticket) ?? (pr === undefined ? held : alreadyOpen(pr));
+  const reason = closedReason(ticket) ?? whyNotHere(ticket, world) ?? (pr === undefined ? held : alreadyOpen(pr));
   if (reason) return { kind: 'refuse', reason };
   if (hasTrigger) return { kind: 'claim' };
   // With LO_ANSWER=all the desk also reads comments between people, which ask nothing of it.

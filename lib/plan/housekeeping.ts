@@ -2,6 +2,7 @@ import type { World } from '../domain/world.ts';
 import { digest } from '../text/format.ts';
 import { type Alert, type Chore, subjectOf } from './actions.ts';
 import type { Decision } from './decision.ts';
+import { pausedKey } from './once-keys.ts';
 import { describePause } from './pauses.ts';
 import { pushBlockAlerts } from './push-blocks.ts';
 
@@ -21,7 +22,7 @@ export function housekeeping(decisions: Decision[], world: World): Chore[] {
 function pauseAlert({ local: { pause } }: World): Chore[] {
   if (!pause) return [];
   const alert: Alert = { event: 'paused', ticket: null, title: null, url: null, reason: describePause(pause) };
-  return [{ key: 'loop', label: 'loop', pr: null, kind: 'notify', alert, once: `paused:${pause.since}` }];
+  return [{ key: 'loop', label: 'loop', pr: null, kind: 'notify', alert, once: pausedKey(pause.since) }];
 }
 
 function unusedWorktrees(decisions: Decision[], { local, remote }: World): Chore[] {

@@ -1,30 +1,36 @@
 import type { Job } from '../domain/job.ts';
-import type { World } from '../domain/world.ts';
+import type { Policy, World } from '../domain/world.ts';
 import { count } from '../text/format.ts';
 import { paragraphs } from '../text/markdown.ts';
-import { type Chore, describeAction, subjectOf } from './actions.ts';
-import { tooManyEarlyFailures } from './bounds.ts';
+import { type Chore, describeAction, nameOf, subjectOf } from './actions.ts';
+import { brokenAlerts } from './broken.ts';
 import { seenKey } from './comments.ts';
 import { decide } from './decide.ts';
-import { type BoardItem, type Decision, NEEDS_PERSON, RANK, type Step, type WantedJob } from './decision.ts';
+import { type BoardItem, type Decision, NEEDS_PERSON } from './decision.ts';
 import { delegationChores } from './delegations.ts';
 import { decideDesk } from './desk.ts';
+import { hostOf } from './distribute.ts';
+import { type Filled, fillSlots, noSlot } from './fill-slots.ts';
 import { housekeeping } from './housekeeping.ts';
+import { isOfWholeGate } from './once-keys.ts';
 import { panelChores } from './panels.ts';
-import { whyPushBlocked } from './push-blocks.ts';
 import { recordOf } from './records.ts';
 import { DESK_VERSION, refusalOf, refusedGiveUp, standingRefusals, versionOf } from './refused-chores.ts';
-import { proposeRulesStep } from './rule-proposals.ts';
-import { type Slots, slotsOf, whyNoNewTickets } from './slots.ts';
+import { type Slots, slotsOf, wholeGate, whyRepositoryIsFull } from './slots.ts';
 import { obeyStops } from './stops.ts';
 import { planTrial } from './trials.ts';
+import { decideUnrouted } from './unrouted.ts';
 import { workItemsOf } from './work-items.ts';
 
 export interface Plan {
   chores: Chore[];
   jobs: Job[];
-  /** The `once` keys of the chores that would be planned again if the store forgot that they were done. */
-  stillDone: string[];
+  /** The policy of the repository in which each job and chore is done. */
+  policies: Map<Job | Chore, Policy>;
+  /** For each world, the `once` keys of the chores that would be planned again if the store forgot that they were done. */
+  stillDone: string[][];
+  /** The `once` keys of the alerts about repositories that are not known to work again. */
+  stillBroken: string[];
   /** The state of each chore's work. A refusal is recorded with it, and holds until it changes. */
   versions: Map<Chore, string>;
   /** Everything in sight, each with the reason why it moves or waits. */
@@ -34,104 +40,117 @@ export interface Plan {
   reason: string;
 }
 
-/** Decides on each piece of work, and shares out the slots. It reads no clock and does no I/O. */
-export function plan(observed: World): Plan {
-  const { world, chores: stops } = obeyStops(observed);
-  const { items: workItems, leftOver } = workItemsOf(world);
-  const desk = decideDesk(leftOver, workItems, world);
-  const decisions = [...(desk ? [desk] : []), ...workItems.map((item) => decide(item, world))];
-  const slots = slotsOf(world);
-  const { jobs, refusals } = fillSlots(decisions, slots, world);
-  const workVersions = [...(desk ? [DESK_VERSION] : []), ...workItems.map(versionOf)];
-  const work = decisions.map((decision, index) => dueChores(decision, workVersions[index] as string, world));
-  const items = work.map(({ decision, refused }) => ({
-    ...boardItem(decision, refusals.get(decision.step), world),
-    refused,
-  }));
-  const versions = new Map(work.flatMap(({ chores, version }) => chores.map((chore) => [chore, version] as const)));
-  if (world.unreadable) {
-    return {
-      chores: [],
-      jobs: [],
-      stillDone: [],
-      versions,
-      items,
-      slots,
-      reason: `nothing changes: ${world.unreadable}`,
-    };
-  }
+/** All that was decided in one repository, before the slots are shared out. */
+interface Decided {
+  world: World;
+  decisions: Decision[];
+  /** The state of each decision's work. */
+  versions: string[];
+  stops: Chore[];
+}
 
-  const trial = planTrial(
-    items,
-    { starting: jobs.length, lacksSlot: [...refusals.values()].includes(noSlot(slots)) },
-    world,
-  );
-  jobs.push(...trial.jobs);
-  const done = new Set(world.local.done);
-  // A Stop comes after the chores that mark comments as seen, which would lift its hold.
-  const asAgent = [...delegationChores(world), ...stops, ...panelChores(items, decisions, world)];
-  const due = [...work.flatMap(({ chores }) => chores), ...asAgent, ...trial.chores, ...housekeeping(decisions, world)];
-  const stillDone = due.flatMap(({ once }) => (once && done.has(once) ? [once] : []));
-  const chores = due
-    // One that was refused was not done, even if its key was recorded beforehand.
-    .filter((chore) => !(chore.once && done.has(chore.once)) || refusalOf(chore, recordOf(world.local, chore.key)))
-    .filter(({ kind }) => kind !== 'notify' || world.policy.notifies);
-  const refused = items.flatMap((item) => item.refused).length;
-  const writes =
-    refused > 0 ? [`${count(refused, 'write')} ${refused === 1 ? 'was' : 'were'} refused; \`retry\` tries again`] : [];
-  return {
-    chores,
-    jobs,
-    stillDone,
-    versions,
-    items,
+/** Decides on each piece of work in each repository, and shares out the slots. It reads no clock and does no I/O. */
+export function plan(...observed: World[]): Plan {
+  const repositories = observed.map(decideAll);
+  const worlds = repositories.map(({ world }) => world);
+  const gate = wholeGate(worlds);
+  const slots = slotsOf(gate);
+  const { starting, refusals } = fillSlots(repositories, slots);
+  const broken = brokenAlerts(worlds);
+  const host = hostOf(worlds);
+  const lacksSlot = [...refusals.values()].includes(noSlot(slots));
+  const freeForTrials = slotsOf(gate, false).free;
+  const result: Omit<Plan, 'reason'> = {
+    ...{ jobs: [], chores: [], items: [], stillDone: [], policies: new Map(), versions: new Map() },
     slots,
-    reason: summary(jobs, chores, [...writes, ...refusals.values()], world),
+    stillBroken: broken.stillBroken,
+  };
+
+  for (const decided of repositories) {
+    const { world, decisions, stops } = decided;
+    const { items, chores: ofWork, versions } = workOf(decided, refusals);
+    result.items.push(...items.map((item) => (item.repo ? named(item, world) : item)));
+    const isFull = whyRepositoryIsFull(world, starting.filter((one) => one.world === world).length) !== null;
+    const trial = planTrial(items, { hasSlot: starting.length < freeForTrials && !isFull, lacksSlot }, world);
+    // A Stop comes after the chores that mark comments as seen, which would lift its hold.
+    const asAgent = [...delegationChores(world), ...stops, ...panelChores(items, decisions, world)];
+    const ofGate = world === host ? broken.chores : [];
+    const all = [...ofWork, ...asAgent, ...trial.chores, ...housekeeping(decisions, world), ...ofGate];
+    const { due, stillDone } = notDoneYet(world.unreadable ? [] : all, world);
+    result.stillDone.push(stillDone);
+    if (!world.unreadable) starting.push(...trial.jobs.map((job) => ({ job, world })));
+    for (const planned of due) {
+      const isShared = isOfWholeGate(planned.once ?? '');
+      if (isShared && result.chores.some(({ once }) => once === planned.once)) continue;
+      const chore = isShared || planned.kind.endsWith('-repository') ? planned : named(planned, world);
+      result.chores.push(chore);
+      result.policies.set(chore, world.policy);
+      if (versions.has(planned)) result.versions.set(chore, versions.get(planned) as string);
+    }
+  }
+  for (const { job: planned, world } of starting) {
+    const job = named(planned, world);
+    result.jobs.push(job);
+    result.policies.set(job, world.policy);
+  }
+  const reason = host.unreadable ? `nothing changes: ${host.unreadable}` : summary(result, refusals, gate);
+  return { ...result, reason };
+}
+
+function decideAll(observed: World): Decided {
+  const { world, chores: stops } = obeyStops(observed);
+  const { items, leftOver } = workItemsOf(world);
+  const desk = decideDesk(leftOver, items, world);
+  const unrouted = decideUnrouted(world);
+  return {
+    world,
+    stops,
+    decisions: [...(desk ? [desk] : []), ...items.map((item) => decide(item, world)), ...unrouted],
+    versions: [...(desk ? [DESK_VERSION] : []), ...items.map(versionOf), ...unrouted.map(({ step }) => step.reason)],
   };
 }
 
-function fillSlots(decisions: Decision[], slots: Slots, world: World): { jobs: Job[]; refusals: Map<Step, string> } {
-  const queue = [...decisions.map(({ step }) => step), proposeRulesStep(decisions, world)]
-    .filter((step): step is Step & { wanted: WantedJob } => step?.wanted !== undefined)
-    .sort((a, b) => a.wanted.rank - b.wanted.rank || a.wanted.order - b.wanted.order);
-  const opened = new Set([
-    ...world.remote.pulls.filter((pull) => pull.state === 'open').map((pull) => pull.origin.key),
-    ...world.local.running.flatMap(({ job }) => (job.kind === 'author' ? [job.key] : [])),
-  ]);
-  const earlyFailures = tooManyEarlyFailures(decisions, world);
-  const jobs = new Map<string, Job>();
-  const refusals = new Map<Step, string>();
-  for (const step of queue) {
-    const { job, rank } = step.wanted;
-    const { key } = subjectOf(job);
-    const refusal =
-      world.unreadable ??
-      (jobs.has(key) ? 'its agent is busy with another pull request' : null) ??
-      whyPushBlocked(job, [...jobs.values()], world) ??
-      (rank === RANK.newTicket ? (earlyFailures ?? whyNoNewTickets(world, opened.size)) : null) ??
-      (jobs.size >= slots.free ? noSlot(slots) : null);
-    if (refusal) refusals.set(step, refusal);
-    else jobs.set(key, job);
-    if (!refusal && job.kind === 'author') opened.add(key);
-  }
-  return { jobs: [...jobs.values()], refusals };
+/** The lines of the board, and the chores that belong to them. */
+function workOf(
+  { world, decisions, versions }: Decided,
+  refusals: Filled['refusals'],
+): Pick<Plan, 'items' | 'chores' | 'versions'> {
+  const work = decisions.map((decision, index) => dueChores(decision, versions[index] as string, world));
+  return {
+    items: work.map(({ decision, refused }) => ({
+      ...boardItem(decision, refusals.get(decision.step), world),
+      refused,
+    })),
+    chores: work.flatMap(({ chores }) => chores),
+    versions: new Map(work.flatMap(({ chores, version }) => chores.map((chore) => [chore, version] as const))),
+  };
 }
 
-/** A reason is logged whenever it changes, so it leaves out the available memory, which differs at every probe. */
-function noSlot(slots: Slots): string {
-  return slots.byMemory ? 'no memory for another agent (LO_RAM_PER_AGENT)' : slots.text;
+function notDoneYet(chores: Chore[], { local, policy }: World): { due: Chore[]; stillDone: string[] } {
+  const done = new Set(local.done);
+  const due = chores
+    // One that was refused was not done, even if its key was recorded beforehand.
+    .filter((chore) => !(chore.once && done.has(chore.once)) || refusalOf(chore, recordOf(local, chore.key)))
+    .filter(({ kind }) => kind !== 'notify' || policy.notifies);
+  return { due, stillDone: chores.flatMap(({ once }) => (once && done.has(once) ? [once] : [])) };
+}
+
+/** Among several repositories, each thing says whose it is. */
+function named<T extends object>(value: T, { policy: { repoName } }: World): T {
+  return repoName ? { ...value, repoName } : value;
 }
 
 function boardItem(
   { item, step, comments }: Decision,
   refusal: string | undefined,
-  { local }: World,
+  { local, remote }: World,
 ): Omit<BoardItem, 'refused'> {
   const { stage } = step;
   const reason = refusal ? `waiting to ${step.reason}: ${refusal}` : step.reason;
   const needsPerson = NEEDS_PERSON.includes(stage);
   const question = needsPerson ? (item.question ?? paragraphs(reason, recordOf(local, item.key).lastError)) : null;
-  return { stage, reason, unanswered: comments.length, ...item, question };
+  const route = remote.routes?.[item.key];
+  return { stage, reason, unanswered: comments.length, ...item, question, ...(route && { route }) };
 }
 
 /** One decision's chores without those that were refused, and what is said of those. */
@@ -152,12 +171,21 @@ function choresOf({ item, step, comments, routineChores }: Decision): Chore[] {
   return [...see, ...routineChores, ...(step.chores ?? [])];
 }
 
-function summary(jobs: Job[], chores: Chore[], refusals: string[], { local }: World): string {
+function summary(
+  { jobs, chores, items }: Omit<Plan, 'reason'>,
+  refusals: Filled['refusals'],
+  { local }: World,
+): string {
   const [only] = [...jobs, ...chores];
-  if (only && jobs.length + chores.length === 1) return `${subjectOf(only).label}: ${describeAction(only)}`;
+  if (only && jobs.length + chores.length === 1)
+    return `${nameOf({ ...subjectOf(only), pr: null })}: ${describeAction(only)}`;
   const counts = [jobs.length && count(jobs.length, 'job'), chores.length && count(chores.length, 'chore')];
   if (only) return `${counts.filter(Boolean).join(' and ')} to do`;
-  if (refusals[0]) return `work waits: ${refusals[0]}`;
+  const refused = items.flatMap((item) => item.refused).length;
+  if (refused > 0)
+    return `work waits: ${count(refused, 'write')} ${refused === 1 ? 'was' : 'were'} refused; \`retry\` tries again`;
+  const [waits] = refusals.values();
+  if (waits) return `work waits: ${waits}`;
   if (local.running.length > 0) return `nothing to start; ${count(local.running.length, 'agent')} at work`;
   return 'nothing to do: no comment to answer, no pull request that can move, no new work to take';
 }

@@ -1,10 +1,13 @@
 // What is wrong with the loop as a whole. Each cause is listed once, however many tickets wait for it.
 import type { World } from '../domain/world.ts';
 import { oneLine, pullList } from '../text/format.ts';
+import { problemOf } from './broken.ts';
 import { whyDayIsSpent } from './budgets.ts';
 import { HOUR_MS } from './comments.ts';
+import { hostOf } from './distribute.ts';
 import { describePause, describeRefusal } from './pauses.ts';
-import { whyDiskIsLow } from './slots.ts';
+import { SET_UP } from './push-blocks.ts';
+import { wholeGate, whyDiskIsLow } from './slots.ts';
 
 /** A probe takes seconds. One that is this late is waiting for a service, or keeps failing. */
 const LATE_PROBE_MS = 60_000;
@@ -19,6 +22,7 @@ const CAUSES = {
   disk: { severity: 'paused', summary: 'Paused' },
   account: { severity: 'paused', summary: 'Paused' },
   budget: { severity: 'paused', summary: 'Paused' },
+  repository: { severity: 'warning', summary: 'Repository broken' },
   probe: { severity: 'warning', summary: 'Out of date' },
   'pull-requests': { severity: 'warning', summary: 'Partly read' },
   lists: { severity: 'warning', summary: 'Partly read' },
@@ -55,8 +59,16 @@ export interface Health {
   failedServers: string[];
 }
 
-export function problemsOf(world: World, health: Health): Problem[] {
-  const { now, policy, machine, local, remote, unreadable } = world;
+export function problemsOf(worlds: World[], health: Health): Problem[] {
+  const world = wholeGate(worlds);
+  const { now, policy, machine, local } = world;
+  const { unreadable } = hostOf(worlds);
+  const inEach = (textsOf: (one: World) => (string | null | false)[]): (string | false)[] =>
+    worlds.flatMap((one) =>
+      textsOf(one).map((text) => !!text && (one.policy.repoName ? `${one.policy.repoName}: ${text}` : text)),
+    );
+  const unknownModel = ({ local, policy }: World): string | false =>
+    !!policy.repoName && local.pause?.cause === 'model' && describePause(local.pause);
   const { pause } = local;
   const { failedServers } = health;
   const isPaused = pause !== null && now < pause.until;
@@ -70,9 +82,14 @@ export function problemsOf(world: World, health: Health): Problem[] {
     account: [isPaused && describePause(pause)],
     budget: [whyDayIsSpent(policy, local.spentTodayUsd)],
     probe: [!health.overdue && !unreadable && lateProbe(health, world)],
-    'pull-requests': [!unreadable && unreadPulls(world)],
-    lists: remote.warnings,
-    push: Object.values(local.pushBlocks).map(({ reason, needsPerson, until }) => needsPerson && now < until && reason),
+    repository: inEach((one) => [problemOf(one, worlds), unknownModel(one)]),
+    'pull-requests': inEach((one) => [!one.unreadable && unreadPulls(one)]),
+    lists: worlds.flatMap(({ remote }) => remote.warnings),
+    push: inEach((one) =>
+      Object.entries(one.local.pushBlocks).map(
+        ([key, { reason, needsPerson, until }]) => key !== SET_UP && needsPerson && now < until && reason,
+      ),
+    ),
     'account-untried': [isUntried && `${describeRefusal(pause)}; the next agent finds out if that is over`],
     store: [health.storeProblem],
     webhooks: [health.webhookProblem],

@@ -12,6 +12,8 @@ import { isBoardKey } from './queue.ts';
 type PushBlocks = Record<string, PushBlock>;
 
 const NEW_TICKETS = 'new-tickets';
+/** The block of a repository whose set-up fails on its base. It holds every author. */
+export const SET_UP = 'set-up';
 const PUSHING: Job['kind'][] = ['author', 'fix', 'advice', 'repair'];
 /** A block that no job has met again for so long belongs to work that is over. */
 const FORGET_AFTER_MS = 24 * HOUR_MS;
@@ -64,13 +66,22 @@ export function withPushBlock(
 
 /** Why a job waits. Once the time is up one job looks again, and the others wait for what it finds. */
 export function whyPushBlocked(job: Job, starting: Job[], { local, now }: PartialWorld): string | null {
-  if (!isWorkJob(job) || !PUSHING.includes(job.kind)) return null;
-  const key = pushBlockKey(job);
-  const pushBlock = local.pushBlocks[key];
-  if (!pushBlock) return null;
-  const others = [...starting, ...local.running.flatMap((one) => (one.startedAt >= pushBlock.until ? [one.job] : []))];
-  const isBeingTried = others.some((other) => isWorkJob(other) && pushBlockKey(other) === key);
-  return now < pushBlock.until || isBeingTried ? pushBlock.reason : null;
+  for (const key of blockKeysOf(job)) {
+    const pushBlock = local.pushBlocks[key];
+    if (!pushBlock) continue;
+    const others = [
+      ...starting,
+      ...local.running.flatMap((one) => (one.startedAt >= pushBlock.until ? [one.job] : [])),
+    ];
+    const isBeingTried = others.some((other) => blockKeysOf(other).includes(key));
+    if (now < pushBlock.until || isBeingTried) return pushBlock.reason;
+  }
+  return null;
+}
+
+function blockKeysOf(job: Job): string[] {
+  if (!isWorkJob(job) || !PUSHING.includes(job.kind)) return [];
+  return job.kind === 'author' ? [pushBlockKey(job), SET_UP] : [pushBlockKey(job)];
 }
 
 /** One for each reason, however much work waits for it. */

@@ -42,19 +42,27 @@ function whyNotOurs(ticket: Ticket, policy: Policy): string | null {
 
 /** A claim lasts while the ticket stays where we moved it, and is not given to someone outside the tiers. */
 function isStillClaimed(ticket: Ticket, policy: Policy): boolean {
-  if (!ticket.claim || ticket.columnKind !== 'working') return false;
+  // Linear's GitHub integration moves a ticket to review by itself, when the first of its pull requests is ready.
+  const isInPlace = ticket.columnKind === 'working' || (ticket.columnKind === 'review' && ticket.claim?.isShared);
+  if (!ticket.claim || !isInPlace) return false;
   return (ticket.assignee?.id ?? null) === ticket.claim.assignee || tierOf(ticket, policy) !== null;
 }
 
-/** Claimed tickets come first, then tier, then priority with "none" last, then age. */
-export function inTakingOrder(tickets: Ticket[], policy: Policy): Ticket[] {
-  return tickets
-    .map((ticket) => {
-      const tier = ticket.claim ? -1 : (tierOf(ticket, policy) ?? policy.tiers.length + 1);
-      return { ticket, tier, urgency: ticket.priority || 5 };
-    })
-    .sort((a, b) => a.tier - b.tier || a.urgency - b.urgency || a.ticket.createdAt - b.ticket.createdAt)
-    .map(({ ticket }) => ticket);
+/** Later than any time in milliseconds. */
+const ALL_TIMES = 1e13;
+
+/**
+ * Lower goes first, whatever the repository: claimed tickets, then the ready column before the backlog, then tier, then
+ * priority with "none" last, then age.
+ */
+export function placeInQueue(ticket: Ticket, policy: Policy): number {
+  const tier = ticket.claim ? -1 : (tierOf(ticket, policy) ?? policy.tiers.length + 1);
+  return ((isInBacklog(ticket) ? 100 : 0) + tier * 10 + (ticket.priority || 5)) * ALL_TIMES + ticket.createdAt;
+}
+
+/** It is in the backlog, and nobody has asked for it. */
+export function isInBacklog(ticket: Ticket): boolean {
+  return ticket.columnKind === 'backlog' && !ticket.claim && !isDelegated(ticket);
 }
 
 /** The ticket labels that open pull requests name in their branch or title, with the pull request's number. */

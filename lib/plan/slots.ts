@@ -16,6 +16,25 @@ export const gigabytes = (bytes: number): string => `${Number((bytes / GB).toFix
 
 export const PAUSED_BY_USER = 'paused by you; `resume` goes on';
 
+/** The world that the shared limits see: every repository's agents, and only a pause that holds for them all. */
+export function wholeGate(worlds: World[]): World {
+  const first = worlds[0] as World;
+  if (worlds.length === 1) return first;
+  const pause = first.local.pause?.cause === 'model' ? null : first.local.pause;
+  return { ...first, local: { ...first.local, pause, running: worlds.flatMap(({ local }) => local.running) } };
+}
+
+/** Why one repository may start no more than `starting` jobs, whatever the gate has room for. */
+export function whyRepositoryIsFull({ policy, local, now }: World, starting: number): string | null {
+  const { maxRepoAgents = 0, repoName } = policy;
+  const agents = local.running.length + starting;
+  if (maxRepoAgents > 0 && agents >= maxRepoAgents) return `LO_REPO_MAX_AGENTS is ${maxRepoAgents}`;
+  if (!repoName || local.pause?.cause !== 'model') return null;
+  return whyNoModel({ policy, local, now }) ?? (agents > 0 ? TRYING_CLAUDE : null);
+}
+
+const TRYING_CLAUDE = 'one agent is finding out whether Claude answers again';
+
 /** How many more jobs may start. */
 export function slotsOf(world: World, needsModel = true): Slots {
   const { machine, policy, local } = world;
@@ -38,7 +57,7 @@ function limits({ machine, policy, local, now }: World, needsModel: boolean): Li
   if (local.paused) atMost(0, PAUSED_BY_USER);
   const noModel = needsModel && whyNoModel({ policy, local, now });
   if (noModel) atMost(0, noModel);
-  else if (needsModel && local.pause) atMost(1, 'one agent is finding out whether Claude answers again');
+  else if (needsModel && local.pause) atMost(1, TRYING_CLAUDE);
   if (machine.diskFull) atMost(0, machine.diskFull);
   const lowDisk = whyDiskIsLow({ machine, policy });
   if (lowDisk) atMost(0, lowDisk);

@@ -1,5 +1,8 @@
 // Adds up how pull requests ended, and what they cost.
+
+import type { Subject } from '../domain/job.ts';
 import type { ClosedPull, JobCost } from '../domain/stats.ts';
+import { nameOf, pullName } from './actions.ts';
 import type { BoardItem, Stage } from './decision.ts';
 
 /** The fields that come from the store are null for a pull request that this store did not see from its start. */
@@ -85,6 +88,8 @@ export function totalsByModel(pulls: CostedPull[]): (Totals & { model: string | 
   return models.map((model) => ({ model, ...totalsOf(pulls.filter((pull) => pull.model === model)) }));
 }
 
+const labelOf = (subject: Subject): string => nameOf({ ...subject, pr: null });
+
 /** Where everything that was not merged has stopped. A ticket that was never started is left out. */
 export function stopsOf(pulls: ClosedPull[], items: BoardItem[]): Stop[] {
   const stops = new Map<string, Stop>();
@@ -92,11 +97,13 @@ export function stopsOf(pulls: ClosedPull[], items: BoardItem[]): Stop[] {
     const stop = stops.get(state + where) ?? { state, where, labels: [] };
     stops.set(state + where, { ...stop, labels: [...stop.labels, label] });
   };
-  for (const { outcome, reason, label } of pulls) if (outcome === 'closed' && reason) add('closed', reason, label);
-  const closed = new Set<number | null>(pulls.map(({ pr }) => pr));
-  for (const { pr, stage, label } of items) {
+  for (const pull of pulls) if (pull.outcome === 'closed' && pull.reason) add('closed', pull.reason, labelOf(pull));
+  const closed = new Set(pulls.map(({ pr, repoName }) => pullName(pr, repoName)));
+  for (const item of items) {
+    const { pr, stage, repoName } = item;
     const where = OPEN_STAGES[stage];
-    if (where && !closed.has(pr) && (pr !== null || stage === 'parked')) add('open', where, label);
+    if (where && (pr === null ? stage === 'parked' : !closed.has(pullName(pr, repoName))))
+      add('open', where, labelOf(item));
   }
   return [...stops.values()];
 }

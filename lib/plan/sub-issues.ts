@@ -29,7 +29,8 @@ function whySubIssuesFirst({ subIssues = [] }: Ticket, world: View): string | nu
 /** We will take it, or it is under way. One that nothing would ever start must not hold its parent for good. */
 function isOurs({ key, assignee, columnKind, isStarted }: SubIssue, { remote, policy }: View): boolean {
   if (remote.pulls.some(({ origin, state }) => origin.key === key && state === 'open')) return true;
-  if (remote.tickets.some((one) => one.key === key && isDelegated(one))) return true;
+  if (remote.overview?.pulls.some((one) => one.key === key && ['draft', 'ready'].includes(one.state))) return true;
+  if ((remote.allTickets ?? remote.tickets).some((one) => one.key === key && isDelegated(one))) return true;
   const isInReach = isStarted || columnKind === 'ready' || (columnKind === 'backlog' && policy.allowBacklog);
   return isInReach && (assignee === null ? policy.allowUnassigned : policy.tiers.flat().includes(assignee));
 }

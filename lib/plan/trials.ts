@@ -10,7 +10,6 @@ import { stopStep } from './decide.ts';
 import { type BoardItem, isReady } from './decision.ts';
 import { withLayersBelow } from './merge-order.ts';
 import { PROBES_PAUSED } from './pauses.ts';
-import { slotsOf } from './slots.ts';
 
 const LEAST_PULLS = 2;
 
@@ -42,18 +41,18 @@ export function readyPulls(items: BoardItem[], { remote }: PartialWorld): ReadyP
 /** A trial takes a slot that no other job wants, and is stopped as soon as one does. */
 export function planTrial(
   items: BoardItem[],
-  others: { starting: number; lacksSlot: boolean },
+  { hasSlot, lacksSlot }: { hasSlot: boolean; lacksSlot: boolean },
   world: World,
 ): { jobs: TrialJob[]; chores: Chore[] } {
   // Work that waits for Claude could not use the slot.
-  const isSlotWanted = others.lacksSlot && !whyNoModel(world);
+  const isSlotWanted = lacksSlot && !whyNoModel(world);
   const running = world.local.running.find(({ job }) => job.kind === 'trial');
   if (running?.job.kind === 'trial') {
     const hasMoved = !isCurrent(running.job, world) && 'a pull request or the base has moved';
     const reason = isSlotWanted ? 'other work needs its slot' : hasMoved;
     return { jobs: [], chores: (reason && stopStep(TRIAL, running, reason).chores) || [] };
   }
-  if (isSlotWanted || slotsOf(world, false).free <= others.starting) return { jobs: [], chores: [] };
+  if (isSlotWanted || !hasSlot) return { jobs: [], chores: [] };
   const job = dueJob(candidatesOf(items, world).pulls, world);
   return { jobs: job && !whyWait(job, world) ? [job] : [], chores: [] };
 }

@@ -6,12 +6,14 @@ import type { Pull } from '../domain/pull.ts';
 import type { Ticket } from '../domain/ticket.ts';
 import type { PartialWorld, Policy } from '../domain/world.ts';
 import { oneLine } from '../text/format.ts';
+import { groupBy } from '../text/group-by.ts';
 import { startOf } from './blockers.ts';
 import { describeCutOff, isOwed, oldestFirst } from './comments.ts';
 import { historyOf, type PullHistory } from './history.ts';
 import { needsOnlyReaction, wasAcknowledged } from './pleasantries.ts';
-import { closedReason, inTakingOrder, isDelegated, namedByOpenPulls, whyNotTake } from './queue.ts';
+import { closedReason, isInBacklog, namedByOpenPulls, placeInQueue, whyNotTake } from './queue.ts';
 import { recordOf } from './records.ts';
+import { whyNotHere } from './routing.ts';
 import { isLive } from './stack.ts';
 import { whyFamilyFirst } from './sub-issues.ts';
 
@@ -47,8 +49,11 @@ export type WorkItem = PullItem | TicketItem;
 export function workItemsOf(world: PartialWorld): { items: WorkItem[]; leftOver: TicketComment[] } {
   const { remote, policy, local } = world;
   const tickets = new Map(remote.tickets.map((ticket) => [ticket.key, ticket]));
-  const waiting = groupByKey(remote.unanswered.filter((comment) => isOwed(comment, world)));
-  const skipped = groupByKey(remote.skipped);
+  const waiting = groupBy(
+    remote.unanswered.filter((comment) => isOwed(comment, world)),
+    ({ key }) => key,
+  );
+  const skipped = groupBy(remote.skipped, ({ key }) => key);
 
   // Newest first, so that a ticket's comments go to its latest pull request.
   const pulls = remote.pulls
@@ -56,7 +61,9 @@ export function workItemsOf(world: PartialWorld): { items: WorkItem[]; leftOver:
     .map((pull): PullItem => {
       const { key } = pull.origin;
       const ticket = tickets.get(key);
-      const [steering, others] = partition(waiting.get(key) ?? [], (comment) => steers(comment, pull, ticket, policy));
+      const [reached, others] = partition(waiting.get(key) ?? [], (one) => isInReach(one, pull, ticket, policy));
+      // A companion answers its own copy of a comment, and not the one that all of the ticket's pull requests see.
+      const steering = reached.filter(({ copyFor }) => Boolean(copyFor) === Boolean(pull.origin.isCompanion));
       waiting.set(key, others);
       const [owed, expired] = partition(pull.unanswered, (comment) => isOwed(comment, world));
       const isPleasantry = (comment: UnansweredComment): boolean => needsOnlyReaction(comment, pull, local);
@@ -74,7 +81,9 @@ export function workItemsOf(world: PartialWorld): { items: WorkItem[]; leftOver:
     const [pleasantries, comments] = partition(chat, (comment) => needsOnlyReaction(comment, null, local));
     return { comments, pleasantries, skipped: skipped.get(item.ticket.key) ?? [], ...item };
   });
-  const leftOver = [...waiting.values()].flat().filter((comment) => !wasAcknowledged(comment, local));
+  const leftOver = [...waiting.values()]
+    .flat()
+    .filter((comment) => !comment.copyFor && !wasAcknowledged(comment, local));
   return { items: [...pulls.reverse(), ...queue], leftOver };
 }
 
@@ -86,19 +95,23 @@ function queueOf({ remote, policy, local }: PartialWorld): Omit<TicketItem, 'com
     const pr = named.get(ticket.label);
     if (pr !== undefined) return alreadyOpen(pr);
     const view = { remote, policy };
-    return whyNotTake(ticket, policy, startOf(ticket, view).refusal) ?? whyFamilyFirst(ticket, view);
+    const whyNot = whyNotHere(ticket, view) ?? whyNotTake(ticket, policy, startOf(ticket, view).refusal);
+    return whyNot ?? whyFamilyFirst(ticket, view);
   };
   const hasReadyWork = tickets.some(
     (ticket) => ticket.columnKind === 'ready' && !refusalOf(ticket) && !recordOf(local, ticket.key).hold,
   );
-  return inTakingOrder(tickets, policy).map((ticket, order) => ({
-    work: { repo: policy.repo, key: ticket.key, label: ticket.label, pr: null },
-    pull: null,
-    ticket,
-    order,
-    refusal: refusalOf(ticket),
-    waitsForReadyColumn: hasReadyWork && ticket.columnKind === 'backlog' && !ticket.claim && !isDelegated(ticket),
-  }));
+  const placed = tickets.map((ticket) => ({ ticket, order: placeInQueue(ticket, policy) }));
+  return placed
+    .sort((a, b) => a.order - b.order)
+    .map(({ ticket, order }) => ({
+      work: { repo: policy.repo, key: ticket.key, label: ticket.label, pr: null },
+      pull: null,
+      ticket,
+      order,
+      refusal: refusalOf(ticket),
+      waitsForReadyColumn: hasReadyWork && isInBacklog(ticket),
+    }));
 }
 
 export const alreadyOpen = (pr: number): string => `pull request #${pr} is already open for it`;
@@ -132,7 +145,7 @@ function isSomeoneElse(assignee: string, { origin }: Pull, { tiers }: Policy): b
 }
 
 /** A comment on the ticket steers the pull request if it was made while we were working on it. */
-function steers(comment: TicketComment, pull: Pull, ticket: Ticket | undefined, policy: Policy): boolean {
+export function isInReach(comment: TicketComment, pull: Pull, ticket: Ticket | undefined, policy: Policy): boolean {
   const { place, createdAt, assignee } = comment;
   if (pull.state === 'open' && withdrawn(pull, ticket, policy)) return false;
   if (place === 'chat') return true;
@@ -143,12 +156,6 @@ function steers(comment: TicketComment, pull: Pull, ticket: Ticket | undefined, 
     createdAt > pull.origin.since &&
     (isLive(pull) || createdAt <= (pull.closedAt ?? Infinity))
   );
-}
-
-function groupByKey<T extends { key: string }>(values: T[]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const value of values) groups.set(value.key, [...(groups.get(value.key) ?? []), value]);
-  return groups;
 }
 
 function partition<T>(values: T[], test: (value: T) => boolean): [T[], T[]] {

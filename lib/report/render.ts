@@ -1,4 +1,4 @@
-import { nameOf } from '../plan/actions.ts';
+import { nameOf, pullName } from '../plan/actions.ts';
 import { dollars, oneLine, printable } from '../text/format.ts';
 import { fenced, paragraphs, plain, quote } from '../text/markdown.ts';
 import type { Entry, Ready, Report } from './report.ts';
@@ -68,17 +68,21 @@ export function renderReport(report: Report, style: Style): string {
 
   const questions = report.needsYou.map((one) => item('-', `${title(one)} (${one.stage})`, style.quote(one.question)));
   const created = report.created.map(
-    (one) => `- ${link(text(`${one.label}: ${one.title}`), one.url)} (from #${one.pr})`,
+    (one) => `- ${link(text(`${one.label}: ${one.title}`), one.url)} (from ${text(pullName(one.pr, one.repoName))})`,
   );
-  const proposed = report.proposedRules.map(({ rule, comments }) =>
-    item('-', text(rule), ...comments.map(({ author, pr, url }) => `- ${link(text(`${author} on #${pr}`), url)}`)),
+  const proposed = report.proposedRules.map(({ rule, comments, repoName }) =>
+    item(
+      '-',
+      text(rule),
+      ...comments.map(({ author, pr, url }) => `- ${link(text(`${author} on ${pullName(pr, repoName)}`), url)}`),
+    ),
   );
   const adoption = say.describeAdoption(report);
   const names = (entries: Entry[]): string[] => entries.map((entry) => `- ${title(entry)}`);
   return paragraphs(
     style.heading(1, `Morning report: ${text(say.describePeriod(report))}`),
     text(say.firstThing(report)),
-    ...report.warnings.map((warning) => `Warning: ${text(warning)}.`),
+    ...report.warnings.map((warning) => `Warning: ${text(warning.replace(/\.$/, ''))}.`),
     section('needsYou', questions),
     section('ready', report.ready.map(showReady)),
     say.describeNoConflicts(report),

@@ -1,6 +1,7 @@
-import type { Config } from '../config/config.ts';
+import type { Config, GateConfig } from '../config/config.ts';
 import type { RuleProposal } from '../domain/corrections.ts';
 import { messageOf } from '../domain/errors.ts';
+import type { InRepository } from '../domain/job.ts';
 import type { Details, PublishedScreenshot } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { Finding } from '../domain/review.ts';
@@ -8,7 +9,7 @@ import type { FiledTicket } from '../domain/ticket.ts';
 import type { ReadyPull } from '../domain/trial.ts';
 import type { World } from '../domain/world.ts';
 import { ownRules } from '../jobs/shared/prompts.ts';
-import type { Services } from '../loop/services.ts';
+import { type GateServices, type Services, servicesOf } from '../loop/services.ts';
 import { type Status, statusOf } from '../loop/status.ts';
 import { waitAtMost } from '../machine/retry.ts';
 import { nameOf } from '../plan/actions.ts';
@@ -22,7 +23,7 @@ import { readyPulls, type TrialStatus, trialStatus } from '../plan/trials.ts';
 import { screenshotFiles } from '../store/activity.ts';
 import { ruleProposals } from '../store/corrections.ts';
 import { filedSince } from '../store/filed.ts';
-import { jobsSince, type Spend, totalSpend } from '../store/jobs.ts';
+import { type JobRow, jobsSince, type Spend, totalSpend } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
 import { duration } from '../text/format.ts';
 import { conflictsAmong } from '../workspace/scratch-merges.ts';
@@ -36,7 +37,10 @@ export type Ready = Entry & ReadyDetails & Merge & Pick<Pull, 'size'>;
 
 /** `report --json`, which is public. Whatever is still open is listed, however old; `since` bounds the rest. */
 export interface Report {
+  /** The first, if there are several. */
   repo: string;
+  /** Only if there are several. Each then has its own `together` and `rulesFile`, and the lists say whose each entry is. */
+  repositories?: RepositoryReport[];
   since: number;
   now: number;
   /** What is wrong with the loop, and what this report could not find out. */
@@ -49,42 +53,67 @@ export interface Report {
   /** Marked ready, but something is known against each: see its `objections`. */
   heldBack: Entry[];
   /** Null if git could not tell. */
-  conflicts: Conflict[] | null;
+  conflicts: (Conflict & InRepository)[] | null;
   /** How the ready ones did together. Null if there is nothing to try, or checks are off. */
   together: TrialStatus | null;
   drafts: Entry[];
   queued: Entry[];
   merged: Entry[];
-  created: FiledTicket[];
+  created: (FiledTicket & InRepository)[];
   /** Lines that a person may want to add to `rulesFile`. */
-  proposedRules: RuleProposal[];
+  proposedRules: (RuleProposal & InRepository)[];
   rulesFile: string;
   cost: Spend & { jobs: number; agentMs: number };
 }
+
+export type RepositoryReport = Pick<Report, 'repo' | 'conflicts' | 'together' | 'rulesFile' | 'cost'> & {
+  name?: string;
+};
+
+type Part = RepositoryReport & Pick<Report, 'ready' | 'merged' | 'created' | 'proposedRules' | 'warnings'>;
 
 /**
  * `connect` is called only if there are two ready pull requests to try against each other. If that takes longer than
  * `limitMs`, the report goes without it.
  */
 export async function morningReport(
-  config: Config,
+  config: GateConfig,
   store: Store,
-  world: World,
+  worlds: World[],
   since: number,
-  connect: () => Promise<Services>,
+  connect: () => Promise<GateServices>,
   limitMs?: number,
 ): Promise<Report> {
-  const { items, gate, repo, now, problems, paused } = statusOf(config, store, world);
-  const pulls = new Map<number | null, Pull>(world.remote.pulls.map((pull) => [pull.number, pull]));
+  const { items, gate, repo, now, problems, paused, repositories } = statusOf(config, store, worlds);
   const at = (...stages: Stage[]): Entry[] => items.filter(({ stage }) => stages.includes(stage));
-  const ready = readyPulls(items, world).map((rank) => {
-    return { rank, entry: items.find(({ pr }) => pr === rank.pr) as Entry, pull: pulls.get(rank.pr) as Pull };
-  });
-  const { warnings, ...read } = await readReady(ready, store, connect, limitMs);
-  const rules = ownRules(config);
+  let connecting: Promise<GateServices> | undefined;
+  const parts = await Promise.all(
+    worlds.map((world) => {
+      const own = config.repositories.find(({ scope }) => scope === world.policy.scope) ?? config;
+      const connectOwn = async (): Promise<Services> => {
+        connecting ??= connect();
+        return servicesOf(await connecting, world.policy);
+      };
+      const entries = items.filter((item) => item.repo === world.policy.repo);
+      return partOf(own, store.of(world.policy), world, entries, since, { connect: connectOwn, limitMs });
+    }),
+  );
+  const first = parts[0] as Part;
+  const ofAll = <T>(list: (part: Part) => T[]): (T & InRepository)[] =>
+    parts.flatMap((part) => list(part).map((one) => ({ ...one, repoName: part.name })));
 
   return {
     repo,
+    repositories:
+      repositories &&
+      parts.map(({ name, repo, conflicts, together, rulesFile, cost }) => ({
+        name,
+        repo,
+        conflicts,
+        together,
+        rulesFile,
+        cost,
+      })),
     since,
     now,
     warnings: [
@@ -94,28 +123,65 @@ export async function morningReport(
       ...items.flatMap((item) =>
         item.refused.map((text) => `${nameOf(item)}: ${text.replace(/\.$/, '')}. \`retry\` tries again`),
       ),
-      ...warnings,
+      ...parts.flatMap(({ name, warnings }) => warnings.map((text) => (name ? `${name}: ${text}` : text))),
     ].filter((text): text is string => Boolean(text)),
     problems,
     needsYou: NEEDS_PERSON.flatMap((stage) => at(stage)).map((entry) => {
       return { ...entry, question: entry.question ?? entry.reason };
     }),
-    ...read,
-    together: trialStatus(items, world),
+    ready: parts.flatMap(({ ready }) => ready),
+    conflicts: parts.every(({ conflicts }) => conflicts) ? ofAll(({ conflicts }) => conflicts ?? []) : null,
+    together: first.together,
     heldBack: items.filter((entry) => isReady(entry) && entry.objections.length > 0),
     drafts: at('draft', 'working', 'stopped').filter((entry) => !isReady(entry)),
     queued: at('queued'),
-    merged: at('merged').filter(({ pr }) => (pulls.get(pr)?.closedAt ?? 0) >= since),
+    merged: parts.flatMap(({ merged }) => merged),
+    created: ofAll(({ created }) => created),
+    proposedRules: ofAll(({ proposedRules }) => proposedRules),
+    rulesFile: first.rulesFile,
+    cost: costOf(jobsSince(store, since), now),
+  };
+}
+
+/** What only makes sense within one repository. */
+async function partOf(
+  config: Config,
+  store: Store,
+  world: World,
+  items: Entry[],
+  since: number,
+  { connect, limitMs }: { connect(): Promise<Services>; limitMs?: number },
+): Promise<Part> {
+  const { now, policy } = world;
+  const pulls = new Map<number | null, Pull>(world.remote.pulls.map((pull) => [pull.number, pull]));
+  const ready = readyPulls(items, world).map((rank) => {
+    return { rank, entry: items.find(({ pr }) => pr === rank.pr) as Entry, pull: pulls.get(rank.pr) as Pull };
+  });
+  const rules = ownRules(config);
+  return {
+    ...{ name: policy.repoName, repo: policy.repo },
+    ...(await readReady(ready, store, connect, limitMs)),
+    together: trialStatus(items, world),
+    merged: items.filter(({ stage, pr }) => stage === 'merged' && (pulls.get(pr)?.closedAt ?? 0) >= since),
     created: filedSince(store, since),
     proposedRules: openProposals(ruleProposals.read(store)?.proposals ?? [], rules.text, now),
     rulesFile: rules.file,
-    cost: costSince(store, since, now),
+    cost: costOf(
+      jobsSince(store, since).filter(({ scope }) => scope === store.scope),
+      now,
+    ),
   };
+}
+
+interface Candidate {
+  rank: ReadyPull;
+  entry: Entry;
+  pull: Pull;
 }
 
 /** If git cannot tell, that becomes a warning: half a report is still worth having in the morning. */
 async function readReady(
-  ready: { rank: ReadyPull; entry: Entry; pull: Pull }[],
+  ready: Candidate[],
   store: Store,
   connect: () => Promise<Services>,
   limitMs: number | undefined,
@@ -159,8 +225,7 @@ function detailsOfReady(pull: Pull, store: Store): ReadyDetails {
 
 const unwrapped = (text: string): string => text.trim().replace(/\s*\n\s*/g, ' ');
 
-function costSince(store: Store, since: number, now: number): Report['cost'] {
-  const jobs = jobsSince(store, since);
+function costOf(jobs: JobRow[], now: number): Report['cost'] {
   return {
     jobs: jobs.length,
     agentMs: sum(jobs.map(({ startedAt, endedAt }) => (endedAt ?? now) - startedAt)),

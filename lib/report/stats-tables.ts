@@ -1,4 +1,5 @@
 // The sentences and tables of `stats`, which the terminal and the page share.
+import { nameOf } from '../plan/actions.ts';
 import { type CostedPull, type Totals, totalsOf } from '../plan/stats.ts';
 import { count, dollars, duration } from '../text/format.ts';
 import type { Stats } from './stats.ts';
@@ -16,7 +17,7 @@ const FIGURES = ['Comments', 'Cost', "Agents' time", 'To ready', 'To merge'];
 const shown = (amount: number | null, format: (amount: number) => string): string =>
   amount === null ? UNKNOWN : format(amount);
 
-export function summaryOf({ untouched, reworked, closed, spentUsd, pulls }: Stats): string[] {
+export function summaryOf({ untouched, reworked, closed, spentUsd, pulls, repositories = [] }: Stats): string[] {
   const merged = untouched + reworked;
   const outcomes = `Of ${count(pulls.length, 'pull request')}: ${untouched} merged untouched, ${reworked} merged after rework, ${closed} closed unmerged.`;
   const share = merged > 0 ? `, which is ${dollars(spentUsd / merged)} for each merged pull request` : '';
@@ -25,14 +26,22 @@ export function summaryOf({ untouched, reworked, closed, spentUsd, pulls }: Stat
     pulls.length > 0 ? outcomes : 'No pull request was merged or closed.',
     `All work in this period, unfinished work too, cost ${dollars(spentUsd)}${share}.`,
     ...(unknown > 0 ? [`This machine has no record of the cost of ${count(unknown, 'pull request')}.`] : []),
+    ...repositories.flatMap(({ name, problem }) =>
+      problem ? `The pull requests of ${name} are not counted: ${problem}` : [],
+    ),
   ];
 }
 
 /** A table without rows is left out. */
 export function tablesOf(stats: Stats): Table[] {
-  const { pulls, byModel, stopped } = stats;
+  const { pulls, byModel, stopped, repositories = [] } = stats;
   const models = byModel.map((totals) => totalsRow(totals.model ?? 'unknown', totals));
   const tables: Table[] = [
+    {
+      title: 'By repository, with the mean for a merged pull request',
+      columns: ['Repository', 'Untouched', 'Reworked', 'Closed', ...FIGURES],
+      rows: repositories.filter(({ problem }) => !problem).map((totals) => totalsRow(totals.name, totals)),
+    },
     {
       title: 'By model, with the mean for a merged pull request',
       columns: ['Model', 'Untouched', 'Reworked', 'Closed', ...FIGURES],
@@ -64,9 +73,9 @@ function totalsRow(name: string, { untouched, reworked, closed, perMerged }: Tot
 }
 
 function mergedRow(pull: CostedPull): Table['rows'][number] {
-  const { label, pr, model, reason, url } = pull;
+  const { model, reason, url } = pull;
   return {
     url,
-    cells: [`${label} #${pr}`, model ?? 'unknown', ...figures(totalsOf([pull]).perMerged), reason ?? 'none'],
+    cells: [nameOf(pull), model ?? 'unknown', ...figures(totalsOf([pull]).perMerged), reason ?? 'none'],
   };
 }

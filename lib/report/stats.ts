@@ -1,6 +1,9 @@
+import { messageOf } from '../domain/errors.ts';
 import type { ClosedPull } from '../domain/stats.ts';
 import type { World } from '../domain/world.ts';
-import type { Services } from '../loop/services.ts';
+import { type GateServices, type Services, servicesOf } from '../loop/services.ts';
+import { mapFew } from '../machine/map-few.ts';
+import { hostOf } from '../plan/distribute.ts';
 import { outcomeOf } from '../plan/outcomes.ts';
 import { plan } from '../plan/plan.ts';
 import {
@@ -21,7 +24,10 @@ export const STATS_SINCE = '30d';
 
 /** `stats --json`, which is public. It counts the pull requests that were merged or closed at or after `since`. */
 export interface Stats extends Totals {
+  /** The first, if there are several. */
   repo: string;
+  /** Only if there are several. */
+  repositories?: (Totals & { name: string; repo: string; spentUsd: number; problem: string | null })[];
   since: number;
   now: number;
   /** By every job that started in the period, whatever became of its work. */
@@ -35,19 +41,30 @@ export interface Stats extends Totals {
 /** By number. `pull` is null for one that our login opened and that is not ours. */
 type Cache = Record<number, { updatedAt: number; pull: ClosedPull | null }>;
 
-export async function readStats(services: Services, world: World, since: number): Promise<Stats> {
-  const { now } = world;
-  const jobs = jobCosts(services.store);
-  const closed = await readClosedPulls(services, since);
-  const pulls = withCosts(closed, jobs)
-    .filter(({ closedAt }) => closedAt >= since)
-    .sort((a, b) => b.closedAt - a.closedAt || b.pr - a.pr);
+/** Of several repositories, one that cannot be read is left out, and says why. */
+export async function readStats(gate: GateServices, worlds: World[], since: number): Promise<Stats> {
+  const { items } = plan(...worlds);
+  const parts = await mapFew(gate.config.repositories, async (config) => {
+    const repoName = config.routing && config.name;
+    const jobs = jobCosts(gate.store.of(config));
+    const spentUsd = sum(jobs.flatMap(({ startedAt, costUsd }) => (startedAt >= since ? costUsd : [])));
+    const read = async (): Promise<ClosedPull[]> => readClosedPulls(servicesOf(gate, config), since);
+    const [outcome] = await Promise.allSettled([read()]);
+    if (outcome.status === 'rejected' && !repoName) throw outcome.reason;
+    const pulls = withCosts(outcome.status === 'fulfilled' ? outcome.value : [], jobs)
+      .filter(({ closedAt }) => closedAt >= since)
+      .map((pull) => ({ ...pull, repoName }));
+    const problem = outcome.status === 'rejected' ? gate.redact(messageOf(outcome.reason)) : null;
+    return { pulls, totals: { name: config.name, repo: config.repo, ...totalsOf(pulls), spentUsd, problem } };
+  });
+  const pulls = parts.flatMap((part) => part.pulls).sort((a, b) => b.closedAt - a.closedAt || b.pr - a.pr);
   return {
-    ...{ repo: services.config.repo, since, now },
+    ...{ repo: gate.config.repo, since, now: hostOf(worlds).now },
+    ...(gate.config.routing && { repositories: parts.map(({ totals }) => totals) }),
     ...totalsOf(pulls),
-    spentUsd: sum(jobs.flatMap(({ startedAt, costUsd }) => (startedAt >= since ? costUsd : []))),
+    spentUsd: sum(parts.map(({ totals }) => totals.spentUsd)),
     byModel: totalsByModel(pulls),
-    stopped: stopsOf(pulls, plan(world).items),
+    stopped: stopsOf(pulls, items),
     pulls,
   };
 }

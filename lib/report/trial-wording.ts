@@ -3,7 +3,8 @@ import type { Trial } from '../domain/trial.ts';
 import { MAX_RUNS } from '../plan/trial-search.ts';
 import { failureLines } from '../proof/check-output.ts';
 import { pullList, shortSha } from '../text/format.ts';
-import type { Ready, Report } from './report.ts';
+import type { Ready, Report, RepositoryReport } from './report.ts';
+import { partOf, partsOf } from './wording.ts';
 
 export interface TrialLine {
   sentence: string;
@@ -11,7 +12,13 @@ export interface TrialLine {
   output?: string;
 }
 
-export function describeTrial({ together }: Report): TrialLine[] {
+export function describeTrial(report: Report): TrialLine[] {
+  return partsOf(report).flatMap((part) =>
+    trialLines(part).map((line) => (part.name ? { ...line, sentence: `${part.name}: ${line.sentence}` } : line)),
+  );
+}
+
+function trialLines({ together }: RepositoryReport): TrialLine[] {
   if (!together) return [];
   const { trial, untried, reason, leftOut } = together;
   return [
@@ -22,8 +29,9 @@ export function describeTrial({ together }: Report): TrialLine[] {
 }
 
 /** For the entry of each pull request that is part of the failure, so that nobody merges down the list and misses it. */
-export function describeFailure({ pr }: Ready, { together }: Report): string[] {
-  const check = together?.trial?.check;
+export function describeFailure(entry: Ready, report: Report): string[] {
+  const { pr } = entry;
+  const check = partOf(entry, report).together?.trial?.check;
   if (check?.state !== 'failed' || !check.prs.includes(pr)) return [];
   const others = check.prs.filter((other) => other !== pr);
   return [

@@ -4,7 +4,7 @@ import { nameOf } from '../plan/actions.ts';
 import { EVIDENCE_NAMES, type Evidence } from '../plan/evidence.ts';
 import { isTaskKey } from '../plan/queue.ts';
 import { count, dollars, duration, pullList, thousands } from '../text/format.ts';
-import type { Ready, Report } from './report.ts';
+import type { Ready, Report, RepositoryReport } from './report.ts';
 
 /** Enough to see what the conflict is about. */
 const FILES_NAMED = 3;
@@ -22,6 +22,15 @@ export const HEADINGS = {
   proposedRules: 'Proposed rules',
   cost: 'Cost',
 };
+
+/** A report on one repository is its own only part. */
+export function partsOf(report: Report): RepositoryReport[] {
+  return report.repositories ?? [report];
+}
+
+export function partOf({ repoName }: Ready, report: Report): RepositoryReport {
+  return report.repositories?.find(({ name }) => name === repoName) ?? report;
+}
 
 export function firstThing({ needsYou, ready, heldBack, drafts, queued }: Report): string {
   const [question] = needsYou;
@@ -50,7 +59,10 @@ export function describeProof({ evidence }: Ready): string {
 }
 
 /** What this one conflicts with, and its one place among those. Empty if there is no conflict. */
-export function describeConflicts({ pr, after }: Ready, { conflicts, ready }: Report): string[] {
+export function describeConflicts(entry: Ready, report: Report): string[] {
+  const { pr, after, repoName } = entry;
+  const { conflicts } = partOf(entry, report);
+  const ready = report.ready.filter((other) => other.repoName === repoName);
   const rivals = ready.flatMap((other) => {
     const conflict = other.pr !== pr && conflicts?.find(({ prs }) => prs.includes(pr) && prs.includes(other.pr));
     return conflict ? { pr: other.pr, files: conflict.files } : [];
@@ -79,22 +91,32 @@ export function createdSection({ created }: Report): keyof typeof HEADINGS {
 }
 
 /** Null unless git has checked every pair. A trial says more, and this would seem to contradict one that failed. */
-export function describeNoConflicts({ ready, conflicts, together }: Report): string | null {
-  const isSaid = together?.trial && together.untried.length + together.leftOut.length === 0;
-  return ready.length > 1 && conflicts?.length === 0 && !isSaid ? 'No two of them conflict with each other.' : null;
+export function describeNoConflicts(report: Report): string | null {
+  const clean = partsOf(report).filter(({ name, conflicts, together }) => {
+    const isSaid = together?.trial && together.untried.length + together.leftOut.length === 0;
+    return report.ready.filter(({ repoName }) => repoName === name).length > 1 && conflicts?.length === 0 && !isSaid;
+  });
+  if (clean.length === 0) return null;
+  const where = report.repositories ? `in ${clean.map(({ name }) => name).join(', or in ')}` : 'of them';
+  return `No two ${where} conflict with each other.`;
 }
 
-export function describeAdoption({ proposedRules, rulesFile }: Report): string | null {
-  return proposedRules.length > 0
-    ? `People asked for each of these more than once. To adopt one, add its line to ${rulesFile}`
-    : null;
+export function describeAdoption(report: Report): string | null {
+  const parts = partsOf(report).filter(({ name }) => report.proposedRules.some(({ repoName }) => repoName === name));
+  const files = parts.map(({ rulesFile }) => rulesFile).join(' or ');
+  return files ? `People asked for each of these more than once. To adopt one, add its line to ${files}` : null;
 }
 
-export function describeCost({ cost }: Report): string {
+export function describeCost({ cost, repositories = [] }: Report): string {
   const work = `${count(cost.jobs, 'job')} and ${duration(cost.agentMs)} of agents' time`;
-  return `${dollars(cost.costUsd)} for ${work} (${thousands(cost.inputTokens)} tokens in, ${thousands(cost.outputTokens)} out).`;
+  const shares = repositories
+    .filter((one) => one.cost.jobs > 0)
+    .map((one) => `${one.name} ${dollars(one.cost.costUsd)}`);
+  const byRepository = shares.length > 0 ? ` By repository: ${shares.join(', ')}.` : '';
+  return `${dollars(cost.costUsd)} for ${work} (${thousands(cost.inputTokens)} tokens in, ${thousands(cost.outputTokens)} out).${byRepository}`;
 }
 
-export function describePeriod({ repo, since, now }: Pick<Report, 'repo' | 'since' | 'now'>): string {
-  return `${repo}, the last ${duration(now - since)}`;
+export function describePeriod(period: Pick<Report, 'repo' | 'since' | 'now'> & { repositories?: unknown[] }): string {
+  const { repo, repositories, since, now } = period;
+  return `${repositories ? `${repositories.length} repositories` : repo}, the last ${duration(now - since)}`;
 }

@@ -17,6 +17,8 @@ export interface TaskInput {
   labels?: string[];
   assignee?: string;
   dueDate?: string;
+  /** One repository's name, or several with commas. */
+  repo?: string;
   /** Keys of tasks, or existing issues. */
   blockedBy?: string[];
 }
@@ -25,6 +27,8 @@ export interface PlanInput {
   project: string;
   description?: string;
   team?: string;
+  /** For the tasks that name none. */
+  repo?: string;
   phases: { name: string; tasks: TaskInput[] }[];
 }
 

@@ -1,4 +1,4 @@
-import type { Settings } from '../config/settings.ts';
+import type { Config } from '../config/config.ts';
 import type { LinearApi } from '../trackers/linear/client.ts';
 import { type Linear, SIGNATURE } from '../trackers/linear/linear.ts';
 import { readTicket } from '../trackers/linear/ticket.ts';
@@ -14,6 +14,8 @@ export interface Planner {
     /** True if the gate takes unassigned Backlog tickets. A new ticket then cannot wait there for its blockers. */
     takesUnassignedBacklog?: boolean;
   };
+  /** Those that the gate serves. */
+  repositories?: { name: string; repo: string }[];
   /** Removes secrets. Applied to all text before it is written to Linear. */
   redact(text: string): string;
   /** If set, it is put at the start of each description that is written. The gate ignores triggers in signed issues. */
@@ -40,7 +42,7 @@ export function signed(signature: string, text: string): string {
 /** The planner for a person's own MCP client, and for the `plan` command. */
 export function plannerFor(
   { api, board, redact }: Pick<Linear, 'api' | 'board' | 'redact'>,
-  settings: Settings,
+  { settings, routing, name, repo }: Config,
 ): Planner {
   const defaults = {
     teamId: board.team.id,
@@ -48,13 +50,13 @@ export function plannerFor(
     tier1UserId: board.tiers[0]?.[0],
     takesUnassignedBacklog: settings.LO_ALLOW_BACKLOG && settings.LO_ALLOW_UNASSIGNED,
   };
-  return { api, defaults, redact };
+  return { api, defaults, redact, repositories: routing?.repositories ?? [{ name, repo }] };
 }
 
 /** The planner for our own agents. What they write is signed, so that it cannot trigger the orchestrator. */
-export function agentPlanner(linear: Linear, settings: Settings): Planner {
+export function agentPlanner(linear: Linear, config: Config): Planner {
   return {
-    ...plannerFor(linear, settings),
+    ...plannerFor(linear, config),
     signature: SIGNATURE,
     reservedLabels: triggerLabels(linear.trigger),
     // They see the comments that a prompt would hold, and no others.

@@ -1,10 +1,15 @@
+import { findRepository } from '../config/repositories.ts';
 import { UsageError } from '../domain/errors.ts';
+import { withoutRepositoryLines } from '../plan/routing.ts';
 import { oneLine } from '../text/format.ts';
+import { paragraphs } from '../text/markdown.ts';
+import { namesIn } from '../trackers/linear/board.ts';
 import { derivedId } from '../trackers/linear/linear.ts';
 import type { IssueInput } from './issue-fields.ts';
 import { lookUpIssues } from './issue-refs.ts';
 import { priorityNumber } from './issue-summary.ts';
 import { allowedLabelIds, findLabels, type Label, phaseLabelName } from './labels.ts';
+import { sameName } from './names.ts';
 import { invalidPlanError, type Order, type OrderedTask, type PlanInput } from './plan-input.ts';
 import { type Planner, prepareDescription } from './planner.ts';
 import { type ProjectInput, projectIdFor } from './projects.ts';
@@ -76,7 +81,10 @@ export async function resolvePlan(
     const unqueued = { stateId: backlog.id, assigneeId: (await userIds.get(assignee ?? '')) ?? null };
     const fields = {
       title: planner.redact(task.title),
-      description: prepareDescription(planner, task.description ?? ''),
+      description: prepareDescription(
+        planner,
+        withRepositoryLine(planner, task.description ?? '', task.repo ?? input.repo),
+      ),
       priority: priorityNumber(task.priority),
       labelIds: allowedLabelIds(planner, findLabels(team, labels, task.labels ?? [])),
       dueDate: task.dueDate,
@@ -103,7 +111,20 @@ export async function resolvePlan(
   return { team, project, initial: { stateId: initialStatus(planner, team).id, assigneeId: null }, phases };
 }
 
+/** The line is how a ticket names its repository. A name that this gate does not serve is refused. */
+function withRepositoryLine({ repositories }: Planner, description: string, wanted: string | undefined): string {
+  if (wanted === undefined) return description;
+  const names = wanted
+    .split(',')
+    .map((one) => (repositories ? findRepository(repositories, one, 'its repo').name : one.trim()));
+  return paragraphs(withoutRepositoryLines(description), `repo: ${names.join(', ')}`);
+}
+
 function queuedPlacement({ defaults }: Planner, team: Team): Placement {
   if (!defaults.tier1UserId) throw new UsageError('Queued tickets go to tier 1, but LO_TIER1 is not set.');
-  return { stateId: findStatus(team, defaults.readyStatus, 'LO_READY_STATUS').id, assigneeId: defaults.tier1UserId };
+  const ready = namesIn(defaults.readyStatus).find((one) => team.statuses.some(({ name }) => sameName(name, one)));
+  return {
+    stateId: findStatus(team, ready ?? defaults.readyStatus, 'LO_READY_STATUS').id,
+    assigneeId: defaults.tier1UserId,
+  };
 }

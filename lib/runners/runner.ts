@@ -1,19 +1,19 @@
 import type { Order } from '../domain/job.ts';
 import type { Machine, RunningJob } from '../domain/world.ts';
-import type { Identity } from './setup.ts';
+import type { Setup } from './setup.ts';
 
 /** What a runner finds where its jobs run. */
 export interface Host {
   machine: Machine;
   /** The jobs whose workers are alive. */
   running: RunningJob[];
-  /** The names of the worktrees on disk. */
-  folders: string[];
+  /** The names of the worktrees on disk, by their repository's scope. */
+  folders: Record<string, string[]>;
 }
 
 /** Where jobs run, and how they are started, stopped and found again. Each job has its row in the store first. */
 export interface Runner {
-  start(order: Order, identity: Identity): Promise<void>;
+  start(order: Order, setup: Setup): Promise<void>;
   /** Sends a message to the job's agent. */
   send(id: string, text: string): void;
   /** Asks the job to stop. Its session can be resumed, and its work is kept. */

@@ -1,4 +1,4 @@
-import type { Config } from '../config/config.ts';
+import type { Config, GateConfig } from '../config/config.ts';
 import type { Policy } from '../domain/world.ts';
 import type { Installation } from '../github/app.ts';
 import { fullName, type Repository } from '../github/connection.ts';
@@ -23,10 +23,21 @@ export interface Identity {
   firstStart: number;
 }
 
-/** Plain data that is passed to the gate and to each worker, so that an edit to the .env changes no running process. */
+/** One repository's. Each worker is passed it as plain data, so that an edit to the .env changes no running process. */
 export interface Setup {
   config: Config;
   identity: Identity;
+}
+
+/** What the gate is passed. It has an identity for each of the config's repositories, or the reason why there is none. */
+export interface GateSetup {
+  config: GateConfig;
+  identities: (Identity | { problem: string })[];
+}
+
+/** With several repositories, what tells this one's world from the others. */
+export function namesOf({ routing, name, scope }: Config): Pick<Policy, 'repoName' | 'scope'> {
+  return { scope, ...(routing && { repoName: name }) };
 }
 
 export function policyOf(setup: Setup): Policy {
@@ -34,6 +45,8 @@ export function policyOf(setup: Setup): Policy {
   const { board, firstStart, repository } = setup.identity;
   return {
     repo: fullName(repository),
+    ...namesOf(setup.config),
+    maxRepoAgents: settings.LO_REPO_MAX_AGENTS,
     tiers: board?.tiers ?? [],
     allowUnassigned: settings.LO_ALLOW_UNASSIGNED,
     allowBacklog: settings.LO_ALLOW_BACKLOG,

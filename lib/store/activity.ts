@@ -1,5 +1,5 @@
 import type { Activity } from '../domain/activity.ts';
-import type { Store } from './store.ts';
+import { type Store, scopeIn, unscoped } from './store.ts';
 
 export interface ActivityRow {
   /** Rises without reuse, so a reader can go on from the last one it saw. */
@@ -25,16 +25,29 @@ function select(store: Store, rest: string, ...values: (string | number | null)[
     .map((row) => ({ ...row, activity: JSON.parse(row.activity) }));
 }
 
-const OF_TICKET = '(?3 IS NULL OR job_id IN (SELECT id FROM jobs WHERE key = ?3))';
+const OF_TICKET = `(?3 IS NULL OR job_id IN
+  (SELECT id FROM jobs WHERE ${unscoped('key')} = ?3 AND (?4 IS NULL OR ${scopeIn('key')} = ?4)))`;
 
-/** Oldest first; of one ticket's jobs, or of all. */
-export function activityAfter(store: Store, id: number, limit: number, key: string | null = null): ActivityRow[] {
-  return select(store, `id > ?1 AND ${OF_TICKET} ORDER BY id LIMIT ?2`, id, limit, key);
+/** Oldest first; of one ticket's jobs, or of all. Without a `scope`, the ticket's jobs in every repository count. */
+export function activityAfter(
+  store: Store,
+  id: number,
+  limit: number,
+  key: string | null = null,
+  scope: string | null = null,
+): ActivityRow[] {
+  return select(store, `id > ?1 AND ${OF_TICKET} ORDER BY id LIMIT ?2`, id, limit, key, scope);
 }
 
 /** The last ones before an id, oldest first. */
-export function activityBefore(store: Store, id: number, limit: number, key: string | null): ActivityRow[] {
-  return select(store, `id < ?1 AND ${OF_TICKET} ORDER BY id DESC LIMIT ?2`, id, limit, key).reverse();
+export function activityBefore(
+  store: Store,
+  id: number,
+  limit: number,
+  key: string | null,
+  scope: string | null = null,
+): ActivityRow[] {
+  return select(store, `id < ?1 AND ${OF_TICKET} ORDER BY id DESC LIMIT ?2`, id, limit, key, scope).reverse();
 }
 
 /** The result of a tool call, if it has come. */
@@ -57,7 +70,7 @@ export function lastActivityId(store: Store): number {
 /** The file of a ticket's latest screenshot with each caption. */
 export function screenshotFiles(store: Store, key: string): Map<string, string> {
   const ofTicket = 'job_id IN (SELECT id FROM jobs WHERE key = ?)';
-  const rows = select(store, `${ofTicket} AND activity ->> 'type' = 'picture' ORDER BY id`, key);
+  const rows = select(store, `${ofTicket} AND activity ->> 'type' = 'picture' ORDER BY id`, store.scoped(key));
   return new Map(
     rows.flatMap(({ activity }) => (activity.type === 'picture' ? [[activity.caption, activity.file]] : [])),
   );

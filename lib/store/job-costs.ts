@@ -1,5 +1,5 @@
 import type { JobCost } from '../domain/stats.ts';
-import type { Store } from './store.ts';
+import { type Store, scopeIn, unscoped } from './store.ts';
 
 /** A row of `jobs`, in the columns of `pruned_jobs`. */
 const COST_OF_JOB = "key, job ->> 'pr' AS pr, job ->> 'kind' AS kind, model, started_at, ended_at, cost";
@@ -16,10 +16,12 @@ export function pruneJobs(store: Store, before: number): void {
   });
 }
 
-/** Of every job that this store has known, oldest first. */
+/** Of every job of the repository that this store has known, oldest first. */
 export function jobCosts(store: Store): JobCost[] {
   return store.all(
-    `SELECT key, pr, kind, model, started_at AS startedAt, ended_at AS endedAt, cost AS costUsd
-     FROM (SELECT * FROM pruned_jobs UNION ALL SELECT ${COST_OF_JOB} FROM jobs) ORDER BY started_at`,
+    `SELECT ${unscoped('key')} AS key, pr, kind, model, started_at AS startedAt, ended_at AS endedAt, cost AS costUsd
+     FROM (SELECT * FROM pruned_jobs UNION ALL SELECT ${COST_OF_JOB} FROM jobs) AS costs
+     WHERE ${scopeIn('costs.key')} = ? ORDER BY started_at`,
+    store.scope,
   );
 }

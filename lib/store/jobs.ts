@@ -6,11 +6,13 @@ import { HOUR_MS } from '../plan/comments.ts';
 import { afterJob } from '../plan/records.ts';
 import { upgradeJob } from './format-1.ts';
 import { dropResult, updateRecord } from './records.ts';
-import type { Store } from './store.ts';
+import { type Store, scopeIn, unscoped } from './store.ts';
 
 export interface JobRow {
   id: string;
   job: Job;
+  /** Its repository's. */
+  scope: string;
   process: ProcessId;
   startedAt: number;
   endedAt: number | null;
@@ -25,23 +27,26 @@ export interface JobRow {
 
 function select(store: Store, where: string, ...values: (string | number)[]): JobRow[] {
   const rows = store.all<Omit<JobRow, 'job' | 'process'> & { job: string; process: string }>(
-    `SELECT id, job, process, started_at AS startedAt, ended_at AS endedAt, outcome, error, stop, cost AS costUsd,
+    `SELECT id, job, ${scopeIn('key')} AS scope, process, started_at AS startedAt, ended_at AS endedAt, outcome, error, stop, cost AS costUsd,
       input_tokens AS inputTokens, output_tokens AS outputTokens FROM jobs WHERE ${where} ORDER BY started_at`,
     ...values,
   );
   return rows.map((row) => ({ ...row, job: upgradeJob(JSON.parse(row.job)), process: JSON.parse(row.process) }));
 }
 
+/** In every repository, as is `jobsSince`. */
 export const runningJobs = (store: Store): JobRow[] => select(store, 'ended_at IS NULL');
 export const jobsSince = (store: Store, since: number): JobRow[] =>
   select(store, 'ended_at IS NULL OR ended_at >= ?', since);
-export const jobsOf = (store: Store, key: string): JobRow[] => select(store, 'key = ?', key);
+export const jobsOf = (store: Store, key: string): JobRow[] => select(store, 'key = ?', store.scoped(key));
 export const findJob = (store: Store, id: string): JobRow | undefined => select(store, 'id = ?', id)[0];
 
 /** Records the intent to start a job. False if its ticket has a worker already. */
 export function beginJob(store: Store, { id, job }: Order, process: ProcessId): boolean {
   const sql = 'INSERT OR IGNORE INTO jobs (id, key, job, process, started_at) VALUES (?, ?, ?, ?, ?)';
-  return store.run(sql, id, subjectOf(job).key, JSON.stringify(job), JSON.stringify(process), Date.now()) === 1;
+  return (
+    store.run(sql, id, store.scoped(subjectOf(job).key), JSON.stringify(job), JSON.stringify(process), Date.now()) === 1
+  );
 }
 
 export function setWorker(store: Store, id: string, process: ProcessId): void {
@@ -58,8 +63,9 @@ export function endJob(store: Store, { id, job }: Order, outcome: Outcome, error
     const sql = 'UPDATE jobs SET ended_at = ?, outcome = ?, error = ? WHERE id = ? AND ended_at IS NULL';
     if (store.run(sql, Date.now(), outcome, error, id) === 0) return false;
     store.run('DELETE FROM inbox WHERE job_id = ?', id);
-    updateRecord(store, subjectOf(job).key, (record) => afterJob(record, outcome, error, Date.now()));
-    if (outcome === 'done') dropResult(store, subjectOf(job).key);
+    const own = store.of(findJob(store, id) as JobRow);
+    updateRecord(own, subjectOf(job).key, (record) => afterJob(record, outcome, error, Date.now()));
+    if (outcome === 'done') dropResult(own, subjectOf(job).key);
     return true;
   });
 }
@@ -91,10 +97,10 @@ export function totalSpend(jobs: Spend[]): Spend {
 /** What each job of these tickets has spent. */
 export function spendOf(store: Store, keys: string[]): (Spend & Omit<JobCost, 'kind' | 'model'>)[] {
   return store.all(
-    `SELECT key, job ->> 'pr' AS pr, started_at AS startedAt, ended_at AS endedAt, cost AS costUsd,
+    `SELECT ${unscoped('key')} AS key, job ->> 'pr' AS pr, started_at AS startedAt, ended_at AS endedAt, cost AS costUsd,
       input_tokens AS inputTokens, output_tokens AS outputTokens
-     FROM jobs WHERE key IN (SELECT value FROM json_each(?))`,
-    JSON.stringify(keys),
+     FROM jobs WHERE jobs.key IN (SELECT value FROM json_each(?))`,
+    JSON.stringify(keys.map((key) => store.scoped(key))),
   );
 }
 

@@ -14,21 +14,21 @@ import { worktreeRows } from './worktrees.ts';
 
 const ATTACH = 'attach:';
 
-export const attachLock = (key: string): string => ATTACH + key;
+export const attachLock = (store: Store, key: string): string => store.scoped(ATTACH + key);
 
 /**
- * The store's part of the world. A probe passes the running jobs and the worktree folders that its runner found.
+ * The store's part of one repository's world. A probe passes the running jobs and the worktree folders that its runner found.
  * Jobs are read before records: one that ends in between then still counts as running, and is not started again.
  */
 export function readLocal(store: Store, running = unendedJobs(store), folders: string[] = []): Local {
   const records = readRecords(store);
-  for (const lock of heldLocks(store).filter((name) => name.startsWith(ATTACH))) {
-    const key = lock.slice(ATTACH.length);
+  for (const lock of heldLocks(store).filter((name) => name.startsWith(attachLock(store, '')))) {
+    const key = lock.slice(attachLock(store, '').length);
     records[key] = { ...(records[key] ?? FRESH_RECORD), hold: { kind: 'attached', at: Date.now() } };
   }
   const rows = new Map(worktreeRows(store).map((row) => [row.folder, row]));
   return {
-    running,
+    running: running.filter(({ scope = '' }) => scope === store.scope),
     records,
     done: doneKeys(store),
     worktrees: folders.map((folder) => {
@@ -46,8 +46,8 @@ export function readLocal(store: Store, running = unendedJobs(store), folders: s
   };
 }
 
-export function toRunningJob({ id, job, startedAt, stop }: JobRow, rssBytes = 0): RunningJob {
-  return { id, job, startedAt, rssBytes, stopping: stop !== null };
+export function toRunningJob({ id, job, scope, startedAt, stop }: JobRow, rssBytes = 0): RunningJob {
+  return { id, job, scope, startedAt, rssBytes, stopping: stop !== null };
 }
 
 function unendedJobs(store: Store): RunningJob[] {
@@ -55,8 +55,8 @@ function unendedJobs(store: Store): RunningJob[] {
 }
 
 function readReplies(store: Store): string[] {
-  return jobsSince(store, Date.now() - HOUR_MS).flatMap(({ job, outcome }) => {
-    if (outcome !== 'done') return [];
+  return jobsSince(store, Date.now() - HOUR_MS).flatMap(({ job, outcome, scope }) => {
+    if (outcome !== 'done' || scope !== store.scope) return [];
     if (job.kind === 'desk') return [job.comment.key];
     return job.kind === 'reply' ? [job.key] : [];
   });

@@ -66,4 +66,10 @@ export const MIGRATIONS: string[] = [
   `
   DELETE FROM facts WHERE name = 'readings-4';
   `,
+  // Format 7 holds several repositories. What is there stays the first one's, whose keys have no scope.
+  `
+  ALTER TABLE tasks ADD COLUMN scope TEXT NOT NULL DEFAULT '';
+  UPDATE done SET key = '@* ' || key WHERE key GLOB 'paused:*';
+  DELETE FROM facts WHERE name = 'readings-6';
+  `,
 ];

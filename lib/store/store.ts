@@ -1,156 +1,74 @@
-import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'libsql';
-import { messageOf } from '../domain/errors.ts';
-import { assertSound, Damage, isDamage, isMissingTable, setAside, wasEmptied } from './damage.ts';
-import { MIGRATIONS } from './migrations.ts';
-
-/** Writes take milliseconds, so this is only ever reached on a machine that has all but stopped. */
-const BUSY_TIMEOUT_MS = 30_000;
-
-/** The fact in which a new store says what became of the damaged one before it. */
-export const SET_ASIDE = 'store-set-aside';
-
-type Value = string | number | null;
+import { StoreFile, type Value } from './store-file.ts';
 
 export function storeFile(stateDir: string): string {
   return join(stateDir, 'store.db');
 }
 
-/** The SQLite file that the gate, the workers and the CLI share. Whichever finds it damaged sets it aside. */
-export class Store {
-  readonly stateDir: string;
-  readonly #file: string;
-  #db!: Database.Database;
-  #inode: number | undefined;
-  /** False while the file cannot be opened, for example on a full disk. Every query then tries again. */
-  #isConnected = false;
-  #statements = new Map<string, Database.Statement<Value[][]>>();
-  /** Called when the file was deleted, swapped or set aside, so that this process can tell the new one that it exists. */
-  onReplaced: () => void = () => {};
+/** SQL for the scope of a stored key: `@owner/name key` has one, and a key of the first repository has none. */
+export const scopeIn = (column: string): string =>
+  `iif(${column} GLOB '@*', substr(${column}, 2, instr(${column}, ' ') - 2), '')`;
 
-  private constructor(stateDir: string, file: string) {
-    this.stateDir = stateDir;
+/** SQL for a stored key without its scope. */
+export const unscoped = (column: string): string =>
+  `iif(${column} GLOB '@*', substr(${column}, instr(${column}, ' ') + 1), ${column})`;
+
+/** The store, as one repository sees it. What belongs to a repository is filed under `scoped` keys, and the rest is shared. */
+export class Store {
+  /** See `Config.scope`. */
+  readonly scope: string;
+  readonly #file: StoreFile;
+
+  private constructor(file: StoreFile, scope = '') {
     this.#file = file;
-    this.#connect();
+    this.scope = scope;
   }
 
   static open(stateDir: string): Store {
-    return new Store(stateDir, storeFile(stateDir));
+    return new Store(new StoreFile(stateDir, storeFile(stateDir)));
   }
 
   /** For commands that only look: where there is no store, they get an empty one and leave nothing behind. */
   static peek(stateDir: string): Store {
-    return new Store(stateDir, existsSync(storeFile(stateDir)) ? storeFile(stateDir) : ':memory:');
+    return new Store(new StoreFile(stateDir, existsSync(storeFile(stateDir)) ? storeFile(stateDir) : ':memory:'));
+  }
+
+  /** The same store, for another repository. */
+  of({ scope }: { scope?: string }): Store {
+    return new Store(this.#file, scope);
+  }
+
+  scoped(key: string): string {
+    return this.scope ? `@${this.scope} ${key}` : key;
+  }
+
+  get stateDir(): string {
+    return this.#file.stateDir;
+  }
+
+  set onReplaced(callback: () => void) {
+    this.#file.onReplaced = callback;
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.#withSoundFile(() => this.#prepare(sql).all(values) as Row[]);
+    return this.#file.all(sql, ...values);
   }
 
   /** Returns the number of rows that changed. */
   run(sql: string, ...values: Value[]): number {
-    return this.#withSoundFile(() => this.#prepare(sql).run(values).changes);
+    return this.#file.run(sql, ...values);
   }
 
   transaction<T>(work: () => T): T {
-    return this.#withSoundFile(() => (this.#db.inTransaction ? work() : this.#atomically(work)));
+    return this.#file.transaction(work);
   }
 
-  /** Looks for the damage that a query does not notice. It reads the whole file. */
   verify(): void {
-    this.#withSoundFile(() => assertSound(this.#db));
+    this.#file.verify();
   }
 
   close(): void {
-    this.#db.close();
-  }
-
-  /** Follows a file that was replaced. Work that finds the file damaged is done again on a new one. */
-  #withSoundFile<T>(work: () => T): T {
-    if (this.#file === ':memory:' || (this.#isConnected && this.#db.inTransaction)) return work();
-    if (!this.#isConnected || statSync(this.#file, { throwIfNoEntry: false })?.ino !== this.#inode) this.#reconnect();
-    try {
-      return work();
-    } catch (error) {
-      if (!isDamage(error) && !isMissingTable(error)) throw error;
-      // In another format, a table may be missing by right. Connecting again migrates that store, or refuses it.
-      this.#reconnect(isDamage(error) || this.#version() === MIGRATIONS.length ? error : undefined);
-      return work();
-    }
-  }
-
-  #reconnect(damage?: unknown): void {
-    this.#connect(damage);
-    this.onReplaced();
-  }
-
-  #connect(damage?: unknown): void {
-    this.#isConnected = false;
-    const text = damage ? setAside(this.#file, this.#inode, damage) : null;
-    try {
-      this.#openFile();
-    } catch (error) {
-      if (damage || !isDamage(error)) throw new Error(`Cannot open ${this.#file}: ${messageOf(error)}`);
-      this.#connect(error);
-      return;
-    }
-    this.#isConnected = true;
-    if (text)
-      this.run('INSERT OR REPLACE INTO facts VALUES (?, ?)', SET_ASIDE, JSON.stringify({ at: Date.now(), text }));
-  }
-
-  #openFile(): void {
-    this.#db?.close();
-    this.#statements.clear();
-    if (this.#file !== ':memory:') {
-      mkdirSync(this.stateDir, { recursive: true, mode: 0o700 });
-      // Closing a second handle would drop this process's locks on the file, so one that exists is left alone.
-      const isNew = !existsSync(this.#file);
-      if (isNew) closeSync(openSync(this.#file, 'a', 0o600));
-      const stats = statSync(this.#file);
-      this.#inode = stats.ino;
-      // Some file systems keep no time of birth, and there a new file looks emptied too.
-      if (!isNew && wasEmptied(stats)) throw new Damage('its file was emptied');
-    }
-    // Not WAL: its side files would outlive a deleted store and be read as part of the next one. The journal is
-    // emptied and not removed, because the sandbox cannot hide a file that comes and goes.
-    this.#db = new Database(this.#file);
-    this.#db.exec(
-      `PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL; PRAGMA journal_mode = TRUNCATE`,
-    );
-    if (this.#version() !== MIGRATIONS.length) this.#atomically(() => this.#migrate());
-  }
-
-  #version(): number {
-    return (this.#prepare('PRAGMA user_version').all([]) as { user_version: number }[])[0]?.user_version ?? 0;
-  }
-
-  #migrate(): void {
-    const version = this.#version();
-    if (version > MIGRATIONS.length) {
-      const wayOut = "Moving it away costs only the agents' memory";
-      throw new Error(`a later release wrote it (format ${version}), so upgrade this one. ${wayOut}`);
-    }
-    for (const step of MIGRATIONS.slice(version)) this.#db.exec(step);
-    this.#db.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
-  }
-
-  #prepare(sql: string): Database.Statement<Value[][]> {
-    const statement = this.#statements.get(sql) ?? this.#db.prepare<Value[][]>(sql);
-    this.#statements.set(sql, statement);
-    return statement;
-  }
-
-  /** Not libsql's own: on a full disk SQLite has rolled back already, and libsql reports only that its rollback failed. */
-  #atomically<T>(work: () => T): T {
-    this.#db.exec('BEGIN IMMEDIATE');
-    try {
-      const result = work();
-      this.#db.exec('COMMIT');
-      return result;
-    } finally {
-      if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
-    }
+    this.#file.close();
   }
 }

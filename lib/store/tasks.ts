@@ -10,6 +10,8 @@ export interface TaskRow {
   text: string;
   createdAt: number;
   taken: number;
+  /** Its repository's. */
+  scope: string;
 }
 
 export interface MessageRow {
@@ -23,9 +25,9 @@ export interface MessageRow {
 
 const MESSAGES = "SELECT 'chat-' || id AS id, key, text, created_at AS createdAt, ours FROM messages AS message";
 
-/** Oldest first. */
+/** Of every repository, oldest first. */
 export function taskRows(store: Store): TaskRow[] {
-  return store.all('SELECT key, text, created_at AS createdAt, taken FROM tasks ORDER BY created_at');
+  return store.all('SELECT key, text, created_at AS createdAt, taken, scope FROM tasks ORDER BY created_at');
 }
 
 /** Who asked for a task on a pull request. One that the operator typed in has none. */
@@ -42,7 +44,8 @@ export function messageRows(store: Store): MessageRow[] {
 
 export function unansweredMessages(store: Store): MessageRow[] {
   const isAnswered = "EXISTS (SELECT 1 FROM messages WHERE ours = 'chat-' || message.id)";
-  return store.all(`${MESSAGES} WHERE ours IS NULL AND NOT ${isAnswered}`);
+  const isOwn = 'key IN (SELECT key FROM tasks WHERE scope = ?)';
+  return store.all(`${MESSAGES} WHERE ours IS NULL AND ${isOwn} AND NOT ${isAnswered}`, store.scope);
 }
 
 function checked(text: string): string {
@@ -54,7 +57,13 @@ function checked(text: string): string {
 /** Once for each `idempotencyKey`. Keys do not count up, so a task in a new store never gets an old pull request's key. */
 export function insertTask(store: Store, idempotencyKey: string, text: string): string {
   const key = `TASK-${digest(idempotencyKey, 6).toUpperCase()}`;
-  store.run('INSERT OR IGNORE INTO tasks (key, text, created_at) VALUES (?, ?, ?)', key, text, Date.now());
+  store.run(
+    'INSERT OR IGNORE INTO tasks (key, text, created_at, scope) VALUES (?, ?, ?, ?)',
+    key,
+    text,
+    Date.now(),
+    store.scope,
+  );
   return key;
 }
 

@@ -1,4 +1,4 @@
-import type { Store } from './store.ts';
+import { type Store, scopeIn, unscoped } from './store.ts';
 
 export interface WorktreeRow {
   folder: string;
@@ -13,7 +13,9 @@ export interface WorktreeRow {
 /** The most recently used come first. */
 export function worktreeRows(store: Store): WorktreeRow[] {
   return store.all(
-    'SELECT folder, key, branch, kept, session, session_cost AS sessionCost FROM worktrees ORDER BY used_at DESC',
+    `SELECT ${unscoped('folder')} AS folder, key, branch, kept, session, session_cost AS sessionCost FROM worktrees
+     WHERE ${scopeIn('worktrees.folder')} = ? ORDER BY used_at DESC`,
+    store.scope,
   );
 }
 
@@ -21,7 +23,7 @@ export function useWorktree(store: Store, folder: string, key: string, branch: s
   store.run(
     `INSERT INTO worktrees (folder, key, branch, used_at) VALUES (?1, ?2, ?3, ?4)
      ON CONFLICT DO UPDATE SET key = ?2, branch = ?3, used_at = ?4, kept = 0`,
-    folder,
+    store.scoped(folder),
     key,
     branch,
     Date.now(),
@@ -31,11 +33,11 @@ export function useWorktree(store: Store, folder: string, key: string, branch: s
 export function keepWorktree(store: Store, folder: string): void {
   store.run(
     'INSERT INTO worktrees (folder, kept, used_at) VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET kept = 1',
-    folder,
+    store.scoped(folder),
     Date.now(),
   );
 }
 
 export function setSession(store: Store, folder: string, session: string | null, cost = 0): void {
-  store.run('UPDATE worktrees SET session = ?, session_cost = ? WHERE folder = ?', session, cost, folder);
+  store.run('UPDATE worktrees SET session = ?, session_cost = ? WHERE folder = ?', session, cost, store.scoped(folder));
 }

@@ -1,32 +1,27 @@
 import type { Reaction, TicketComment } from '../domain/comment.ts';
 import type { Pull } from '../domain/pull.ts';
+import type { RouteHints } from '../domain/routing.ts';
 import type { Part, Ticket, TicketDetails, TicketLinks } from '../domain/ticket.ts';
-import type { Policy, Remote } from '../domain/world.ts';
+import type { Remote } from '../domain/world.ts';
 import type { DownloadedImage } from '../machine/images.ts';
-import type { Retention } from '../plan/comments.ts';
+import type { ProbeScope } from '../plan/probe-scope.ts';
 import { isBoardKey } from '../plan/queue.ts';
 
-/** What a probe wants to know. */
-export interface ProbeScope extends Retention {
-  policy: Policy;
-  /** The tickets of our open pull requests, and those whose pull request is being opened. */
-  openKeys: string[];
-  /** Every ticket on which a comment may steer. */
-  allKeys: string[];
-}
-
 /** What a probe found. A tracker may add what helps its next probe to read only what has changed. */
-export type TrackerReading = Pick<Remote, 'tickets' | 'unanswered' | 'skipped' | 'warnings' | 'agent'>;
+export interface TrackerReading extends Pick<Remote, 'tickets' | 'unanswered' | 'skipped' | 'warnings' | 'agent'> {
+  /** With several repositories. By the ticket's key. */
+  hints?: Record<string, RouteHints>;
+}
 
 /** Where tickets and their comments live. Every write is safe to repeat. */
 export interface Tracker {
   probe(scope: ProbeScope, last?: TrackerReading): Promise<TrackerReading>;
-  /** A ticket as it stands now, or null if it is gone. */
-  read(key: string): Promise<TicketDetails | null>;
+  /** A ticket as it stands now, or null if it is gone. A companion pull request names its repository in `copyFor`. */
+  read(key: string, copyFor?: string): Promise<TicketDetails | null>;
   /** Its attachments, its parent, its blockers and the tickets related to it. */
   readLinks(key: string): Promise<TicketLinks>;
-  /** Returns the time of the first claim, by the tracker's clock. */
-  claim(ticket: Ticket): Promise<number>;
+  /** Returns the time of the first claim, by the tracker's clock. `alsoFor` names other repositories to claim it for. */
+  claim(ticket: Ticket, alsoFor?: string[]): Promise<number>;
   /** Ends the claim, and leaves the ticket where it is. */
   release(key: string): Promise<void>;
   /** Ends the claim, and leaves a link to the pull request in its place. */
@@ -55,8 +50,13 @@ export interface Tracker {
   downloadImages(text: string, dir: string): Promise<DownloadedImage[]>;
 }
 
-/** A tracker whose tickets can have sub-issues. */
+/** A tracker whose tickets can have sub-issues, and can belong to any repository. */
 export interface BoardTracker extends Tracker {
+  /** What a ticket and its ancestors say about their repositories, by their keys. */
+  readHints(key: string): Promise<Record<string, RouteHints>>;
+  /** Asks for a ticket's repository, once. */
+  askRepository(key: string, text: string): Promise<void>;
+  recordRepository(key: string, names: string[]): Promise<void>;
   /**
    * Files the parts as sub-issues of the ticket `key`, once for each `idempotencyKey`. Each is blocked by the one before,
    * and gets the parent's team, assignee, project and priority.

@@ -4,11 +4,11 @@ import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { UsageError } from '../domain/errors.ts';
 import type { World } from '../domain/world.ts';
-import { CONTROLS, controlLoop, controlTicket, findItem } from '../loop/control.ts';
-import { rememberedWorld } from '../loop/observe.ts';
-import type { Services } from '../loop/services.ts';
+import { CONTROLS, controlLoop, controlNamed } from '../loop/control.ts';
+import { rememberedWorlds } from '../loop/observe.ts';
+import type { GateServices } from '../loop/services.ts';
 import { statusOf } from '../loop/status.ts';
-import { followUp, listTasks, startTask } from '../loop/tasks.ts';
+import { followUp, listTasks, repositoryOfTask, startTask } from '../loop/tasks.ts';
 import { waitAtMost } from '../machine/retry.ts';
 import { morningReport } from '../report/report.ts';
 import { parseSince } from '../report/since.ts';
@@ -28,12 +28,12 @@ const SERVICE_MS = 10_000;
 
 type Env = { Variables: { body: Buffer } };
 
-export function api(services: Services): Hono<Env> {
+export function api(services: GateServices): Hono<Env> {
   const { config, store } = services;
   const app = new Hono<Env>();
 
-  async function world(): Promise<World> {
-    const remembered = await rememberedWorld(config, store);
+  async function worlds(): Promise<World[]> {
+    const remembered = await rememberedWorlds(config, store);
     if (!remembered) throw new HTTPException(503, { message: 'The first probe is still under way' });
     return remembered;
   }
@@ -47,34 +47,36 @@ export function api(services: Services): Hono<Env> {
     return next();
   });
 
-  app.get('/status', async (c) => c.json(statusOf(config, store, await world())));
+  app.get('/status', async (c) => c.json(statusOf(config, store, await worlds())));
   app.get('/jobs', (c) => c.json(timeline(store, parseSince(c.req.query('since'), Date.now()))));
   app.get('/feed', (c) => feed(c, store));
   app.get('/activity', (c) => c.json(earlierEvents(c, store)));
   app.get('/activity/page', (c) => c.json(feedPage(c, store)));
   app.get('/report', async (c) => {
     const since = parseSince(c.req.query('since'), Date.now());
-    return c.json(await morningReport(config, store, await world(), since, async () => services, SERVICE_MS));
+    return c.json(await morningReport(config, store, await worlds(), since, async () => services, SERVICE_MS));
   });
   app.get('/stats', async (c) => {
     const since = parseSince(c.req.query('since') ?? STATS_SINCE, Date.now());
     const tooSlow = 'GitHub has not sent all the closed pull requests yet';
-    return c.json(await waitAtMost(SERVICE_MS, readStats(services, await world(), since), tooSlow));
+    return c.json(await waitAtMost(SERVICE_MS, readStats(services, await worlds(), since), tooSlow));
   });
   app.get('/pictures/:file{[0-9a-f]+\\.png}', (c) => {
     const file = screenshotPath(config.stateDir, c.req.param('file'));
     return existsSync(file) ? c.body(readFileSync(file), 200, { 'content-type': 'image/png' }) : c.notFound();
   });
 
-  app.get('/tasks', (c) => c.json(listTasks(store)));
+  app.get('/tasks', (c) => c.json(listTasks(config, store)));
   app.get('/tasks/:key', (c) => {
-    const [task] = listTasks(store, c.req.param('key'));
+    const [task] = listTasks(config, store, c.req.param('key'));
     if (!task) throw new HTTPException(404, { message: `There is no task "${oneLine(c.req.param('key'))}"` });
     return c.json(task);
   });
   app.post('/tasks', (c) => {
     const text = textOf(c.var.body);
-    return c.json({ key: sendOnce(store, c.req.raw, text, () => startTask(store, text)) }, 201);
+    const repo = fieldOf(c.var.body, 'repo');
+    const own = store.of(repositoryOfTask(config, text, repo ? String(repo) : undefined));
+    return c.json({ key: sendOnce(store, c.req.raw, text, () => startTask(own, text)) }, 201);
   });
   app.post('/tasks/:key/messages', (c) => {
     const text = textOf(c.var.body);
@@ -83,12 +85,11 @@ export function api(services: Services): Hono<Env> {
 
   for (const control of CONTROLS) {
     app.post(`/tickets/:name/${control}`, async (c) => {
-      const { items } = statusOf(config, store, await world());
-      return c.json({ message: controlTicket(services, control, findItem(items, c.req.param('name'))) });
+      return c.json({ message: controlNamed(services, control, await worlds(), c.req.param('name')) });
     });
   }
   for (const control of ['pause', 'resume'] as const) {
-    app.post(`/${control}`, (c) => c.json({ message: controlLoop(store, control) }));
+    app.post(`/${control}`, (c) => c.json({ message: controlLoop(config, store, control) }));
   }
   return app;
 }

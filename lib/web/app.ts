@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Hono } from 'hono';
 import { packageRoot } from '../config/package-root.ts';
-import type { Services } from '../loop/services.ts';
+import { anyRepository, type GateServices } from '../loop/services.ts';
 import { plannerFor } from '../roadmap/planner.ts';
 import { api } from './api.ts';
 import { mcpApp } from './mcp.ts';
@@ -16,9 +16,9 @@ const ASSETS = [
 ] as const;
 
 /** Everything on the gate's web port. */
-export function webApp(services: Services): Hono {
-  const { config, store, linear, redact } = services;
-  const app = mcpApp(config.settings.LO_WEB_HOST, store, linear && plannerFor(linear, config.settings), redact);
+export function webApp(services: GateServices): Hono {
+  const { config, store, linear, redact } = anyRepository(services);
+  const app = mcpApp(config.settings.LO_WEB_HOST, store, linear && plannerFor(linear, config), redact);
   app.route('/api', api(services));
   for (const [path, file, type] of ASSETS) {
     app.get(path, async (c) => {

@@ -20,7 +20,7 @@ const POLL_MS = 250;
 const HEARTBEAT_MS = 15_000;
 
 export interface FeedEvent extends ActivityRow {
-  job: { key: string; label: string; kind: Job['kind'] } | null;
+  job: { key: string; label: string; repoName?: string; kind: Job['kind'] } | null;
 }
 
 export interface FeedPage {
@@ -103,8 +103,8 @@ function withJobs(store: Store, rows: ActivityRow[]): FeedEvent[] {
   return rows.map((row) => {
     const job = jobs.get(row.jobId);
     if (!job) return { ...row, job: null };
-    const { key, label } = subjectOf(job);
-    return { ...row, job: { key, label, kind: job.kind } };
+    const { key, label, repoName } = subjectOf(job);
+    return { ...row, job: { key, label, repoName, kind: job.kind } };
   });
 }
 

@@ -1,7 +1,7 @@
 import type { Hono } from 'hono';
 import { messageOf } from '../domain/errors.ts';
 import type { Log } from '../loop/log.ts';
-import type { Services } from '../loop/services.ts';
+import type { GateServices } from '../loop/services.ts';
 import { liveView, type Served, webhooks } from '../store/facts.ts';
 import { webApp } from './app.ts';
 import { type Listener, listen } from './listen.ts';
@@ -17,7 +17,7 @@ type Setting = 'LO_WEB_PORT' | 'LO_WEBHOOK_PORT';
 type Outcome = Listener | { problem: string } | undefined;
 
 /** Starts the gate's two listeners. One that cannot start is reported, and the loop runs without it. */
-export async function serve(services: Services, wake: () => void, log: Log): Promise<Servers> {
+export async function serve(services: GateServices, wake: () => void, log: Log): Promise<Servers> {
   const { config, store } = services;
   const { LO_WEB_HOST: host, LO_WEB_PORT, LO_WEBHOOK_PORT } = config.settings;
 
@@ -35,7 +35,7 @@ export async function serve(services: Services, wake: () => void, log: Log): Pro
   }
 
   const view = await start('live view', 'LO_WEB_PORT', webApp(services), liveView.read(store));
-  const receiver = webhookApp(config.credentials, wake);
+  const receiver = webhookApp(config.repositories, wake);
   const hooks = await start('webhook listener', 'LO_WEBHOOK_PORT', receiver, webhooks.read(store));
   const announce = (): void => {
     liveView.write(store, view && 'url' in view ? { url: view.url } : view);

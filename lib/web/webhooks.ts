@@ -13,12 +13,14 @@ const FRESH_MS = 60_000;
 /** Webhooks without end then cause 360 probes an hour, well within both services' rate limits. */
 export const MIN_GAP_MS = 10_000;
 
-export function webhookApp({ linearWebhook, githubWebhook }: Config['credentials'], wake: () => void): Hono {
+export function webhookApp(repositories: Pick<Config, 'repo' | 'credentials'>[], wake: () => void): Hono {
+  const linearWebhook = repositories[0]?.credentials.linearWebhook;
+  const githubSecrets = repositories.flatMap(({ credentials }) => credentials.githubWebhook ?? []);
   const app = jsonApp();
   const wakeSoon = coalesced(wake);
   if (linearWebhook) {
     app.post('/webhook/linear', async (c) => {
-      const body = await signedBody(c.req.raw, 'Linear-Signature', '', linearWebhook);
+      const body = await signedBody(c.req.raw, 'Linear-Signature', '', [linearWebhook]);
       const sentAt = fieldOf(body, 'webhookTimestamp');
       if (typeof sentAt !== 'number' || Math.abs(Date.now() - sentAt) > FRESH_MS) {
         throw new HTTPException(401, { message: "webhookTimestamp is not within a minute of this machine's clock" });
@@ -27,9 +29,14 @@ export function webhookApp({ linearWebhook, githubWebhook }: Config['credentials
       return c.json({ ok: true });
     });
   }
-  if (githubWebhook) {
+  if (githubSecrets.length > 0) {
     app.post('/webhook/github', async (c) => {
-      await signedBody(c.req.raw, 'X-Hub-Signature-256', 'sha256=', githubWebhook);
+      const body = await signedBody(c.req.raw, 'X-Hub-Signature-256', 'sha256=', githubSecrets);
+      // An organisation's webhook reports on all its repositories, and most of those are not ours.
+      const about = (fieldOf(body, 'repository') as { full_name?: unknown } | null)?.full_name;
+      const isOurs = repositories.some(({ repo }) => repo.toLowerCase() === String(about).toLowerCase());
+      if (about && !isOurs && repositories.length > 1)
+        return c.json({ ok: true, ignored: `${about} is not served here` });
       wakeSoon();
       return c.json({ ok: true });
     });
@@ -37,11 +44,12 @@ export function webhookApp({ linearWebhook, githubWebhook }: Config['credentials
   return app;
 }
 
-async function signedBody(request: Request, header: string, prefix: string, secret: string): Promise<Buffer> {
+async function signedBody(request: Request, header: string, prefix: string, secrets: string[]): Promise<Buffer> {
   const signature = request.headers.get(header);
   if (!signature) throw new HTTPException(401, { message: `${header} is missing` });
   const body = await readBody(request, MAX_WEBHOOK_BYTES);
-  if (isSameSecret(signature, prefix + createHmac('sha256', secret).update(body).digest('hex'))) return body;
+  const sign = (secret: string): string => prefix + createHmac('sha256', secret).update(body).digest('hex');
+  if ([...new Set(secrets)].some((secret) => isSameSecret(signature, sign(secret)))) return body;
   throw new HTTPException(401, { message: `${header} does not match the secret` });
 }
 

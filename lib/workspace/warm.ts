@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
-import { layoutOf } from '../config/layout.ts';
+import { foldersOf } from '../config/layout.ts';
 import type { Activity } from '../domain/activity.ts';
 import { messageOf } from '../domain/errors.ts';
 import { freeBytes } from '../machine/disk.ts';
@@ -51,7 +51,7 @@ export class WarmWorkspaces {
 
   constructor(options: WarmOptions) {
     this.#options = options;
-    this.#folder = new PreparedFolder(layoutOf(options.config.stateDir).prepared);
+    this.#folder = new PreparedFolder(foldersOf(options.config).prepared);
   }
 
   /** Puts in the tree what set-up would. False if set-up has to run there after all. */
@@ -89,7 +89,7 @@ export class WarmWorkspaces {
       const kept = await this.#folder.clear((all) => whatToKeep(all, this.#room(), Date.now()), signal);
       for (const [id, spares] of kept) await this.#folder.addSpares(id, spares, signal);
     };
-    if (!existsSync(layoutOf(config.stateDir).prepared)) return this.#restocking;
+    if (!existsSync(foldersOf(config).prepared)) return this.#restocking;
     this.#restocking = this.#restocking
       .then(() => withLock('spare-workspaces', work, signal))
       .catch((error) => {

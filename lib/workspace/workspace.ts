@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { removePlaceholders } from '../bridge/placeholders.ts';
 import type { Config } from '../config/config.ts';
-import { layoutOf } from '../config/layout.ts';
+import { foldersOf } from '../config/layout.ts';
 import { CleanTree } from './clean-tree.ts';
 import { Clone, type CloneOptions } from './clone.ts';
 import { connectHooks } from './hooks.ts';
@@ -20,20 +20,20 @@ export class Workspace {
   readonly #config: Config;
 
   constructor(config: Config, options: CloneOptions) {
-    this.clone = new Clone(layoutOf(config.stateDir).clone, options);
+    this.clone = new Clone(foldersOf(config).clone, options);
     this.#config = config;
   }
 
   /** A folder's worktree, which may not exist yet. */
   worktree(folder: string, base?: string, trunk?: string): Worktree {
-    const dir = join(layoutOf(this.#config.stateDir).worktrees, folder);
+    const dir = join(foldersOf(this.#config).worktrees, folder);
     if (this.#config.settings.LO_SANDBOX) removePlaceholders(dir);
     return new Worktree(dir, this.clone, base, trunk);
   }
 
   /** Where a worktree's commits are checked. */
   cleanTree(worktree: Worktree): CleanTree {
-    return new CleanTree(join(layoutOf(this.#config.stateDir).checks, worktree.folder), worktree);
+    return new CleanTree(join(foldersOf(this.#config).checks, worktree.folder), worktree);
   }
 
   /** Removes a folder's clean tree, and its worktree unless that holds work that GitHub lacks. */

@@ -44,7 +44,7 @@ test('people go by display name, full name, email or "me"', () => {
 
 test('renamed columns work once they are named, and a board needs no review column', () => {
   const board = boardOf('LO_TEAM=Design\nLO_READY_STATUS=up next\nLO_WORKING_STATUS=Doing');
-  const places = DIRECTORY.columns.slice(3).map((column) => columnKindOf(board, 'des', column));
+  const places = DIRECTORY.columns.slice(3).map((column) => columnKindOf(board, column));
   expect([places, board.moves.des?.review]).toEqual([['ready', 'working', 'done'], undefined]);
 });
 

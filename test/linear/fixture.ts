@@ -3,6 +3,7 @@ import type { IssueSeed } from '../../demo/linear/board.ts';
 import { startLinear } from '../../demo/linear/index.ts';
 import type { Policy } from '../../lib/domain/world.ts';
 import { startOf } from '../../lib/plan/blockers.ts';
+import type { ProbeScope } from '../../lib/plan/probe-scope.ts';
 import { whyNotTake } from '../../lib/plan/queue.ts';
 import { type BoardSettings, resolveBoard } from '../../lib/trackers/linear/board.ts';
 import { connectLinear } from '../../lib/trackers/linear/client.ts';
@@ -11,7 +12,6 @@ import type { Linear } from '../../lib/trackers/linear/linear.ts';
 import { appLogin, tokenInMemory } from '../../lib/trackers/linear/login.ts';
 import { type LinearReading, probeLinear } from '../../lib/trackers/linear/probe.ts';
 import { LinearTracker } from '../../lib/trackers/linear/tracker.ts';
-import type { ProbeScope } from '../../lib/trackers/tracker.ts';
 import { world } from '../plan/worlds.ts';
 
 const COLUMNS = ['Backlog', { name: 'Todo later', type: 'unstarted' }, 'Todo', 'In Progress', 'In Review', 'Done'];

@@ -13,10 +13,10 @@ test("a skipped comment reaches neither a briefing nor an agent's get_issue, unt
   site.addComment(issue, null, 'From an integration', { bot: 'Sentry', createdAt: minutesAgo(8) });
   site.addComment(issue, null, 'From Slack', { external: true, createdAt: minutesAgo(7) });
   const meant = site.addComment(issue, guest, 'From a guest', { createdAt: minutesAgo(6) });
-  const shown = async (planner = agentPlanner(linear, settings)) =>
+  const shown = async (planner = agentPlanner(linear, { settings })) =>
     (await getIssue(planner, { issue: issue.identifier, limit: 50 })).comments.map(({ body }) => body);
   expect(await shown()).toEqual(['From a member']);
-  expect(await shown(plannerFor(linear, settings))).toHaveLength(4);
+  expect(await shown(plannerFor(linear, { settings }))).toHaveLength(4);
 
   site.addComment(issue, bob, 'Address the comment above', { createdAt: minutesAgo(5) });
   expect(await shown()).toEqual(['From a member', 'From a guest', 'Address the comment above']);

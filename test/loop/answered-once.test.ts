@@ -15,7 +15,6 @@ import { subjectOf } from '../../lib/plan/actions.ts';
 import { isOnTicket } from '../../lib/plan/comments.ts';
 import { plan } from '../../lib/plan/plan.ts';
 import { LocalRunner } from '../../lib/runners/local/runner.ts';
-import { savedReadings } from '../../lib/runners/readings.ts';
 import { userPause } from '../../lib/store/facts.ts';
 import { updateRecord } from '../../lib/store/records.ts';
 import { resolveBoard } from '../../lib/trackers/linear/board.ts';
@@ -29,6 +28,7 @@ import { EVERYTHING, fixture } from '../github/fixture.ts';
 import { fixture as linearFixture, minutesAgo } from '../linear/fixture.ts';
 import { world } from '../plan/worlds.ts';
 import { open } from '../store/fixture.ts';
+import { gateOver } from '../support/gate.ts';
 import { scratch } from '../support/scratch.ts';
 
 const NIGHTS = 16;
@@ -167,16 +167,16 @@ test.each(['after', 'before'])(
     const { github, site: repository } = await fixture();
     repository.pulls.length = 0;
     const { site, linear, tracker, ticket, bob } = await linearFixture();
-    const config = { stateDir: scratch(), settings: {} };
+    const config = { stateDir: scratch(), settings: {}, repositories: [] };
     const store = open(config.stateDir);
     const { policy } = world({ policy: { tiers: linear.board.tiers, bytesPerAgent: 1, diskFloorBytes: 0 } });
     const trackers = { board: tracker, tasks: new TaskTracker(store) };
     const runner = new LocalRunner(config, store);
     const services = { config, identity: {}, store, runner, github, trackers, policy, redact: String };
     async function tick() {
-      const { world, readings } = await observe(services);
-      savedReadings.write(store, readings);
-      const { chores, jobs } = plan(world);
+      const { worlds, save } = await observe(gateOver(services));
+      save();
+      const { chores, jobs } = plan(...worlds);
       for (const chore of chores) await doChore(services, chore);
       return jobs;
     }

@@ -17,11 +17,19 @@ import { fixture } from '../github/fixture.ts';
 import { fixture as linearFixture } from '../linear/fixture.ts';
 import { world } from '../plan/worlds.ts';
 import { open } from '../store/fixture.ts';
+import { gateOver } from '../support/gate.ts';
 import { scratch } from '../support/scratch.ts';
 
 async function gateOnStandIns() {
   const [github, linear] = await Promise.all([fixture(), linearFixture()]);
-  const config = { home: scratch(), stateDir: scratch(), settings: { LO_TRIGGER: '@orchestrator' }, credentials: {} };
+  const config = {
+    home: scratch(),
+    stateDir: scratch(),
+    settings: { LO_TRIGGER: '@orchestrator' },
+    credentials: {},
+    scope: '',
+    repositories: [],
+  };
   const store = open(config.stateDir);
   const { policy } = world({ policy: { tiers: linear.linear.board.tiers, bytesPerAgent: 1, diskFloorBytes: 0 } });
   const services = {
@@ -37,12 +45,13 @@ async function gateOnStandIns() {
     trackers: { board: linear.tracker, tasks: new TaskTracker(store) },
     readLocal: () => readLocal(store),
     lastGitHubReading: () => undefined,
+    lastOverview: () => undefined,
   } as Services;
   userPause.write(store, true);
-  const see = async () => (await observe(services)).world;
+  const see = async () => (await observe(gateOver(services))).worlds[0]!;
   /** The kinds of the chores that one probe tried, with a mark on those that failed. */
   const tried = async () =>
-    (await probe(services, () => {})).results.map(({ action, error }) => action.kind + (error ? '!' : ''));
+    (await probe(gateOver(services), () => {})).results.map(({ action, error }) => action.kind + (error ? '!' : ''));
   return { github, linear, services, see, tried };
 }
 
@@ -61,7 +70,9 @@ test('what an archived repository refuses is reported, and tried again only afte
   ]);
   expect(showItem(items[0]!)).toContain(refusal);
   expect(reason).toContain('2 writes were refused');
-  const { warnings } = await morningReport(services.config, services.store, await see(), 0, async () => services);
+  const { warnings } = await morningReport(services.config, services.store, [await see()], 0, async () =>
+    gateOver(services),
+  );
   expect(warnings).toContainEqual(expect.stringContaining(`ENG-1 #1: ${refusal.slice(0, -1)}`));
 
   site.commit({ branch: pull.branch, files: { 'b.txt': 'two' }, message: 'More', user: mate });

@@ -11,7 +11,7 @@ const HEALTHY: Health = {
   webhookProblem: null,
   failedServers: [],
 };
-const problems = (scene: Scene, health: Partial<Health> = {}) => problemsOf(world(scene), { ...HEALTHY, ...health });
+const problems = (scene: Scene, health: Partial<Health> = {}) => problemsOf([world(scene)], { ...HEALTHY, ...health });
 
 const pulls = [1, 2, 3].map((number) => draft({ number, unreadable: 'GitHub: HTTP 502' }));
 const modelError = { at: NOW - MINUTE, text: '529' };

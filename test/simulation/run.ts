@@ -7,6 +7,7 @@ import { readRecord } from '../../lib/store/records.ts';
 import { Store } from '../../lib/store/store.ts';
 import { TaskTracker } from '../../lib/trackers/tasks/tracker.ts';
 import { MINUTE, world } from '../plan/worlds.ts';
+import { gateOver } from '../support/gate.ts';
 import { betweenProbes, control, fileTicket, letThingsHappen } from './events.ts';
 import { REVIEWER_SETTINGS } from './manners.ts';
 import { Night } from './night.ts';
@@ -36,6 +37,7 @@ function servicesOf(night: Night, config) {
     workspace: workspaceTwin(night, caller),
     readLocal: () => readLocal(store),
     lastGitHubReading() {},
+    lastOverview() {},
   });
   const runner = runnerTwin(night, store, connect);
   // People and workers do not wait for the gate to finish its tick.
@@ -54,7 +56,7 @@ async function probeOnce(night: Night, services, happened: Set<string>): Promise
   night.probes++;
   betweenProbes(night, services);
   const before = night.pulls.map(({ truth }) => truth.promotions);
-  const { results, unreadable } = await probe(services, (line) => night.diary.push(line));
+  const { results, unreadable } = await probe(gateOver(services), (line) => night.diary.push(line));
   night.promise(!unreadable || results.length === 0, 'acted on a world that could not be read');
   for (const { action, error, skipped } of results) {
     night.promise(!error || /502|not ask stranger|its base is gone/.test(error), `an action threw: ${error}`);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { noCredit, serverError } from '../../demo/model/moves.ts';
 import { signal } from '../../lib/machine/identity.ts';
-import { savedReadings } from '../../lib/runners/readings.ts';
+import { savedGitHub } from '../../lib/runners/readings.ts';
 import { liveHolder, wakeGate } from '../../lib/store/locks.ts';
 import { saveScreenshot } from '../../lib/store/screenshots.ts';
 import { Store } from '../../lib/store/store.ts';
@@ -111,12 +111,12 @@ describe.skipIf(!hasBrowser)('the page never looks healthy when it is not', () =
   test('while GitHub hangs, the report comes without its conflicts, and can be refreshed', async () => {
     const n = await viewNight();
     const { link, store } = await served(n);
-    const readings = savedReadings.read(store)!;
+    const readings = savedGitHub.read(store)!;
     const pulls = [1, 2].map((number) => {
       const origin = { key: `TASK-${number}`, label: `TASK-${number}`, assignee: null, since: 0 };
       return ready({ number, origin });
     });
-    savedReadings.write(store, { ...readings, github: { ...readings.github!, pulls } });
+    savedGitHub.write(store, { ...readings, reading: { ...readings.reading, pulls } });
     let recover = () => {};
     const recovery = new Promise<undefined>((resolve) => {
       recover = () => resolve(undefined);
@@ -130,7 +130,7 @@ describe.skipIf(!hasBrowser)('the page never looks healthy when it is not', () =
     expect(await page.getByRole('article', { name: /TASK/ }).count()).toBe(2);
 
     recover();
-    savedReadings.write(store, { ...readings, github: { ...readings.github!, pulls: pulls.slice(1) } });
+    savedGitHub.write(store, { ...readings, reading: { ...readings.reading, pulls: pulls.slice(1) } });
     await shows(page, 'The board has changed');
     await button(page, 'Refresh').click();
     await eventually(async () => (await page.getByRole('article', { name: /TASK/ }).count()) === 1);

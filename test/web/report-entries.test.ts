@@ -11,7 +11,7 @@ import { ME, open } from '../store/fixture.ts';
 import { endedJob } from '../support/ended-job.ts';
 
 function reportOn(scene: Scene, store = open()) {
-  return morningReport(load(''), store, world(scene), 0, () => Promise.reject(new Error('no clone')));
+  return morningReport(load(''), store, [world(scene)], 0, () => Promise.reject(new Error('no clone')));
 }
 
 test('a blocked pull request that a person marked ready still needs its answer', async () => {

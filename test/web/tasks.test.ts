@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import type { Pull } from '../../lib/domain/pull.ts';
-import { rememberedWorld } from '../../lib/loop/observe.ts';
+import { rememberedWorlds } from '../../lib/loop/observe.ts';
 import { followUp, listTasks, startTask } from '../../lib/loop/tasks.ts';
 import { plan } from '../../lib/plan/plan.ts';
-import { savedReadings } from '../../lib/runners/readings.ts';
+import { savedGitHub } from '../../lib/runners/readings.ts';
 import { lastProbe } from '../../lib/store/facts.ts';
 import { beginJob, endJob } from '../../lib/store/jobs.ts';
 import { thisProcess } from '../../lib/store/locks.ts';
@@ -41,12 +41,12 @@ test('a task waits for the gate, and a follow-up before its pull request lifts a
 test('a follow-up that nothing would ever read is refused', () => {
   const store = Store.open(scratch());
   const key = startTask(store, 'Add a footer');
-  savedReadings.write(store, { github: { pulls: [] } } as any);
+  savedGitHub.write(store, { reading: { pulls: [] } } as any);
   lastProbe.write(store, { at: Date.now(), unreadable: null } as any);
   followUp(store, key, 'Before it is taken');
   markTaken(store, key);
   expect(() => followUp(store, key, 'Weeks after its merge')).toThrow('Start a new task');
-  expect(listTasks(store)[0]!.messages).toHaveLength(2);
+  expect(listTasks({}, store)[0]!.messages).toHaveLength(2);
   store.close();
 });
 
@@ -55,10 +55,15 @@ test('a task is one line of the board while it is taken, and after its merge', a
   const store = Store.open(stateDir);
   const key = startTask(store, 'Add a footer');
   markTaken(store, key);
-  lastProbe.write(store, { at: 0, pid: 0, policy: world().policy, unreadable: null });
+  lastProbe.write(store, {
+    at: 0,
+    pid: 0,
+    unreadable: null,
+    repositories: [{ policy: world().policy, unreadable: null }],
+  });
   async function stages(pulls: Pull[]) {
-    savedReadings.write(store, { github: { pulls } });
-    return plan(await rememberedWorld({ stateDir }, store)).items.map(({ stage }) => stage);
+    savedGitHub.write(store, { reading: { pulls } });
+    return plan(...(await rememberedWorlds({ stateDir, repositories: [] }, store))).items.map(({ stage }) => stage);
   }
   const order = { id: 'a', job: { key, label: key, pr: null, kind: 'author' } };
   beginJob(store, order, thisProcess);

@@ -35,12 +35,15 @@ test.each<[string, string, () => RequestInit, number]>([
   ["signed with Linear's secret", 'github', () => github('{}', `sha256=${sign(SECRETS.linearWebhook, '{}')}`), 401],
 ])('a webhook that is %s, from %s', async (_name, service, init, status) => {
   const wake = vi.fn();
-  expect((await webhookApp(SECRETS, wake).request(`/webhook/${service}`, init())).status).toBe(status);
+  expect(
+    (await webhookApp([{ repo: 'acme/shop', credentials: SECRETS }], wake).request(`/webhook/${service}`, init()))
+      .status,
+  ).toBe(status);
   expect(wake).toHaveBeenCalledTimes(status === 200 ? 1 : 0);
 });
 
 test('a service with no secret has no route, so an empty key signs nothing', async () => {
-  const app = webhookApp({ linearWebhook: 'for-linear' }, () => {});
+  const app = webhookApp([{ repo: 'acme/shop', credentials: { linearWebhook: 'for-linear' } }], () => {});
   expect((await app.request('/webhook/github', github('{}', `sha256=${sign('', '{}')}`))).status).toBe(404);
 });
 
@@ -48,7 +51,7 @@ test('a burst brings one probe at once, and one more for whatever came after it'
   vi.useFakeTimers({ toFake: ['setTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
   const wake = vi.fn();
-  const app = webhookApp(SECRETS, wake);
+  const app = webhookApp([{ repo: 'acme/shop', credentials: SECRETS }], wake);
   for (let sent = 0; sent < 50; sent++) await app.request('/webhook/github', github('{}'));
   expect(wake).toHaveBeenCalledTimes(1);
   vi.advanceTimersByTime(10 * MIN_GAP_MS);

@@ -1,5 +1,5 @@
 import type { RateLimits } from '../../plan/rate-limits.ts';
-import { findTeam, resolveBoard, showPerson, showTeam } from '../../trackers/linear/board.ts';
+import { findTeams, resolveBoard, showPerson, showTeam } from '../../trackers/linear/board.ts';
 import { connectLinear } from '../../trackers/linear/client.ts';
 import { type Column, type Directory, readDirectory, type Team } from '../../trackers/linear/directory.ts';
 import { askAgent, wantsAgent } from './ask-linear-agent.ts';
@@ -42,9 +42,11 @@ async function askKey(interview: Interview, allowances: RateLimits): Promise<Dir
 async function askTeam(interview: Interview, teams: Team[]): Promise<Team> {
   const choices = byName(teams).map((team) => ({ value: team.key, label: showTeam(team), aliases: [team.name] }));
   const suggestion = interview.known('LO_PREFIX') ?? (teams.length === 1 ? teams[0]?.key : undefined);
-  const name = await interview.select('LO_TEAM', "Which team's board?", choices, suggestion);
+  // Several teams are for those who have asked for them, by --team or in the .env.
+  const ask = interview.known('LO_TEAM')?.includes(',') ? 'multiselect' : 'select';
+  const name = await interview[ask]('LO_TEAM', "Which team's board?", choices, suggestion);
   if (!name) throw unanswered('LO_TEAM', `The choices are: ${teams.map(showTeam).join(', ')}`);
-  return findTeam('LO_TEAM', name, teams);
+  return findTeams(name, teams)[0] as Team;
 }
 
 async function askPeople(interview: Interview, { me, people }: Directory): Promise<void> {

@@ -14,7 +14,7 @@ export const ANSWER_FLAGS = {
     "an OAuth app's client id, to write to Linear as an agent",
   ),
   LINEAR_AGENT_CLIENT_SECRET: new Option('--linear-client-secret <secret>', "that app's client secret"),
-  LO_TEAM: new Option('--team <team>', "the Linear team's name or key"),
+  LO_TEAM: new Option('--team <team>', "the Linear team's name or key; or several, with commas"),
   LO_TIER1: new Option('--tier1 <people>', 'whose tickets are taken first (default: me)'),
   LO_TIER2: new Option('--tier2 <people>', 'whose tickets are taken next'),
   LO_READY_STATUS: new Option('--ready-status <column>', 'where tickets are taken from'),

@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import { type Config, instanceName } from '../../config/config.ts';
+import type { Config } from '../../config/config.ts';
 import { harmless } from '../../config/inheritance.ts';
 import { onlyInShell } from '../../config/only-in-shell.ts';
 import { packageRoot } from '../../config/package-root.ts';
+import { instanceName } from '../../config/state-folder.ts';
 import { startingEnvironment } from '../../config/use-network.ts';
 import { UsageError } from '../../domain/errors.ts';
 import { protectedFolderWarnings } from '../../machine/macos.ts';

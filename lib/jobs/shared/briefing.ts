@@ -7,6 +7,7 @@ import type { TicketDetails, TicketLinks } from '../../domain/ticket.ts';
 import { readOwnLines, readSection } from '../../github/body.ts';
 import type { DownloadedImage } from '../../machine/images.ts';
 import { oldestFirst } from '../../plan/comments.ts';
+import { workedElsewhere } from '../../plan/companions.ts';
 import { EVIDENCE_NAMES, type Evidence } from '../../plan/evidence.ts';
 import { describeFinding, isOpen } from '../../plan/findings.ts';
 import { isReadyNote } from '../../plan/handover.ts';
@@ -18,7 +19,7 @@ import type { Worktree } from '../../workspace/worktree.ts';
 import type { Assignment } from './assignment.ts';
 import { commandsBlock } from './commands.ts';
 import type { JobContext } from './context.ts';
-import { block, commentText } from './prompts.ts';
+import { block, commentText, promptText } from './prompts.ts';
 import { readTemplate } from './template.ts';
 import { attachmentsBlock, earlierAttemptBlocks, relatedBlock } from './ticket-links.ts';
 
@@ -47,11 +48,21 @@ export async function ticketBlocks(
   const text = paragraphs(`${ticket.label}: ${ticket.title}`, labels, head(ticket.description, LIMITS.ticket));
   return paragraphs(
     block('ticket', text),
+    repositoriesNote(context, ticket),
     attachmentsBlock(context, links, pr),
     await relatedBlock(context, links),
     block('uploads', await uploadList(context, ticket, links)),
     await earlierAttemptBlocks(context, ticket.key, links, pr),
   );
+}
+
+/** Without it, an author would attempt all of the ticket, and a reviewer would miss the other half. */
+function repositoriesNote({ config, policy, lastOverview }: JobContext, ticket: TicketDetails): string | null {
+  const claimed = Object.keys(ticket.claims ?? {}).filter((name) => name !== policy.repoName);
+  const others = new Set([...claimed, ...workedElsewhere(ticket, { policy, remote: { overview: lastOverview() } })]);
+  if (others.size === 0) return null;
+  const names = `This one: ${policy.repoName}\nThe others: ${[...others].join(', ')}`;
+  return paragraphs(promptText(config, 'several-repositories'), block('repositories', names));
 }
 
 async function uploadList(

@@ -1,9 +1,11 @@
 import type { z } from 'zod';
+import { messageOf, ServiceError } from '../../domain/errors.ts';
+import { SET_UP } from '../../plan/push-blocks.ts';
 import { paragraphs } from '../../text/markdown.ts';
 import { askAgent, labelledModel, type Turn } from './agent-turn.ts';
 import { type ChangeAssignment, prepareWorktree } from './assignment.ts';
 import { briefing, descriptionBlocks, diffBlock, viewsBlock } from './briefing.ts';
-import type { JobContext } from './context.ts';
+import { type JobContext, JobEnd } from './context.ts';
 import { conventionsBlock } from './conventions.ts';
 import { block, promptText } from './prompts.ts';
 
@@ -23,7 +25,7 @@ export async function editingTurn<T>(
   { name, blocks, covers, result }: Task<T>,
 ): Promise<T> {
   const { worktree } = assignment;
-  await prepareWorktree(context, worktree);
+  await prepareForFirstTurn(context, assignment);
   const conflicts = block('conflicts', (await worktree.conflicts()).join('\n'));
   const prompt = paragraphs(
     promptText(context.config, name),
@@ -36,6 +38,31 @@ export async function editingTurn<T>(
     conflicts,
   );
   return askAuthor(context, assignment, { prompt, result, catchUp: () => diffBlock(worktree) });
+}
+
+/**
+ * A set-up that fails before any code is written would fail for each of the repository's tickets. Among several
+ * repositories, it stops this one with one alert, and costs no ticket an attempt.
+ */
+async function prepareForFirstTurn(
+  context: JobContext,
+  { job, worktree, history, pull }: ChangeAssignment,
+): Promise<void> {
+  const { journal, policy, signal } = context;
+  try {
+    await prepareWorktree(context, worktree);
+  } catch (error) {
+    if (!policy.repoName || signal.aborted || error instanceof ServiceError || history.worked || pull.origin.below)
+      throw error;
+    if ((await worktree.changedFiles()).length > 0 || (await worktree.hasUnpushedWork())) throw error;
+    const [problem] = messageOf(error).split(/ Its output ends:|\n/);
+    journal.recordPushBlock(SET_UP, {
+      reason: `set-up fails on ${pull.base}, so no author starts: ${problem}`,
+      needsPerson: true,
+    });
+    throw new JobEnd('stopped', messageOf(error));
+  }
+  if (job.kind === 'author') journal.recordPushBlock(SET_UP, null);
 }
 
 /** A later turn of the same job. The session has had its briefing, unless it has to be replaced. */

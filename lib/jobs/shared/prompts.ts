@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Config } from '../../config/config.ts';
 import { readText } from '../../config/env-file.ts';
 import { packageRoot } from '../../config/package-root.ts';
+import { repositoriesDir } from '../../config/repository-files.ts';
 import type { Comment, ReferredComment } from '../../domain/comment.ts';
 import { digest, printable } from '../../text/format.ts';
 import { paragraphs } from '../../text/markdown.ts';
@@ -27,9 +28,11 @@ export function strayPrompts({ home }: Config): string[] {
     .map((name) => `${join(home, OWN_PROMPTS, name)} replaces no prompt. Their names are: ${ours.join(', ')}`);
 }
 
-export function ownRules({ home }: Config): { file: string; text: string } {
-  const file = join(home, 'rules.md');
-  return { file, text: existsSync(file) ? readText(file) : '' };
+/** The operator's rules for all repositories, and for this one. `file` is where a new rule for this one belongs. */
+export function ownRules({ home, name, routing }: Config): { file: string; text: string } {
+  const [shared, own] = [join(home, 'rules.md'), join(repositoriesDir(home), `${name}.md`)];
+  const texts = [shared, own].map((file) => (existsSync(file) ? readText(file) : ''));
+  return { file: routing ? own : shared, text: paragraphs(...texts) };
 }
 
 export function rulesText(config: Config): string {

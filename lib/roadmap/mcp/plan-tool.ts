@@ -14,6 +14,7 @@ const task = strictObject({
   labels: field.labels.optional(),
   assignee: field.assignee.optional(),
   dueDate: field.dueDate.optional(),
+  repo: field.name.optional().describe("The name of its repository, or several with commas. By default, the plan's"),
   blockedBy: field.blockers
     .optional()
     .describe('Keys of tasks in this or an earlier phase, or issues such as ENG-12. Without any: the phase before'),
@@ -29,6 +30,9 @@ export const PLAN_FIELDS = {
   project: field.projectName.describe("The project's name. With the team, it identifies the plan"),
   description: field.description.optional().describe('What the project is for, in Markdown'),
   team: field.team,
+  repo: field.name
+    .optional()
+    .describe('If the orchestrator serves several repositories: the one that the tasks are for'),
   phases: z
     .array(phase)
     .min(1, 'must hold at least one phase')

@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../../config/config.ts';
-import { layoutOf, tagPrefix } from '../../config/layout.ts';
+import { foldersOf, tagPrefix } from '../../config/layout.ts';
 import { messageOf } from '../../domain/errors.ts';
 import type { View } from '../../domain/view.ts';
 import type { JobEnvironment } from '../../jobs/shared/context.ts';
@@ -42,7 +42,7 @@ export function jobVariables(config: Config, id: string, port: number): Record<s
     TMPDIR: tempDirOf(id),
     // With no hosts file and no credential helper, neither gh nor git finds the user's login.
     GH_CONFIG_DIR: join(tempDirOf(id), 'gh'),
-    ...configVariables({ 'credential.helper': '', ...redirectSetting(layoutOf(config.stateDir).clone) }),
+    ...configVariables({ 'credential.helper': '', ...redirectSetting(foldersOf(config).clone) }),
     GIT_TERMINAL_PROMPT: '0',
     // Cargo's built-in git does not read those variables.
     CARGO_NET_GIT_FETCH_WITH_CLI: 'true',

@@ -11,7 +11,7 @@ const IN_CONFIG = ['gh', 'git/credentials'];
 
 /** What an agent's file tools may not read, nor, under LO_SANDBOX, its commands. */
 export function privatePaths(
-  { envFile, home, stateDir, agentEnv, settings }: Config,
+  { envFile, home, stateDir, agentEnv, settings, pathsOfOthers = [] }: Config,
   signing?: SigningSettings,
 ): string[] {
   const { GH_CONFIG_DIR, XDG_CONFIG_HOME } = process.env;
@@ -19,6 +19,7 @@ export function privatePaths(
   return [
     envFile,
     settings.LO_GITHUB_APP_KEY_FILE,
+    ...pathsOfOthers,
     join(home, '.mcp.json'),
     storeFile(stateDir),
     `${storeFile(stateDir)}-journal`,

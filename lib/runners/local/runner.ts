@@ -2,9 +2,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Config } from '../../config/config.ts';
+import type { Config, GateConfig } from '../../config/config.ts';
 import { harmless } from '../../config/inheritance.ts';
-import { layoutOf, tagPrefix } from '../../config/layout.ts';
+import { foldersOf, tagPrefix } from '../../config/layout.ts';
 import type { Order } from '../../domain/job.ts';
 import { fullDisk } from '../../machine/disk.ts';
 import { isAlive } from '../../machine/identity.ts';
@@ -23,7 +23,7 @@ import { thisProcess } from '../../store/locks.ts';
 import type { Store } from '../../store/store.ts';
 import { worktreeRows } from '../../store/worktrees.ts';
 import type { Host, Runner } from '../runner.ts';
-import type { Identity, Setup } from '../setup.ts';
+import type { Setup } from '../setup.ts';
 import { detach } from './detach.ts';
 import { cleanUpAfter, composeProject, jobVariables, tagOf } from './job-environment.ts';
 
@@ -46,17 +46,17 @@ export interface WorkerInput extends Order {
 
 /** Runs each job in a detached process on this machine. The store carries messages to it. */
 export class LocalRunner implements Runner {
-  readonly #config: Config;
+  readonly #config: GateConfig;
   readonly #store: Store;
 
-  constructor(config: Config, store: Store) {
+  constructor(config: GateConfig, store: Store) {
     this.#config = config;
     this.#store = store;
   }
 
-  async start(order: Order, identity: Identity): Promise<void> {
+  async start(order: Order, { config, identity }: Setup): Promise<void> {
     const promised = recentPorts.read(this.#store) ?? [];
-    const input: WorkerInput = { ...order, setup: { config: this.#config, identity }, port: await freePort(promised) };
+    const input: WorkerInput = { ...order, setup: { config, identity }, port: await freePort(promised) };
     recentPorts.write(this.#store, [...promised, input.port].slice(-PORTS_REMEMBERED));
     // Any process of the user's can read another's environment, so the worker's holds no secret.
     // It is told where gh's login is, in order to hide that from its agent.
@@ -91,12 +91,10 @@ export class LocalRunner implements Runner {
     const processes = rows.length > 0 ? await taggedProcesses(tagPrefix(stateDir)) : [];
     const memoryOf = (id: string): number =>
       processes.reduce((sum, { tag, rssBytes }) => sum + (tag === tagOf(this.#config, id) ? rssBytes : 0), 0);
-    const { worktrees } = layoutOf(stateDir);
-    const entries = existsSync(worktrees) ? readdirSync(worktrees, { withFileTypes: true }) : [];
     const diskFull = describeFullDisk(fullDisk(stateDir), diskPause.read(this.#store), Date.now());
     return {
       running: rows.map((row) => toRunningJob(row, memoryOf(row.id))),
-      folders: entries.filter((entry) => entry.isDirectory()).map(({ name }) => name),
+      folders: Object.fromEntries(this.#config.repositories.map((one) => [one.scope, worktreesOf(one)])),
       machine: { ...(await readMachine(stateDir)), diskFull },
     };
   }
@@ -135,15 +133,21 @@ export class LocalRunner implements Runner {
   }
 
   /** Containers belong to Docker's engine, so they carry no tag. */
-  async #removeStack({ id, job }: JobRow): Promise<void> {
-    const { settings, stateDir } = this.#config;
-    if (!settings.LO_APP_COMPOSE || job.kind !== 'screenshot') return;
-    const folder = worktreeRows(this.#store).find(({ key }) => key === job.key)?.folder ?? '';
+  async #removeStack({ id, job, scope }: JobRow): Promise<void> {
+    const config = this.#config.repositories.find((one) => one.scope === scope);
+    if (!config?.settings.LO_APP_COMPOSE || job.kind !== 'screenshot') return;
+    const folder = worktreeRows(this.#store.of(config)).find(({ key }) => key === job.key)?.folder ?? '';
     await removeStack({
-      composeFile: settings.LO_APP_COMPOSE,
-      cwd: join(layoutOf(stateDir).worktrees, folder),
-      env: jobVariables(this.#config, id, 0),
+      composeFile: config.settings.LO_APP_COMPOSE,
+      cwd: join(foldersOf(config).worktrees, folder),
+      env: jobVariables(config, id, 0),
       project: composeProject(id),
     });
   }
+}
+
+function worktreesOf(config: Config): string[] {
+  const { worktrees } = foldersOf(config);
+  const entries = existsSync(worktrees) ? readdirSync(worktrees, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
 }

@@ -5,7 +5,7 @@ import { messageOf, ServiceError } from '../../domain/errors.ts';
 import type { SessionReading } from '../../domain/panel.ts';
 import type { Delegation } from '../../domain/ticket.ts';
 import { PROBES_AFTER_PANEL_FAILURE } from '../../plan/panels.ts';
-import type { ProbeScope } from '../tracker.ts';
+import type { ProbeScope } from '../../plan/probe-scope.ts';
 import { COMMENT, type CommentNode } from './comments.ts';
 import { DELEGATION, type DelegationNode, readDelegation, readWithdrawal } from './delegation.ts';
 import { blockers, ISSUE, type IssueNode, isOpen } from './issue.ts';

@@ -3,7 +3,7 @@ import { limitBody } from '../../plan/comments.ts';
 import { isReadyNote } from '../../plan/handover.ts';
 import { type Post, withReferred } from '../../plan/references.ts';
 import { head } from '../../text/format.ts';
-import { holdsTrigger, isDerivedId, type Linear } from './linear.ts';
+import { holdsTrigger, isDerivedId, type Linear, REPOSITORY_QUESTION, saidId } from './linear.ts';
 
 export const USER = 'id name guest app';
 
@@ -80,6 +80,7 @@ export function readComment(node: CommentNode, linear: Linear): ReadComment | nu
     thread: node.parentId ?? node.id,
     hasTrigger: holdsTrigger(node.body, linear),
     assignee: issue.assignee?.id,
+    ...(node.parentId === saidId(issue.id, REPOSITORY_QUESTION) && { isReplyToQuestion: true }),
     ...(quoted && { quoted: head(quoted, QUOTE_LIMIT) }),
     ...(node.documentContent && { descriptionId: node.documentContent.id }),
   };
@@ -91,6 +92,14 @@ function isOfPanel({ user, body }: CommentNode, { board: { agent } }: Linear): b
   if (!agent) return false;
   return user ? user.id === agent.id : body.startsWith('This thread is for an agent session');
 }
+
+/** A companion pull request's own copy of a comment. It has its own id, and so its own answer. */
+export function copyOf(comment: TicketComment, repo: string): TicketComment {
+  return { ...comment, id: `${comment.id}@${repo}`, copyFor: repo };
+}
+
+/** The id by which Linear knows a comment or a copy of it. */
+export const originalId = (id: string): string => id.replace(/@.*/, '');
 
 export function thoseThatSteer(comments: (ReadComment | null)[]): TicketComment[] {
   return comments.flatMap((one) => (one && 'comment' in one ? [one.comment] : []));

@@ -1,7 +1,7 @@
-import type { Ticket } from '../../domain/ticket.ts';
+import type { Claim, Ticket } from '../../domain/ticket.ts';
 import { digest } from '../../text/format.ts';
 import { CLOSED_TYPES, columnKindOf } from './board.ts';
-import type { Linear } from './linear.ts';
+import { isTitled, type Linear } from './linear.ts';
 
 export const ISSUE = `id identifier title url priority createdAt archivedAt
   team { id } state { id name type } assignee { id name }`;
@@ -25,16 +25,17 @@ export interface IssueNode {
   team: { id: string };
   state: { id: string; name: string; type: string };
   assignee: { id: string; name: string } | null;
-  attachments?: { nodes: { title: string; metadata: { assignee?: string | null } }[] };
+  attachments?: { nodes: { title: string; metadata: Partial<Claim> }[] };
   inverseRelations?: {
     nodes: { type: string; issue: { identifier: string; archivedAt: string | null; state: { type: string } } }[];
   };
 }
 
-export function toTicket(node: IssueNode, { board, claim }: Linear): Ticket {
-  const claimed = node.attachments?.nodes.find(({ title }) => title === claim.title);
-  // A claim of format 1 does not say who had the ticket.
-  const { assignee = node.assignee?.id ?? null } = claimed?.metadata ?? {};
+export function toTicket(node: IssueNode, { board, claim, repositories }: Linear): Ticket {
+  const claims = Object.entries(repositories?.claims ?? {}).flatMap(([name, link]) => {
+    const found = claimOn(node, link);
+    return found ? [[name, found] as const] : [];
+  });
   const blockedBy = (node.inverseRelations?.nodes ?? [])
     .filter(({ type, issue }) => type === 'blocks' && !issue.archivedAt && !CLOSED_TYPES.includes(issue.state.type))
     .map(({ issue }) => issue.identifier);
@@ -46,14 +47,23 @@ export function toTicket(node: IssueNode, { board, claim }: Linear): Ticket {
     source: 'linear',
     url: node.url,
     column: node.state.name,
-    columnKind: columnKindOf(board, node.team.id, node.state),
+    columnKind: columnKindOf(board, node.state),
     assignee: node.assignee,
     priority: node.priority,
     createdAt: Date.parse(node.createdAt),
     archived: node.archivedAt !== null,
     blockedBy,
-    claim: claimed ? { assignee } : null,
+    claim: claimOn(node, claim),
+    ...(claims.length > 0 && { claims: Object.fromEntries(claims) }),
   };
+}
+
+function claimOn(node: IssueNode, link: Linear['claim']): Claim | null {
+  const attachment = node.attachments?.nodes.find((one) => isTitled(one, link));
+  if (!attachment) return null;
+  // A claim of format 1 does not say who had the ticket.
+  const { assignee = node.assignee?.id ?? null, isShared } = attachment.metadata ?? {};
+  return { assignee, ...(isShared && { isShared }) };
 }
 
 /** Ticking a checkbox or changing white space is no edit. */

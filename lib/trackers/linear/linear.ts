@@ -3,13 +3,20 @@ import { digest, hasWord } from '../../text/format.ts';
 import type { Board } from './board.ts';
 import type { LinearApi } from './client.ts';
 
+interface Link {
+  title: string;
+  url: string;
+}
+
 /** Everything that reading from and writing to one workspace needs. */
 export interface Linear {
   api: LinearApi;
   board: Board;
   trigger: string;
   /** The link that sits on a ticket from our claim until its pull request is linked. It outlives a lost store. */
-  claim: { title: string; url: string };
+  claim: Link;
+  /** With several repositories: this one's name, and the claim of each by its name. */
+  repositories?: { own: string; claims: Record<string, Link> };
   redact(text: string): string;
   /** For an agent: its sessions, as the last probe read them. */
   lastSessions?(): SessionReading | undefined;
@@ -49,6 +56,17 @@ export function isDerivedId(id: string): boolean {
 
 /** Linear does not say whether an empty list matches nothing or everything, so it gets an id that nothing has. */
 export const among = (ids: string[]): object => ({ id: { in: ids.length > 0 ? ids : [derivedId('nothing')] } });
+
+/** GitHub's names are the same in any case, and a claim's title holds one. */
+export const isTitled = ({ title }: { title: string }, claim: Link): boolean =>
+  title.toLowerCase() === claim.title.toLowerCase();
+
+export const claimsOf = ({ claim, repositories }: Linear): Link[] => Object.values(repositories?.claims ?? { claim });
+
+/** The idempotency key of the comment that asks for a ticket's repository. */
+export const REPOSITORY_QUESTION = 'which-repository';
+
+export const saidId = (key: string, idempotencyKey: string): string => derivedId('say', key, idempotencyKey);
 
 export function answerId(commentId: string): string {
   return derivedId('answer', commentId);

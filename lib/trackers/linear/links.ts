@@ -1,7 +1,7 @@
 // What a ticket is linked to. It is read when an agent is briefed, and never by a probe.
 import type { RelatedTicket, TicketLinks } from '../../domain/ticket.ts';
 import { USER, type UserNode, whyNotSteer } from './comments.ts';
-import type { Linear } from './linear.ts';
+import { claimsOf, isTitled, type Linear } from './linear.ts';
 import { readLists } from './lists.ts';
 import { isWrittenBySteerers, type TriggerNode, triggerFields } from './trigger.ts';
 
@@ -41,7 +41,7 @@ type RelatedNode = TriggerNode & { state: { name: string }; attachments: { nodes
 export async function readLinks(linear: Linear, key: string): Promise<TicketLinks> {
   const { issue } = await linear.api.request<{ issue: LinksNode }>(LINKS, { id: key });
   const attachments = issue.attachments.nodes
-    .filter(({ title }) => title !== linear.claim.title)
+    .filter((one) => !claimsOf(linear).some((claim) => isTitled(one, claim)))
     .map((node) => toAttachment(node, linear));
   return { attachments, related: await readRelated(linear, issue) };
 }

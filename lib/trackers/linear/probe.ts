@@ -3,14 +3,17 @@ import type { AgentRemote } from '../../domain/panel.ts';
 import type { Ticket } from '../../domain/ticket.ts';
 import type { Remote } from '../../domain/world.ts';
 import { HOUR_MS } from '../../plan/comments.ts';
+import type { ProbeScope } from '../../plan/probe-scope.ts';
 import { isBoardKey } from '../../plan/queue.ts';
 import { thousands } from '../../text/format.ts';
-import type { ProbeScope, TrackerReading } from '../tracker.ts';
+import type { TrackerReading } from '../tracker.ts';
 import { type AgentReading, probeAsAgent } from './agent-probe.ts';
-import { COMMENT, type CommentNode, onIssues, readComment, thoseThatSteer } from './comments.ts';
+import { ownTeams } from './board.ts';
+import { COMMENT, type CommentNode, copyOf, onIssues, originalId, readComment, thoseThatSteer } from './comments.ts';
 import { attachments, blockers, ISSUE, type IssueNode, isOpen, toTicket } from './issue.ts';
-import { among, answerId, type Linear, triggerWords } from './linear.ts';
+import { among, answerId, claimsOf, type Linear, triggerWords } from './linear.ts';
 import { type List, MAX_PAGES, OVERLAP_MS, readLists } from './lists.ts';
+import { changedHints, type ReadHints, readHints } from './route-hints.ts';
 import { withSessions } from './sessions.ts';
 import { delegatedToUs, type SubIssueNode, subIssueList, withSubIssues } from './sub-issues.ts';
 import { readTrigger, type TriggerNode, triggerFields, triggerLabels } from './trigger.ts';
@@ -30,6 +33,7 @@ export interface LinearReading extends TrackerReading {
   /** The warnings about comments that were not read, each with its time. */
   missed: Record<string, number>;
   asAgent?: AgentReading;
+  hints?: ReadHints;
 }
 
 interface Lists {
@@ -42,6 +46,7 @@ interface Lists {
   comments: CommentNode[];
   triggered: TriggerNode[];
   answers: { id: string }[];
+  changedHints: { id: string; updatedAt: string }[];
 }
 
 type Warn = (text: string) => void;
@@ -56,9 +61,12 @@ export async function probeLinear(linear: Linear, scope: ProbeScope, last?: Line
   const missed = new Map(Object.entries(last?.missed ?? {}).filter(([, at]) => now - at < MISSED_WARNING_MS));
   const wanted = {
     ...ticketLists(linear, scope, (text) => warnings.push(text)),
-    ...commentLists(linear, scope, new Date(cursor - OVERLAP_MS), waiting, (text) => missed.set(text, now)),
+    ...commentLists(linear, scope, new Date(cursor - OVERLAP_MS), waiting.map(originalId), (text) =>
+      missed.set(text, now),
+    ),
     answers: answersTo(waiting),
-  };
+    ...(linear.repositories && { changedHints: changedHints(last?.hints ?? {}) }),
+  } as Record<keyof Lists, List>;
   const { lists, agent } = linear.board.agent
     ? await probeAsAgent<Lists>(linear, scope, wanted, last?.asAgent, last?.answered)
     : { lists: await readLists<Lists>(linear.api, 'Probe', wanted), agent: undefined };
@@ -74,7 +82,7 @@ export async function probeLinear(linear: Linear, scope: ProbeScope, last?: Line
   const { delegated = {}, withdrawals = [] } = agent?.reading ?? {};
   // Stops and delegations are answered as comments are. A delegation does not expire, since it may wait for a blocker.
   const comments = [
-    ...[...thoseThatSteer(read), ...withdrawals].filter(scope.isOwed),
+    ...[...withCopies(thoseThatSteer(read), scope), ...withdrawals].filter(scope.isOwed),
     ...Object.values(delegated).map(({ request }) => request),
   ];
   const known = new Set([...waiting, ...(last?.answered ?? [])]);
@@ -96,7 +104,9 @@ export async function probeLinear(linear: Linear, scope: ProbeScope, last?: Line
   const failure = agent?.reading.failure;
   if (failure)
     warnings.push(`Linear's agent API fails, so its panel is not updated and Stop is not heard: ${failure.text}`);
+  const inSight = [...tickets, ...open].map(({ key }) => key);
   return {
+    ...(linear.repositories && { hints: await readHints(linear, inSight, unchanged(last?.hints ?? {}, lists)) }),
     tickets: tickets.map((one) => (delegations.has(one.key) ? { ...one, delegation: delegations.get(one.key) } : one)),
     unanswered: open.filter(({ place }) => place !== 'stop' && place !== 'delegation'),
     ...(agent && { asAgent: agent.reading, agent: agentRemote(agent.reading, open) }),
@@ -108,6 +118,22 @@ export async function probeLinear(linear: Linear, scope: ProbeScope, last?: Line
   };
 }
 
+function withCopies(comments: TicketComment[], { companions = [] }: ProbeScope): TicketComment[] {
+  return comments.flatMap((comment) => {
+    const repos = comment.place === 'ticket-comment' ? companions.filter(({ key }) => key === comment.key) : [];
+    return [comment, ...new Set(repos.map(({ repo }) => repo))].map((one) =>
+      typeof one === 'string' ? copyOf(comment, one) : one,
+    );
+  });
+}
+
+function unchanged(known: ReadHints, { changedHints }: Lists): ReadHints {
+  const changed = new Set(
+    changedHints.filter(({ id, updatedAt }) => known[id]?.updatedAt !== updatedAt).map(({ id }) => id),
+  );
+  return Object.fromEntries(Object.entries(known).filter(([key, { isExpired }]) => !changed.has(key) && !isExpired));
+}
+
 function agentRemote({ sessions, failure }: AgentReading, unanswered: TicketComment[]): AgentRemote {
   const panels = failure ? null : sessions.panels.filter(({ isDismissed }) => !isDismissed);
   return { stops: unanswered.filter(({ place }) => place === 'stop'), panels };
@@ -117,7 +143,9 @@ function agentRemote({ sessions, failure }: AgentReading, unanswered: TicketComm
 const RELATIONS_READ = 12;
 
 // Linear reads the keys within a branch of an `or` as alternatives too, so a branch with two conditions needs an `and`.
-const isClaimed = ({ claim }: Linear): object => ({ attachments: { some: { title: { eq: claim.title } } } });
+const isClaimed = (linear: Linear): object => ({
+  or: claimsOf(linear).map(({ title }) => ({ attachments: { some: { title: { eqIgnoreCase: title } } } })),
+});
 
 function ticketLists(
   linear: Linear,
@@ -125,8 +153,9 @@ function ticketLists(
   warn: Warn,
 ): Record<'takeable' | 'blocked' | 'column' | 'ours' | 'claimed' | 'subIssues', List> {
   const { board } = linear;
-  const ready = { state: { id: { eq: board.readyId } } };
-  const backlog = { and: [{ team: { id: { eq: board.team.id } } }, { state: { type: { eq: 'backlog' } } }] };
+  const teams = ownTeams(board);
+  const ready = { state: among(teams.map(({ readyId }) => readyId)) };
+  const backlog = { and: [{ team: among(teams.map(({ team }) => team.id)) }, { state: { type: { eq: 'backlog' } } }] };
   const tiers = { assignee: { id: { in: policy.tiers.flat() } } };
   const inQueue = [
     { or: policy.allowBacklog ? [ready, backlog] : [ready] },
@@ -179,7 +208,7 @@ function ticketLists(
 
 function commentLists(
   linear: Linear,
-  { policy, allKeys }: ProbeScope,
+  { policy, allKeys, unroutedKeys = [] }: ProbeScope,
   changedAfter: Date,
   waiting: string[],
   warn: Warn,
@@ -199,7 +228,9 @@ function commentLists(
   }));
   const holdsTrigger = { or: [...withTrigger('title'), ...withTrigger('description'), ...labelled] };
   // A comment that waits is read again whatever its ticket, until it is answered or deleted.
-  const comments = { or: [isWaiting, { and: [isRecent, isWanted] }] };
+  // So are all on a ticket whose repository is asked for, since the answer may be older than a new store's first probe.
+  const unrouted = unroutedKeys.length > 0 ? [onIssues(among(unroutedKeys))] : [];
+  const comments = { or: [isWaiting, { and: [isRecent, isWanted] }, ...unrouted] };
   const triggered = { and: [{ or: [isWaiting, isRecent] }, inScope, isOpen, holdsTrigger] };
   // An agent's lists share the request's 10,000 points with these two, which are empty while nothing changes.
   const share = linear.board.agent ? 0.4 : 1;
@@ -246,7 +277,7 @@ function ticketsIn(
   // The filter found the claim, even where it is not among the attachments that were read.
   const claimedTickets = claimed
     .map(read)
-    .map((one) => ({ ...one, claim: one.claim ?? { assignee: one.assignee?.id ?? null } }));
+    .map((one) => (one.claims ? one : { ...one, claim: one.claim ?? { assignee: one.assignee?.id ?? null } }));
   const tickets = [...leftAlone, ...[...delegated, ...takeable, ...ours].map(read), ...claimedTickets];
   return [...new Map(tickets.map((ticket) => [ticket.key, ticket])).values()];
 }

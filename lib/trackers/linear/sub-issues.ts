@@ -2,7 +2,7 @@
 import { IssueRelationType } from '@linear/sdk';
 import { ServiceError } from '../../domain/errors.ts';
 import type { Part, SubIssue, Ticket } from '../../domain/ticket.ts';
-import { CLOSED_TYPES, columnKindOf } from './board.ts';
+import { CLOSED_TYPES, columnKindOf, ownTeams, readyColumnOf } from './board.ts';
 import { createOnce } from './client.ts';
 import { inheritedFrom, relateOnce } from './follow-up.ts';
 import { ISSUE, type IssueNode, isOpen, toTicket } from './issue.ts';
@@ -19,7 +19,7 @@ export const SUB_ISSUE = 'id identifier state { id name type } assignee { id } p
 
 /** The open sub-issues of the tickets that match `parent`. Another team's can be ours only by a delegation. */
 export function subIssueList({ board }: Linear, parent: object): List {
-  const mayBeOurs = [{ team: { id: { eq: board.team.id } } }, ...delegatedToUs(board)];
+  const mayBeOurs = [{ team: among(ownTeams(board).map(({ team }) => team.id)) }, ...delegatedToUs(board)];
   return { field: 'issues', first: 100, select: SUB_ISSUE, filter: { and: [isOpen, { or: mayBeOurs }, { parent }] } };
 }
 
@@ -43,7 +43,7 @@ export function withSubIssues<T extends Ticket>(
         key: id,
         label: identifier,
         column: state.name,
-        columnKind: columnKindOf(board, board.team.id, state),
+        columnKind: columnKindOf(board, state),
         isStarted: state.type === 'started',
         assignee: assignee?.id ?? null,
         isBlockedByParent: relations.some(({ type, issue }) => type === 'blocks' && issue.identifier === ticket.label),
@@ -75,7 +75,7 @@ export async function fileSubIssues(
     teamId,
     assigneeId: parent.assignee?.id,
     // Another team has no ready column, so there they start where its new tickets do.
-    stateId: teamId === board.team.id ? board.readyId : undefined,
+    stateId: readyColumnOf(board, teamId),
   };
   // What the parent still waits for, its first part does.
   let blockers = parent.inverseRelations.nodes

@@ -2,7 +2,7 @@ import type { Comment } from '../../domain/comment.ts';
 import type { TicketDetails } from '../../domain/ticket.ts';
 import { limitBody, oldestFirst } from '../../plan/comments.ts';
 import { CLOSED_TYPES } from './board.ts';
-import { COMMENT, type CommentNode, onIssues, readWholeThread, thoseThatSteer } from './comments.ts';
+import { COMMENT, type CommentNode, copyOf, onIssues, readWholeThread, thoseThatSteer } from './comments.ts';
 import { DELEGATION, type DelegationNode, readDelegation } from './delegation.ts';
 import { attachments, blockers, ISSUE, type IssueNode, toTicket } from './issue.ts';
 import { answerId, fullLabelName, isDerivedId, type Linear } from './linear.ts';
@@ -20,7 +20,7 @@ interface FullIssueNode extends Omit<IssueNode, 'description'>, TriggerNode, Del
 const FULL_ISSUE = `${ISSUE} branchName parent { parent { id } } ${blockers(100)} ${attachments(100)} ${triggerFields(50, 'name parent { name }')}`;
 
 /** A ticket as it stands now, or null if it is gone. Its comments go through the same readers as a probe's. */
-export async function readTicket(linear: Linear, key: string): Promise<TicketDetails | null> {
+export async function readTicket(linear: Linear, key: string, copyFor?: string): Promise<TicketDetails | null> {
   const select = linear.board.agent ? `${FULL_ISSUE} ${DELEGATION}` : FULL_ISSUE;
   const { issues, subIssues, comments } = await readLists<{
     issues: FullIssueNode[];
@@ -47,7 +47,9 @@ export async function readTicket(linear: Linear, key: string): Promise<TicketDet
   if (!issue) return null;
   const ids = new Set(comments.map(({ id }) => id));
   const read = withSessions(readWholeThread(comments, linear), linear.lastSessions?.());
-  const theirs = thoseThatSteer(read).filter((one) => one.key === key && one.place !== 'stop');
+  const theirs = thoseThatSteer(read)
+    .filter((one) => one.key === key && one.place !== 'stop')
+    .map((one) => (copyFor ? copyOf(one, copyFor) : one));
   const delegation = readDelegation(issue, linear);
   const inText = CLOSED_TYPES.includes(issue.state.type) ? [] : thoseThatSteer([readTrigger(issue, linear)]);
   const ours = comments

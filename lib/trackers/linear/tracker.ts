@@ -2,19 +2,34 @@ import type { LinearDocument } from '@linear/sdk';
 import type { Reaction, TicketComment } from '../../domain/comment.ts';
 import { ServiceError } from '../../domain/errors.ts';
 import type { Pull } from '../../domain/pull.ts';
+import type { RouteHints } from '../../domain/routing.ts';
 import type { Part, Ticket, TicketDetails, TicketLinks } from '../../domain/ticket.ts';
 import type { DownloadedImage } from '../../machine/images.ts';
 import { withRetries } from '../../machine/retry.ts';
+import { pullName } from '../../plan/actions.ts';
+import type { ProbeScope } from '../../plan/probe-scope.ts';
+import { withoutRepositoryLines } from '../../plan/routing.ts';
 import { head, oneLine } from '../../text/format.ts';
-import { plain } from '../../text/markdown.ts';
-import type { BoardTracker, ProbeScope } from '../tracker.ts';
+import { paragraphs, plain } from '../../text/markdown.ts';
+import type { BoardTracker } from '../tracker.ts';
+import { readyColumnOf } from './board.ts';
 import { createOnce, isInvalidInput, type LinearApi } from './client.ts';
 import { inheritedFrom, relateOnce } from './follow-up.ts';
 import { downloadImages } from './images.ts';
-import { answerId, BODY_LIMIT, derivedId, type Linear, SIGNATURE } from './linear.ts';
+import {
+  answerId,
+  BODY_LIMIT,
+  derivedId,
+  isTitled,
+  type Linear,
+  REPOSITORY_QUESTION,
+  SIGNATURE,
+  saidId,
+} from './linear.ts';
 import { readLinks } from './links.ts';
 import { addLine } from './panel.ts';
 import { type LinearReading, probeLinear } from './probe.ts';
+import { readHints, recordAnswer } from './route-hints.ts';
 import { fileSubIssues } from './sub-issues.ts';
 import { readTicket } from './ticket.ts';
 
@@ -39,16 +54,33 @@ export class LinearTracker implements BoardTracker {
     return probeLinear(this.#linear, scope, last);
   }
 
-  read(key: string): Promise<TicketDetails | null> {
-    return readTicket(this.#linear, key);
+  read(key: string, copyFor?: string): Promise<TicketDetails | null> {
+    return readTicket(this.#linear, key, copyFor);
+  }
+
+  readHints(key: string): Promise<Record<string, RouteHints>> {
+    return readHints(this.#linear, [key]);
+  }
+
+  askRepository(key: string, text: string): Promise<void> {
+    return this.say(key, REPOSITORY_QUESTION, text);
+  }
+
+  recordRepository(key: string, names: string[]): Promise<void> {
+    return recordAnswer(this.#linear, key, names);
   }
 
   readLinks(key: string): Promise<TicketLinks> {
     return readLinks(this.#linear, key);
   }
 
-  async claim({ key, assignee, delegation }: Ticket): Promise<number> {
-    const input = { issueId: key, ...this.#linear.claim, metadata: { assignee: assignee?.id ?? null } };
+  async claim({ key, assignee, delegation, claim }: Ticket, alsoFor: string[] = []): Promise<number> {
+    const isShared = alsoFor.length > 0 || claim?.isShared;
+    const metadata = { assignee: assignee?.id ?? null, ...(isShared && { isShared }) };
+    for (const link of alsoFor.flatMap((name) => this.#linear.repositories?.claims[name] ?? [])) {
+      await this.#api.sdk.createAttachment({ issueId: key, ...link, metadata });
+    }
+    const input = { issueId: key, ...this.#linear.claim, metadata };
     const attachment = await (await this.#api.sdk.createAttachment(input)).attachment;
     if (!attachment) throw new ServiceError('Linear', 'temporary', 'the claim could not be read back');
     await this.move(key, 'working');
@@ -60,8 +92,8 @@ export class LinearTracker implements BoardTracker {
   }
 
   async release(key: string): Promise<void> {
-    for (const { id, title } of await this.#attachments(key)) {
-      if (title === this.#linear.claim.title) await this.#api.sdk.deleteAttachment(id);
+    for (const attachment of await this.#attachments(key)) {
+      if (isTitled(attachment, this.#linear.claim)) await this.#api.sdk.deleteAttachment(attachment.id);
     }
   }
 
@@ -69,7 +101,11 @@ export class LinearTracker implements BoardTracker {
     if (!claim) return;
     // Linear's GitHub integration makes the same link within seconds, and Linear may refuse whoever comes second.
     if (!(await this.#attachments(key)).some(({ url }) => url === pull.url)) {
-      const input = { issueId: key, title: `Pull request #${pull.number}`, url: pull.url };
+      const input = {
+        issueId: key,
+        title: `Pull request ${pullName(pull.number, this.#linear.repositories?.own)}`,
+        url: pull.url,
+      };
       await this.#api.sdk.createAttachment(input).catch(ignoreRefusal);
     }
     await this.release(key);
@@ -82,7 +118,7 @@ export class LinearTracker implements BoardTracker {
   }
 
   say(key: string, idempotencyKey: string, text: string): Promise<void> {
-    const input = { id: derivedId('say', key, idempotencyKey), issueId: key, body: this.#signed(text) };
+    const input = { id: saidId(key, idempotencyKey), issueId: key, body: this.#signed(text) };
     return createOnce(this.#api, 'comment', input);
   }
 
@@ -125,13 +161,14 @@ export class LinearTracker implements BoardTracker {
   ): Promise<{ label: string; url: string }> {
     const { board, redact } = this.#linear;
     const inherited = sourceKey ? await inheritedFrom(this.#linear, sourceKey) : null;
+    const teamId = inherited?.teamId ?? board.team.id;
     const input = {
       ...inherited,
       id: derivedId('ticket', idempotencyKey),
       title: oneLine(redact(title)),
-      description: this.#signed(description),
-      teamId: board.team.id,
-      stateId: board.readyId,
+      description: this.#described(description),
+      teamId,
+      stateId: readyColumnOf(board, teamId),
       assigneeId: board.tiers[0]?.[0],
     };
     await createOnce(this.#api, 'issue', input);
@@ -142,13 +179,19 @@ export class LinearTracker implements BoardTracker {
 
   fileSubIssues(key: string, idempotencyKey: string, parts: Part[]): Promise<Ticket[]> {
     const signed = parts.map(({ title, description }) => {
-      return { title: oneLine(this.#linear.redact(title)), description: this.#signed(description) };
+      return { title: oneLine(this.#linear.redact(title)), description: this.#described(description) };
     });
     return fileSubIssues(this.#linear, key, idempotencyKey, signed);
   }
 
   downloadImages(text: string, dir: string): Promise<DownloadedImage[]> {
     return downloadImages(text, dir, this.#api);
+  }
+
+  /** A ticket that we file belongs to the repository that it came from, whatever the text that it quotes says. */
+  #described(text: string): string {
+    const own = this.#linear.repositories?.own;
+    return own ? paragraphs(this.#signed(withoutRepositoryLines(text)), `repo: ${own}`) : this.#signed(text);
   }
 
   #signed(text: string): string {

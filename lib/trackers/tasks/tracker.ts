@@ -3,6 +3,7 @@ import type { Pull } from '../../domain/pull.ts';
 import type { Ticket, TicketDetails, TicketLinks } from '../../domain/ticket.ts';
 import type { DownloadedImage } from '../../machine/images.ts';
 import { limitBody } from '../../plan/comments.ts';
+import type { ProbeScope } from '../../plan/probe-scope.ts';
 import { isTaskKey } from '../../plan/queue.ts';
 import type { Store } from '../../store/store.ts';
 import {
@@ -18,7 +19,7 @@ import {
   unansweredMessages,
 } from '../../store/tasks.ts';
 import { paragraphs } from '../../text/markdown.ts';
-import type { ProbeScope, Tracker, TrackerReading } from '../tracker.ts';
+import type { Tracker, TrackerReading } from '../tracker.ts';
 
 /** The tasks that were typed in, and their chats. They live in the store, so nothing here makes a request. */
 export class TaskTracker implements Tracker {
@@ -29,7 +30,9 @@ export class TaskTracker implements Tracker {
   }
 
   async probe({ openKeys }: Pick<ProbeScope, 'openKeys'>): Promise<TrackerReading> {
-    const tasks = taskRows(this.#store).filter(({ key, taken }) => !taken || openKeys.includes(key));
+    const tasks = taskRows(this.#store).filter(
+      ({ key, taken, scope }) => scope === this.#store.scope && (!taken || openKeys.includes(key)),
+    );
     const unanswered = unansweredMessages(this.#store).map(toUnanswered);
     return { tickets: tasks.map(toTicket), unanswered, skipped: [], warnings: [] };
   }

@@ -102,7 +102,9 @@ function Messages({ messages }: Pick<Task, 'messages'>): VNode {
     <ol class="messages scroller" ref={list} onScroll={onScroll} aria-live="polite">
       {messages.map(({ from, author, text, at }, index) => (
         <li key={index} data-from={from}>
-          <div class="bubble">{from === 'operator' && !author ? <RichText text={text} /> : <Markdown text={text} />}</div>
+          <div class="bubble">
+            {from === 'operator' && !author ? <RichText text={text} /> : <Markdown text={text} />}
+          </div>
           <time>
             {author ?? (from === 'operator' ? 'You' : 'Orchestrator')} · {localTime(at)}
           </time>

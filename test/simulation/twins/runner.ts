@@ -66,7 +66,11 @@ export function runnerTwin(night: Night, store, connect) {
     },
     async observe() {
       const running = runningJobs(store).filter(({ id }) => workers.has(id));
-      return { machine, running: running.map((row) => toRunningJob(row)), folders: [...night.worktrees.keys()] };
+      return {
+        machine,
+        running: running.map((row) => toRunningJob(row)),
+        folders: { '': [...night.worktrees.keys()] },
+      };
     },
     async recover() {
       for (const row of runningJobs(store)) if (!workers.has(row.id)) endJob(store, row, 'cut', 'its worker died');

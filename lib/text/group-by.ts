@@ -1,0 +1,11 @@
+/** As `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<T, Key>(values: T[], keyOf: (value: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const value of values) {
+    const key = keyOf(value);
+    const group = groups.get(key) ?? [];
+    group.push(value);
+    groups.set(key, group);
+  }
+  return groups;
+}
