@@ -55,6 +55,9 @@ const page = await build({
   minify: true,
   plugins: [dropNodeImports],
 });
+// A browser would show a blank page.
+const nodeImport = page.outputFiles.map(({ text }) => /from"(node:[\w/]+)"/.exec(text)?.[1]).find(Boolean);
+if (nodeImport) throw new Error(`The page uses code that needs ${nodeImport}`);
 
 // The demo's stand-ins need one file from each of two large packages. demo/schema-source.ts reads these copies.
 const linearTypes = readdirSync(join(modules, '@linear/sdk/dist')).find((name) => /^index-.+\.d\.mts$/.test(name));

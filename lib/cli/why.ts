@@ -27,8 +27,7 @@ export async function why(options: Common, name: string): Promise<void> {
   const question = questionBeyondReason(item);
   const text = lines(
     `${nameOf(item)}  ${oneLine(item.title)}`,
-    `${item.stage}: ${item.reason}`,
-    question && `In full:\n${question.replace(/^/gm, '│ ')}`,
+    question ? `${item.stage}:\n${question.replace(/^/gm, '│ ')}` : `${item.stage}: ${item.reason}`,
     doing && `Just now: ${doing}`,
     ...(item.evidence ? pieces(item.evidence).map(({ label, text }) => `  ${label}: ${text}`) : []),
     ...item.objections.map((text) => `Do not merge yet: ${text}`),

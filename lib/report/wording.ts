@@ -50,7 +50,7 @@ export function describeProof({ evidence }: Ready): string {
 }
 
 /** What this one conflicts with, and its one place among those. Empty if there is no conflict. */
-export function describeConflicts({ pr, after }: Ready, { conflicts, ready }: Report): string[] {
+export function describeConflicts({ pr, after, hold }: Ready, { conflicts, ready }: Report): string[] {
   const rivals = ready.flatMap((other) => {
     const conflict = other.pr !== pr && conflicts?.find(({ prs }) => prs.includes(pr) && prs.includes(other.pr));
     return conflict ? { pr: other.pr, files: conflict.files } : [];
@@ -61,9 +61,10 @@ export function describeConflicts({ pr, after }: Ready, { conflicts, ready }: Re
   const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : '';
   const where = files.length > 0 ? ` in ${files.slice(0, FILES_NAMED).join(', ')}${more}` : '';
   const later = prs.filter((other) => !after.includes(other));
+  const repair = hold ? 'this one needs a repair, which waits while you hold it' : 'the loop repairs this one';
   const sentences = [
     `Conflicts with ${pullList(prs)}${where}.`,
-    after.length > 0 && `Once ${pullList(after)} ${after.length > 1 ? 'are' : 'is'} merged, the loop repairs this one.`,
+    after.length > 0 && `Once ${pullList(after)} ${after.length > 1 ? 'are' : 'is'} merged, ${repair}.`,
     later.length > 0 && `${after.length > 0 ? 'Then merge' : 'Merge'} it before ${pullList(later)}.`,
   ];
   return [sentences.filter(Boolean).join(' ')];
