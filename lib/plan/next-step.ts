@@ -37,8 +37,8 @@ export function nextStep(status: PullStatus, world: PartialWorld): Step {
   const waiver = pull.isDraft ? null : waive(status);
   if (waiver) return waiver;
   if (wasToggledByPerson(pull, history)) {
-    // Moving it into or out of draft answers no question.
-    if (history.halt) return halted(history.halt);
+    // That answers no question. Only to a dispute is marking it ready an answer: what still fails then holds it back.
+    if (history.halt && (pull.isDraft || history.halt.kind !== 'disputed')) return halted(history.halt);
     const move = pull.isDraft ? 'turned it back into a draft' : 'marked it ready';
     return { stage: pull.isDraft ? 'draft' : 'ready', reason: `a person ${move}; left so until someone comments` };
   }

@@ -85,6 +85,7 @@ function linesIn(evidence: Evidence, states: EvidenceState[]): string[] {
 /** All that is known against merging it. */
 export function objectionsTo(status: PullStatus, unanswered: number): string[] {
   const { pull, history, evidence, advice, isEdited, layer, waitsForBelow } = status;
+  const { halt } = history;
   // A request that we have reworked for is that person's to look at again.
   const reworkedAt = pull.markers.findLast(({ kind }) => kind === 'work')?.createdAt ?? 0;
   const requests = pull.changeRequests.filter(({ at }) => at >= reworkedAt);
@@ -99,7 +100,8 @@ export function objectionsTo(status: PullStatus, unanswered: number): string[] {
     unanswered > 0 && `${count(unanswered, 'comment')} not answered yet`,
     isDue(advice) && `${describeWaiting(advice)} not judged yet`,
     history.owed.length > 0 && 'a requested change has not been made',
-    history.halt && `it waits for an answer: ${questionLine(history.halt)}`,
+    // Any other question is the item's own reason.
+    halt && (halt.kind === 'disputed' ? `it waits for an answer: ${questionLine(halt)}` : 'it waits for an answer'),
     isEdited && 'the ticket was edited after the work was done',
     !history.review && 'nobody has reviewed it',
     ...linesIn(evidence, ['failed']),
