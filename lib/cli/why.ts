@@ -39,8 +39,7 @@ function explain(item: Status['items'][number], status: Status, worlds: World[])
   const question = questionBeyondReason(item);
   const text = lines(
     `${nameOf(item)}  ${oneLine(item.title)}`,
-    `${item.stage}: ${item.reason}`,
-    question && `In full:\n${question.replace(/^/gm, '│ ')}`,
+    question ? `${item.stage}:\n${question.replace(/^/gm, '│ ')}` : `${item.stage}: ${item.reason}`,
     item.route?.rule && `Repository: ${describeRoute(item.route)}.`,
     doing && `Just now: ${doing}`,
     ...(item.evidence ? pieces(item.evidence).map(({ label, text }) => `  ${label}: ${text}`) : []),
