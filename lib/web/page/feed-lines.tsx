@@ -36,7 +36,7 @@ export function FeedLines(props: { page: FeedPage; lanes: string[]; only: string
             {isNewJob && (
               <p class="speaker">
                 <b>{job?.label}</b>
-                <span class="kind">{job?.kind}</span>
+                <span class="kind">{job?.kind !== job?.label && job?.kind}</span>
                 <time>{localTime(at, 'medium')}</time>
               </p>
             )}

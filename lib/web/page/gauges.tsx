@@ -1,15 +1,20 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useContext } from 'preact/hooks';
 import type { Status } from '../../loop/status.ts';
 import { gigabytes } from '../../plan/slots.ts';
 import { count, dollars, duration } from '../../text/format.ts';
 import { Sentence } from './components.tsx';
-import { withLocalTimes } from './time.ts';
+import { localTime, withLocalTimes } from './time.ts';
+import { Offline } from './use-api.ts';
 
 /** A large machine has dozens of slots, which is too many to draw. */
 const SLOTS_DRAWN = 12;
 
 export function Gauges({ status }: { status: Status }): VNode {
   const { agents, slots, machine, quota, gate, now } = status;
+  const isOffline = useContext(Offline);
+  // An age would stand still while the gate does not answer.
+  const when = (at: number): string => (isOffline ? `at ${localTime(at)}` : `${duration(now - at)} ago`);
   const week = quota && quota.resetsAt > now ? quota : null;
   const taken = agents.reduce((sum, { rssBytes }) => sum + rssBytes, 0);
   const slotIndexes = Array.from({ length: Math.min(SLOTS_DRAWN, agents.length + slots.free) }, (_, index) => index);
@@ -39,11 +44,7 @@ export function Gauges({ status }: { status: Status }): VNode {
         )}
       </Gauge>
       <Gauge name="Spent" value={dollars(status.spentTodayUsd)} note="in the last 24 hours" />
-      <Gauge
-        name="Last probe"
-        value={gate.lastProbeAt ? `${duration(now - gate.lastProbeAt)} ago` : 'None yet'}
-        note={status.reason}
-      />
+      <Gauge name="Last probe" value={gate.lastProbeAt ? when(gate.lastProbeAt) : 'None yet'} note={status.reason} />
     </dl>
   );
 }

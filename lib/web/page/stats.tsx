@@ -50,7 +50,9 @@ function StatsTable({ title, columns, rows }: Table): VNode {
             {rows.map(({ cells, url }) => (
               <tr key={cells.join()}>
                 {cells.map((cell, index) => (
-                  <td key={columns[index]}>{url && index === 0 ? <Link to={url}>{cell}</Link> : cell}</td>
+                  <td key={columns[index]} data-column={columns[index]}>
+                    {url && index === 0 ? <Link to={url}>{cell}</Link> : cell}
+                  </td>
                 ))}
               </tr>
             ))}
