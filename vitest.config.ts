@@ -9,6 +9,7 @@ const ISOLATED = ['test/github/app.test.ts', 'test/linear/agent.test.ts', 'test/
 const LONG = [
   'test/e2e/{planning,rehearsal,repository-rules,running-the-app}.test.ts',
   'test/workspace/{force-push,warm}.test.ts',
+  'test/web/page-health.test.ts',
 ];
 
 /** The end-to-end files take longest. One that started last would leave the other cores idle. */

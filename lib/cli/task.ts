@@ -12,7 +12,7 @@ type Options = Common & { to?: string };
 
 export async function task(options: Options, ...words: string[]): Promise<void> {
   const { stateDir } = configure(options);
-  if (words.length === 0) return show(options, listTasks(Store.peek(stateDir)));
+  if (words.length === 0) return show(options, Store.peek(stateDir));
   const text = words.join(' ') === '-' ? await readAll(process.stdin) : words.join(' ');
   const store = Store.open(stateDir);
   const key = options.to === undefined ? startTask(store, text) : followUp(store, options.to, text);
@@ -25,9 +25,10 @@ export async function task(options: Options, ...words: string[]): Promise<void> 
   report(options, { key, message }, message);
 }
 
-function show(options: Options, tasks: Task[]): void {
+function show(options: Options, store: Store): void {
+  const tasks = listTasks(store);
   const wanted = options.to?.trim().toUpperCase();
-  const one = tasks.find(({ key }) => key === wanted);
+  const one = wanted === undefined ? undefined : listTasks(store, wanted)[0];
   const list = tasks.map(({ key, title }) => `${key}  ${title}`).join('\n') || 'There is no task yet.';
   if (wanted !== undefined && !one)
     throw new UsageError(`"${oneLine(wanted)}" is not among the latest tasks:\n${list}`);

@@ -191,7 +191,7 @@ function ReadyCard({ ready, report, rank }: { ready: Ready; report: Report; rank
       <div class="screenshots">
         {ready.pictures.map(({ caption, url, file }) =>
           file ? (
-            <Screenshot key={file + caption} file={file} caption={caption} />
+            <Screenshot key={caption} file={file} caption={caption} />
           ) : (
             <Link key={caption} to={url}>
               {caption}
