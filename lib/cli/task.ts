@@ -1,4 +1,5 @@
 import { text as readAll } from 'node:stream/consumers';
+import type { GateConfig } from '../config/config.ts';
 import { UsageError } from '../domain/errors.ts';
 import { followUp, listTasks, repositoryOfTask, startTask, type Task } from '../loop/tasks.ts';
 import { lines } from '../machine/terminal.ts';
@@ -14,7 +15,7 @@ type Options = Common & { to?: string; repo?: string };
 export async function task(options: Options, ...words: string[]): Promise<void> {
   const config = configure(options);
   const { stateDir } = config;
-  if (words.length === 0) return show(options, listTasks(config, Store.peek(stateDir)));
+  if (words.length === 0) return show(options, config, Store.peek(stateDir));
   const text = words.join(' ') === '-' ? await readAll(process.stdin) : words.join(' ');
   const store = Store.open(stateDir);
   const key =
@@ -30,9 +31,10 @@ export async function task(options: Options, ...words: string[]): Promise<void> 
   report(options, { key, message }, message);
 }
 
-function show(options: Options, tasks: Task[]): void {
+function show(options: Options, config: GateConfig, store: Store): void {
+  const tasks = listTasks(config, store);
   const wanted = options.to?.trim().toUpperCase();
-  const one = tasks.find(({ key }) => key === wanted);
+  const one = wanted === undefined ? undefined : listTasks(config, store, wanted)[0];
   const list =
     tasks
       .map(({ key, title, repoName }) => `${nameOf({ key, label: key, pr: null, repoName })}  ${title}`)
