@@ -4,6 +4,7 @@ import type { Team } from '../demo/linear/index.ts';
 import type { Stage } from '../demo/stage.ts';
 import { newBody } from '../lib/github/body.ts';
 import { renderOpening } from '../lib/github/markers.ts';
+import { runningJobs } from '../lib/store/jobs.ts';
 import { latestTrial } from '../lib/store/trials.ts';
 import { seedMark } from '../test/support/seed.ts';
 import { type MeasuredGate, waitFor, withGate } from './measured-gate.ts';
@@ -31,7 +32,11 @@ export function withIdleGate<T>(size: Size, measure: (gate: MeasuredGate) => Pro
       await sleep(SETTLING_MS);
       await gate.probe(2);
     }
-    await waitFor('the trial', () => latestTrial.read(gate.store));
+    for (const site of github.sites.filter(({ pulls }) => pulls.length > 1)) {
+      const store = gate.store.of({ scope: site === github ? '' : site.repo });
+      await waitFor(`the trial in ${site.repo}`, () => latestTrial.read(store));
+    }
+    await waitFor('the last job to end', () => runningJobs(gate.store).length === 0);
     await gate.probe(2);
     const ready = github.sites
       .flatMap(({ pulls }) => pulls)

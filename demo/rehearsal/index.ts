@@ -170,7 +170,7 @@ async function readItems(stage: Stage, hasPlayed: boolean): Promise<BoardItem[]>
 
 /** A ticket that belongs to no repository is listed with the first. */
 function ticketsOf(stage: Stage, { source, site, file }: Copy, items: BoardItem[]): Results['tickets'] {
-  const jobs = readJobs(stage);
+  const jobs = readJobs(stage).filter(({ scope }) => scope === (file ? site.repo.toLowerCase() : ''));
   return items
     .filter(({ repoName }) => (repoName ? repoName === source.name : !file))
     .map((item) => ({

@@ -4,6 +4,7 @@ import type { Issue, Team } from '../../demo/linear/index.ts';
 import type { Stage } from '../../demo/stage.ts';
 
 const SHOP = 'corner-shop';
+const OPS_COLUMNS = ['Todo', { name: 'Doing', type: 'started' } as const, 'In Review', 'Done'];
 
 /** In this order, so that a small board has the rules that the stacks do not use. */
 export const RULES = [
@@ -36,10 +37,10 @@ export class Routes {
   constructor(stage: Stage) {
     this.#stage = stage;
     const { linear, team, teammate } = stage;
-    const ops: Team = linear.addTeam({ name: 'Operations', key: 'OPS' });
+    const ops: Team = linear.addTeam({ name: 'Operations', key: 'OPS', states: OPS_COLUMNS });
     stage.addRepository('api', { settings: { LO_REPO_PROJECTS: 'Billing', LO_REPO_LABELS: 'backend' } });
     stage.addRepository('web', { settings: { LO_REPO_TEAMS: 'OPS' } });
-    stage.configure({ LO_TEAM: 'Engineering,Operations', LO_DEFAULT_REPO: SHOP });
+    stage.configure({ LO_TEAM: 'Engineering,Operations', LO_WORKING_STATUS: 'In Progress,Doing', LO_DEFAULT_REPO: SHOP });
     const theirs = { team, assignee: teammate.linear, state: 'Backlog' };
     const parent = linear.addIssue({ ...theirs, title: 'Renew the site', labels: ['repo:web'] });
     this.#ways = {
