@@ -88,7 +88,7 @@ export async function checkUp(config: GateConfig): Promise<{ checks: CheckResult
   }
 
   const store = Store.open(config.stateDir);
-  noteFirstRepository(config.stateDir, config.repositories.find(({ scope }) => scope === '')?.repo ?? '');
+  noteFirstRepository(config.stateDir, config.repositories.find(({ scope }) => scope === '')?.repo);
   const checked = await mapFew([...config.repositories.entries()], ([index, own]) =>
     checkClone(own, store, onGitHub[index] as Access, linear.value ?? null),
   );

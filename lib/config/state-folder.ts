@@ -55,6 +55,8 @@ export function firstRepository<T extends Located>(stateDir: string, all: T[], o
   );
 }
 
-export function noteFirstRepository(stateDir: string, repo: string): void {
-  writeFileSync(layoutOf(stateDir).firstRepository, `${repo.toLowerCase()}\n`);
+/** Without a `repo`, an earlier note stays: that repository may come back to the settings. */
+export function noteFirstRepository(stateDir: string, repo = ''): void {
+  const file = layoutOf(stateDir).firstRepository;
+  if (repo || !existsSync(file)) writeFileSync(file, `${repo.toLowerCase()}\n`);
 }

@@ -20,6 +20,8 @@ export interface AgentRemote {
   stops: TicketComment[];
   /** Oldest first. Null while Linear's agent API fails. */
   panels: Panel[] | null;
+  /** The tickets whose panel another repository keeps. */
+  shownElsewhere?: string[];
 }
 
 export interface PanelLine {

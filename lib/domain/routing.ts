@@ -46,6 +46,8 @@ export interface Overview {
   pulls: PullSummary[];
   /** The labels of the tickets that other people's merged pull requests name. */
   mergedByOthers: string[];
+  /** The repositories that could not be read, whose pull requests may be missing here. */
+  unread?: string[];
   /** The tickets that a repository has claimed or is taking, and has no open pull request for yet. */
   starting: { repoName: string; key: string; label: string }[];
 }

@@ -37,6 +37,8 @@ export interface Claim {
   assignee: string | null;
   /** It was claimed for several repositories at once. */
   isShared?: boolean;
+  /** When a shared claim was last made. */
+  at?: number;
 }
 
 export interface SubIssue extends Pick<Ticket, 'key' | 'label' | 'column' | 'columnKind'> {

@@ -108,7 +108,11 @@ export interface Remote {
   /** Those of the other repositories too. */
   allTickets?: Ticket[];
   /** What belongs to no repository yet. One world has it all. */
-  unrouted?: Pick<Remote, 'tickets' | 'unanswered'> & { choices: string[] };
+  unrouted?: Pick<Remote, 'tickets' | 'unanswered'> & {
+    choices: string[];
+    /** The replies whose choice is on the ticket already, and which have no answer yet. */
+    recorded: TicketComment[];
+  };
 }
 
 /** What only this machine knows. */

@@ -8,7 +8,7 @@ import { isOnTicket } from '../plan/comments.ts';
 import { afterComment } from '../plan/records.ts';
 import { afterRefusal, refusalOf, withoutRefusal } from '../plan/refused-chores.ts';
 import { markDone } from '../store/done.ts';
-import { readRecord, updateRecord } from '../store/records.ts';
+import { readRecord, storesWithPark, updateRecord } from '../store/records.ts';
 import { keepWorktree } from '../store/worktrees.ts';
 import { paragraphs } from '../text/markdown.ts';
 import { trackerOf } from '../trackers/tracker.ts';
@@ -122,8 +122,13 @@ async function perform(services: Services, chore: Chore): Promise<void> {
 
 /** `key` is whoever will answer. For the desk, the comment's own ticket gets a fresh start too. */
 async function see(services: Services, key: string, comment: UnansweredComment): Promise<void> {
-  for (const one of new Set([key, isOnTicket(comment) ? comment.key : key])) {
+  const ticketKey = isOnTicket(comment) ? comment.key : key;
+  for (const one of new Set([key, ticketKey])) {
     updateRecord(services.store, one, (record) => afterComment(record, comment));
+  }
+  // Without a pull request, a ticket's part in another repository never gets the comment that its park asks for.
+  for (const store of isOnTicket(comment) ? storesWithPark(services.store, ticketKey) : []) {
+    updateRecord(store, ticketKey, (record) => afterComment(record, comment));
   }
   await react(services, comment, 'seen');
 }

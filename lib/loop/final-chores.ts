@@ -94,8 +94,11 @@ export async function askAboutEdit(services: Services, planned: ChoreOf<'ask-abo
 }
 
 export async function release(services: Services, planned: ChoreOf<'release'>): Promise<void> {
-  const [{ key }] = await confirmOnTicket(services, planned);
-  await trackerOf(services.trackers, key).release(key);
+  const { world, ticket } = await rereadTicket(services, planned.key);
+  const { key, handTo } = stillDue(services, planned, decideAgain(planned, world), world);
+  const tracker = trackerOf(services.trackers, key);
+  if (ticket && handTo.length > 0) await tracker.claim(ticket, handTo);
+  await tracker.release(key);
 }
 
 /** Gives up, visibly and once, until a person comments. */

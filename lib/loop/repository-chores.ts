@@ -25,8 +25,8 @@ export async function chooseRepository(
   chore: ChoreOf<'choose-repository'>,
 ): Promise<void> {
   const { key, comment, names } = chore;
-  await board?.recordRepository(key, names);
   try {
+    await board?.recordRepository(key, names);
     await board?.answer(
       comment,
       `Noted: this belongs to ${listed(names, ' and ')}. A \`repo:\` label would change that.`,

@@ -53,7 +53,7 @@ export type FinalChore =
   | (Work & { kind: 'ask-about-rejection'; pr: number; id: string; question: string })
   | (Work & { kind: 'withdraw-question'; pr: number; reason: string })
   | (Work & { kind: 'split'; pr: number; split: Split })
-  | (Work & { kind: 'release'; reason: string });
+  | (Work & { kind: 'release'; reason: string; handTo: string[] });
 
 /** An action that needs no agent. One with a `once` key is planned only until that key is recorded. */
 export type Chore = { once?: string } & (

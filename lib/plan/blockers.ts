@@ -40,7 +40,8 @@ export function startOf(ticket: Ticket, { remote, policy }: World): Start {
   if (split) return wait(`${split.label} was split, so close it once its parts are done`);
   const apart = blockers.find(({ unmergedIn }) => unmergedIn);
   if (apart) return wait(`waiting for ${apart.label} to be merged in ${apart.unmergedIn?.join(' and ')}`);
-  if (policy.stackDepth === 0) return wait(null);
+  // A claim holds for all of a ticket's repositories, and in the others there is nothing to stack on.
+  if (policy.stackDepth === 0 || (remote.routes?.[ticket.key]?.names.length ?? 0) > 1) return wait(null);
 
   const pulls = blockers.flatMap(({ pull }) => pull ?? []);
   const without = blockers.filter(({ pull }) => !pull).map(({ label }) => label);

@@ -5,6 +5,7 @@ import type { Ticket } from '../domain/ticket.ts';
 import type { Policy, Remote } from '../domain/world.ts';
 import { digest } from '../text/format.ts';
 import type { Chore } from './actions.ts';
+import { isStillClaimed } from './queue.ts';
 import { fateOf } from './stack.ts';
 
 interface View {
@@ -43,7 +44,9 @@ export function workedElsewhere({ label }: Pick<Ticket, 'label'>, view: View): s
 }
 
 /** The ticket moves to review only when this holds too. */
-export function areCompanionsReady({ origin: { label } }: Pull, view: View): boolean {
+export function areCompanionsReady({ origin: { key, label } }: Pull, view: View): boolean {
+  const { routes, overview } = view.remote;
+  if (routes?.[key]?.names.some((name) => overview?.unread?.includes(name))) return false;
   return (
     startingElsewhere(label, view).length === 0 && pullsElsewhere(label, view).every(({ state }) => state !== 'draft')
   );
@@ -60,6 +63,28 @@ export function alsoClaimFor(ticket: Ticket, view: View): string[] {
     (name) => name !== view.policy.repoName && !opened.some(({ repoName }) => repoName === name),
   );
 }
+
+/** The repositories that a person has named since our claim. They would never take a ticket that we have moved. */
+export function handOnTo(ticket: Ticket, view: View): string[] {
+  const { remote, policy } = view;
+  const names = remote.routes?.[ticket.key]?.names ?? [];
+  if (names.includes(policy.repoName ?? '') || !isStillClaimed(ticket, policy)) return [];
+  const begun = [
+    ...pullsElsewhere(ticket.label, view).map(({ repoName }) => repoName),
+    ...Object.keys(ticket.claims ?? {}),
+  ];
+  return names.filter((name) => !begun.includes(name));
+}
+
+/** A slow repository can claim for another whose pull request is open by then. That claim asks for no second one. */
+export function whyClaimIsSpent({ key, claim, columnKind }: Ticket, pulls: Pull[]): string | null {
+  const at = columnKind === 'ready' ? undefined : claim?.at;
+  const pull = pulls.find(({ origin, closedAt }) => origin.key === key && (at ?? Infinity) < (closedAt ?? 0));
+  return pull && claim?.isShared ? `pull request #${pull.number} was its part here` : null;
+}
+
+/** The id of a companion's own copy of a comment. */
+export const copyId = (id: string, repo: string): string => `${id}@${repo}`;
 
 export function isCompanion(ticket: Ticket, view: View): boolean {
   return (view.remote.routes?.[ticket.key]?.names.length ?? 0) > 1 || workedElsewhere(ticket, view).length > 0;

@@ -3,6 +3,7 @@ import type { Local, PartialWorld, TicketRecord } from '../domain/world.ts';
 import { oneLine } from '../text/format.ts';
 import { paragraphs } from '../text/markdown.ts';
 import { type Chore, DESK, describeAction } from './actions.ts';
+import { handOnTo } from './companions.ts';
 import { type Decision, RANK, type Step } from './decision.ts';
 import { acknowledgements } from './pleasantries.ts';
 import { closedReason } from './queue.ts';
@@ -41,7 +42,7 @@ export function parkedStep(record: TicketRecord): Step {
 
 function stepOf({ work, ticket, refusal, order, waitsForReadyColumn }: TicketItem, world: PartialWorld): Step {
   if (refusal) {
-    const chores: Chore[] = [{ ...work, kind: 'release', reason: refusal }];
+    const chores: Chore[] = [{ ...work, kind: 'release', reason: refusal, handTo: handOnTo(ticket, world) }];
     return { stage: 'skipped', reason: refusal, chores: ticket.claim && !isAtDesk(work.key, world) ? chores : [] };
   }
   if (waitsForReadyColumn) return { stage: 'queued', reason: `waiting: ${ticket.column} comes after the ready column` };

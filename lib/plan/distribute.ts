@@ -5,9 +5,9 @@ import type { Overview, Route, Routing } from '../domain/routing.ts';
 import type { Ticket } from '../domain/ticket.ts';
 import type { PartialWorld, Remote } from '../domain/world.ts';
 import { groupBy } from '../text/group-by.ts';
-import { summaryOf } from './companions.ts';
+import { copyId, summaryOf } from './companions.ts';
 import { namedByOpenPulls } from './queue.ts';
-import { isStated, routeOf } from './routing.ts';
+import { chosenIn, isStated, routeOf } from './routing.ts';
 import { isLive } from './stack.ts';
 import { isInReach } from './work-items.ts';
 
@@ -46,7 +46,7 @@ export function distribute(board: Board, all: Repository[], routing: Routing): P
     return homes([...withPull, ...Object.keys(byKey.get(key)?.claims ?? {})], routes[key]);
   };
   const host = nameOf(hostOf(all));
-  const leadOf = (key: string): string => homesOf(key)[0] ?? host;
+  const leadOf = (key: string): string => homesOf(key)[0] ?? nameOf(pulls.get(key)?.at(-1)?.repository ?? hostOf(all));
   const homeOfComment = (comment: TicketComment): string | undefined => {
     const reached = (pulls.get(comment.key) ?? []).filter(({ pull, repository }) =>
       comment.copyFor
@@ -61,11 +61,27 @@ export function distribute(board: Board, all: Repository[], routing: Routing): P
     tickets.flatMap((ticket) => homesOf(ticket.key).map((name) => ({ name, ticket }))),
     ({ name }) => name,
   );
-  const commentsAt = groupBy(unanswered, homeOfComment);
+  // A comment that only companions have answered stays unanswered itself, and must not fall to the desk once they stop.
+  const waiting = new Set(unanswered.map(({ id }) => id));
+  const isAnsweredInCopy = (comment: TicketComment): boolean => {
+    const ours = (pulls.get(comment.key) ?? []).map(({ pull }) => pull);
+    const earlier = ours.filter(({ origin }) => origin.since < comment.createdAt);
+    const hasOwnReader = earlier.some((pull) => isLive(pull) && !pull.origin.isCompanion);
+    const hasAnswer = earlier.some(({ origin, repo }) => origin.isCompanion && !waiting.has(copyId(comment.id, repo)));
+    return comment.place === 'ticket-comment' && !comment.copyFor && hasAnswer && !hasOwnReader;
+  };
+  const choices = all.map(nameOf);
+  const isRecordedChoice = ({ key, body, isReplyToQuestion, copyFor }: TicketComment): boolean =>
+    Boolean(isReplyToQuestion && !copyFor) && chosenIn(body, choices)?.join() === (hints[key]?.answer.join() ?? '');
+  const commentsAt = groupBy(
+    unanswered.filter((one) => !isRecordedChoice(one) && !isAnsweredInCopy(one)),
+    homeOfComment,
+  );
   const unrouted = {
     tickets: tickets.filter(({ key }) => homesOf(key).length === 0).map((ticket) => ({ ...ticket, claim: null })),
     unanswered: commentsAt.get(undefined) ?? [],
-    choices: all.map(nameOf),
+    recorded: unanswered.filter(isRecordedChoice),
+    choices,
   };
   const shared = { routes, overview: overviewOf(all, tickets), allTickets: tickets };
   return all.map(nameOf).map((name): Part => {
@@ -78,6 +94,7 @@ export function distribute(board: Board, all: Repository[], routing: Routing): P
       agent: agent && {
         stops: agent.stops.filter(isHere),
         panels: agent.panels?.filter(({ key }) => leadOf(key) === name) ?? null,
+        shownElsewhere: (ticketsAt.get(name) ?? []).flatMap(({ ticket: { key } }) => (leadOf(key) === name ? [] : key)),
       },
       warnings: name === host ? board.warnings : [],
       ...(name === host && { unrouted }),
@@ -108,6 +125,7 @@ function overviewOf(all: Repository[], tickets: Ticket[]): Overview {
   return {
     pulls: all.flatMap(summaries),
     mergedByOthers: merged.filter((label) => !named.has(label)),
+    unread: all.filter(({ unreadable }) => unreadable).map(nameOf),
     starting: [...claimed, ...taking],
   };
 }

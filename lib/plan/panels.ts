@@ -42,6 +42,7 @@ export function panelChores(items: BoardItem[], decisions: Decision[], world: Wo
     return update(panel, isNewest ? item : undefined, { isAsked, hasMoved: !isNewest && item !== undefined }, world);
   });
   const onBoard = new Set(world.remote.tickets.filter(({ source }) => source === 'linear').map(({ key }) => key));
+  for (const key of world.remote.agent?.shownElsewhere ?? []) onBoard.delete(key);
   const openings = items
     .filter(
       ({ key, stage, isDraft }) =>

@@ -19,7 +19,7 @@ import { DESK_VERSION, refusalOf, refusedGiveUp, standingRefusals, versionOf } f
 import { type Slots, slotsOf, wholeGate, whyRepositoryIsFull } from './slots.ts';
 import { obeyStops } from './stops.ts';
 import { planTrial } from './trials.ts';
-import { decideUnrouted } from './unrouted.ts';
+import { confirmChoices, decideUnrouted } from './unrouted.ts';
 import { workItemsOf } from './work-items.ts';
 
 export interface Plan {
@@ -74,7 +74,7 @@ export function plan(...observed: World[]): Plan {
     const trial = planTrial(items, { hasSlot: starting.length < freeForTrials && !isFull, lacksSlot }, world);
     // A Stop comes after the chores that mark comments as seen, which would lift its hold.
     const asAgent = [...delegationChores(world), ...stops, ...panelChores(items, decisions, world)];
-    const ofGate = world === host ? broken.chores : [];
+    const ofGate = world === host ? [...broken.chores, ...confirmChoices(world)] : [];
     const all = [...ofWork, ...asAgent, ...trial.chores, ...housekeeping(decisions, world), ...ofGate];
     const { due, stillDone } = notDoneYet(world.unreadable ? [] : all, world);
     result.stillDone.push(stillDone);

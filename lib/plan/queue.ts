@@ -41,7 +41,7 @@ function whyNotOurs(ticket: Ticket, policy: Policy): string | null {
 }
 
 /** A claim lasts while the ticket stays where we moved it, and is not given to someone outside the tiers. */
-function isStillClaimed(ticket: Ticket, policy: Policy): boolean {
+export function isStillClaimed(ticket: Ticket, policy: Policy): boolean {
   // Linear's GitHub integration moves a ticket to review by itself, when the first of its pull requests is ready.
   const isInPlace = ticket.columnKind === 'working' || (ticket.columnKind === 'review' && ticket.claim?.isShared);
   if (!ticket.claim || !isInPlace) return false;

@@ -23,6 +23,16 @@ export function decideUnrouted(world: PartialWorld): Decision[] {
   );
 }
 
+/** Finishes the choices that were cut off between the record and the answer. */
+export function confirmChoices({ remote: { unrouted } }: PartialWorld): Chore[] {
+  return (unrouted?.recorded ?? []).flatMap((comment): Chore[] => {
+    const names = chosenIn(comment.body, unrouted?.choices ?? []);
+    return names
+      ? [{ key: comment.key, label: comment.label, pr: null, kind: 'choose-repository', comment, names }]
+      : [];
+  });
+}
+
 /** A ticket that is not in sight counts only while a comment on it waits for the desk. */
 function decideOne(
   key: string,

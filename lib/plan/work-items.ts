@@ -9,6 +9,7 @@ import { oneLine } from '../text/format.ts';
 import { groupBy } from '../text/group-by.ts';
 import { startOf } from './blockers.ts';
 import { describeCutOff, isOwed, oldestFirst } from './comments.ts';
+import { whyClaimIsSpent } from './companions.ts';
 import { historyOf, type PullHistory } from './history.ts';
 import { needsOnlyReaction, wasAcknowledged } from './pleasantries.ts';
 import { closedReason, isInBacklog, namedByOpenPulls, placeInQueue, whyNotTake } from './queue.ts';
@@ -95,7 +96,10 @@ function queueOf({ remote, policy, local }: PartialWorld): Omit<TicketItem, 'com
     const pr = named.get(ticket.label);
     if (pr !== undefined) return alreadyOpen(pr);
     const view = { remote, policy };
-    const whyNot = whyNotHere(ticket, view) ?? whyNotTake(ticket, policy, startOf(ticket, view).refusal);
+    const whyNot =
+      whyNotHere(ticket, view) ??
+      whyClaimIsSpent(ticket, remote.pulls) ??
+      whyNotTake(ticket, policy, startOf(ticket, view).refusal);
     return whyNot ?? whyFamilyFirst(ticket, view);
   };
   const hasReadyWork = tickets.some(

@@ -59,3 +59,10 @@ export function savedResult(store: Store, key: string): SavedResult | undefined 
 export function dropResult(store: Store, key: string): void {
   store.run('DELETE FROM results WHERE key = ?', store.scoped(key));
 }
+
+/** The store of each repository in which the ticket was parked before it had a pull request. */
+export function storesWithPark(store: Store, key: string): Store[] {
+  const sql = `SELECT ${scopeIn('key')} AS scope FROM records
+    WHERE ${unscoped('key')} = ? AND record ->> '$.hold.kind' = 'parked'`;
+  return store.all<{ scope: string }>(sql, key).map((row) => store.of(row));
+}

@@ -1,23 +1,15 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadConfig } from '../../lib/config/config.ts';
 import { foldersOf } from '../../lib/config/layout.ts';
 import { noteFirstRepository } from '../../lib/config/state-folder.ts';
 import { ownRules } from '../../lib/jobs/shared/prompts.ts';
 import { privatePaths } from '../../lib/runners/local/private-paths.ts';
 import { scratch } from '../support/scratch.ts';
+import { loadFiles as load } from './load.ts';
 
 const SHOP = 'LO_GITHUB_REPO=acme/shop\n';
 const API = 'LO_GITHUB_REPO=acme/backend\n';
-
-function load(files: Record<string, string>, dir = scratch()) {
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(dir, name)), { recursive: true });
-    writeFileSync(join(dir, name), text);
-  }
-  return loadConfig(join(dir, '.env'), { XDG_STATE_HOME: join(dir, 'states') });
-}
 
 test('a file adds a repository, which inherits what it does not set', () => {
   const env = `${SHOP}LO_MODEL=sonnet\nLO_BASE=develop\nLO_APP_COMMAND=npm start\nGITHUB_TOKEN=first-token`;
@@ -93,4 +85,13 @@ test('a state folder that does not say whose it is, is not given to another', ()
   expect(() => load(files, dir)).toThrow('no longer says whose');
   noteFirstRepository(join(dir, 'state'), 'acme/shop');
   expect(load(files, dir).repositories.map(({ scope }) => scope)).toEqual(['acme/backend', '']);
+});
+
+test('the first repository keeps its place while it is left out of the settings', () => {
+  const dir = scratch();
+  mkdirSync(join(dir, 'state'));
+  noteFirstRepository(join(dir, 'state'), 'acme/shop');
+  const without = load({ '.env': 'LO_STATE_DIR=state', 'repos/api.env': API }, dir);
+  noteFirstRepository(without.stateDir, without.repositories.find(({ scope }) => scope === '')?.repo);
+  expect(load({ 'repos/shop.env': SHOP }, dir).repositories.map(({ scope }) => scope)).toEqual(['acme/backend', '']);
 });

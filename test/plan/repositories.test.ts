@@ -111,9 +111,17 @@ describe('a ticket that nothing assigns', () => {
     ]);
   });
 
-  test('its claim is released if a person names another repository before the pull request is open', () => {
+  test('its claim is handed on if a person names another repository before the pull request is open', () => {
     const gate = { tickets: [inWork(1, { claims: { api: CLAIM } })], names: { 1: ['web'] } };
-    expect([started(gate), chores(gate, 'release')]).toMatchObject([[], [{ repoName: 'api' }]]);
+    expect([started(gate), chores(gate, 'release')]).toMatchObject([[], [{ repoName: 'api', handTo: ['web'] }]]);
+    const movedBack = { ...gate, tickets: [ticket(1, { columnKind: 'backlog', claims: { api: CLAIM } })] };
+    expect(chores(movedBack, 'release')).toMatchObject([{ handTo: [] }]);
+  });
+
+  test('a choice that was recorded just before a crash still gets its answer', () => {
+    const unanswered = [ticketNote(1, { body: 'api', isReplyToQuestion: true })];
+    const gate = { tickets: [ticket(1)], unanswered, answers: { 1: ['api'] } };
+    expect(chores(gate, 'choose-repository')).toMatchObject([{ names: ['api'] }]);
   });
 });
 
@@ -161,6 +169,44 @@ describe('a ticket for two repositories', () => {
       'reply ENG-1 web#1',
     ]);
     expect(started({ ...both(), unanswered: [original] })).toEqual([]);
+    const cancelled = [ticket(1, { columnKind: 'cancelled' })];
+    expect(started({ ...both(), tickets: cancelled, unanswered: [original] })).toEqual([]);
+    expect(started({ ...both(), tickets: cancelled, unanswered: [original, copy('api'), copy('web')] })).toEqual([
+      'desk desk (api)',
+    ]);
+  });
+
+  test('does not move to review while one of its repositories cannot be read', () => {
+    expect(chores({ ...both(), web: { unreadable: 'Not Found' } }, 'move-ticket')).toEqual([]);
+  });
+
+  test('is not stacked, since its other half would start before the blocker is merged', () => {
+    const gate = {
+      tickets: [ticket(2, { blockedBy: ['ENG-1'] })],
+      policy: { stackDepth: 4 },
+      api: { pulls: [ready()] },
+    };
+    expect(started({ ...gate, names: { 2: ['api'] } })).toEqual(['author ENG-2 (api)']);
+    expect(started({ ...gate, names: { 2: ['api', 'web'] } })).toEqual([]);
+  });
+
+  test('a claim that came after its pull request was linked does not take it again after the merge', () => {
+    const merged = ready({ origin: companion, state: 'merged', closedAt: NOW });
+    const claimedAt = (at: number) => ({
+      ...both(),
+      api: { pulls: [merged] },
+      tickets: [inWork(1, { claims: { api: { ...CLAIM, isShared: true, at } } })],
+    });
+    expect([started(claimedAt(NOW - 1)), chores(claimedAt(NOW - 1), 'release').length]).toEqual([[], 1]);
+    expect(started(claimedAt(NOW + 1))).toEqual(['author ENG-1 (api)']);
+  });
+
+  test("has one panel in Linear, and a panel stays with its pull request's repository after the merge", () => {
+    const gate = { ...both(draft), api: { pulls: [draft({ origin: companion })] }, agent: { stops: [], panels: [] } };
+    expect(chores(gate, 'open-panel')).toMatchObject([{ repoName: 'api' }]);
+    const agent = { stops: [], panels: [{ key: 'ENG-1' }] };
+    const after = worlds({ agent, web: { pulls: [ready({ state: 'merged', closedAt: NOW })] } });
+    expect(after.map(({ remote }) => remote.agent.panels.length)).toEqual([0, 1, 0]);
   });
 });
 

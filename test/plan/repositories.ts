@@ -15,9 +15,11 @@ export function hints(more: object = {}) {
   return { label: 'ENG-1', labels: [], lines: [], answer: [], project: null, parent: null, team, ...more };
 }
 
-interface Gate extends Pick<Scene, 'tickets' | 'unanswered' | 'policy' | 'local'> {
+interface Gate extends Pick<Scene, 'tickets' | 'unanswered' | 'policy' | 'local' | 'agent'> {
   /** The repositories that each ticket's description names, by its number. */
   names?: Record<number, string[]>;
+  /** What a person answered when asked. */
+  answers?: Record<number, string[]>;
   byDefault?: string;
   api?: Scene & { isBroken?: boolean };
   web?: Scene;
@@ -25,7 +27,17 @@ interface Gate extends Pick<Scene, 'tickets' | 'unanswered' | 'policy' | 'local'
 }
 
 /** The worlds of three repositories, with the board shared out as a probe does it. */
-export function worlds({ tickets = [], unanswered = [], names = {}, byDefault, policy, local, ...own }: Gate) {
+export function worlds({
+  tickets = [],
+  unanswered = [],
+  names = {},
+  answers = {},
+  agent,
+  byDefault,
+  policy,
+  local,
+  ...own
+}: Gate) {
   const all = NAMES.map((name) => {
     const { isBroken, ...scene } = own[name] ?? {};
     const repo = `acme/${name}`;
@@ -36,9 +48,9 @@ export function worlds({ tickets = [], unanswered = [], names = {}, byDefault, p
   });
   const read = [...tickets, ...unanswered].map(({ key }) => [
     key,
-    hints({ label: key, lines: names[key.slice(4)] ?? [] }),
+    hints({ label: key, lines: names[key.slice(4)] ?? [], answer: answers[key.slice(4)] ?? [] }),
   ]);
-  const board = { tickets, unanswered, skipped: [], warnings: [], hints: Object.fromEntries(read) };
+  const board = { tickets, unanswered, agent, skipped: [], warnings: [], hints: Object.fromEntries(read) };
   return distribute(board, all, routing({}, byDefault)).map((part, index) => {
     return { ...all[index]!, remote: { ...all[index]!.remote, ...part } };
   });

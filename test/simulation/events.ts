@@ -3,6 +3,7 @@ import { controlTicket } from '../../lib/loop/control.ts';
 import { check, MINUTE, note, person, ticket, ticketNote } from '../plan/worlds.ts';
 import { approve, PLEASANTRIES, reopenThread, requestChanges } from './manners.ts';
 import type { Night } from './night.ts';
+import { giveHome, isSeveral, letRepositoriesChange, relabel } from './repositories.ts';
 import { addBlockers, inStack, merge, reject } from './stacks.ts';
 
 const FEEDBACK_MS = 14 * 24 * 60 * MINUTE;
@@ -14,6 +15,7 @@ const onOpenPull = (act) => (night: Night) => {
 
 export function fileTicket(night: Night): void {
   const filed = ticket(night.tickets.length + 1, { priority: night.below(5), textDigest: night.id('text') });
+  if (isSeveral(night)) giveHome(night, filed);
   night.tickets.push(filed);
   if (night.policy.stackDepth > 0) addBlockers(night, filed);
   if (night.mishap(0.1)) night.hopeless.add(filed.key);
@@ -66,10 +68,13 @@ function commentOnTicket(night: Night): void {
     hasTrigger: night.chance(0.4),
     body: night.pick(['Why?', 'Why?', 'LGTM']),
   };
-  const comment = { ...ticketNote(1 + night.below(night.tickets.length), fields), answers: 0 };
+  const { key, label } = night.pick(night.tickets);
+  const comment = { ...ticketNote(0, { ...fields, key, label }), answers: 0 };
   night.ticketComments.push(comment);
+  const open = night.repositories.flatMap((one) => one.openPull(key) ?? []);
+  comment.companions = open.filter(({ origin }) => origin.isCompanion);
   if (comment.hasTrigger) ask(night, comment, () => false);
-  else if (night.openPull(comment.key)) ask(night, comment, () => night.ticket(comment.key).wasTakenAway);
+  else if (open.length > 0) ask(night, comment, () => night.ticket(key).wasTakenAway);
 }
 
 function changeTicket(night: Night): void {
@@ -78,14 +83,17 @@ function changeTicket(night: Night): void {
   const column = night.pick(['cancelled', 'backlog', 'ready', 'ready', null]);
   Object.assign(changed, column ? { columnKind: column, column } : { assignee: person('eve') });
   changed.wasTakenAway ||= column !== 'ready';
+  changed.wasMoved = true;
 }
 
-export function control(night: Night, services, command: string, key: string): void {
-  const pr = night.openPull(key)?.number ?? null;
-  controlTicket(services, command, { key, label: key, pr, stage: 'draft', reason: '' });
+export function control(night: Night, { store, runner }, command: string, key: string): void {
+  for (const one of night.repositories) {
+    const item = { key, label: key, pr: one.openPull(key)?.number ?? null, stage: 'draft', reason: '' };
+    controlTicket({ store: store.of(one.policy), runner }, command, item);
+    if (command === 'retry') one.failedInARow.delete(key);
+  }
   if (command === 'pause') night.paused.add(key);
   else night.paused.delete(key);
-  if (command === 'retry') night.failedInARow.delete(key);
 }
 
 function deleteStore(night: Night, { store, runner }): void {
@@ -93,7 +101,7 @@ function deleteStore(night: Night, { store, runner }): void {
     store.run(`DELETE FROM ${name}`);
   }
   runner.register();
-  night.failedInARow.clear();
+  for (const one of night.repositories) Object.assign(one, { failedInARow: new Map(), wasAlerted: false });
   night.paused.clear();
 }
 
@@ -161,18 +169,22 @@ const EVENTS = [
   [
     'LO_FEEDBACK_SINCE is set',
     0.01,
-    (night) => Object.assign(night.policy, { feedbackSince: night.now, deskSince: night.now }),
+    ({ repositories, now }) => {
+      for (const { policy } of repositories) Object.assign(policy, { feedbackSince: now, deskSince: now });
+    },
   ],
   ['the machine restarts', 0.02, (_, { runner }) => runner.workers.clear()],
 ];
 
+const AMONG_SEVERAL = [...EVENTS, ['a ticket is given another repository', 0.15, relabel]];
+
 /** `share` scales the odds, for a moment that is shorter than the wait between two probes. */
 export function letThingsHappen(night: Night, services, share: number): void {
-  for (const [name, odds, happen] of EVENTS) {
+  for (const [name, odds, happen] of isSeveral(night) ? AMONG_SEVERAL : EVENTS) {
     if (!night.mishap(odds * share * night.weightOf(name))) continue;
     night.now++;
     night.diary.push(name);
-    happen(night, services);
+    happen(isSeveral(night) ? night.pick(night.repositories) : night, services);
     night.now++;
   }
 }
@@ -212,5 +224,6 @@ export function betweenProbes(night: Night, services): void {
     deleteStore(night, services);
   }
   night.hasOutage = night.mishap(night.hasOutage ? 0.6 : 0.03);
-  for (const pull of night.pulls) catchUp(night, pull);
+  if (isSeveral(night)) letRepositoriesChange(night);
+  for (const one of night.repositories) for (const pull of one.pulls) catchUp(one, pull);
 }

@@ -1,5 +1,5 @@
 // What is true in one simulated night. It is kept without any code of the product's, so that it can judge the product.
-import { NOW } from '../plan/worlds.ts';
+import { NOW, REPO } from '../plan/worlds.ts';
 
 export interface Commit {
   id: string;
@@ -16,33 +16,47 @@ export interface Commit {
   held?: string;
 }
 
+/** What each repository has for itself. */
+const ownTruth = () => ({
+  pulls: [],
+  commits: new Map<string, Commit>(),
+  branches: new Map<string, { tip: string; message: string; isDeleted?: boolean }>(),
+  /** The branch that each ticket proposes. The names repeat in every repository. */
+  branchNames: new Map<string, string>(),
+  claims: new Map(),
+  /** The changes that have reached the base. */
+  landed: [] as string[],
+  worktrees: new Map(),
+  failedInARow: new Map<string, number>(),
+  /** For each ticket, the probe in which a park last answered one of its comments. */
+  parkAnswers: new Map<string, number>(),
+  baseMoves: 0,
+  isGone: false,
+  wasAlerted: false,
+});
+
+/** The night as its first repository sees it. Only this one sets the time and the weather. */
 export class Night {
-  readonly pulls = [];
+  readonly repositories: Night[] = [this];
+  /** Set only if there are several. */
+  name: string | undefined;
+  repo = REPO;
   readonly tickets = [];
   /** People's comments on tickets, each with its number of answers. */
   readonly ticketComments = [];
-  readonly commits = new Map<string, Commit>();
-  readonly branches = new Map<string, { tip: string; message: string; isDeleted?: boolean }>();
   /** What each reviewer really said, by its summary. */
   readonly reviews = new Map();
-  /** The changes that have reached the base. */
-  readonly landed: string[] = [];
-  readonly worktrees = new Map();
   /** The comments that must be answered by morning, each with a way to tell that it no longer must. */
   readonly asked = new Map();
-  readonly failedInARow = new Map<string, number>();
   readonly paused = new Set<string>();
   /** Tickets whose agent always fails, and those whose CI always does. */
   readonly hopeless = new Set<string>();
   readonly alwaysRed = new Set<string>();
   readonly diary: string[] = [];
   readonly brokenPromises: string[] = [];
-  /** For each ticket, the probe in which a park last answered one of its comments. */
-  readonly parkAnswers = new Map<string, number>();
   probes = 0;
   policy;
   now = NOW;
-  baseMoves = 0;
   hasOutage = false;
   /** People are asleep and nothing breaks any more. */
   isCalm = false;
@@ -52,6 +66,14 @@ export class Night {
 
   constructor(seed: number) {
     this.#state = seed;
+    Object.assign(this, ownTruth());
+  }
+
+  /** The same night as another repository sees it. It inherits the board, the clock and the dice. */
+  addRepository(): Night {
+    const added = Object.assign(Object.create(this), ownTruth());
+    this.repositories.push(added);
+    return added;
   }
 
   /** Mulberry32. */
@@ -69,16 +91,28 @@ export class Night {
   id = (prefix: string) => `${prefix}${++this.#ids}`;
 
   /** Each night has much of a few kinds of event, and none of most. With all of them, little would get to be ready. */
-  weightOf(event: string): number {
+  weightOf = (event: string): number => {
     if (!this.#weights.has(event)) this.#weights.set(event, this.pick([0, 0, 0, 1, 2])!);
     return this.#weights.get(event)!;
-  }
+  };
 
   ticket = (key: string) => this.tickets.find((one) => one.key === key);
-  pull = (number: number | null) => this.pulls.find((one) => one.number === number);
-  openPull = (key: string) => this.pulls.find((one) => one.origin.key === key && one.state === 'open');
-  headOf = (pull) => this.commits.get(pull.head)!;
-  conflicts = (pull) => this.headOf(pull).base < pull.truth.conflictsSince;
+
+  pull(number: number | null) {
+    return this.pulls.find((one) => one.number === number);
+  }
+
+  openPull(key: string) {
+    return this.pulls.find((one) => one.origin.key === key && one.state === 'open');
+  }
+
+  headOf(pull): Commit {
+    return this.commits.get(pull.head)!;
+  }
+
+  conflicts(pull): boolean {
+    return this.headOf(pull).base < pull.truth.conflictsSince;
+  }
 
   /** A person has cancelled the ticket, or given it to someone outside the tiers. */
   isTakenAway(key: string): boolean {

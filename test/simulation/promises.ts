@@ -2,25 +2,40 @@
 import { subjectOf } from '../../lib/plan/actions.ts';
 import { checkMannersInTheMorning, PLEASANTRIES } from './manners.ts';
 import type { Night } from './night.ts';
+import {
+  belongsHere,
+  checkClaimAmongSeveral,
+  checkOpeningAmongSeveral,
+  checkRepositoryInTheMorning,
+  checkStartAmongSeveral,
+  isSeveral,
+  mayBeBlockedAmongSeveral,
+} from './repositories.ts';
 import { checkLayerPromotion, checkStacksInTheMorning, mayBeBlocked, ownChanges, waitsForStack } from './stacks.ts';
 
 export function checkStart(night: Night, job, workers: Map<string, any>): void {
   const { key } = subjectOf(job);
-  const keys = [...workers.values()].map(({ order }) => subjectOf(order.job).key);
+  const keys = [...workers.values()].flatMap(({ order, home }) => (home === night ? subjectOf(order.job).key : []));
+  if (isSeveral(night)) checkStartAmongSeveral(night, job);
   night.promise(!keys.includes(key), 'two workers on one ticket');
-  night.promise(keys.length < night.policy.maxAgents, 'more workers than slots');
+  night.promise(workers.size < night.policy.maxAgents, 'more workers than slots');
   night.promise((night.failedInARow.get(key) ?? 0) < 3, 'a fourth attempt');
 }
 
-export function checkClaim(night: Night, { key, columnKind, claim }, isAskedFor: boolean): void {
+export function checkClaim(night: Night, ticket, isAskedFor: boolean): void {
+  const { key, columnKind } = ticket;
+  const claim = night.claims.get(key);
+  if (isSeveral(night)) checkClaimAmongSeveral(night, ticket, isAskedFor);
   night.promise(!night.isTakenAway(key), 'claimed a ticket that was taken away');
   night.promise(!night.openPull(key), 'claimed a ticket that has a pull request');
   night.promise(!night.paused.has(key), 'claimed a paused ticket');
   if (isAskedFor) return;
-  night.promise(columnKind === 'ready' || (claim && columnKind === 'working'), `claimed a ticket in ${columnKind}`);
+  const isInPlace = columnKind === 'working' || (columnKind === 'review' && claim?.isShared);
+  night.promise(columnKind === 'ready' || (claim && isInPlace), `claimed a ticket in ${columnKind}`);
 }
 
 export function checkOpening(night: Night, key: string): void {
+  if (isSeveral(night)) checkOpeningAmongSeveral(night, key);
   night.promise(!night.openPull(key), 'opened a second pull request for one ticket');
   night.promise(!night.isTakenAway(key), 'opened a pull request for a ticket that was taken away');
   night.promise(night.ticket(key).columnKind !== 'backlog', 'opened a pull request for a ticket that was moved back');
@@ -95,30 +110,44 @@ export function checkRemoval(night: Night, { state, origin }): void {
 }
 
 /** Only while the pull request is open and still parked. Once a person lifts that, the comment needs its answer. */
-function waitsBehindPark({ pulls }: Night, { id }): boolean {
+function waitsBehindPark(pulls, id: string): boolean {
   return pulls.some(
     ({ state, truth, markers }) =>
       state === 'open' && truth.halted && markers.findLast(({ kind }) => kind === 'parked')?.waiting?.includes(id),
   );
 }
 
-export function checkMorning(night: Night, isHeld: (key: string) => boolean): void {
+/** Each pull request of a ticket for several repositories answers for itself. */
+export function checkAnswers(night: Night): void {
+  const pulls = night.repositories.flatMap((one) => one.pulls);
   for (const { comment, isExcused } of night.asked.values()) {
+    const { id, answers, isAcknowledged, companions = [], copiesAnswered = [] } = comment;
+    const isSettled = (copy: string) => copiesAnswered.includes(copy) || waitsBehindPark(pulls, copy);
+    const needsNone = isAcknowledged || isExcused();
+    const hasCopy = pulls.some(({ repo }) => isSettled(`${id}@${repo}`));
     night.promise(
-      comment.answers === 1 ||
-        (comment.answers === 0 && (comment.isAcknowledged || isExcused() || waitsBehindPark(night, comment))),
-      `${comment.id} got ${comment.answers} answers`,
+      answers === 1 || (answers === 0 && (needsNone || hasCopy || isSettled(id))),
+      `${id} got ${answers} answers`,
     );
+    for (const { repo } of needsNone || night.ticket(comment.key)?.wasTakenAway ? [] : companions) {
+      night.promise(isSettled(`${id}@${repo}`), `${id} got no answer from ${repo}`);
+    }
   }
+}
+
+export function checkMorning(night: Night, isHeld: (key: string) => boolean): void {
+  if (isSeveral(night)) checkRepositoryInTheMorning(night, isHeld);
   checkMannersInTheMorning(night, isHeld);
   checkStacksInTheMorning(night, isHeld);
-  for (const { key, columnKind, claim } of night.tickets) {
+  for (const { key, columnKind } of night.tickets) {
     const pull = night.openPull(key);
     if (isHeld(key)) continue;
-    night.promise(!claim || pull, `${key} was left claimed`);
+    night.promise(!night.claims.has(key) || pull, `${key} was left claimed`);
+    if (!belongsHere(night, key)) continue;
     if (night.isTakenAway(key) || columnKind === 'backlog') continue;
     const isLeft = columnKind !== 'ready' || night.ticket(key).assignee.id !== 'ada';
-    night.promise(pull || isLeft || mayBeBlocked(night, night.ticket(key)), `${key} was stranded`);
+    const isBlocked = (isSeveral(night) ? mayBeBlockedAmongSeveral : mayBeBlocked)(night, night.ticket(key));
+    night.promise(pull || isLeft || isBlocked, `${key} was stranded`);
     if (pull && waitsForStack(night, pull)) continue;
     if (!pull || pull.truth.halted || pull.truth.overruled || pull.truth.disputedAt === pull.head) continue;
     night.promise(!pull.truth.owed, `a change that was promised for ${key} was neither pushed nor parked`);

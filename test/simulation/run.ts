@@ -2,6 +2,8 @@
 import { probe } from '../../gate.ts';
 import { messageOf } from '../../lib/domain/errors.ts';
 import { subjectOf } from '../../lib/plan/actions.ts';
+import { savedOverview } from '../../lib/runners/readings.ts';
+import { namesOf } from '../../lib/runners/setup.ts';
 import { readLocal } from '../../lib/store/local.ts';
 import { readRecord } from '../../lib/store/records.ts';
 import { Store } from '../../lib/store/store.ts';
@@ -11,7 +13,8 @@ import { gateOver } from '../support/gate.ts';
 import { betweenProbes, control, fileTicket, letThingsHappen } from './events.ts';
 import { REVIEWER_SETTINGS } from './manners.ts';
 import { Night } from './night.ts';
-import { checkMorning } from './promises.ts';
+import { checkAnswers, checkMorning } from './promises.ts';
+import { checkAlert, checkOthersWentOn, isSeveral } from './repositories.ts';
 import { callerOf } from './twins/caller.ts';
 import { githubTwin } from './twins/github.ts';
 import { runnerTwin } from './twins/runner.ts';
@@ -22,31 +25,37 @@ const BUSY_PROBES = 25;
 /** Several times what the longest night needs to come to rest. */
 const MAX_CALM_PROBES = 200;
 
-function servicesOf(night: Night, config) {
-  const store = Store.peek(config.stateDir);
-  const connect = (caller, isDesk = false) => ({
-    ...{
-      config,
-      store,
-      policy: night.policy,
+function servicesOf(night: Night, gateConfig) {
+  const anyStore = Store.peek(gateConfig.stateDir);
+  function connect(home: Night, wait, job?) {
+    const config = gateConfig.repositories[night.repositories.indexOf(home)];
+    const store = anyStore.of(config);
+    const caller = callerOf(home, wait, job);
+    const board = trackerTwin(home, callerOf(home, wait, job, false), job?.kind === 'desk');
+    return {
+      ...{ config, store, policy: home.policy },
       identity: { firstStart: 0, repository: { login: 'robin' } },
       redact: (text) => text,
-    },
-    github: githubTwin(night, caller),
-    trackers: { board: trackerTwin(night, caller, isDesk), tasks: new TaskTracker(store) },
-    workspace: workspaceTwin(night, caller),
-    readLocal: () => readLocal(store),
-    lastGitHubReading() {},
-    lastOverview() {},
-  });
-  const runner = runnerTwin(night, store, connect);
-  // People and workers do not wait for the gate to finish its tick.
-  async function meanwhile() {
-    letThingsHappen(night, services, 0.25);
-    if (night.mishap(0.2)) await runner.advance(0.5);
+      github: githubTwin(home, caller),
+      trackers: { board, tasks: new TaskTracker(store) },
+      workspace: workspaceTwin(home, caller),
+      readLocal: () => readLocal(store),
+      lastGitHubReading() {},
+      lastOverview: () => config.routing && savedOverview.read(store),
+    };
   }
-  const services = { ...connect(callerOf(night, meanwhile)), runner };
-  return services;
+  const runner = runnerTwin(night, anyStore, connect);
+  // People and workers do not wait for the gate to finish its tick. The repositories are probed at once, so they take turns.
+  let last = Promise.resolve();
+  function meanwhile() {
+    last = last.then(async () => {
+      letThingsHappen(night, gate, 0.25);
+      if (night.mishap(0.2)) await runner.advance(0.5);
+    });
+    return last;
+  }
+  const gate = gateOver(...night.repositories.map((home) => ({ ...connect(home, meanwhile), runner })));
+  return gate;
 }
 
 /** Returns whether anything was done or is being done. */
@@ -55,22 +64,27 @@ async function probeOnce(night: Night, services, happened: Set<string>): Promise
   night.now += night.isCalm ? 61 * MINUTE : MINUTE;
   night.probes++;
   betweenProbes(night, services);
-  const before = night.pulls.map(({ truth }) => truth.promotions);
-  const { results, unreadable } = await probe(gateOver(services), (line) => night.diary.push(line));
+  const before = new Map(night.repositories.flatMap(({ pulls }) => pulls.map((pull) => [pull, pull.truth.promotions])));
+  const { results, unreadable } = await probe(services, (line) => night.diary.push(line));
   night.promise(!unreadable || results.length === 0, 'acted on a world that could not be read');
   for (const { action, error, skipped } of results) {
     night.promise(!error || /502|not ask stranger|its base is gone/.test(error), `an action threw: ${error}`);
     if (error || skipped) continue;
     happened.add(action.kind);
-    if (action.kind === 'park' || action.kind === 'give-up') night.failedInARow.delete(subjectOf(action).key);
+    if (action.kind === 'author' && action.repoName) happened.add(`by ${night.ticket(action.key).rule}`);
+    const home = night.repositories.find(({ name }) => name === action.repoName) ?? night;
+    if (action.kind === 'notify') checkAlert(night, action);
+    if (action.kind === 'park' || action.kind === 'give-up') home.failedInARow.delete(subjectOf(action).key);
     if (action.kind !== 'promote') continue;
-    night.promise(
-      night.pull(action.pr).truth.promotions > before[action.pr - 1],
-      'logged a promotion that was not made',
-    );
+    const pull = home.pull(action.pr);
+    night.promise(pull.truth.promotions > before.get(pull), 'logged a promotion that was not made');
   }
   for (const key of night.paused) {
-    night.promise(readRecord(services.store, key).hold?.kind === 'paused', `the pause of ${key} did not hold`);
+    const holds = services.repositories.map(({ store }) => readRecord(store, key).hold?.kind);
+    night.promise(
+      holds.every((kind) => kind === 'paused'),
+      `the pause of ${key} did not hold`,
+    );
   }
   const isBusy = results.length + services.runner.workers.size > 0;
   await services.runner.advance(0.12);
@@ -83,14 +97,32 @@ export async function runNight(seed: number, config, happened: Set<string>): Pro
   // An alert starts a shell, so only some nights send them.
   const policy = { maxAgents: 1 + night.below(4), notifies: seed % 25 === 0, repliesPerHour: 3, runsChecks: true };
   const stackDepth = seed % 3 === 0 ? 1 + night.below(3) : 0;
-  night.policy = world({ policy: { ...policy, stackDepth, reviewers: night.pick(REVIEWER_SETTINGS) } }).policy;
+  const shared = world({ policy: { ...policy, stackDepth, reviewers: night.pick(REVIEWER_SETTINGS) } }).policy;
+  night.byDefault = config.routing?.byDefault;
+  for (const [index, own] of config.repositories.entries()) {
+    const { repo } = own;
+    const names = namesOf(own);
+    Object.assign(index ? night.addRepository() : night, {
+      repo,
+      name: names.repoName,
+      policy: { ...shared, repo, ...names },
+    });
+  }
   // Not a spy, which would record millions of calls.
   const realNow = Date.now;
   Date.now = () => night.now;
   const services = servicesOf(night, config);
   const isSound = () => night.brokenPromises.length === 0;
+  const isHeldIn = (home: Night) => (key: string) => readRecord(services.store.of(home.policy), key).hold !== null;
+  /** One idle probe is not rest: it may be waiting to try a job again. */
+  async function comeToRest() {
+    for (let probes = 0, idle = 0; idle < 2 && isSound(); probes++) {
+      idle = (await probeOnce(night, services, happened)) ? 0 : idle + 1;
+      night.promise(probes < MAX_CALM_PROBES, 'it never came to rest');
+    }
+  }
   try {
-    for (let more = stackDepth > 0 ? 2 : night.below(2); more >= 0; more--) fileTicket(night);
+    for (let more = stackDepth > 0 || isSeveral(night) ? 2 : night.below(2); more >= 0; more--) fileTicket(night);
     // A stack takes long to build, so it gets a quiet start.
     night.isCalm = true;
     for (let probes = stackDepth > 0 ? night.below(40) : 0; probes > 0; probes--)
@@ -99,12 +131,15 @@ export async function runNight(seed: number, config, happened: Set<string>): Pro
     for (let probes = 0; probes < BUSY_PROBES && isSound(); probes++) await probeOnce(night, services, happened);
     night.isCalm = true;
     for (const key of night.paused) control(night, services, 'resume', key);
-    // One idle probe is not rest: it may be waiting to try a job again.
-    for (let probes = 0, idle = 0; idle < 2 && isSound(); probes++) {
-      idle = (await probeOnce(night, services, happened)) ? 0 : idle + 1;
-      night.promise(probes < MAX_CALM_PROBES, 'it never came to rest');
+    await comeToRest();
+    const gone = night.repositories.find(({ isGone }) => isGone);
+    if (gone && isSound()) {
+      for (const home of night.repositories) checkOthersWentOn(home, isHeldIn(home));
+      gone.isGone = false;
+      await comeToRest();
     }
-    if (isSound()) checkMorning(night, (key) => readRecord(services.store, key).hold !== null);
+    if (isSound()) checkAnswers(night);
+    for (const home of night.repositories) if (isSound()) checkMorning(home, isHeldIn(home));
     if (!isSound()) throw new Error(night.brokenPromises[0]);
   } catch (cause) {
     throw new Error(`Night ${seed}: ${messageOf(cause)}\n${night.diary.slice(-40).join('\n')}`, { cause });

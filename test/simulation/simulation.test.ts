@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
-import { load } from '../config/load.ts';
+import { load, loadFiles } from '../config/load.ts';
+import { filesOf } from './repositories.ts';
 import { runNight } from './run.ts';
 
-const NIGHTS = 250;
+const NIGHTS = 150;
+const NIGHTS_OF_SEVERAL = 50;
 
 test(`${NIGHTS} random nights keep every promise and come to rest`, async () => {
   const config = load('LO_UI_PATHS=*.css\nLO_NOTIFY_COMMAND=true');
@@ -28,4 +30,14 @@ test(`${NIGHTS} random nights keep every promise and come to rest`, async () => 
   const manners = ['acknowledge', 'resolve-threads', 'ask-reviews', 'tell-ticket', 'tell-halt', 'close'];
   const stacks = ['retarget', 'restore', 'ask-about-rejection'];
   expect(happened).toEqual(new Set([...manners, ...stacks, ...jobs, ...finalChores, ...chores]));
+}, 600_000);
+
+test(`so do ${NIGHTS_OF_SEVERAL} nights on three repositories and two teams`, async () => {
+  const configs = ['', 'shop'].map((byDefault) => loadFiles(filesOf(byDefault)));
+  const happened = new Set<string>();
+  for (let seed = 1; seed <= NIGHTS_OF_SEVERAL; seed++) await runNight(seed, configs[seed % 2], happened);
+
+  const rules = ['label', 'line', 'two labels', 'two lines', 'parent', 'project', 'team', 'default', 'answer'];
+  const actions = ['ask-repository', 'choose-repository', 'link-companions', 'desk', 'reply', 'release', 'move-ticket'];
+  expect([...happened]).toEqual(expect.arrayContaining([...actions, ...rules.map((rule) => `by ${rule}`)]));
 }, 600_000);

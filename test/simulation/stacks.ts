@@ -43,7 +43,8 @@ export function merge(pull, night: Night): void {
   pull.truth.method = night.pick(['merge', 'squash', 'rebase']);
   if (!lower) night.landed.push(...night.headOf(pull).changes);
   else if (lower.state === 'open') night.push(lower, night.commit([lower.head, pull.head]));
-  if (night.policy.stackDepth === 0 || night.chance(0.5)) {
+  const isLast = night.repositories.every((one) => !one.openPull(pull.origin.key));
+  if (isLast && (night.policy.stackDepth === 0 || night.chance(0.5))) {
     Object.assign(night.ticket(pull.origin.key), { columnKind: 'done', column: 'done' });
   }
   const ending = night.pick(['kept', 'button', 'API']);

@@ -3,7 +3,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { partOf, ticketOf } from '../../demo/script/reading.ts';
+import { loadConfig } from '../../lib/config/config.ts';
+import { foldersOf } from '../../lib/config/layout.ts';
+import { Store } from '../../lib/store/store.ts';
+import { worktreeRows } from '../../lib/store/worktrees.ts';
 import { eventually, marksOn } from '../support/night.ts';
+import { select } from '../support/sql.ts';
 import { parseLines, savedNight } from './saved-night.ts';
 
 /** The saved store holds the hash of this token, under the name "laptop". */
@@ -75,6 +80,31 @@ test('its jobs, tasks and tokens are still served', async () => {
   const tools = (await listed.json()).result.tools.map(({ name }) => name);
   expect(tools).toContain('get_issue');
   expect(tools).not.toContain('create_issue');
+});
+
+test('with a second repository, the first keeps its pull requests, sessions, spend and tokens', async () => {
+  const { answers, json, start, addRepository, stateDir, envFile } = await savedNight(NO_SLOTS);
+  const before = select(stateDir, 'SELECT session FROM worktrees');
+  addRepository('api');
+  await start();
+
+  const { items, spentTodayUsd } = await json('status');
+  const withPull = (all) => all.filter(({ pr }) => pr).sort((a, b) => a.pr - b.pr);
+  const kept = withPull(answers.status.items).map(({ pr, label, costUsd, hold }) => {
+    return { pr, label, hold, costUsd: expect.closeTo(costUsd, 9), repoName: 'corner-shop' };
+  });
+  expect(kept.length).toBeGreaterThan(9);
+  expect(withPull(items)).toMatchObject(kept);
+  expect(spentTodayUsd).toBeCloseTo(answers.status.spentTodayUsd, 9);
+  expect(await json('token', 'list')).toMatchObject(comparable(answers['token list']));
+  expect((await json('open', '--print')).token).toBe('example');
+
+  const config = loadConfig(envFile, {});
+  const store = Store.open(stateDir);
+  const [first, second] = config.repositories.map((one) => worktreeRows(store.of(one)).map(({ session }) => session));
+  store.close();
+  expect(first).toEqual(expect.arrayContaining(before.map(({ session }) => session)));
+  expect([second, foldersOf(config).worktrees]).toEqual([[], join(stateDir, 'worktrees')]);
 });
 
 test('the night is finished from it, and nothing is paid for, posted or announced twice', async () => {

@@ -9,7 +9,7 @@ import { withPushBlock } from '../../plan/push-blocks.ts';
 import { recordActivity } from '../../store/activity.ts';
 import { checkResult, saveCheckResult } from '../../store/checks.ts';
 import { recentCorrections, recordCorrection, ruleProposals } from '../../store/corrections.ts';
-import { fact, failedServers, modelPause, pushBlocks, quota } from '../../store/facts.ts';
+import { fact, failedServers, modelPause, pushBlocks, quota, repositoryFact } from '../../store/facts.ts';
 import { recordFiled } from '../../store/filed.ts';
 import { setModel } from '../../store/job-costs.ts';
 import { addSpend, spentToday, takeInbox } from '../../store/jobs.ts';
@@ -27,7 +27,7 @@ const EVENTS_PER_PRUNE = 1_000;
 const FIRST_CLAIM_LOCK = 'scout';
 
 const lastAnswer = fact<number>('last-answer');
-const deskSummary = fact<string>('desk-summary');
+const deskSummary = repositoryFact<string>('desk-summary');
 
 /** The journal of a job on the gate's own machine, which writes straight to the store. */
 export function storeJournal(

@@ -1,5 +1,6 @@
 import type { SkippedComment, TicketComment } from '../../domain/comment.ts';
 import { limitBody } from '../../plan/comments.ts';
+import { copyId } from '../../plan/companions.ts';
 import { isReadyNote } from '../../plan/handover.ts';
 import { type Post, withReferred } from '../../plan/references.ts';
 import { head } from '../../text/format.ts';
@@ -95,7 +96,7 @@ function isOfPanel({ user, body }: CommentNode, { board: { agent } }: Linear): b
 
 /** A companion pull request's own copy of a comment. It has its own id, and so its own answer. */
 export function copyOf(comment: TicketComment, repo: string): TicketComment {
-  return { ...comment, id: `${comment.id}@${repo}`, copyFor: repo };
+  return { ...comment, id: copyId(comment.id, repo), copyFor: repo };
 }
 
 /** The id by which Linear knows a comment or a copy of it. */

@@ -62,8 +62,8 @@ function claimOn(node: IssueNode, link: Linear['claim']): Claim | null {
   const attachment = node.attachments?.nodes.find((one) => isTitled(one, link));
   if (!attachment) return null;
   // A claim of format 1 does not say who had the ticket.
-  const { assignee = node.assignee?.id ?? null, isShared } = attachment.metadata ?? {};
-  return { assignee, ...(isShared && { isShared }) };
+  const { assignee = node.assignee?.id ?? null, isShared, at } = attachment.metadata ?? {};
+  return { assignee, ...(isShared && { isShared, at }) };
 }
 
 /** Ticking a checkbox or changing white space is no edit. */

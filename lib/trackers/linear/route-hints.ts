@@ -36,7 +36,11 @@ export function changedHints(known: ReadHints): List {
 }
 
 /** Of these tickets and their ancestors. Those that are `known` are not read again. */
-export async function readHints({ api }: Linear, keys: string[], known: ReadHints = {}): Promise<ReadHints> {
+export async function readHints(
+  { api, repositories }: Linear,
+  keys: string[],
+  known: ReadHints = {},
+): Promise<ReadHints> {
   const hints: ReadHints = {};
   let wanted = [...new Set(keys)];
   for (let depth = 0; depth <= MAX_ANCESTORS && wanted.length > 0; depth++) {
@@ -52,29 +56,25 @@ export async function readHints({ api }: Linear, keys: string[], known: ReadHint
     const nodes =
       unread.length > 0 ? (await readLists<{ issues: HintsNode[] }>(api, 'Repositories', { issues })).issues : [];
     for (const key of wanted) if (known[key]) hints[key] = known[key];
-    for (const node of nodes) hints[node.id] = toHints(node);
+    for (const node of nodes) hints[node.id] = toHints(node, repositories?.claims ?? {});
     wanted = [...new Set(wanted.flatMap((key) => hints[key]?.parent ?? []))].filter((key) => !hints[key]);
   }
   return hints;
 }
 
-function toHints({
-  identifier,
-  updatedAt,
-  description,
-  team,
-  project,
-  parent,
-  labels,
-  attachments,
-}: HintsNode): ReadHints[string] {
-  const answer = attachments.nodes.find(({ title }) => title.startsWith(ANSWER));
+function toHints(
+  { identifier, updatedAt, description, team, project, parent, labels, attachments }: HintsNode,
+  served: object,
+): ReadHints[string] {
+  const answers = attachments.nodes.flatMap(({ title }) =>
+    title.startsWith(ANSWER) ? [title.slice(ANSWER.length).split(', ')] : [],
+  );
   return {
     ...{ updatedAt, team },
     label: identifier,
     labels: labels.nodes.map((label) => fullLabelName(label.name, label.parent?.name)),
     lines: namesInLines(description ?? ''),
-    answer: answer?.title.slice(ANSWER.length).split(', ') ?? [],
+    answer: answers.find((names) => names.every((name) => Object.hasOwn(served, name))) ?? [],
     project: project?.name ?? null,
     parent: parent?.id ?? null,
   };

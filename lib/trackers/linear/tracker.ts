@@ -76,7 +76,7 @@ export class LinearTracker implements BoardTracker {
 
   async claim({ key, assignee, delegation, claim }: Ticket, alsoFor: string[] = []): Promise<number> {
     const isShared = alsoFor.length > 0 || claim?.isShared;
-    const metadata = { assignee: assignee?.id ?? null, ...(isShared && { isShared }) };
+    const metadata = { assignee: assignee?.id ?? null, ...(isShared && { isShared, at: Date.now() }) };
     for (const link of alsoFor.flatMap((name) => this.#linear.repositories?.claims[name] ?? [])) {
       await this.#api.sdk.createAttachment({ issueId: key, ...link, metadata });
     }

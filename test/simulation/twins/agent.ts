@@ -1,4 +1,5 @@
 import type { Night } from '../night.ts';
+import { checkBriefing, isSeveral } from '../repositories.ts';
 import type { Caller } from './caller.ts';
 
 const SPEND = { costUsd: 0.1, denials: [], sessionCostUsd: 0.1, tokens: { input: 1, output: 1 }, contextTokens: 1 };
@@ -49,7 +50,7 @@ export function agentTwin(night: Night, { wait }: Caller, job) {
       '',
     );
     night.promise(!outsideFindings.includes('BOT SAYS'), "a bot's words reached a prompt as something else");
-    if (job.kind === 'desk') return { answer: 'Here.', take: night.chance(0.2), summary: '' };
+    if (job.kind === 'desk') return { answer: 'Here.', take: night.chance(0.2), summary: `private-to-${night.name}` };
     if (job.kind === 'propose-rules') return { proposals: [{ rule: 'Do so.', comments: [1, 2, 99] }] };
     if (job.kind === 'reply') {
       const answer = () => ({
@@ -87,6 +88,7 @@ export function agentTwin(night: Night, { wait }: Caller, job) {
 
   return {
     async runTurn(request) {
+      if (isSeveral(night)) checkBriefing(night, request.rules + request.prompt);
       for (let steps = 1 + night.below(3); steps > 0; steps--) await wait();
       const status = statusOf(request);
       await wait();

@@ -6,9 +6,12 @@ import type { Night } from '../night.ts';
  * a pull request is read, during an agent's turn, and after a write. So nothing happens between a fresh reading and the
  * next write, and a write that the truth forbids is the product's fault, not a race that nobody could win.
  */
-export function callerOf(night: Night, wait: () => Promise<void>, job?) {
+export function callerOf(night: Night, wait: () => Promise<void>, job?, isOnGitHub = true) {
   const fail = () => Promise.reject(new ServiceError('GitHub', 'temporary', 'HTTP 502'));
-  const read = async <T>(effect: () => T) => (night.hasOutage || night.mishap(0.01) ? fail() : effect());
+  async function read<T>(effect: () => T) {
+    if (isOnGitHub && night.isGone) throw new ServiceError('GitHub', 'refused', 'Not Found');
+    return night.hasOutage || night.mishap(0.01) ? fail() : effect();
+  }
   return {
     job,
     wait,

@@ -114,6 +114,7 @@ function openDraft(night: Night, { branch, base, title, body }) {
   };
   const { tip: head } = night.branches.get(branch);
   Object.assign(truth, {
+    round: night.ticket(origin.key).round,
     heads: [head],
     firstCommit: head,
     changesWorked: 0,
@@ -121,7 +122,8 @@ function openDraft(night: Night, { branch, base, title, body }) {
     requestEvents: [],
     told: new Set(),
   });
-  const fields = { number, origin, branch, base, head, createdAt: night.now, markers: [], checks: [] };
+  const place = { repo: night.repo, url: `https://github.example/${night.repo}/pull/${number}` };
+  const fields = { ...place, number, origin, branch, base, head, createdAt: night.now, markers: [], checks: [] };
   const requiredChecks = base === 'main' && night.chance(0.5) ? [{ name: 'test', appId: null }] : [];
   night.pulls.push({ ...draft(fields), requiredChecks, body, comments: [], advice: [], truth });
   return number;

@@ -24,8 +24,9 @@ export function runnerTwin(night: Night, store, connect) {
         worker.resume = resolve;
         worker.onRest();
       });
-    const caller = callerOf(night, wait, order.job);
-    const connections = connect(caller, order.job.kind === 'desk');
+    const { home } = worker;
+    const caller = callerOf(home, wait, order.job);
+    const connections = connect(home, wait, order.job);
     const onDisk = { keepScreenshot: () => night.id('png'), readScreenshot: () => Buffer.of() };
     const screenshot = () => (night.mishap(0.15) ? { problem: 'Blank', consoleErrors: [] } : { ok: true });
     return {
@@ -33,8 +34,8 @@ export function runnerTwin(night: Night, store, connect) {
       ...{ id: order.id, env: {}, tempDir: '/nowhere', privatePaths: [], browser: null, planner: null },
       // All workers share one process here, so they cannot wait for each other's lock.
       journal: { ...storeJournal(connections, order), ...onDisk, mayClaim: () => true },
-      prover: proverTwin(night, caller, worker.stopping.signal),
-      agent: agentTwin(night, caller, order.job),
+      prover: proverTwin(home, caller, worker.stopping.signal),
+      agent: agentTwin(home, caller, order.job),
       signal: worker.stopping.signal,
       takeScreenshots: async (_cwd, views) => views.map(screenshot),
     };
@@ -43,10 +44,11 @@ export function runnerTwin(night: Night, store, connect) {
   async function run(order, worker) {
     const { outcome, error } = await runJob(contextOf(order, worker), order.job);
     const { key } = subjectOf(order.job);
-    night.diary.push(`${key}: ${order.job.kind} ends ${outcome} ${error ?? ''}`);
+    const { failedInARow, name = '' } = worker.home;
+    night.diary.push(`${name} ${key}: ${order.job.kind} ends ${outcome} ${error ?? ''}`);
     night.promise(!/is not a function|Cannot read|is not defined/.test(error), `a job threw: ${error}`);
-    if (outcome === 'failed') night.failedInARow.set(key, (night.failedInARow.get(key) ?? 0) + 1);
-    if (outcome === 'done') night.failedInARow.delete(key);
+    if (outcome === 'failed') failedInARow.set(key, (failedInARow.get(key) ?? 0) + 1);
+    if (outcome === 'done') failedInARow.delete(key);
     endJob(store, order, outcome, error);
     workers.delete(order.id);
     worker.onRest();
@@ -54,9 +56,10 @@ export function runnerTwin(night: Night, store, connect) {
 
   return {
     workers,
-    async start(order) {
-      checkStart(night, order.job, workers);
-      const worker = { order, stopping: new AbortController(), resume: () => run(order, worker) };
+    async start(order, { config }) {
+      const home = night.repositories.find(({ policy }) => policy.scope === config.scope)!;
+      checkStart(home, order.job, workers);
+      const worker = { order, home, stopping: new AbortController(), resume: () => run(order, worker) };
       workers.set(order.id, worker);
     },
     send: (id, text) => addToInbox(store, id, text),
@@ -69,7 +72,7 @@ export function runnerTwin(night: Night, store, connect) {
       return {
         machine,
         running: running.map((row) => toRunningJob(row)),
-        folders: { '': [...night.worktrees.keys()] },
+        folders: Object.fromEntries(night.repositories.map((one) => [one.policy.scope, [...one.worktrees.keys()]])),
       };
     },
     async recover() {
@@ -90,7 +93,7 @@ export function runnerTwin(night: Night, store, connect) {
     },
     /** What each worker does when it finds that the store is new. */
     register() {
-      for (const { order } of workers.values()) beginJob(store, order, thisProcess);
+      for (const { order, home } of workers.values()) beginJob(store.of(home.policy), order, thisProcess);
     },
   };
 }
