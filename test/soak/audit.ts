@@ -100,7 +100,10 @@ function whyStranded(stage: Stage, issue: Issue, homes: string[]): string | null
   if (unready) return `${referenceTo(stage, unready)} is ${unready.state === 'closed' ? 'closed' : 'still a draft'}`;
   if (issue.state.name !== 'In Review') return `its work is ready, but the ticket is in ${issue.state.name}`;
   // A person's answer about the repository is kept on the ticket, as one more link.
-  const links = issue.attachments.map(({ url }) => url).filter((url) => !url.endsWith('#linear-orchestrator-repository')).sort();
+  const links = issue.attachments
+    .map(({ url }) => url)
+    .filter((url) => !url.endsWith('#linear-orchestrator-repository'))
+    .sort();
   const wanted = pulls.map((pull) => pullUrl(siteOf(pull), pull)).sort();
   return links.join() === wanted.join() ? null : `its links are: ${links.join(', ') || 'none'}`;
 }

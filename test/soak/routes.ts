@@ -40,7 +40,11 @@ export class Routes {
     const ops: Team = linear.addTeam({ name: 'Operations', key: 'OPS', states: OPS_COLUMNS });
     stage.addRepository('api', { settings: { LO_REPO_PROJECTS: 'Billing', LO_REPO_LABELS: 'backend' } });
     stage.addRepository('web', { settings: { LO_REPO_TEAMS: 'OPS' } });
-    stage.configure({ LO_TEAM: 'Engineering,Operations', LO_WORKING_STATUS: 'In Progress,Doing', LO_DEFAULT_REPO: SHOP });
+    stage.configure({
+      LO_TEAM: 'Engineering,Operations',
+      LO_WORKING_STATUS: 'In Progress,Doing',
+      LO_DEFAULT_REPO: SHOP,
+    });
     const theirs = { team, assignee: teammate.linear, state: 'Backlog' };
     const parent = linear.addIssue({ ...theirs, title: 'Renew the site', labels: ['repo:web'] });
     this.#ways = {

@@ -69,7 +69,13 @@ export function trackerTwin(night: Night, { read, write }: Caller, isDesk = fals
         checkClaim(night, ticket, isDesk);
         const isShared = alsoFor.length > 0 || claim?.isShared;
         for (const { claims } of night.repositories.filter((one) => one === night || alsoFor.includes(one.name))) {
-          claims.set(key, { since: night.now, ...claims.get(key), at: night.now, assignee: assignee.id, isShared: Boolean(isShared) });
+          claims.set(key, {
+            since: night.now,
+            ...claims.get(key),
+            at: night.now,
+            assignee: assignee.id,
+            isShared: Boolean(isShared),
+          });
         }
         moveTo(ticket, 'working');
         return night.claims.get(key).since;
