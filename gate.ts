@@ -10,6 +10,7 @@ import { hostOf } from './lib/plan/distribute.ts';
 import { plan } from './lib/plan/plan.ts';
 import { forgetMended, pruneDone } from './lib/store/done.ts';
 import { lastProbe } from './lib/store/facts.ts';
+import { setWaitingForHome } from './lib/store/homes.ts';
 import { withLock } from './lib/store/locks.ts';
 import { type ActionResult, tick } from './tick.ts';
 
@@ -79,8 +80,10 @@ export function probe(
     const results = hasWork ? await tick(services, next, log) : [];
     if (!hasWork) log(next.reason);
 
-    for (const [index, { unreadable, policy }] of worlds.entries()) {
-      if (!unreadable) pruneDone(store.of(policy), next.stillDone[index] ?? []);
+    for (const [index, { unreadable, policy, machines }] of worlds.entries()) {
+      if (unreadable) continue;
+      pruneDone(store.of(policy), next.stillDone[index] ?? []);
+      if (machines) setWaitingForHome(store.of(policy), next.waitingForHome[index] ?? []);
     }
     if (config.routing) forgetMended(store, next.stillBroken);
     const { now, unreadable } = hostOf(worlds);

@@ -17,7 +17,7 @@ export interface ActionResult {
 /** Does the chores at once, and hands each job to the runner. One action's failure stops no other. */
 export async function tick(
   gate: GateServices,
-  { jobs, chores, versions, policies }: Plan,
+  { jobs, chores, versions, policies, places }: Plan,
   log: Log,
 ): Promise<ActionResult[]> {
   const servicesFor = (action: Job | Chore): Services => servicesOf(gate, policies.get(action) ?? {});
@@ -28,7 +28,8 @@ export async function tick(
     await work.catch((thrown) => {
       result[thrown instanceof Skipped ? 'skipped' : 'error'] = gate.redact(messageOf(thrown));
     });
-    log(`${nameOf(action)}: ${describeResult(result)}`);
+    const machine = places.get(action as Job)?.machine;
+    log(`${nameOf(action)}: ${describeResult(result)}${machine && !result.error ? `, on ${machine}` : ''}`);
     results.push(result);
   }
 
@@ -39,7 +40,7 @@ export async function tick(
       waiting.delete(chore);
       await attempt(chore, doChore(servicesFor(chore), chore, versions.get(chore)));
     }
-    await attempt(job, launch(servicesFor(job), job));
+    await attempt(job, launch(servicesFor(job), job, places.get(job)));
   }
   for (const chore of waiting) await attempt(chore, doChore(servicesFor(chore), chore, versions.get(chore)));
   return results;

@@ -5,15 +5,18 @@ import type { Stage } from './stage.ts';
 
 const OPTIONS = { extendEnv: false, reject: false, stdin: 'ignore' } as const;
 
+/** A stage, or a machine that works for one. */
+type Site = Pick<Stage, 'dir' | 'envFile' | 'shell'>;
+
 export type Command = ResultPromise<typeof OPTIONS>;
 
 /** Runs the built CLI on a stage, as a user would. */
-export function command(stage: Stage, ...args: string[]): Command {
+export function command(stage: Site, ...args: string[]): Command {
   return spawnCli(stage, args, false);
 }
 
 /** As `command`, in a process group of its own. Ctrl-C then reaches only the demo, which stops everything in order. */
-export function detachedCommand(stage: Stage, ...args: string[]): Command {
+export function detachedCommand(stage: Site, ...args: string[]): Command {
   const child = spawnCli(stage, args, true);
   const kill = (): void => void child.kill();
   process.once('exit', kill);
@@ -21,7 +24,7 @@ export function detachedCommand(stage: Stage, ...args: string[]): Command {
   return child;
 }
 
-function spawnCli({ dir, envFile, shell }: Stage, args: string[], detached: boolean): Command {
+function spawnCli({ dir, envFile, shell }: Site, args: string[], detached: boolean): Command {
   const cli = join(packageRoot, 'dist', 'cli.js');
   return execa(process.execPath, [cli, '--env', envFile, ...args], { ...OPTIONS, cwd: dir, env: shell, detached });
 }

@@ -6,18 +6,22 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../lib/domain/errors.ts';
 import { freePort } from '../lib/machine/ports.ts';
 import { print } from '../lib/machine/terminal.ts';
+import { installSdk } from '../lib/runners/temporal/sdk.ts';
 import { Store } from '../lib/store/store.ts';
+import { count } from '../lib/text/format.ts';
 import { linkWith, newToken, savedToken } from '../lib/web/token.ts';
 import { obtainClaude } from './claude.ts';
 import { useGitHubApp } from './github-app.ts';
 import { useLinearAgent } from './linear-agent.ts';
+import { Cluster } from './machines.ts';
 import type { Script } from './model/index.ts';
 import { openShop } from './night/play.ts';
 import { openRehearsal } from './rehearsal/index.ts';
 import { readRehearsal } from './rehearsal/read.ts';
-import { runGate } from './run-gate.ts';
+import { runGate, type Teammate } from './run-gate.ts';
 import type { Scenario } from './scenario.ts';
 import type { Stage } from './stage.ts';
+import { HOW_TO_GET_TEMPORAL, hasTemporal } from './temporal.ts';
 
 interface Options {
   env?: string;
@@ -30,12 +34,15 @@ interface Options {
   ci?: string;
   ticket?: string[];
   githubApp?: boolean;
+  machines?: string;
 }
 
 /** How long the model takes over each move when people are watching. */
 const MOVE_MS = 1_500;
 /** How long a morning stays up before the next night. */
 const MORNING_MS = 20_000;
+/** Few enough that the night is spread over several machines. */
+const AGENTS_PER_MACHINE = 2;
 
 export async function demo(options: Options): Promise<void> {
   const { watch, loop, live, serve, repo } = options;
@@ -79,7 +86,10 @@ export async function demo(options: Options): Promise<void> {
     await inTemporaryFolder(open, async (scenario) => {
       const { stage } = scenario;
       const link = serveViewAt(stage, port, token);
-      await scenario.play((teammate) => runGate(stage, { isWatched, link, signal, linger }, teammate), signalled);
+      const machines = Number(options.machines ?? 0);
+      const play = (teammate?: Teammate): Promise<number> =>
+        runGate(stage, { isWatched, link, signal, linger }, teammate);
+      await scenario.play((teammate) => withMachines(stage, machines, () => play(teammate)), signalled);
       const summary = await scenario.summarize?.();
       if (summary) print(summary.text);
       if (summary?.hasFailed) process.exitCode = 1;
@@ -87,13 +97,30 @@ export async function demo(options: Options): Promise<void> {
   } while (loop && !signal.aborted && !process.exitCode);
 }
 
-function checkFlags({ watch, loop, live, serve, repo, ci, ticket }: Options): void {
-  if (serve && (watch || loop || live)) {
-    throw new UsageError('--serve plays no night, so it does not go with --watch, --loop or --live');
+function checkFlags({ watch, loop, live, serve, repo, ci, ticket, machines }: Options): void {
+  if (serve && (watch || loop || live || machines)) {
+    throw new UsageError('--serve plays no night, so it does not go with --watch, --loop, --live or --machines');
   }
+  if (machines !== undefined && !/^[1-9]$/.test(machines)) {
+    throw new UsageError(`--machines is "${machines}", but it must be a number from 1 to 9`);
+  }
+  if (machines && !hasTemporal()) throw new Error(`--machines needs a Temporal server. ${HOW_TO_GET_TEMPORAL}`);
   if (live && loop) throw new UsageError('--live with --loop would spend your quota without end. Leave one out');
   if (repo === undefined && (ci !== undefined || ticket)) {
     throw new UsageError('--ci and --ticket are for a repository of your own. Add --repo PATH');
+  }
+}
+
+async function withMachines<T>(stage: Stage, machines: number, work: () => Promise<T>): Promise<T> {
+  if (machines === 0) return work();
+  print(`Starting a Temporal server and ${count(machines, 'worker')}, each with a state folder of its own…`);
+  await installSdk(() => print("Installing Temporal's packages, about 280 MB…"));
+  const cluster = await Cluster.open(stage);
+  try {
+    await cluster.join(machines, { LO_MAX_AGENTS: String(AGENTS_PER_MACHINE) });
+    return await work();
+  } finally {
+    await cluster.close();
   }
 }
 

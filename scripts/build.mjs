@@ -59,6 +59,13 @@ const page = await build({
 const nodeImport = page.outputFiles.map(({ text }) => /from"(node:[\w/]+)"/.exec(text)?.[1]).find(Boolean);
 if (nodeImport) throw new Error(`The page uses code that needs ${nodeImport}`);
 
+// A machine bundles this with Temporal's own tools, when it first joins.
+const workflows = await build({
+  ...common,
+  entryPoints: { workflows: 'lib/runners/temporal/workflows.ts' },
+  packages: 'external',
+});
+
 // The demo's stand-ins need one file from each of two large packages. demo/schema-source.ts reads these copies.
 const linearTypes = readdirSync(join(modules, '@linear/sdk/dist')).find((name) => /^index-.+\.d\.mts$/.test(name));
 if (!linearTypes) throw new Error("@linear/sdk holds no index-*.d.mts to derive Linear's schema from");
@@ -69,7 +76,7 @@ const schemaSources = Object.entries({
   return { path: join(dist, `${service}-schema.gz`), contents: gzipSync(readFileSync(join(modules, file))) };
 });
 
-const builds = [programs, page];
+const builds = [programs, page, workflows];
 mkdirSync(dist, { recursive: true });
 // A running gate may start a worker at any moment. So write each file atomically, and chunks before entry points.
 const isChunk = ({ path }) => basename(path).includes('-');

@@ -1,4 +1,4 @@
-import type { Pause } from '../domain/world.ts';
+import type { Pause } from '../domain/pause.ts';
 
 /** Details of a failed API request, collected from the events before the result. */
 export interface ApiFailure {

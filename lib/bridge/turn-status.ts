@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Pause } from '../domain/world.ts';
+import type { Pause } from '../domain/pause.ts';
 import type { Exit } from '../machine/supervise.ts';
 import { truncate } from './activity.ts';
 import { type ApiFailure, isOutage, refusalCause } from './api-failure.ts';

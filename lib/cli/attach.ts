@@ -4,16 +4,18 @@ import { UsageError } from '../domain/errors.ts';
 import type { Subject } from '../domain/job.ts';
 import { stopAgent } from '../loop/control.ts';
 import { type Services, servicesOf } from '../loop/services.ts';
-import { print, warn } from '../machine/terminal.ts';
-import { nameOf } from '../plan/actions.ts';
+import { lines, print, warn } from '../machine/terminal.ts';
+import { nameOf, pullName } from '../plan/actions.ts';
 import { hostOf } from '../plan/distribute.ts';
 import { findItems } from '../plan/names.ts';
 import { plan } from '../plan/plan.ts';
+import { runsJobs } from '../runners/setup.ts';
+import { type HomeRow, homeRows } from '../store/homes.ts';
 import { attachLock } from '../store/local.ts';
 import { releaseLock, takeLock, wakeGate } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { worktreeRows } from '../store/worktrees.ts';
-import { type Common, configure } from './command.ts';
+import { type Common, configure, report } from './command.ts';
 import { currentWorlds } from './current-world.ts';
 import { servicesFor } from './identify.ts';
 import { until } from './until.ts';
@@ -33,6 +35,8 @@ export async function attach(options: Common, name: string): Promise<void> {
     );
   }
   const { policy } = worlds.find((one) => one.policy.repo === item.repo) ?? hostOf(worlds);
+  const home = runsJobs(config) ? undefined : homeRows(anyStore.of(policy)).find(({ key }) => key === item.key);
+  if (home) return reportHome(options, item, home);
   const services = servicesOf(await servicesFor(config, anyStore), policy);
   const { store } = services;
   const { session, branch, folder = '' } = worktreeRows(store).find(({ key }) => key === item.key) ?? {};
@@ -62,6 +66,20 @@ export async function attach(options: Common, name: string): Promise<void> {
     releaseLock(store, attachLock(store, item.key));
     wakeGate(store);
   }
+}
+
+/** A session can be opened only where its files are. */
+function reportHome(options: Common, item: Subject, { machine, dir, session }: HomeRow): void {
+  const name = item.pr === null ? item.label : pullName(item.pr, item.repoName).replace(/^#/, '');
+  const text = session
+    ? lines(
+        `The session of ${nameOf(item)} is on the machine ${machine}. To open it:`,
+        `  here:   linear-orchestrator pause ${name}`,
+        `  there:  cd '${dir.replaceAll("'", "'\\''")}' && claude --resume ${session}`,
+        `  here:   linear-orchestrator resume ${name}`,
+      )
+    : `${nameOf(item)} has no session yet. Its worktree is ${dir}, on the machine ${machine}.`;
+  report(options, { machine, dir, session }, text);
 }
 
 /** Leaves no process of the ticket's job, not even of one whose worker died. */

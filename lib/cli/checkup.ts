@@ -12,10 +12,11 @@ import { mapFew } from '../machine/map-few.ts';
 import { type CheckResult, showChecks } from '../machine/terminal.ts';
 import { DISK_FULL } from '../plan/disk.ts';
 import { type Connections, openConnections } from '../runners/connections.ts';
-import type { GateSetup } from '../runners/setup.ts';
+import { type GateSetup, runsJobs } from '../runners/setup.ts';
 import { Store } from '../store/store.ts';
 import { count } from '../text/format.ts';
 import { type Board, ownTeams, showTeam } from '../trackers/linear/board.ts';
+import { checkTemporal } from './check-temporal.ts';
 import { type GitHubIdentity, identifyOnGitHub, identifyOnLinear, identityOf } from './identify.ts';
 import { AGENT_CREDENTIALS_FIX } from './linear-agent-checks.ts';
 
@@ -78,12 +79,13 @@ export async function checkUp(config: GateConfig): Promise<{ checks: CheckResult
       () => identifyOnLinear(config, unwritten),
       (board) => describeBoard(board, config),
     ),
-    check('Claude', () => claudeLogin(config), String),
-    ...(config.settings.LO_SANDBOX ? [check('Sandbox', () => sandbox(config), String)] : []),
+    ...(config.settings.LO_TEMPORAL_ADDRESS ? [checkTemporal(config)] : []),
+    ...(runsJobs(config) ? [check('Claude', () => claudeLogin(config), String)] : []),
+    ...(runsJobs(config) && config.settings.LO_SANDBOX ? [check('Sandbox', () => sandbox(config), String)] : []),
   ]);
   unwritten.close();
   const shared = [linear, ...local].map(withoutValue);
-  if (shared.some(hasFailed) || onGitHub.every(hasFailed)) {
+  if (shared.some((one) => hasFailed(one) && !one.mayPass) || onGitHub.every(hasFailed)) {
     return { checks: [...onGitHub.map(withoutValue), ...shared], services: null };
   }
 

@@ -20,8 +20,8 @@ export function action<Options extends Common>(
   };
 }
 
-export function configure({ env }: Common): GateConfig {
-  const config = loadConfig(env);
+export function configure({ env }: Common, isWorker?: boolean): GateConfig {
+  const config = loadConfig(env, process.env, { isWorker });
   useNetwork(config.network);
   for (const warning of [...config.warnings, ...strayPrompts(config)]) warn(`Warning: ${warning}`);
   return config;

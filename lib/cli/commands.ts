@@ -7,6 +7,7 @@ import { action } from './command.ts';
 import { doctor } from './doctor.ts';
 import { init } from './init/init.ts';
 import { ANSWER_FLAGS } from './init/interview.ts';
+import { join } from './join.ts';
 import { logs } from './logs.ts';
 import { mcp } from './mcp.ts';
 import { open } from './open.ts';
@@ -58,6 +59,7 @@ function addLoopCommands(program: Command): void {
     .command('doctor')
     .description('check the settings, the tokens, the Claude login and the app')
     .action(action(doctor));
+  program.command('worker').description('run jobs on this machine for a gate, through Temporal').action(action(join));
   program
     .command('smoke')
     .description('answer the newest comment that waits for the desk, once')
@@ -74,6 +76,7 @@ function addLoopCommands(program: Command): void {
     .option('--watch', 'play at a human pace, and keep serving the live view')
     .option('--loop', 'as --watch, over and over')
     .option('--live', 'use your own Claude login in place of the script')
+    .option('--machines <n>', 'run the jobs on this many workers, through a local Temporal server')
     .option('--serve <dir>', 'only serve the stand-ins, and write an .env for them there')
     .option('--github-app', "work as a GitHub App, in place of a person's token")
     .option('--linear-agent', 'with --serve: write to Linear as an agent, in place of a personal key')
@@ -183,6 +186,11 @@ function addInstallCommands(program: Command): void {
     .command('install')
     .description('write a launchd or systemd user unit, and start it')
     .option('--dry-run', 'only show the unit')
+    .option('--worker', 'run `worker`, in place of a gate')
     .action(action(install));
-  service.command('uninstall').description('stop the unit, and remove it').action(action(uninstall));
+  service
+    .command('uninstall')
+    .description('stop the unit, and remove it')
+    .option('--worker', "the worker's unit")
+    .action(action(uninstall));
 }

@@ -4,6 +4,7 @@ import { messageOf } from '../domain/errors.ts';
 import { tokenWarning } from '../github/token.ts';
 import { anyRepository, isConnected, type Services } from '../loop/services.ts';
 import { type CheckResult, lines, showChecks } from '../machine/terminal.ts';
+import { runsJobs } from '../runners/setup.ts';
 import { checkGitHubApp } from './check-github-app.ts';
 import { checkRouting } from './check-routing.ts';
 import { checkRules } from './check-rules.ts';
@@ -20,8 +21,17 @@ export async function doctor(options: Common): Promise<void> {
   conclude(options, await examine(configure(options)));
 }
 
-/** `only` names the one repository whose commands and app are tried. */
 export async function examine(config: GateConfig, only?: string): Promise<Verdict & { canStart: boolean }> {
+  const { checks: results, services } = await examineAll(config, only);
+  const failed = results.filter(({ verdict }) => verdict === 'failed');
+  const checks = results.map(({ check, repoName, verdict, text }) => ({ check, repoName, verdict, text }));
+  const ok = failed.length === 0;
+  const exitCode = ok ? 0 : failed.some(({ isSetting }) => isSetting) ? 2 : 1;
+  return { value: { ok, checks }, text: showChecks(results), exitCode, canStart: services !== null };
+}
+
+/** `only` names the one repository whose commands and app are tried. */
+export async function examineAll(config: GateConfig, only?: string): ReturnType<typeof checkUp> {
   const { checks: results, services: gate } = await checkUp(config);
   const connected = gate?.repositories.filter(isConnected) ?? [];
   for (const services of connected.filter((one) => !only || one.config.name === only)) {
@@ -32,17 +42,12 @@ export async function examine(config: GateConfig, only?: string): Promise<Verdic
       ...own([
         ...(await checkGitContent(services.workspace.clone)),
         ...(await checkRules(services)),
-        await tryCheckCommand(services),
-        await checkScreenshots(services),
+        ...(runsJobs(config) ? [await tryCheckCommand(services), await checkScreenshots(services)] : []),
       ]),
     );
   }
-  if (gate) results.push(...(await checkRouting(anyRepository(gate))), sentinel(config));
-  const failed = results.filter(({ verdict }) => verdict === 'failed');
-  const checks = results.map(({ check, repoName, verdict, text }) => ({ check, repoName, verdict, text }));
-  const ok = failed.length === 0;
-  const exitCode = ok ? 0 : failed.some(({ isSetting }) => isSetting) ? 2 : 1;
-  return { value: { ok, checks }, text: showChecks(results), exitCode, canStart: gate !== null };
+  if (gate) results.push(...(await checkRouting(anyRepository(gate))), ...(runsJobs(config) ? [sentinel(config)] : []));
+  return { checks: results, services: gate };
 }
 
 function tokenWarnings({ identity }: Services): CheckResult[] {

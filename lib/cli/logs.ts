@@ -86,7 +86,7 @@ async function ticketLog({ json }: Common, config: GateConfig, name: string): Pr
   };
 }
 
-function heading({ job, costUsd, inputTokens, outputTokens }: JobRow): string {
+function heading({ job, machine, costUsd, inputTokens, outputTokens }: JobRow): string {
   const spend = inputTokens > 0 ? ` (${dollars(costUsd)}; ${inputTokens} tokens in, ${outputTokens} out)` : '';
-  return `── ${nameOf(job)}: ${describeAction(job)}${spend}`;
+  return `── ${nameOf(job)}: ${describeAction(job)}${machine ? `, on ${machine}` : ''}${spend}`;
 }

@@ -37,6 +37,7 @@ export async function runGate(setup: GateSetup, echo: Log = () => {}): Promise<v
   for (const one of setup.config.repositories) pushBlocks.write(store.of(one), undefined);
   log(`the gate started, as process ${process.pid}`);
   const services = connect(setup, store);
+  services.runner.watch?.(alarm.ring, log);
   const servers = await serve(services, alarm.ring, log);
   const watchdog = new Watchdog(anyRepository(services).policy.pollMs);
   void reconnectWhenMended(services, alarm.ring, log);

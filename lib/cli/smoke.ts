@@ -40,7 +40,11 @@ export async function smoke(options: Options): Promise<void> {
   const store = Store.open(stateDir);
   try {
     const LO_FEEDBACK_SINCE = Date.now() - minutes * 60_000;
-    const apart = (one: Config): Config => ({ ...one, stateDir, settings: { ...one.settings, LO_FEEDBACK_SINCE } });
+    const apart = (one: Config): Config => ({
+      ...one,
+      stateDir,
+      settings: { ...one.settings, LO_FEEDBACK_SINCE, LO_TEMPORAL_ADDRESS: undefined },
+    });
     const own = { ...apart(config), repositories: config.repositories.map(apart) };
     await answerNewest(options, await servicesFor(own, store), config);
   } finally {

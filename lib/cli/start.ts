@@ -6,6 +6,7 @@ import { isAlive } from '../machine/identity.ts';
 import { JOB_TAG } from '../machine/tagged.ts';
 import { lines, print } from '../machine/terminal.ts';
 import { detach } from '../runners/local/detach.ts';
+import { runsJobs } from '../runners/setup.ts';
 import { lastProbe } from '../store/facts.ts';
 import { findGate } from '../store/gate-file.ts';
 import { jobsSince } from '../store/jobs.ts';
@@ -34,6 +35,8 @@ export async function start(options: Common & { foreground?: boolean }): Promise
   if (!options.foreground) return startDetached(options, services);
   services.store.close();
   await runGate(setupOf(services), (text) => print(stamped(text)));
+  // A request that waits for news of a job on another machine would keep the process alive.
+  if (!runsJobs(config)) process.exit();
 }
 
 function alreadyRunning(pid: number): string {

@@ -5,6 +5,7 @@ import { lines } from '../machine/terminal.ts';
 import { nameOf } from '../plan/actions.ts';
 import { isOver } from '../plan/decision.ts';
 import { describePause } from '../plan/pauses.ts';
+import { describeMachine } from '../report/machine-wording.ts';
 import { gateInFile } from '../store/gate-file.ts';
 import { Store } from '../store/store.ts';
 import { dollars, duration } from '../text/format.ts';
@@ -52,11 +53,15 @@ function showStatus(status: Status): string {
     status.storeProblem && row('Store', status.storeProblem),
     ...status.warnings.map((warning) => row('Unread', warning)),
     row('Slots', `${slots.free} free: ${slots.text}`),
-    !slots.byMemory && row('Memory', slots.memory),
+    !slots.byMemory && !status.machines && row('Memory', slots.memory),
     ...status.problems.filter(({ cause }) => cause === 'model').map(({ text }) => row('Claude', text)),
     pause && row('Paused', describePause(pause)),
     row('Spend', `${dollars(status.spentTodayUsd)} in the last 24 hours${week}`),
     status.failedServers.length > 0 && row('MCP', `could not connect to: ${status.failedServers.join(', ')}`),
+    section(
+      'Machines',
+      (status.machines ?? []).map((one) => `  ${one.name}: ${describeMachine(one)}`),
+    ),
     section(
       'Agents',
       status.agents.map((agent) => showAgent(agent, now)),
@@ -72,7 +77,7 @@ function showStatus(status: Status): string {
 
 function showAgent(agent: AgentStatus, now: number): string {
   return lines(
-    `  ${nameOf(agent)}: ${agent.task}, for ${duration(now - agent.startedAt)}`,
+    `  ${nameOf(agent)}: ${agent.task}${agent.machine ? `, on ${agent.machine}` : ''}, for ${duration(now - agent.startedAt)}`,
     agent.doing && `    ${agent.doing}`,
   );
 }

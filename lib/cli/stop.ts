@@ -52,7 +52,10 @@ async function endAgents(store: Store, runner: Runner): Promise<number> {
   // A request to stop is a write to the store. On a full disk, the workers have stopped their jobs already.
   if (!fullDisk(store.stateDir)) {
     for (const id of ids) runner.stop(id, 'stopped by the operator');
-    await until(() => !ids.some((id) => runner.isRunning(id)), GRACE_MS);
+    await until(async () => {
+      await runner.synchronize?.();
+      return !ids.some((id) => runner.isRunning(id));
+    }, GRACE_MS);
   }
   // A job that has not ended by now is slow, or its worker died. With no gate, nothing else would clean up after it.
   await Promise.all(runningJobs(store).map(({ id }) => runner.kill(id)));

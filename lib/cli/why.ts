@@ -41,6 +41,7 @@ function explain(item: Status['items'][number], status: Status, worlds: World[])
     `${nameOf(item)}  ${oneLine(item.title)}`,
     question ? `${item.stage}:\n${question.replace(/^/gm, '│ ')}` : `${item.stage}: ${item.reason}`,
     item.route?.rule && `Repository: ${describeRoute(item.route)}.`,
+    item.machine && `Its worktree and session are on the machine ${item.machine}.`,
     doing && `Just now: ${doing}`,
     ...(item.evidence ? pieces(item.evidence).map(({ label, text }) => `  ${label}: ${text}`) : []),
     ...item.objections.map((text) => `Do not merge yet: ${text}`),

@@ -1,4 +1,4 @@
-// The process that runs one job for the local runner.
+// The process that runs one job for the local runner, on the gate's machine or on one that works for it.
 
 import { json } from 'node:stream/consumers';
 import { claudeCode } from '../bridge/turn.ts';
@@ -16,6 +16,7 @@ import { DiskGuard } from '../runners/local/disk-guard.ts';
 import { openPlaceForBase, withJobEnvironment } from '../runners/local/job-environment.ts';
 import { storeJournal } from '../runners/local/journal.ts';
 import type { WorkerInput } from '../runners/local/runner.ts';
+import { type FromGate, openForGate } from '../runners/temporal/job/connections.ts';
 import { upgradeJob } from '../store/format-1.ts';
 import { beginJob, findJob } from '../store/jobs.ts';
 import { thisProcess, wakeGate, withLock } from '../store/locks.ts';
@@ -26,14 +27,15 @@ import { WarmWorkspaces } from '../workspace/warm.ts';
 /** How soon a job notices that it was asked to stop, that the store was replaced, or that the disk is full. */
 const WATCH_MS = 250;
 
-const { id, job, port, setup } = (await json(process.stdin)) as WorkerInput;
+const { id, job, place, port, setup, fromGate } = (await json(process.stdin)) as WorkerInput;
 useNetwork(setup.config.network);
 const order: Order = { id, job: upgradeJob(job) };
 const { settings, stateDir } = setup.config;
 const store = Store.open(stateDir).of(setup.config);
-const connections = openConnections(setup, store);
-const journal = storeJournal(connections, order);
 const stopping = new AbortController();
+const remote = fromGate ? openForGate(setup, store, fromGate as FromGate, stopping.signal) : undefined;
+const connections = remote?.connections ?? openConnections(setup, store);
+const journal = remote?.journal ?? storeJournal(connections, order);
 const stop = (reason: string): void => stopping.abort(new JobEnd('stopped', reason));
 const disk = new DiskGuard(connections);
 const warn = (text: string): void => journal.report({ type: 'warning', text });
@@ -54,7 +56,7 @@ process.on('SIGTERM', () => stop('the worker was told to end'));
 const watch = setInterval(() => {
   if (disk.hasFilled()) stop(DISK_FULL);
   register();
-  const reason = findJob(store, id)?.stop;
+  const reason = findJob(store, id)?.stop ?? remote?.lease.whyLost();
   if (reason) stop(reason);
 }, WATCH_MS);
 
@@ -69,7 +71,7 @@ const warm = new WarmWorkspaces({
 });
 const allowSleep = keepAwake();
 const result = await withJobEnvironment(connections, { id, port, warn, signal: stopping.signal }, (environment) => {
-  const context = { ...connections, ...environment, journal, agent, planner, warm };
+  const context = { ...connections, ...environment, journal, agent, planner, warm, place };
   const prover = new Prover(context, connections.secrets);
   return runJob({ ...context, prover }, order.job).finally(() => warm.close());
 }).catch((thrown): JobResult => ({ outcome: 'failed', error: messageOf(thrown) }));

@@ -6,6 +6,7 @@ import { type Credentials, readCredentials } from './credentials.ts';
 import { findEnvFile, parseEnvFile, readText, userEnvFile, type Variables } from './env-file.ts';
 import { linesOfKey } from './github-app.ts';
 import { agentVariables, withoutCredentials } from './inheritance.ts';
+import { layoutOf } from './layout.ts';
 import { readMcpServers } from './mcp-servers.ts';
 import { networkVariables, proxyPasswords, proxyWarnings } from './network.ts';
 import { pathsOfOthers, routingOf } from './repositories.ts';
@@ -38,6 +39,10 @@ export interface Config {
   routing?: Routing;
   /** The files and folders of the other repositories, which this one's agents may not read. */
   pathsOfOthers?: string[];
+  /** It is that of a machine which runs jobs for a gate. */
+  isWorker?: boolean;
+  /** On such a machine, the gate's rules for agents. They take the place of its own files. */
+  rules?: string;
   credentials: Credentials;
   /** Set if it writes to Linear as an OAuth app. */
   linearClientId?: string;
@@ -60,11 +65,18 @@ export interface GateConfig extends Config {
 type Shared = Pick<Config, 'envFile' | 'home' | 'network' | 'operatorEnv' | 'mcpServers'>;
 type Own = Omit<Config, keyof Shared | 'stateDir' | 'scope' | 'warnings'>;
 
-/** It writes nothing and makes no request. `unsaved` is a file that is about to be added to repos/. */
+interface LoadOptions {
+  /** A file that is about to be added to repos/. */
+  unsaved?: RepositoryFile;
+  /** For `worker`, which has a folder of its own inside the state folder, so that it can run beside a gate. */
+  isWorker?: boolean;
+}
+
+/** It writes nothing and makes no request. */
 export function loadConfig(
   given: string | undefined,
   shell: Variables = process.env,
-  unsaved?: RepositoryFile,
+  { unsaved, isWorker }: LoadOptions = {},
 ): GateConfig {
   const envFile = findEnvFile(given, shell);
   const file = envFile ? parseEnvFile(readText(envFile), envFile) : {};
@@ -91,7 +103,8 @@ export function loadConfig(
   }
 
   const routing = routingOf(all);
-  const stateDir = stateDirOf(all, own, shell);
+  const topDir = stateDirOf(all, own, shell);
+  const stateDir = isWorker ? layoutOf(topDir).worker : topDir;
   const first = firstRepository(stateDir, all, own);
   const secrets = [
     ...new Set([...all.flatMap((one) => one.secrets), ...secretsIn(file), ...mcp.secrets, ...proxyPasswords(network)]),
@@ -105,7 +118,15 @@ export function loadConfig(
     ),
   ];
   const placed = all.map((one): Config => {
-    return { ...shared, ...one, stateDir, secrets, warnings, scope: one === first ? '' : one.repo.toLowerCase() };
+    return {
+      ...shared,
+      ...one,
+      stateDir,
+      isWorker,
+      secrets,
+      warnings,
+      scope: one === first ? '' : one.repo.toLowerCase(),
+    };
   });
   const repositories = placed.map((one) =>
     routing ? { ...one, routing, pathsOfOthers: pathsOfOthers(one, placed) } : one,

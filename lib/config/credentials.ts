@@ -10,6 +10,7 @@ export interface Credentials {
   githubAppKey?: string;
   linearWebhook?: string;
   githubWebhook?: string;
+  temporal?: string;
 }
 
 /** The file wins over the shell, so that a stray variable cannot change which account is used. */
@@ -39,6 +40,7 @@ export function readCredentials(
     linearClientId,
     linear: clientSecret ?? read(forLinear, 'LINEAR_API_KEY', 'LINEAR_API_TOKEN'),
     github: settings.LO_GITHUB_APP_ID ? undefined : read([file, shell], 'GITHUB_TOKEN'),
+    temporal: settings.LO_TEMPORAL_ADDRESS && read([file, shell], 'TEMPORAL_API_KEY'),
     githubAppKey: readAppKey(settings),
     linearWebhook: file.LINEAR_WEBHOOK_SECRET || shell.LINEAR_WEBHOOK_SECRET,
     githubWebhook: file.GITHUB_WEBHOOK_SECRET || shell.GITHUB_WEBHOOK_SECRET,

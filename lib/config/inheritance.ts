@@ -1,9 +1,9 @@
 import { UsageError } from '../domain/errors.ts';
 import { expandHome, type Variables } from './env-file.ts';
 
-/** The Linear and GitHub credentials. No setting can pass them to a child process. */
+/** The credentials for Linear, GitHub and Temporal. No setting can pass them to a child process. */
 const CREDENTIALS =
-  /^(LINEAR_API_(KEY|TOKEN)|LINEAR_AGENT_CLIENT_(ID|SECRET)|(LINEAR|GITHUB)_WEBHOOK_SECRET|(GITHUB|GH)(_ENTERPRISE)?_TOKEN)$/;
+  /^(TEMPORAL_API_KEY|LINEAR_API_(KEY|TOKEN)|LINEAR_AGENT_CLIENT_(ID|SECRET)|(LINEAR|GITHUB)_WEBHOOK_SECRET|(GITHUB|GH)(_ENTERPRISE)?_TOKEN)$/;
 
 /** The variables that programs need to find their files and reach the network. */
 const HARMLESS =

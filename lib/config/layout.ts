@@ -26,6 +26,8 @@ const NAMES = {
   log: 'gate.log',
   gate: 'gate.json',
   diskWasFull: 'disk-was-full',
+  privateKey: 'private-key',
+  worker: 'worker',
   firstRepository: 'first-repository',
   repositories: 'repos',
   clone: 'clone.git',

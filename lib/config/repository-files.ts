@@ -33,7 +33,7 @@ export const REPOSITORY_SETTINGS: string[] = [
 ];
 
 /** The Linear workspace, the Claude account and the way to the network are shared. */
-const GATE_VARIABLES = /^(LINEAR_|ANTHROPIC_|CLAUDE_|(HTTPS?|NO|ALL)_PROXY$|NODE_EXTRA_CA_CERTS$)/i;
+const GATE_VARIABLES = /^(LINEAR_|TEMPORAL_API_KEY$|ANTHROPIC_|CLAUDE_|(HTTPS?|NO|ALL)_PROXY$|NODE_EXTRA_CA_CERTS$)/i;
 
 /** A file that sets one of a group inherits none of it. */
 const ALTERNATIVES = [

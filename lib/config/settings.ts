@@ -95,6 +95,16 @@ export const FIELDS = {
   LO_SILENCE_MINUTES: withDefault(is.number(0.01, 1440), '15'),
   LO_JOB_MINUTES: withDefault(is.number(0.01, 1440), '90'),
 
+  LO_TEMPORAL_ADDRESS: optional(is.matching(/^[\w.:[\]-]+$/, 'host:port, such as localhost:7233')),
+  LO_TEMPORAL_NAMESPACE: withDefault(is.text, 'default'),
+  LO_TEMPORAL_TLS: withDefault(is.flag, '0'),
+  LO_TEMPORAL_CA_FILE: optional(is.path),
+  LO_TEMPORAL_CERT_FILE: optional(is.path),
+  LO_TEMPORAL_KEY_FILE: optional(is.path),
+  LO_MACHINE_NAME: optional(is.matching(/^\w[\w.-]{0,62}$/, 'one word of letters, digits, dots and dashes')),
+  LO_MACHINE_TIMEOUT_SECONDS: withDefault(is.number(1, 3600), '30'),
+  LO_MACHINE_WAIT_MINUTES: withDefault(is.number(0, 1440), '10'),
+
   LO_POLL_SECONDS: withDefault(is.number(0.001, 86_400), '60'),
   LO_NOTIFY_COMMAND: optional(is.text),
   LO_WEB_HOST: withDefault(is.matching(/^[\w.:-]+$/, 'an address to listen on, such as 127.0.0.1'), '127.0.0.1'),
@@ -116,6 +126,9 @@ export function readSettings(shell: Variables, file: Variables, envDir: string):
   const settings: Settings = Object.fromEntries(entries);
   if (settings.LO_APP_COMMAND && settings.LO_APP_COMPOSE) {
     throw new UsageError('LO_APP_COMMAND and LO_APP_COMPOSE are both set. Keep the one that starts the app');
+  }
+  if (Boolean(settings.LO_TEMPORAL_CERT_FILE) !== Boolean(settings.LO_TEMPORAL_KEY_FILE)) {
+    throw new UsageError('Only one of LO_TEMPORAL_CERT_FILE and LO_TEMPORAL_KEY_FILE is set. A client needs both');
   }
   const outside = settings.LO_COPY_FILES.find((file) => /^[/~$]|(^|\/)(\.\.|\.git)(\/|$)|^\.\/?$/.test(file));
   if (outside) throw new UsageError(`LO_COPY_FILES holds "${outside}", but its paths must lie within the checkout`);

@@ -1,4 +1,5 @@
 import type { TicketComment } from './comment.ts';
+import type { Place } from './machines.ts';
 import type { RepairCause } from './marker.ts';
 import type { ReadyPull } from './trial.ts';
 
@@ -54,6 +55,8 @@ export type Job = WorkJob | DeskJob | ProposeRulesJob | TrialJob;
 export interface Order {
   id: string;
   job: Job;
+  /** Set if it is for another machine. */
+  place?: Place;
 }
 
 /**

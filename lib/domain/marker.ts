@@ -106,6 +106,7 @@ export type Marker = {
   | { kind: 'check'; head: string } // on a commit that we did not push
   | { kind: 'disputed'; head: string }
   | { kind: 'waived' } // a person marked it ready over the review
+  | { kind: 'moved' } // another machine goes on with it
   | { kind: 'edited' } // the ticket changed after the pull request was ready
   | { kind: 'screenshot'; head: string; failed?: boolean }
   | ({ kind: 'answer'; acks: string[] } & Reply)

@@ -1,7 +1,9 @@
 import type { SkippedComment, TicketComment } from './comment.ts';
 import type { CorrectionTally } from './corrections.ts';
 import type { Bound, Job } from './job.ts';
+import type { Home, WorkerMachine } from './machines.ts';
 import type { AgentRemote, PanelRecords } from './panel.ts';
+import type { Pause } from './pause.ts';
 import type { Check, Pull } from './pull.ts';
 import type { Overview, Route } from './routing.ts';
 import type { PushBlock } from './rules.ts';
@@ -11,6 +13,8 @@ import type { TrialRecords } from './trial.ts';
 /** What a probe saw of one repository, as plain data. */
 export interface World extends PartialWorld {
   machine: Machine;
+  /** Set if jobs run on other machines, through Temporal. */
+  machines?: WorkerMachine[];
   /** Why a service could not be read. `remote` is then the last good reading, to be shown and not acted on. */
   unreadable: string | null;
   /** It cannot be read for a reason that will not pass by itself: it was deleted, say, or we lost access. */
@@ -33,6 +37,10 @@ export interface Policy {
   repoName?: string;
   /** What the repository's keys in the store are filed under. */
   scope?: string;
+  /** Our login on GitHub. */
+  login?: string;
+  /** LO_MACHINE_WAIT_MINUTES. */
+  machineWaitMs?: number;
   /** LO_REPO_MAX_AGENTS. */
   maxRepoAgents?: number;
   /** User ids, one list per tier. */
@@ -135,6 +143,8 @@ export interface Local {
   corrections: CorrectionTally;
   panels?: PanelRecords;
   trials?: TrialRecords;
+  /** By the work's key, if its jobs have run on other machines. */
+  homes?: Record<string, Home>;
 }
 
 export interface RunningJob {
@@ -142,6 +152,8 @@ export interface RunningJob {
   job: Job;
   /** Tells its repository in the store. */
   scope?: string;
+  /** Set if it runs on another machine. */
+  machine?: string;
   startedAt: number;
   rssBytes: number;
   stopping: boolean;
@@ -193,13 +205,4 @@ export interface Hold {
   by?: string;
   /** Why it was parked. */
   cause?: string;
-}
-
-/** No model can be called. Once `until` has passed, one job tries, and lifts the pause if it gets an answer. */
-export interface Pause {
-  cause: 'usage' | 'extra-usage' | 'login' | 'credit' | 'spend-limit' | 'organisation' | 'access' | 'model';
-  /** For the cause `model`: the setting to correct, and its value. */
-  model?: { setting: string; name: string };
-  since: number;
-  until: number;
 }

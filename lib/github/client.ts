@@ -26,6 +26,8 @@ interface Login {
   credential?: Credential;
   /** What a 401 means, if there is no `credential` to say. */
   rejection?: string;
+  /** Awaited just before each write, which it forbids by throwing. */
+  beforeWrite?(): Promise<void>;
 }
 
 export function connectOctokit(
@@ -33,8 +35,9 @@ export function connectOctokit(
   baseUrl: string,
   writeGapMs: number,
   rateLimits: RateLimits,
+  beforeWrite?: Login['beforeWrite'],
 ): Octokit {
-  return connect({ credential }, baseUrl, writeGapMs, rateLimits);
+  return connect({ credential, beforeWrite }, baseUrl, writeGapMs, rateLimits);
 }
 
 /** For the few routes that take an App's own signature, and not a token. */
@@ -94,14 +97,15 @@ function connect(login: Login, baseUrl: string, writeGapMs: number, rateLimits: 
       }
     };
     if (isWrite) await waitForTurnToWrite();
-    return withToken(login.credential, (token) =>
-      withDeadline(TIMEOUT_MS, (signal) => {
+    return withToken(login.credential, async (token) => {
+      if (isWrite) await login.beforeWrite?.();
+      return withDeadline(TIMEOUT_MS, (signal) => {
         if (token) options.headers.authorization = `token ${token}`;
         options.request = { ...options.request, signal };
         // A write is sent only once: it may have been carried out although its response was lost.
         return isWrite ? send() : withRetries(send);
-      }),
-    );
+      });
+    });
   });
   return octokit;
 }

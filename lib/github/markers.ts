@@ -133,6 +133,7 @@ function toMarker(fields: Fields): Marker | null {
     case 'finding':
     case 'waived':
     case 'edited':
+    case 'moved':
     case 'blocked':
     case 'closed':
       return { kind, ...common };

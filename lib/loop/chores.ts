@@ -109,7 +109,9 @@ async function perform(services: Services, chore: Chore): Promise<void> {
     case 'notify':
       return notify(services, chore.alert);
     case 'clean':
-      return clean(services, chore.folder);
+      return chore.machine
+        ? runner.clean?.(chore.machine, services.policy.repo, chore.folder)
+        : clean(services, chore.folder);
     case 'obey-stop':
       return obeyStop(services, chore);
     case 'answer-delegation':

@@ -8,7 +8,7 @@ import { type BoardItem, isOver } from '../plan/decision.ts';
 import { findItems } from '../plan/names.ts';
 import { plan } from '../plan/plan.ts';
 import { afterRetry } from '../plan/records.ts';
-import { diskPause, modelPause, userPause } from '../store/facts.ts';
+import { diskPause, machinesResume, modelPause, userPause } from '../store/facts.ts';
 import { runningJobs } from '../store/jobs.ts';
 import { wakeGate } from '../store/locks.ts';
 import { readRecord, updateRecord } from '../store/records.ts';
@@ -76,7 +76,7 @@ function apply(controls: Controls, control: Control, item: BoardItem): string {
 }
 
 /** Returns a sentence that says what it did. */
-export function controlLoop({ repositories }: GateConfig, store: Store, control: 'pause' | 'resume'): string {
+export function controlLoop({ repositories, settings }: GateConfig, store: Store, control: 'pause' | 'resume'): string {
   userPause.write(store, control === 'pause' ? true : undefined);
   // Someone who has just logged in or paid should not have to wait for the next try.
   for (const own of control === 'resume' ? repositories.map((one) => store.of(one)) : []) {
@@ -84,6 +84,7 @@ export function controlLoop({ repositories }: GateConfig, store: Store, control:
     if (waiting) modelPause.write(own, { ...waiting, until: Date.now() });
   }
   if (control === 'resume') diskPause.write(store, undefined);
+  if (control === 'resume' && settings.LO_TEMPORAL_ADDRESS) machinesResume.write(store, true);
   wakeGate(store);
   return control === 'pause' ? 'Paused: running agents finish, and no other starts. `resume` goes on.' : 'Going on.';
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf, Skipped } from '../domain/errors.ts';
 import type { Job, Order } from '../domain/job.ts';
+import type { Place } from '../domain/machines.ts';
 import { fullDiskLine } from '../plan/disk.ts';
 import { PAUSED_BY_USER } from '../plan/slots.ts';
 import { userPause } from '../store/facts.ts';
@@ -9,8 +10,8 @@ import { thisProcess } from '../store/locks.ts';
 import type { Services } from './services.ts';
 
 /** Hands a job to the runner, and returns its id. */
-export async function launch({ config, identity, store, runner }: Services, job: Job): Promise<string> {
-  const order: Order = { id: randomBytes(6).toString('hex'), job };
+export async function launch({ config, identity, store, runner }: Services, job: Job, place?: Place): Promise<string> {
+  const order: Order = { id: randomBytes(6).toString('hex'), job, place };
   // The row comes first, in this process's name, so that a crash at any later point leaves a job to be recovered.
   store.transaction(() => {
     if (userPause.read(store)) throw new Skipped(PAUSED_BY_USER);

@@ -18,6 +18,7 @@ import {
 import type { Host } from '../runners/runner.ts';
 import { namesOf } from '../runners/setup.ts';
 import { lastProbe } from '../store/facts.ts';
+import { readHomes } from '../store/homes.ts';
 import { readLocal } from '../store/local.ts';
 import type { Store } from '../store/store.ts';
 import { TaskTracker } from '../trackers/tasks/tracker.ts';
@@ -33,7 +34,7 @@ import {
 import { awaitHeartbeat } from './watchdog.ts';
 
 /** One repository, before it has its part of the board. */
-interface Seen extends Pick<World, 'machine' | 'local' | 'policy' | 'unreadable' | 'isBroken'> {
+interface Seen extends Pick<World, 'machine' | 'machines' | 'local' | 'policy' | 'unreadable' | 'isBroken'> {
   github: Saved<GitHubReading> | undefined;
 }
 
@@ -54,7 +55,7 @@ export async function observe(gate: GateServices): Promise<Observation> {
   const host = await runner.observe();
   const onGitHub = await Promise.all(gate.repositories.map((one) => readRepository(one, host, any)));
   const { board, unreadable } = await readBoard(any, onGitHub, config.routing);
-  const seen = onGitHub.map((one) => ({ ...one, unreadable: one.unreadable ?? unreadable }));
+  const seen = onGitHub.map((one) => ({ ...one, unreadable: one.unreadable ?? unreadable ?? host.problem ?? null }));
   const worlds = await worldsOf(seen, board?.reading, config.routing, store);
   function save(): void {
     for (const { policy, github } of seen) savedGitHub.write(store.of(policy), github);
@@ -76,12 +77,17 @@ export async function rememberedWorlds(config: GateConfig, store: Store): Promis
   return worldsOf(seen, savedBoard.read(store)?.reading, routing, store);
 }
 
-function localPart(
-  store: Store,
-  { machine, running, folders }: Host,
-  policy: Policy,
-): Pick<Seen, 'machine' | 'local' | 'policy'> {
-  return { machine, policy, local: readLocal(store.of(policy), running, folders[policy.scope ?? '']) };
+function localPart(store: Store, host: Host, policy: Policy): Pick<Seen, 'machine' | 'machines' | 'local' | 'policy'> {
+  const { machine, machines, running, folders } = host;
+  const local = readLocal(store.of(policy), running, folders[policy.scope ?? '']);
+  if (!machines) return { machine, policy, local };
+  // Each machine has its own Claude account, so what the gate's last said is of no concern.
+  return {
+    machine,
+    machines,
+    policy,
+    local: { ...local, pause: null, quota: null, homes: readHomes(store.of(policy)) },
+  };
 }
 
 /** Its first request is made before anything is awaited, so that the repositories' probes share one. */

@@ -2,7 +2,8 @@ import type { Config, GateConfig } from '../config/config.ts';
 import { Clients, type Connections, openConnections } from '../runners/connections.ts';
 import { LocalRunner } from '../runners/local/runner.ts';
 import type { Runner } from '../runners/runner.ts';
-import type { GateSetup, Identity } from '../runners/setup.ts';
+import { type GateSetup, type Identity, runsJobs } from '../runners/setup.ts';
+import { TemporalRunner } from '../runners/temporal/gate/runner.ts';
 import type { Store } from '../store/store.ts';
 
 /** All that the gate works with in one repository. */
@@ -41,7 +42,7 @@ export function servicesOf({ repositories }: GateServices, { scope = '' }: { sco
 
 /** It needs no credentials, so commands that only look or stop can have one too. */
 export function runnerFor(config: GateConfig, store: Store): Runner {
-  return new LocalRunner(config, store);
+  return runsJobs(config) ? new LocalRunner(config, store) : new TemporalRunner(config, store);
 }
 
 /** Makes no request. */

@@ -1,6 +1,7 @@
 import type { Config } from '../config/config.ts';
 import { foldersOf } from '../config/layout.ts';
 import type { Job, Subject } from '../domain/job.ts';
+import type { WorkerMachine } from '../domain/machines.ts';
 import type { Hold, Local, Machine, World } from '../domain/world.ts';
 import { describeAction, subjectOf } from '../plan/actions.ts';
 import { problemOf } from '../plan/broken.ts';
@@ -8,6 +9,7 @@ import { HOUR_MS } from '../plan/comments.ts';
 import type { BoardItem } from '../plan/decision.ts';
 import { hostOf } from '../plan/distribute.ts';
 import { jobsCountedOn } from '../plan/item-spend.ts';
+import { freeOn, problemOfMachine, whyCannotServe } from '../plan/machines.ts';
 import { plan } from '../plan/plan.ts';
 import { type Problem, problemsOf } from '../plan/problems.ts';
 import { type Slots, wholeGate } from '../plan/slots.ts';
@@ -47,14 +49,27 @@ export interface Status extends Pick<Local, 'paused' | 'pause' | 'quota' | 'spen
   warnings: string[];
   slots: Slots;
   machine: Machine;
+  /** Only if jobs run on other machines. */
+  machines?: MachineStatus[];
   agents: AgentStatus[];
-  items: (BoardItem & Spend & { hold: Hold['kind'] | null })[];
+  items: (BoardItem & Spend & { hold: Hold['kind'] | null; machine?: string })[];
   keptWorktrees: string[];
   failedServers: string[];
 }
 
+export interface MachineStatus extends Pick<WorkerMachine, 'name' | 'state' | 'seenAt' | 'pause'> {
+  agents: number;
+  free: number;
+  /** How its slots came about. */
+  text: string;
+  problem: string | null;
+  repos: string[];
+}
+
 export interface AgentStatus extends Subject {
   id: string;
+  /** Set if it runs on another machine. */
+  machine?: string;
   kind: Job['kind'];
   task: string;
   doing: string | null;
@@ -102,15 +117,34 @@ export function statusOf(config: Config, store: Store, worlds: World[]): Status 
     warnings: worlds.flatMap(({ remote }) => remote.warnings),
     slots,
     machine: world.machine,
+    machines: world.machines?.map((one) => machineStatus(one, worlds)),
     ...{ paused, pause, quota, spentTodayUsd },
     agents: worlds.flatMap((one) => agentsOf(one, items, store)),
     items: worlds.flatMap((one) => itemsOf(one, items, one === hostOf(worlds), store)),
-    keptWorktrees: worlds.flatMap(({ local, policy: { scope } }) =>
-      local.worktrees
-        .filter(({ kept }) => kept)
-        .map(({ folder }) => `${foldersOf({ ...config, scope }).worktrees}/${folder}`),
-    ),
+    keptWorktrees: [
+      ...worlds.flatMap(({ local, policy: { scope } }) =>
+        local.worktrees
+          .filter(({ kept }) => kept)
+          .map(({ folder }) => `${foldersOf({ ...config, scope }).worktrees}/${folder}`),
+      ),
+      ...(world.machines ?? []).flatMap(({ name, worktrees }) =>
+        worktrees.flatMap(({ keptAt }) => (keptAt ? `${name}:${keptAt}` : [])),
+      ),
+    ],
     failedServers: servers,
+  };
+}
+
+function machineStatus(machine: WorkerMachine, worlds: World[]): MachineStatus {
+  const { name, state, seenAt, pause, capacityText: text } = machine;
+  const { local, now } = wholeGate(worlds);
+  const policies = worlds.map(({ policy }) => policy);
+  return {
+    ...{ name, state, seenAt, pause, text },
+    agents: local.running.filter((one) => one.machine === name).length,
+    free: freeOn(machine, local.running),
+    problem: problemOfMachine(machine, policies, now),
+    repos: policies.filter((policy) => !whyCannotServe(machine, policy)).map(({ repo }) => repo),
   };
 }
 
@@ -121,7 +155,7 @@ function repositoryStatus(world: World, worlds: World[]): NonNullable<Status['re
 }
 
 function agentsOf({ local, policy: { repo, repoName } }: World, items: BoardItem[], store: Store): AgentStatus[] {
-  return local.running.map(({ id, job, startedAt, rssBytes }) => {
+  return local.running.map(({ id, job, machine, startedAt, rssBytes }) => {
     const { kind } = job;
     const { key, label, pr: own } = subjectOf(job);
     const pr =
@@ -130,6 +164,7 @@ function agentsOf({ local, policy: { repo, repoName } }: World, items: BoardItem
     const doing = latest ? oneLine(describeActivity(latest.activity)) : null;
     return {
       id,
+      machine,
       key,
       label,
       pr,
@@ -154,5 +189,6 @@ function itemsOf({ policy, local, remote }: World, all: BoardItem[], isHost: boo
     ...item,
     ...totalSpend(jobsCountedOn(item, items, remote.pulls, spend)),
     hold: local.records[item.key]?.hold?.kind ?? null,
+    machine: local.homes?.[item.key]?.machine,
   }));
 }

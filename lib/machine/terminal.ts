@@ -29,6 +29,8 @@ export interface CheckResult {
   text: string;
   /** A setting is wrong, and not a service or the machine. */
   isSetting?: boolean;
+  /** It failed, but a gate can start and wait for that to pass. */
+  mayPass?: boolean;
 }
 
 const SIGNS: Record<CheckResult['verdict'], string> = { ok: '✓', warning: '!', failed: '✗' };

@@ -71,7 +71,7 @@ export type Chore = { once?: string } & (
   | (Subject & { kind: 'stop'; jobId: string; reason: string })
   | (Subject & Bound & { kind: 'give-up'; comment: TicketComment })
   | (Subject & { kind: 'notify'; alert: Alert })
-  | (Subject & { kind: 'clean'; folder: string })
+  | (Subject & { kind: 'clean'; folder: string; machine?: string })
   | (Subject & { kind: 'obey-stop'; stop: TicketComment; holds: boolean; jobIds: string[]; toAnswer: TicketComment[] })
   | (Subject & { kind: 'answer-delegation'; comment: TicketComment; reason: string })
   | (Subject & { kind: 'open-panel' })
@@ -173,7 +173,7 @@ export function describeAction(action: Job | Chore): string {
     case 'notify':
       return `send the "${action.alert.event}" alert`;
     case 'clean':
-      return 'remove the worktree, unless it holds unpushed work';
+      return `remove the worktree${action.machine ? ` on ${action.machine}` : ''}, unless it holds unpushed work`;
     case 'obey-stop':
       return `stop, as ${oneLine(action.stop.author)} asked in Linear`;
     case 'answer-delegation':

@@ -141,6 +141,7 @@ function effect(history: PullHistory, marker: PostedMarker): Change {
     case 'advice-reply':
     case 'check':
     case 'waived':
+    case 'moved':
     case 'resolved':
     case 'closed':
       return {};

@@ -1,6 +1,6 @@
 import type { World } from '../domain/world.ts';
 import { digest } from '../text/format.ts';
-import { type Alert, type Chore, subjectOf } from './actions.ts';
+import { type Alert, type Chore, DESK, subjectOf } from './actions.ts';
 import type { Decision } from './decision.ts';
 import { pausedKey } from './once-keys.ts';
 import { describePause } from './pauses.ts';
@@ -25,7 +25,7 @@ function pauseAlert({ local: { pause } }: World): Chore[] {
   return [{ key: 'loop', label: 'loop', pr: null, kind: 'notify', alert, once: pausedKey(pause.since) }];
 }
 
-function unusedWorktrees(decisions: Decision[], { local, remote }: World): Chore[] {
+function unusedWorktrees(decisions: Decision[], { local, remote, machines = [], policy }: World): Chore[] {
   const finished = decisions.filter(({ whyUnwanted, step }) => whyUnwanted && !step.wanted);
   const finishedPulls = new Set(finished.map(({ item }) => item.pr));
   const neededFolders = new Set([
@@ -37,7 +37,30 @@ function unusedWorktrees(decisions: Decision[], { local, remote }: World): Chore
     ...Object.entries(local.records).flatMap(([key, { hold }]) => (hold?.kind === 'attached' ? [key] : [])),
     ...decisions.filter(({ item, step }) => item.pr === null && step.stage !== 'skipped').map(({ item }) => item.key),
   ]);
-  return local.worktrees
-    .filter(({ folder, key, kept }) => !kept && !neededFolders.has(folder) && !neededKeys.has(key))
-    .map(({ folder, key }) => ({ key: key ?? folder, label: folder, pr: null, kind: 'clean', folder }));
+  const onMachines = machines
+    .filter(({ state }) => state === 'joined')
+    .flatMap(({ name, worktrees }) =>
+      worktrees
+        .filter(({ repo }) => repo === policy.repo)
+        .map((one) => ({ ...one, kept: one.keptAt !== null, machine: name })),
+    );
+  // The work has moved on, and left this worktree behind.
+  const isLeftBehind = (key: string | null, machine: string | undefined): boolean => {
+    if (!machine || !key || key === DESK.key) return false;
+    const isInUse = local.running.some((one) => one.machine === machine && subjectOf(one.job).key === key);
+    return !isInUse && (local.homes?.[key]?.machine ?? machine) !== machine;
+  };
+  return [...local.worktrees.map((one) => ({ ...one, machine: undefined })), ...onMachines]
+    .filter(({ kept }) => !kept)
+    .filter(
+      ({ folder, key, machine }) => isLeftBehind(key, machine) || (!neededFolders.has(folder) && !neededKeys.has(key)),
+    )
+    .map(({ folder, key, machine }) => ({
+      key: key ?? folder,
+      label: folder,
+      pr: null,
+      kind: 'clean',
+      folder,
+      ...(machine && { machine }),
+    }));
 }

@@ -1,5 +1,6 @@
 // When Claude's account stops every job, what the user is told, and when work goes on.
-import type { Pause, Policy } from '../domain/world.ts';
+import type { Pause } from '../domain/pause.ts';
+import type { Policy } from '../domain/world.ts';
 
 /** When Claude names no reset time, one job tries again after this many probes. */
 export const PROBES_PAUSED = 10;
@@ -50,7 +51,7 @@ export function settingOf(name: string, settings: ModelSettings): Pause['model']
 export function pauseAfterRefusal(
   earlier: Pause | undefined,
   { cause, model, until = 0 }: Refusal,
-  { pollMs }: Policy,
+  { pollMs }: Pick<Policy, 'pollMs'>,
   now: number,
 ): Pause {
   const since = earlier?.cause === cause && earlier.model?.name === model?.name ? earlier.since : now;

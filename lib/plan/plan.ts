@@ -1,4 +1,5 @@
 import type { Job } from '../domain/job.ts';
+import type { Place } from '../domain/machines.ts';
 import type { Policy, World } from '../domain/world.ts';
 import { count } from '../text/format.ts';
 import { paragraphs } from '../text/markdown.ts';
@@ -10,8 +11,9 @@ import { type BoardItem, type Decision, NEEDS_PERSON } from './decision.ts';
 import { delegationChores } from './delegations.ts';
 import { decideDesk } from './desk.ts';
 import { hostOf } from './distribute.ts';
-import { type Filled, fillSlots, noSlot } from './fill-slots.ts';
+import { type Filled, fillSlots, placeOf } from './fill-slots.ts';
 import { housekeeping } from './housekeeping.ts';
+import { machineAlerts } from './machines.ts';
 import { isOfWholeGate } from './once-keys.ts';
 import { panelChores } from './panels.ts';
 import { recordOf } from './records.ts';
@@ -27,6 +29,10 @@ export interface Plan {
   jobs: Job[];
   /** The policy of the repository in which each job and chore is done. */
   policies: Map<Job | Chore, Policy>;
+  /** The machine of each job, if they run on several. */
+  places: Map<Job, Place>;
+  /** For each world, the keys of the work that waits for the machine with its session. */
+  waitingForHome: string[][];
   /** For each world, the `once` keys of the chores that would be planned again if the store forgot that they were done. */
   stillDone: string[][];
   /** The `once` keys of the alerts about repositories that are not known to work again. */
@@ -55,14 +61,15 @@ export function plan(...observed: World[]): Plan {
   const worlds = repositories.map(({ world }) => world);
   const gate = wholeGate(worlds);
   const slots = slotsOf(gate);
-  const { starting, refusals } = fillSlots(repositories, slots);
+  const { starting, refusals, waitingForHome, lacksSlot } = fillSlots(repositories, slots);
   const broken = brokenAlerts(worlds);
   const host = hostOf(worlds);
-  const lacksSlot = [...refusals.values()].includes(noSlot(slots));
   const freeForTrials = slotsOf(gate, false).free;
   const result: Omit<Plan, 'reason'> = {
     ...{ jobs: [], chores: [], items: [], stillDone: [], policies: new Map(), versions: new Map() },
     slots,
+    places: new Map(),
+    waitingForHome: worlds.map((world) => waitingForHome.flatMap((one) => (one.world === world ? one.key : []))),
     stillBroken: broken.stillBroken,
   };
 
@@ -74,11 +81,14 @@ export function plan(...observed: World[]): Plan {
     const trial = planTrial(items, { hasSlot: starting.length < freeForTrials && !isFull, lacksSlot }, world);
     // A Stop comes after the chores that mark comments as seen, which would lift its hold.
     const asAgent = [...delegationChores(world), ...stops, ...panelChores(items, decisions, world)];
-    const ofGate = world === host ? [...broken.chores, ...confirmChoices(world)] : [];
+    const ofGate = world === host ? [...broken.chores, ...confirmChoices(world), ...machineAlerts(world)] : [];
     const all = [...ofWork, ...asAgent, ...trial.chores, ...housekeeping(decisions, world), ...ofGate];
     const { due, stillDone } = notDoneYet(world.unreadable ? [] : all, world);
     result.stillDone.push(stillDone);
-    if (!world.unreadable) starting.push(...trial.jobs.map((job) => ({ job, world })));
+    for (const job of world.unreadable ? [] : trial.jobs) {
+      const { place, refusal } = placeOf(job, false, world, worlds, starting);
+      if (!refusal) starting.push({ job, world, place });
+    }
     for (const planned of due) {
       const isShared = isOfWholeGate(planned.once ?? '');
       if (isShared && result.chores.some(({ once }) => once === planned.once)) continue;
@@ -88,10 +98,11 @@ export function plan(...observed: World[]): Plan {
       if (versions.has(planned)) result.versions.set(chore, versions.get(planned) as string);
     }
   }
-  for (const { job: planned, world } of starting) {
+  for (const { job: planned, world, place } of starting) {
     const job = named(planned, world);
     result.jobs.push(job);
     result.policies.set(job, world.policy);
+    if (place) result.places.set(job, place);
   }
   const reason = host.unreadable ? `nothing changes: ${host.unreadable}` : summary(result, refusals, gate);
   return { ...result, reason };

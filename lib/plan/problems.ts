@@ -5,6 +5,7 @@ import { problemOf } from './broken.ts';
 import { whyDayIsSpent } from './budgets.ts';
 import { HOUR_MS } from './comments.ts';
 import { hostOf } from './distribute.ts';
+import { NO_MACHINE, problemOfMachine } from './machines.ts';
 import { describePause, describeRefusal } from './pauses.ts';
 import { SET_UP } from './push-blocks.ts';
 import { wholeGate, whyDiskIsLow } from './slots.ts';
@@ -19,9 +20,11 @@ const CAUSES = {
   gate: { severity: 'failing', summary: 'Stuck' },
   service: { severity: 'failing', summary: 'Service failing' },
   model: { severity: 'failing', summary: 'Claude failing' },
+  'no-machine': { severity: 'paused', summary: 'No machine' },
   disk: { severity: 'paused', summary: 'Paused' },
   account: { severity: 'paused', summary: 'Paused' },
   budget: { severity: 'paused', summary: 'Paused' },
+  machine: { severity: 'warning', summary: 'Machine down' },
   repository: { severity: 'warning', summary: 'Repository broken' },
   probe: { severity: 'warning', summary: 'Out of date' },
   'pull-requests': { severity: 'warning', summary: 'Partly read' },
@@ -61,7 +64,7 @@ export interface Health {
 
 export function problemsOf(worlds: World[], health: Health): Problem[] {
   const world = wholeGate(worlds);
-  const { now, policy, machine, local } = world;
+  const { now, policy, machine, machines, local } = world;
   const { unreadable } = hostOf(worlds);
   const inEach = (textsOf: (one: World) => (string | null | false)[]): (string | false)[] =>
     worlds.flatMap((one) =>
@@ -78,7 +81,18 @@ export function problemsOf(worlds: World[], health: Health): Problem[] {
     gate: [health.overdue],
     service: [unreadable && `Nothing changes while a service cannot be read: ${unreadable}`],
     model: [failure],
-    disk: [machine.diskFull ?? whyDiskIsLow(world)],
+    'no-machine': [
+      !unreadable && machines !== undefined && !machines.some(({ state }) => state === 'joined') && NO_MACHINE,
+    ],
+    machine: (unreadable ? [] : (machines ?? [])).map((one) => {
+      const problem = problemOfMachine(
+        one,
+        worlds.map(({ policy }) => policy),
+        now,
+      );
+      return problem && `${one.name}: ${problem}`;
+    }),
+    disk: [machine.diskFull ?? (machines ? null : whyDiskIsLow(world))],
     account: [isPaused && describePause(pause)],
     budget: [whyDayIsSpent(policy, local.spentTodayUsd)],
     probe: [!health.overdue && !unreadable && lateProbe(health, world)],

@@ -57,7 +57,7 @@ export function withPushBlock(
   known: PushBlocks,
   key: string,
   met: Omit<PushBlock, 'until'> | null,
-  { pollMs }: Policy,
+  { pollMs }: Pick<Policy, 'pollMs'>,
   now: number,
 ): PushBlocks {
   const kept = Object.entries(known).filter(([one, { until }]) => one !== key && until > now - FORGET_AFTER_MS);

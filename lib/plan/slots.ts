@@ -1,5 +1,6 @@
 import type { World } from '../domain/world.ts';
 import { whyNoModel } from './budgets.ts';
+import { freeOn, NO_MACHINE } from './machines.ts';
 
 export const GB = 2 ** 30;
 
@@ -17,8 +18,8 @@ export const gigabytes = (bytes: number): string => `${Number((bytes / GB).toFix
 export const PAUSED_BY_USER = 'paused by you; `resume` goes on';
 
 /** The world that the shared limits see: every repository's agents, and only a pause that holds for them all. */
-export function wholeGate(worlds: World[]): World {
-  const first = worlds[0] as World;
+export function wholeGate<T extends Room>(worlds: T[]): T {
+  const first = worlds[0] as T;
   if (worlds.length === 1) return first;
   const pause = first.local.pause?.cause === 'model' ? null : first.local.pause;
   return { ...first, local: { ...first.local, pause, running: worlds.flatMap(({ local }) => local.running) } };
@@ -35,40 +36,63 @@ export function whyRepositoryIsFull({ policy, local, now }: World, starting: num
 
 const TRYING_CLAUDE = 'one agent is finding out whether Claude answers again';
 
+/** What slots depend on. */
+type Room = Pick<World, 'machine' | 'machines' | 'policy' | 'local' | 'now'>;
+type Limit = Omit<Slots, 'memory'>;
+
 /** How many more jobs may start. */
-export function slotsOf(world: World, needsModel = true): Slots {
-  const { machine, policy, local } = world;
+export function slotsOf(world: Room, needsModel = true): Slots {
+  const room = world.machines ? roomOnMachines(world, needsModel) : roomInMemory(world);
+  const caps = [...sharedCaps(world, needsModel), ...(world.machines ? [] : machineCaps(world)), ...ownCap(world)];
+  const least = caps
+    .map(([agents, text]): Limit => ({ free: Math.max(0, agents - world.local.running.length), text, byMemory: false }))
+    .reduce((a, b) => (b.free < a.free ? b : a), room);
+  return { ...least, memory: `room for ${room.free}: ${room.text}` };
+}
+
+function roomInMemory({ machine, policy, local }: Room): Limit {
   // A young agent will still grow, so the unused part of its share is reserved.
   const reserved = local.running.reduce((sum, { rssBytes }) => sum + Math.max(0, policy.bytesPerAgent - rssBytes), 0);
   const free = Math.max(0, Math.floor((machine.availableBytes - reserved) / policy.bytesPerAgent));
   const sum = `${gigabytes(machine.availableBytes)} available − ${gigabytes(reserved)} reserved for running agents`;
-  const text = `(${sum}) ÷ ${gigabytes(policy.bytesPerAgent)} per agent`;
-  const least = limits(world, needsModel).reduce((a, b) => (b.free < a.free ? b : a), { free, text, byMemory: true });
-  return { ...least, memory: `room for ${free}: ${text}` };
+  return { free, text: `(${sum}) ÷ ${gigabytes(policy.bytesPerAgent)} per agent`, byMemory: true };
 }
 
-type Limit = Omit<Slots, 'memory'>;
+/** Each machine has applied its own memory, disk and account already. */
+function roomOnMachines({ machines = [], local }: Room, needsModel: boolean): Limit {
+  const joined = machines.filter(({ state }) => state === 'joined');
+  const each = joined.map((one) => ({ name: one.name, free: freeOn(one, local.running, needsModel) }));
+  const text = each.map(({ name, free }) => `${free} on ${name}`).join(', ') || NO_MACHINE;
+  return { free: each.reduce((sum, { free }) => sum + free, 0), text, byMemory: false };
+}
 
-function limits({ machine, policy, local, now }: World, needsModel: boolean): Limit[] {
-  const found: Limit[] = [];
-  const atMost = (agents: number, text: string): void => {
-    found.push({ free: Math.max(0, agents - local.running.length), text, byMemory: false });
-  };
-  if (local.paused) atMost(0, PAUSED_BY_USER);
+/** The most agents that may run, and why. */
+type Cap = [agents: number, text: string];
+
+function sharedCaps({ policy, local, now }: Room, needsModel: boolean): Cap[] {
+  const caps: Cap[] = local.paused ? [[0, PAUSED_BY_USER]] : [];
   const noModel = needsModel && whyNoModel({ policy, local, now });
-  if (noModel) atMost(0, noModel);
-  else if (needsModel && local.pause) atMost(1, TRYING_CLAUDE);
-  if (machine.diskFull) atMost(0, machine.diskFull);
-  const lowDisk = whyDiskIsLow({ machine, policy });
-  if (lowDisk) atMost(0, lowDisk);
+  if (noModel) caps.push([0, noModel]);
+  else if (needsModel && local.pause) caps.push([1, TRYING_CLAUDE]);
+  return caps;
+}
+
+function machineCaps({ machine, policy }: Room): Cap[] {
+  const caps: Cap[] = [];
+  const noDisk = machine.diskFull ?? whyDiskIsLow({ machine, policy });
+  if (noDisk) caps.push([0, noDisk]);
   // macOS warns with half of its memory still free. Many a Mac stays there all night, so one agent may run.
-  if (machine.memoryPressure === 'warning') atMost(1, 'macOS reports memory pressure, so one agent runs at a time');
-  if (machine.memoryPressure === 'critical') atMost(0, 'macOS reports critical memory pressure');
+  if (machine.memoryPressure === 'warning')
+    caps.push([1, 'macOS reports memory pressure, so one agent runs at a time']);
+  if (machine.memoryPressure === 'critical') caps.push([0, 'macOS reports critical memory pressure']);
   if (policy.loadFactor > 0 && machine.load > machine.cores * policy.loadFactor) {
-    atMost(0, `load is above ${machine.cores} cores × LO_LOAD_FACTOR (${policy.loadFactor})`);
+    caps.push([0, `load is above ${machine.cores} cores × LO_LOAD_FACTOR (${policy.loadFactor})`]);
   }
-  if (policy.maxAgents > 0) atMost(policy.maxAgents, `LO_MAX_AGENTS is ${policy.maxAgents}`);
-  return found;
+  return caps;
+}
+
+function ownCap({ policy: { maxAgents } }: Room): Cap[] {
+  return maxAgents > 0 ? [[maxAgents, `LO_MAX_AGENTS is ${maxAgents}`]] : [];
 }
 
 export function whyDiskIsLow({ machine, policy }: Pick<World, 'machine' | 'policy'>): string | null {
@@ -77,7 +101,7 @@ export function whyDiskIsLow({ machine, policy }: Pick<World, 'machine' | 'polic
 }
 
 /** Why no new ticket is taken, even with a free slot. `openPulls` includes those that are about to be opened. */
-export function whyNoNewTickets({ policy, local, now }: World, openPulls: number): string | null {
+export function whyNoNewTickets({ policy, local, now }: Room, openPulls: number): string | null {
   if (local.quota && local.quota.resetsAt > now && local.quota.weeklyUsed >= policy.usageCeiling) {
     const until = new Date(local.quota.resetsAt).toISOString();
     return `the week's usage has reached LO_USAGE_CEILING (${policy.usageCeiling}); no new work until ${until}`;

@@ -1,6 +1,7 @@
 import { nameOf, pullName } from '../plan/actions.ts';
 import { dollars, oneLine, printable } from '../text/format.ts';
 import { fenced, paragraphs, plain, quote } from '../text/markdown.ts';
+import { describeMachineWork } from './machine-wording.ts';
 import type { Entry, Ready, Report } from './report.ts';
 import { describeFailure, describeTrial, type TrialLine } from './trial-wording.ts';
 import * as say from './wording.ts';
@@ -97,6 +98,12 @@ export function renderReport(report: Report, style: Style): string {
     section(say.createdSection(report), created),
     section('proposedRules', proposed),
     adoption && text(adoption),
+    section(
+      'machines',
+      (report.machines ?? [])
+        .map(describeMachineWork)
+        .map(([first = '', ...kept]) => item('-', text(first), ...kept.map((line) => `- ${text(line)}`))),
+    ),
     section('cost', [say.describeCost(report)]),
   );
 }

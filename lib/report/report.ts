@@ -2,6 +2,7 @@ import type { Config, GateConfig } from '../config/config.ts';
 import type { RuleProposal } from '../domain/corrections.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { InRepository } from '../domain/job.ts';
+import type { WorkerMachine } from '../domain/machines.ts';
 import type { Details, PublishedScreenshot } from '../domain/marker.ts';
 import type { Pull } from '../domain/pull.ts';
 import type { Finding } from '../domain/review.ts';
@@ -12,7 +13,7 @@ import { ownRules } from '../jobs/shared/prompts.ts';
 import { type GateServices, type Services, servicesOf } from '../loop/services.ts';
 import { type Status, statusOf } from '../loop/status.ts';
 import { waitAtMost } from '../machine/retry.ts';
-import { nameOf } from '../plan/actions.ts';
+import { nameOf, subjectOf } from '../plan/actions.ts';
 import { isReady, NEEDS_PERSON, type Stage } from '../plan/decision.ts';
 import { describeFinding, stands } from '../plan/findings.ts';
 import { historyOf } from '../plan/history.ts';
@@ -41,6 +42,8 @@ export interface Report {
   repo: string;
   /** Only if there are several. Each then has its own `together` and `rulesFile`, and the lists say whose each entry is. */
   repositories?: RepositoryReport[];
+  /** Only if jobs run on other machines. */
+  machines?: MachineWork[];
   since: number;
   now: number;
   /** What is wrong with the loop, and what this report could not find out. */
@@ -64,6 +67,12 @@ export interface Report {
   proposedRules: (RuleProposal & InRepository)[];
   rulesFile: string;
   cost: Spend & { jobs: number; agentMs: number };
+}
+
+/** What one machine did in the period. `labels` are those of the work that it ran jobs for. */
+export interface MachineWork extends Pick<WorkerMachine, 'name' | 'state'>, Pick<Report, 'cost'> {
+  labels: string[];
+  keptWorktrees: string[];
 }
 
 export type RepositoryReport = Pick<Report, 'repo' | 'conflicts' | 'together' | 'rulesFile' | 'cost'> & {
@@ -114,6 +123,7 @@ export async function morningReport(
         rulesFile,
         cost,
       })),
+    machines: worlds[0]?.machines?.map((machine) => workOn(machine, jobsSince(store, since), now)),
     since,
     now,
     warnings: [
@@ -224,6 +234,18 @@ function detailsOfReady(pull: Pull, store: Store): ReadyDetails {
 }
 
 const unwrapped = (text: string): string => text.trim().replace(/\s*\n\s*/g, ' ');
+
+function workOn({ name, state, worktrees }: WorkerMachine, all: JobRow[], now: number): MachineWork {
+  const jobs = all.filter(({ machine }) => machine === name);
+  const labels = [...new Set(jobs.map(({ job }) => nameOf({ ...subjectOf(job), pr: null })))];
+  return {
+    name,
+    state,
+    labels,
+    cost: costOf(jobs, now),
+    keptWorktrees: worktrees.flatMap(({ keptAt }) => keptAt ?? []),
+  };
+}
 
 function costOf(jobs: JobRow[], now: number): Report['cost'] {
   return {

@@ -20,6 +20,7 @@ export const HEADINGS = {
   created: 'Tickets created',
   createdTasks: 'Tasks created',
   proposedRules: 'Proposed rules',
+  machines: 'Machines',
   cost: 'Cost',
 };
 

@@ -33,12 +33,15 @@ export interface Connections extends Setup, Omit<Sources, 'config'> {
 /** The clients that the repositories of one process share: one for Linear, and one for each GitHub credential. */
 export class Clients {
   readonly linear: LinearApi | null;
+  /** Awaited just before each write to either service, and each push. */
+  readonly beforeWrite: (() => Promise<void>) | undefined;
   readonly #github = new Map<string, { credential: Credential; octokit: Octokit }>();
   readonly #config: Config;
   readonly #store: Store;
 
-  constructor(config: Config, store: Store) {
-    this.linear = linearApiFor(config, store);
+  constructor(config: Config, store: Store, beforeWrite?: () => Promise<void>) {
+    this.linear = linearApiFor(config, store, beforeWrite);
+    this.beforeWrite = beforeWrite;
     this.#config = config;
     this.#store = store;
   }
@@ -50,7 +53,13 @@ export class Clients {
     const { LO_GITHUB_API_URL, LO_GITHUB_WRITE_SECONDS } = config.settings;
     const limits = gitHubLimits(config, identity, this.#store);
     const credential = credentialOf(config, identity, limits);
-    const octokit = connectOctokit(credential, LO_GITHUB_API_URL, LO_GITHUB_WRITE_SECONDS * 1000, limits);
+    const octokit = connectOctokit(
+      credential,
+      LO_GITHUB_API_URL,
+      LO_GITHUB_WRITE_SECONDS * 1000,
+      limits,
+      this.beforeWrite,
+    );
     this.#github.set(account, { credential, octokit });
     return { credential, octokit };
   }
@@ -92,6 +101,7 @@ export function openConnections(
     workspace: new Workspace(config, {
       ...{ committer, signing },
       token: credential.token,
+      beforeWrite: clients.beforeWrite,
       url: repository.cloneUrl,
       network: identity.gitNetwork,
       base: repository.base,

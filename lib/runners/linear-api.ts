@@ -8,7 +8,11 @@ import { type AppToken, appLogin, type TokenKeeper } from '../trackers/linear/lo
 const appToken = fact<AppToken>('linear-token');
 
 /** Linear, as the agent if there is one, and otherwise with the personal key. Null on GitHub alone. Makes no request. */
-export function linearApiFor({ credentials, linearClientId, settings }: Config, store: Store): LinearApi | null {
+export function linearApiFor(
+  { credentials, linearClientId, settings }: Config,
+  store: Store,
+  beforeWrite?: () => Promise<void>,
+): LinearApi | null {
   const { linear: secret } = credentials;
   const { LO_LINEAR_API_URL: apiUrl } = settings;
   if (!secret) return null;
@@ -18,5 +22,5 @@ export function linearApiFor({ credentials, linearClientId, settings }: Config, 
     exclusively: (work, signal) => withLock(store, 'linear-token', work, signal),
   };
   const login = linearClientId ? appLogin({ clientId: linearClientId, clientSecret: secret }, apiUrl, keeper) : secret;
-  return connectLinear(login, apiUrl, rateLimitsIn(store));
+  return connectLinear(login, apiUrl, rateLimitsIn(store), beforeWrite);
 }

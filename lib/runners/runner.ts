@@ -1,4 +1,5 @@
 import type { Order } from '../domain/job.ts';
+import type { WorkerMachine } from '../domain/machines.ts';
 import type { Machine, RunningJob } from '../domain/world.ts';
 import type { Setup } from './setup.ts';
 
@@ -9,6 +10,10 @@ export interface Host {
   running: RunningJob[];
   /** The names of the worktrees on disk, by their repository's scope. */
   folders: Record<string, string[]>;
+  /** Set if jobs run on other machines. */
+  machines?: WorkerMachine[];
+  /** Why nothing is known of those now. */
+  problem?: string;
 }
 
 /** Where jobs run, and how they are started, stopped and found again. Each job has its row in the store first. */
@@ -24,4 +29,12 @@ export interface Runner {
   observe(): Promise<Host>;
   /** Ends the jobs whose workers have died, and cleans up after them. */
   recover(warn: (text: string) => void): Promise<void>;
+
+  // Only a runner with other machines has these.
+  /** Passes on what `send` and `stop` have noted, and takes in what has been reported. */
+  synchronize?(): Promise<void>;
+  /** Does that all the time, for the gate. */
+  watch?(wake: () => void, log: (text: string) => void): void;
+  /** Asks a machine to remove a worktree, unless it holds unpushed work. */
+  clean?(machine: string, repo: string, folder: string): Promise<void>;
 }

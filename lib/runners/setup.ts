@@ -40,12 +40,19 @@ export function namesOf({ routing, name, scope }: Config): Pick<Policy, 'repoNam
   return { scope, ...(routing && { repoName: name }) };
 }
 
+/** False for a gate whose jobs all run on machines that have joined it. */
+export function runsJobs({ settings, isWorker }: Config): boolean {
+  return !settings.LO_TEMPORAL_ADDRESS || isWorker === true;
+}
+
 export function policyOf(setup: Setup): Policy {
   const { settings } = setup.config;
   const { board, firstStart, repository } = setup.identity;
   return {
     repo: fullName(repository),
     ...namesOf(setup.config),
+    login: repository.login,
+    machineWaitMs: settings.LO_MACHINE_WAIT_MINUTES * 60_000,
     maxRepoAgents: settings.LO_REPO_MAX_AGENTS,
     tiers: board?.tiers ?? [],
     allowUnassigned: settings.LO_ALLOW_UNASSIGNED,
@@ -82,5 +89,8 @@ const hasApp = ({ settings }: Config): boolean => Boolean(settings.LO_APP_COMMAN
 function screenshotBlocker({ config, identity }: Setup): string | null {
   const waiver = 'or waive screenshots with LO_SCREENSHOTS=off';
   if (!hasApp(config)) return `no app is configured: set LO_APP_COMMAND or LO_APP_COMPOSE, ${waiver}`;
-  return identity.browser ? null : `no browser was found: install Chrome or Chromium, set LO_BROWSER, ${waiver}`;
+  // Other machines say for themselves whether they have a browser.
+  return identity.browser || !runsJobs(config)
+    ? null
+    : `no browser was found: install Chrome or Chromium, set LO_BROWSER, ${waiver}`;
 }

@@ -1,5 +1,6 @@
+import type { Pause } from '../domain/pause.ts';
 import type { Routing } from '../domain/routing.ts';
-import type { Local, Pause, World } from '../domain/world.ts';
+import type { Local, World } from '../domain/world.ts';
 import type { DiskPause } from '../plan/disk.ts';
 import type { RateLimits } from '../plan/rate-limits.ts';
 import type { Store } from './store.ts';
@@ -58,6 +59,8 @@ export const pushBlocks = repositoryFact<Local['pushBlocks']>('push-blocks');
 /** The MCP servers that the latest session could not connect to. */
 export const failedServers = fact<string[]>('failed-servers');
 
+/** `resume` was called, and the other machines have not been told. */
+export const machinesResume = fact<true>('machines-resume');
 export const diskPause = fact<DiskPause>('disk-pause');
 export const storeSetAside = fact<{ at: number; text: string }>(SET_ASIDE);
 

@@ -13,6 +13,8 @@ export interface JobRow {
   job: Job;
   /** Its repository's. */
   scope: string;
+  /** Null if it ran on this one. */
+  machine: string | null;
   process: ProcessId;
   startedAt: number;
   endedAt: number | null;
@@ -27,7 +29,7 @@ export interface JobRow {
 
 function select(store: Store, where: string, ...values: (string | number)[]): JobRow[] {
   const rows = store.all<Omit<JobRow, 'job' | 'process'> & { job: string; process: string }>(
-    `SELECT id, job, ${scopeIn('key')} AS scope, process, started_at AS startedAt, ended_at AS endedAt, outcome, error, stop, cost AS costUsd,
+    `SELECT id, job, ${scopeIn('key')} AS scope, machine, process, started_at AS startedAt, ended_at AS endedAt, outcome, error, stop, cost AS costUsd,
       input_tokens AS inputTokens, output_tokens AS outputTokens FROM jobs WHERE ${where} ORDER BY started_at`,
     ...values,
   );
@@ -42,10 +44,18 @@ export const jobsOf = (store: Store, key: string): JobRow[] => select(store, 'ke
 export const findJob = (store: Store, id: string): JobRow | undefined => select(store, 'id = ?', id)[0];
 
 /** Records the intent to start a job. False if its ticket has a worker already. */
-export function beginJob(store: Store, { id, job }: Order, process: ProcessId): boolean {
-  const sql = 'INSERT OR IGNORE INTO jobs (id, key, job, process, started_at) VALUES (?, ?, ?, ?, ?)';
+export function beginJob(store: Store, { id, job, place }: Order, process: ProcessId): boolean {
+  const sql = 'INSERT OR IGNORE INTO jobs (id, key, job, process, started_at, machine) VALUES (?, ?, ?, ?, ?, ?)';
   return (
-    store.run(sql, id, store.scoped(subjectOf(job).key), JSON.stringify(job), JSON.stringify(process), Date.now()) === 1
+    store.run(
+      sql,
+      id,
+      store.scoped(subjectOf(job).key),
+      JSON.stringify(job),
+      JSON.stringify(process),
+      Date.now(),
+      place?.machine ?? null,
+    ) === 1
   );
 }
 
@@ -108,9 +118,17 @@ export function addToInbox(store: Store, id: string, text: string): void {
   store.run('INSERT INTO inbox (job_id, text) VALUES (?, ?)', id, text);
 }
 
-export function takeInbox(store: Store, id: string): string[] {
-  const rows = store.all<{ id: number; text: string }>('SELECT id, text FROM inbox WHERE job_id = ? ORDER BY id', id);
+export function readInbox(store: Store, id: string): { id: number; text: string }[] {
+  return store.all('SELECT id, text FROM inbox WHERE job_id = ? ORDER BY id', id);
+}
+
+export function removeFromInbox(store: Store, rows: { id: number }[]): void {
   for (const row of rows) store.run('DELETE FROM inbox WHERE id = ?', row.id);
+}
+
+export function takeInbox(store: Store, id: string): string[] {
+  const rows = readInbox(store, id);
+  removeFromInbox(store, rows);
   return rows.map(({ text }) => text);
 }
 

@@ -46,8 +46,8 @@ export function readLocal(store: Store, running = unendedJobs(store), folders: s
   };
 }
 
-export function toRunningJob({ id, job, scope, startedAt, stop }: JobRow, rssBytes = 0): RunningJob {
-  return { id, job, scope, startedAt, rssBytes, stopping: stop !== null };
+export function toRunningJob({ id, job, scope, machine, startedAt, stop }: JobRow, rssBytes = 0): RunningJob {
+  return { id, job, scope, machine: machine ?? undefined, startedAt, rssBytes, stopping: stop !== null };
 }
 
 function unendedJobs(store: Store): RunningJob[] {

@@ -72,4 +72,15 @@ export const MIGRATIONS: string[] = [
   UPDATE done SET key = '@* ' || key WHERE key GLOB 'paused:*';
   DELETE FROM facts WHERE name = 'readings-6';
   `,
+  // Format 8 has jobs that run on other machines.
+  `
+  ALTER TABLE jobs ADD COLUMN machine TEXT;
+  CREATE TABLE homes (key TEXT PRIMARY KEY, machine TEXT NOT NULL, dir TEXT NOT NULL, session TEXT,
+    used_at INTEGER NOT NULL, waiting_since INTEGER
+  );
+  CREATE TABLE remote_jobs (
+    id TEXT PRIMARY KEY, run TEXT, applied INTEGER NOT NULL DEFAULT 0, lease_until INTEGER NOT NULL DEFAULT 0, state TEXT
+  );
+  CREATE TABLE outbox (id INTEGER PRIMARY KEY AUTOINCREMENT, job_id TEXT NOT NULL, entry TEXT NOT NULL);
+  `,
 ];

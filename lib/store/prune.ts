@@ -13,6 +13,7 @@ export function prune(store: Store): void {
     pruneJobs(store, before);
     store.run('DELETE FROM checks WHERE at < ?', before);
     store.run('DELETE FROM corrections WHERE at < ?', before);
+    store.run('DELETE FROM homes WHERE used_at < ?', before);
     store.run('DELETE FROM filed WHERE at < ?', before);
     store.run(
       `DELETE FROM records WHERE record ->> 'hold' IS NULL AND record ->> 'lastEndedAt' BETWEEN 1 AND ?`,

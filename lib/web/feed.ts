@@ -20,7 +20,7 @@ const POLL_MS = 250;
 const HEARTBEAT_MS = 15_000;
 
 export interface FeedEvent extends ActivityRow {
-  job: { key: string; label: string; repoName?: string; kind: Job['kind'] } | null;
+  job: { key: string; label: string; repoName?: string; machine?: string; kind: Job['kind'] } | null;
 }
 
 export interface FeedPage {
@@ -99,12 +99,12 @@ function cursorBeforeLast(store: Store, last: number, key: string | null): numbe
 const frame = (event: FeedEvent): string => `id: ${event.id}\ndata: ${JSON.stringify(event)}\n\n`;
 
 function withJobs(store: Store, rows: ActivityRow[]): FeedEvent[] {
-  const jobs = new Map([...new Set(rows.map(({ jobId }) => jobId))].map((id) => [id, findJob(store, id)?.job]));
+  const jobs = new Map([...new Set(rows.map(({ jobId }) => jobId))].map((id) => [id, findJob(store, id)]));
   return rows.map((row) => {
-    const job = jobs.get(row.jobId);
+    const { job, machine } = jobs.get(row.jobId) ?? {};
     if (!job) return { ...row, job: null };
     const { key, label, repoName } = subjectOf(job);
-    return { ...row, job: { key, label, repoName, kind: job.kind } };
+    return { ...row, job: { key, label, repoName, machine: machine ?? undefined, kind: job.kind } };
   });
 }
 

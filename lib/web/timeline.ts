@@ -10,16 +10,19 @@ const MAX_JOBS = 1_000;
 export interface Bar extends Subject, Pick<JobRow, 'id' | 'startedAt' | 'endedAt' | 'outcome' | 'error' | 'costUsd'> {
   kind: Job['kind'];
   task: string;
+  /** Set if it ran on another machine. */
+  machine?: string;
 }
 
 export function timeline(store: Store, since: number): Bar[] {
   return jobsSince(store, since)
     .slice(-MAX_JOBS)
-    .map(({ id, job, startedAt, endedAt, outcome, error, costUsd }) => {
+    .map(({ id, job, machine, startedAt, endedAt, outcome, error, costUsd }) => {
       return {
         id,
         ...subjectOf(job),
         kind: job.kind,
+        machine: machine ?? undefined,
         task: describeAction(job),
         startedAt,
         endedAt,

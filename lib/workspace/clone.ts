@@ -22,6 +22,8 @@ export interface CloneOptions {
   /** From `readGitNetwork`. */
   network?: Record<string, string>;
   signing?: SigningSettings;
+  /** Awaited just before each push, which it forbids by throwing. */
+  beforeWrite?(): Promise<void>;
   /** Runs the work while no other process is fetching. */
   exclusively<T>(work: () => Promise<T>): Promise<T>;
 }
@@ -108,7 +110,9 @@ export class Clone {
     await this.lfs.upload(commit, env);
     // Git looks at the branch first, so a push whose response was lost is not sent again.
     return withRetries(async () => {
-      const { ok, stdout, stderr } = await this.git.attempt(args, { ...(await this.#access()), env });
+      const access = await this.#access();
+      await this.origin.beforeWrite?.();
+      const { ok, stdout, stderr } = await this.git.attempt(args, { ...access, env });
       if (ok || stdout.includes('[rejected]')) return ok;
       const reason = refusalIn(stdout, stderr);
       throw reason ? new PushRefused(reason) : failure('push', `${stderr}\n${stdout}`);

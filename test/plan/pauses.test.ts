@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Pause } from '../../lib/domain/world.ts';
+import type { Pause } from '../../lib/domain/pause.ts';
 import { pauseAfterAnswer, pauseAfterRefusal, settingOf } from '../../lib/plan/pauses.ts';
 import { plan } from '../../lib/plan/plan.ts';
 import { draft, MINUTE, moves, NOW, note, recorded, ticket, WORK, world } from './worlds.ts';

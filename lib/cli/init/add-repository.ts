@@ -63,7 +63,7 @@ export async function addRepository(options: Options, envFile: string): Promise<
 
   const text = withValues(existsSync(file) ? readText(file) : HEADING, Object.fromEntries(own));
   const unsaved = parseRepositoryFile(name, file, text);
-  saveEnv(file, text, () => loadConfig(envFile, process.env, unsaved));
+  saveEnv(file, text, () => loadConfig(envFile, process.env, { unsaved }));
   const notes = [
     `A ticket goes to ${name} if it has the label repo:${name} or the line "repo: ${name}". docs/repositories.md has the other ways.`,
     'A gate that is running serves it after `stop` and `start`.',

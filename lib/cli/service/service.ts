@@ -23,8 +23,10 @@ const COMMAND_TIMEOUT_MS = 2 * STOP_SECONDS * 1000;
 /** These describe the current terminal or login, so they would be stale in a service. */
 const SESSION_VARIABLES = ['TERM', 'DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY'];
 
-export async function install(options: Common & { dryRun?: boolean }): Promise<void> {
-  const config = configure(options);
+export async function install(options: Common & { dryRun?: boolean; worker?: boolean }): Promise<void> {
+  const config = configure(options, options.worker);
+  if (options.worker && !config.settings.LO_TEMPORAL_ADDRESS)
+    throw new UsageError('A worker needs LO_TEMPORAL_ADDRESS');
   const service = serviceFor(config);
   const unseen = onlyInShell(config, startingEnvironment).settings;
   if (unseen.length > 0) {
@@ -36,6 +38,8 @@ export async function install(options: Common & { dryRun?: boolean }): Promise<v
 
   // Check the settings first: a unit that cannot start would fail unnoticed, once a minute.
   const gate = findGate((await checkedServices(config)).store);
+  if (gate && options.worker)
+    throw new Error(`A worker is already running, as process ${gate.pid}. End it with Ctrl-C first`);
   if (gate) throw new Error(`A gate is already running, as process ${gate.pid}. Run \`stop\` first: its agents go on`);
 
   if (existsSync(file)) await problemRunning(service.unload);
@@ -49,8 +53,8 @@ export async function install(options: Common & { dryRun?: boolean }): Promise<v
   report(options, { installed: true, file, text }, lines(`Wrote ${file}, and started it.`, service.advice));
 }
 
-export async function uninstall(options: Common): Promise<void> {
-  const { file, unload } = serviceFor(configure(options));
+export async function uninstall(options: Common & { worker?: boolean }): Promise<void> {
+  const { file, unload } = serviceFor(configure(options, options.worker));
   if (!existsSync(file)) return report(options, { removed: false, file }, `There is no service at ${file}.`);
   // Unloading fails if the unit was never loaded. Its file is removed anyway.
   const problem = await problemRunning(unload);
@@ -59,13 +63,20 @@ export async function uninstall(options: Common): Promise<void> {
   report(options, { removed: true, file }, `Removed ${file}. Agents that are running finish the job in hand.`);
 }
 
-function serviceFor({ envFile, repo, settings, checkout, home }: Config): Service {
+function serviceFor({ envFile, repo, settings, checkout, home, isWorker }: Config): Service {
   if (!envFile) throw new UsageError('A service needs its settings in an .env, and there is none. Run `init`');
   return (process.platform === 'darwin' ? launchdService : systemdService)({
-    name: `linear-orchestrator-${instanceName(repo, settings)}`,
-    description: `linear-orchestrator on ${repo}`,
+    name: `linear-orchestrator-${isWorker ? 'worker-' : ''}${instanceName(repo, settings)}`,
+    description: `linear-orchestrator${isWorker ? ' worker' : ''} on ${repo}`,
     // Node is looked up on PATH, because its own path often contains a version and breaks on an upgrade.
-    command: ['/usr/bin/env', 'node', join(packageRoot, 'cli.mjs'), 'start', '--foreground', '--env', envFile],
+    command: [
+      '/usr/bin/env',
+      'node',
+      join(packageRoot, 'cli.mjs'),
+      ...(isWorker ? ['worker'] : ['start', '--foreground']),
+      '--env',
+      envFile,
+    ],
     cwd: checkout ?? home,
     env: serviceEnv(),
   });

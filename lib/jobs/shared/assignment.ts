@@ -8,6 +8,8 @@ import { type Assessment, assess } from '../../plan/evidence.ts';
 import { folderOf } from '../../plan/housekeeping.ts';
 import type { Authorship } from '../../plan/messages.ts';
 import { pushBlockKey } from '../../plan/push-blocks.ts';
+import { digest } from '../../text/format.ts';
+import { plain } from '../../text/markdown.ts';
 import { trackerOf } from '../../trackers/tracker.ts';
 import type { Worktree } from '../../workspace/worktree.ts';
 import { type JobContext, JobEnd } from './context.ts';
@@ -31,10 +33,18 @@ export async function readAssignment(context: JobContext, job: PullJob): Promise
   const { pull } = thread;
   if (ticket && pull.state === 'open') await trackerOf(context.trackers, job.key).link(ticket, pull);
   endUnlessWanted(context, job, world);
+  await announceMove(context, pull);
   const assessment = assess(pull, world.policy, world.now, world.remote.pulls);
   const opened = await openWorktree(context, folderOf(pull.branch), pull.branch, pull.base, trunkOf(pull, assessment));
   const decision = decideAgain(job, world);
   return { job, ticket, decision, ...thread, ...assessment, ...opened };
+}
+
+async function announceMove({ place, github }: JobContext, { number, state, head }: Pull): Promise<void> {
+  if (!place?.movedFrom || state !== 'open') return;
+  const [from, to] = [plain(place.movedFrom), plain(place.machine)];
+  const text = `**Moved to another machine.** ${from} was gone or full for too long, so ${to} goes on from the pushed branch, in a fresh session. Anything that was not pushed stays on ${from}.`;
+  await github.postMarker(number, { kind: 'moved', job: `move-${digest(`${from} ${to} ${head}`)}` }, text);
 }
 
 /** The branch that its changes will end up on. A layer's own base is an agent's work, which no person has merged. */

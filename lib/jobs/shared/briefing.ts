@@ -31,9 +31,19 @@ const SPEAKERS: Partial<Record<Marker['kind'], string>> = {
   review: 'a reviewer',
   recheck: 'a reviewer',
   ...Object.fromEntries(
-    ['check', 'disputed', 'waived', 'edited', 'screenshot', 'parked', 'ready', 'draft', 'resolved', 'closed'].map(
-      (kind) => [kind, 'the orchestrator'],
-    ),
+    [
+      'check',
+      'disputed',
+      'waived',
+      'edited',
+      'moved',
+      'screenshot',
+      'parked',
+      'ready',
+      'draft',
+      'resolved',
+      'closed',
+    ].map((kind) => [kind, 'the orchestrator']),
   ),
 };
 

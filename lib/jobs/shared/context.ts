@@ -1,6 +1,7 @@
 import type { Agent } from '../../bridge/turn.ts';
 import type { Config } from '../../config/config.ts';
 import type { Bound, Job, Outcome, SavedResult } from '../../domain/job.ts';
+import type { Place } from '../../domain/machines.ts';
 import type { View } from '../../domain/view.ts';
 import { isSameJob } from '../../plan/actions.ts';
 import type { Prover } from '../../proof/prover.ts';
@@ -36,6 +37,8 @@ export interface JobContext extends Sources, JobEnvironment {
   warm?: WarmWorkspaces;
   agent: Agent;
   journal: Journal;
+  /** Set if the job runs on another machine than the gate. */
+  place?: Place;
   prover: Prover;
   /** Behind the agents' Linear tools. Null when it runs on GitHub alone. */
   planner: Planner | null;

@@ -2,11 +2,11 @@ import type { Quota } from '../../bridge/request.ts';
 import type { Activity } from '../../domain/activity.ts';
 import type { Correction, RuleProposals } from '../../domain/corrections.ts';
 import type { Bound, SavedResult } from '../../domain/job.ts';
+import type { Pause } from '../../domain/pause.ts';
 import type { TreeResult } from '../../domain/proof.ts';
 import type { PushBlock } from '../../domain/rules.ts';
 import type { FiledTicket } from '../../domain/ticket.ts';
 import type { Trial } from '../../domain/trial.ts';
-import type { Pause } from '../../domain/world.ts';
 import type { Refusal } from '../../plan/pauses.ts';
 
 export interface Session {

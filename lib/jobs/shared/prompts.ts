@@ -36,7 +36,7 @@ export function ownRules({ home, name, routing }: Config): { file: string; text:
 }
 
 export function rulesText(config: Config): string {
-  const { text } = ownRules(config);
+  const text = config.rules ?? ownRules(config).text;
   return paragraphs(promptText(config, 'rules'), text && `# The operator's rules\n\n${text}`);
 }
 

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { redactAll } from '../../config/secrets.ts';
 import type { Activity } from '../../domain/activity.ts';
 import type { Order } from '../../domain/job.ts';
+import type { Policy } from '../../domain/world.ts';
 import type { Journal } from '../../jobs/shared/journal.ts';
 import { subjectOf } from '../../plan/actions.ts';
 import { pauseAfterAnswer, pauseAfterRefusal } from '../../plan/pauses.ts';
@@ -27,11 +28,16 @@ const EVENTS_PER_PRUNE = 1_000;
 const FIRST_CLAIM_LOCK = 'scout';
 
 const lastAnswer = fact<number>('last-answer');
-const deskSummary = repositoryFact<string>('desk-summary');
+export const deskSummary = repositoryFact<string>('desk-summary');
 
-/** The journal of a job on the gate's own machine, which writes straight to the store. */
+/** The journal that writes straight to this machine's store. */
 export function storeJournal(
-  { store, config, policy, redact }: Pick<Connections, 'store' | 'config' | 'policy' | 'redact'>,
+  {
+    store,
+    config,
+    policy,
+    redact,
+  }: Pick<Connections, 'store' | 'config' | 'redact'> & { policy: Pick<Policy, 'pollMs'> },
   { id, job }: Order,
 ): Journal {
   const { key } = subjectOf(job);

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Config } from '../../config/config.ts';
 import { layoutOf } from '../../config/layout.ts';
 import { damagedFile } from '../../store/damage.ts';
@@ -11,7 +12,7 @@ const IN_CONFIG = ['gh', 'git/credentials'];
 
 /** What an agent's file tools may not read, nor, under LO_SANDBOX, its commands. */
 export function privatePaths(
-  { envFile, home, stateDir, agentEnv, settings, pathsOfOthers = [] }: Config,
+  { envFile, home, stateDir, agentEnv, settings, isWorker, pathsOfOthers = [] }: Config,
   signing?: SigningSettings,
 ): string[] {
   const { GH_CONFIG_DIR, XDG_CONFIG_HOME } = process.env;
@@ -21,16 +22,20 @@ export function privatePaths(
     settings.LO_GITHUB_APP_KEY_FILE,
     ...pathsOfOthers,
     join(home, '.mcp.json'),
-    storeFile(stateDir),
-    `${storeFile(stateDir)}-journal`,
-    damagedFile(storeFile(stateDir)),
-    layoutOf(stateDir).opener,
+    settings.LO_TEMPORAL_KEY_FILE,
+    // A gate may run in the folder above a worker's.
+    ...(isWorker ? [stateDir, dirname(stateDir)] : [stateDir]).flatMap(secretFilesIn),
     ...IN_HOME.map((path) => join(homedir(), path)),
     GH_CONFIG_DIR,
     ...signingPaths(agentEnv, signing),
     ...configDirs.flatMap((dir) => IN_CONFIG.map((path) => join(dir, path))),
     join(agentEnv.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'), '.credentials.json'),
   ].filter((path): path is string => Boolean(path));
+}
+
+function secretFilesIn(stateDir: string): string[] {
+  const [store, { opener, privateKey }] = [storeFile(stateDir), layoutOf(stateDir)];
+  return [store, `${store}-journal`, damagedFile(store), opener, ...(existsSync(privateKey) ? [privateKey] : [])];
 }
 
 /** The keys, and the sockets of the programs that hold them, unless LO_AGENT_ENV hands those over. */

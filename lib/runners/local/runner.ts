@@ -42,6 +42,8 @@ type Warn = (text: string) => void;
 export interface WorkerInput extends Order {
   port: number;
   setup: Setup;
+  /** What the gate sent along, if it is on another machine. */
+  fromGate?: unknown;
 }
 
 /** Runs each job in a detached process on this machine. The store carries messages to it. */
@@ -54,9 +56,9 @@ export class LocalRunner implements Runner {
     this.#store = store;
   }
 
-  async start(order: Order, { config, identity }: Setup): Promise<void> {
+  async start(order: Order, { config, identity }: Setup, fromGate?: unknown): Promise<void> {
     const promised = recentPorts.read(this.#store) ?? [];
-    const input: WorkerInput = { ...order, setup: { config, identity }, port: await freePort(promised) };
+    const input: WorkerInput = { ...order, setup: { config, identity }, fromGate, port: await freePort(promised) };
     recentPorts.write(this.#store, [...promised, input.port].slice(-PORTS_REMEMBERED));
     // Any process of the user's can read another's environment, so the worker's holds no secret.
     // It is told where gh's login is, in order to hide that from its agent.
@@ -87,7 +89,7 @@ export class LocalRunner implements Runner {
 
   async observe(): Promise<Host> {
     const { stateDir } = this.#config;
-    const rows = runningJobs(this.#store).filter((row) => isAlive(row.process));
+    const rows = this.#rows().filter((row) => isAlive(row.process));
     const processes = rows.length > 0 ? await taggedProcesses(tagPrefix(stateDir)) : [];
     const memoryOf = (id: string): number =>
       processes.reduce((sum, { tag, rssBytes }) => sum + (tag === tagOf(this.#config, id) ? rssBytes : 0), 0);
@@ -103,7 +105,7 @@ export class LocalRunner implements Runner {
     const store = this.#store;
     // A row that is still in our own name never got its worker, and the store could not be told.
     const isOurs = ({ process }: JobRow): boolean => process.pid === thisProcess.pid;
-    for (const row of runningJobs(store).filter((one) => isOurs(one) || !isAlive(one.process))) {
+    for (const row of this.#rows().filter((one) => isOurs(one) || !isAlive(one.process))) {
       await cleanUpAfter(this.#config, row.id, warn);
       await this.#removeStack(row).catch(() =>
         warn(`${subjectOf(row.job).label}: its Compose stack could not be removed`),
@@ -116,6 +118,11 @@ export class LocalRunner implements Runner {
     }
     // This comes last, in case the store was deleted during the waits above.
     if (firstStart.read(store) === undefined) await this.#endUnknownJobs(warn);
+  }
+
+  /** Those that run on this machine. */
+  #rows(): JobRow[] {
+    return runningJobs(this.#store).filter(({ machine }) => machine === null);
   }
 
   /** A new store does not list the jobs of workers that died, so their processes are found by their tags. */

@@ -34,7 +34,12 @@ export interface LinearApi {
 }
 
 /** Every call, the SDK's included, gets a timeout, respects the shared rate limit, and fails with a `ServiceError`. */
-export function connectLinear(keyOrLogin: string | Login, apiUrl: string, rateLimits: RateLimits): LinearApi {
+export function connectLinear(
+  keyOrLogin: string | Login,
+  apiUrl: string,
+  rateLimits: RateLimits,
+  beforeWrite?: () => Promise<void>,
+): LinearApi {
   const login = typeof keyOrLogin === 'string' ? keyLogin(keyOrLogin) : keyOrLogin;
 
   function throwIfLimited(): void {
@@ -69,9 +74,11 @@ export function connectLinear(keyOrLogin: string | Login, apiUrl: string, rateLi
     }
   }
 
-  function request<T>(query: string, variables: object = {}): Promise<T> {
+  async function request<T>(query: string, variables: object = {}): Promise<T> {
+    const isWrite = /^\s*mutation\b/.test(query);
+    if (isWrite && beforeWrite) await beforeWrite();
     return withDeadline(TIMEOUT_MS, async (signal) => {
-      if (!/^\s*mutation\b/.test(query)) return withRetries(() => send<T>(query, variables, signal));
+      if (!isWrite) return withRetries(() => send<T>(query, variables, signal));
       // A write is not repeated here: it may have been carried out although its response was lost.
       const payloads = await send<Record<string, { success: boolean }>>(query, variables, signal);
       if (Object.values(payloads).every(({ success }) => success)) return payloads as T;

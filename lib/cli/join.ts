@@ -1,0 +1,71 @@
+// The `worker` command: this machine runs jobs for a gate.
+import { installSentinel } from '../bridge/sentinel.ts';
+import { layoutOf } from '../config/layout.ts';
+import { UsageError } from '../domain/errors.ts';
+import { controlLoop } from '../loop/control.ts';
+import { logTo, stamped } from '../loop/log.ts';
+import { print, showChecks } from '../machine/terminal.ts';
+import { serveGate } from '../runners/temporal/machine/serve-gate.ts';
+import { firstStart } from '../store/facts.ts';
+import { liveHolder, takeLock } from '../store/locks.ts';
+import { Store } from '../store/store.ts';
+import { type Common, configure } from './command.ts';
+import { examineAll } from './doctor.ts';
+import { reconnectWhenMended } from './reconnect.ts';
+
+export async function join(options: Common): Promise<void> {
+  const config = configure(options, true);
+  const { stateDir } = config;
+  if (!config.settings.LO_TEMPORAL_ADDRESS) {
+    throw new UsageError("LO_TEMPORAL_ADDRESS is not set. Give it the gate's value. docs/machines.md has the steps");
+  }
+  const refuse = (pid: number): Error =>
+    new Error(
+      `A worker is already running in ${stateDir}, as process ${pid}. Give another its own LO_STATE_DIR and LO_MACHINE_NAME`,
+    );
+  const running = liveHolder(Store.peek(stateDir), 'gate');
+  if (running) throw refuse(running.pid);
+
+  const { checks, services } = await examineAll(config);
+  if (!options.json) print(showChecks(checks));
+  if (!services) {
+    const isSetting = checks.some((one) => one.verdict === 'failed' && one.isSetting);
+    throw new (isSetting ? UsageError : Error)(
+      options.json ? showChecks(checks) : 'This machine has not joined. Fix what failed',
+    );
+  }
+  const { store, repositories } = services;
+  // It takes the gate's place in its own store, and so a job's process signals it too. An unhandled SIGUSR2 kills.
+  process.on('SIGUSR2', () => {});
+  const other = takeLock(store, 'gate');
+  if (other) throw refuse(other.pid);
+  firstStart.write(store, firstStart.read(store) ?? Date.now());
+  installSentinel(stateDir);
+
+  const toFile = logTo(layoutOf(stateDir).log);
+  function log(text: string): void {
+    toFile(text);
+    print(options.json ? JSON.stringify({ at: Date.now(), text }) : stamped(text));
+  }
+  const [leaving, stopping] = [new AbortController(), new AbortController()];
+  function stop(): void {
+    log('stopping the jobs in hand. Their work is kept');
+    leaving.abort();
+    stopping.abort();
+  }
+  process.on('SIGTERM', stop);
+  process.on('SIGINT', () => {
+    if (leaving.signal.aborted) return stop();
+    log('finishing the jobs in hand. Another Ctrl-C stops them');
+    leaving.abort();
+  });
+
+  void reconnectWhenMended(services, () => {}, log);
+  const resume = (): void => void controlLoop(config, store, 'resume');
+  try {
+    await serveGate({ config, store, repositories, log, resume, leaving: leaving.signal, stopping: stopping.signal });
+  } finally {
+    // Temporal's worker would keep the process alive. This lets an error be printed first.
+    setImmediate(() => process.exit());
+  }
+}

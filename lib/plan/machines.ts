@@ -1,0 +1,113 @@
+// Which machine runs a job, when jobs run on several.
+import type { Job } from '../domain/job.ts';
+import type { Place, WorkerMachine } from '../domain/machines.ts';
+import type { Policy, RunningJob, World } from '../domain/world.ts';
+import { type Chore, isWorkJob, subjectOf } from './actions.ts';
+import { pausedKey } from './once-keys.ts';
+import { describePause } from './pauses.ts';
+
+export const NO_MACHINE = 'no machine has joined; run `linear-orchestrator worker` on one';
+export const MACHINES_FULL = 'no machine has a free slot';
+
+/** These are the jobs of every repository: those that run, and those that are about to. */
+type Busy = Pick<RunningJob, 'machine'>[];
+
+/** A place, or why there is none. */
+export interface Placement {
+  place?: Place;
+  refusal?: string;
+  waitsForHome?: true;
+}
+
+export function freeOn({ name, state, capacity }: WorkerMachine, busy: Busy, needsModel = true): number {
+  const jobs = busy.filter(({ machine }) => machine === name).length;
+  return state === 'joined' ? Math.max(0, (needsModel ? capacity.withModel : capacity.withoutModel) - jobs) : 0;
+}
+
+/** Why a machine takes no job of this repository, whether or not it has room. */
+export function whyCannotServe(machine: WorkerMachine, policy: Policy): string | null {
+  const served = machine.repositories.find(({ repo }) => repo.toLowerCase() === policy.repo.toLowerCase());
+  if (!served) return `${policy.repo} is not among its settings`;
+  if (served.problem) return served.problem;
+  // What another login opened or wrote would not count as ours.
+  if (served.login !== policy.login) return `it works on GitHub as ${served.login}, and the gate as ${policy.login}`;
+  if (policy.tiers.length > 0 && !machine.hasLinear) return 'it has no key for Linear';
+  return policy.runsChecks && !served.runsChecks ? "its LO_CHECK_COMMAND is off, and the gate's is not" : null;
+}
+
+function whyNotFor(machine: WorkerMachine, job: Job, isNewTicket: boolean, policy: Policy): string | null {
+  const served = machine.repositories.find(({ repo }) => repo.toLowerCase() === policy.repo.toLowerCase());
+  return (
+    whyCannotServe(machine, policy) ??
+    (isNewTicket ? machine.whyNoNewTickets : null) ??
+    (job.kind === 'screenshot' && !policy.screenshotBlocker ? (served?.screenshotBlocker ?? null) : null)
+  );
+}
+
+/**
+ * A job goes to the machine that has its worktree and session. A ticket's job waits for that one, though not for
+ * longer than LO_MACHINE_WAIT_MINUTES. Otherwise it goes to the machine with the most room.
+ */
+export function placeJob(
+  job: Job,
+  isNewTicket: boolean,
+  busy: Busy,
+  { machines = [], local, policy, now }: World,
+): Placement {
+  const joined = machines.filter(({ state }) => state === 'joined');
+  const able = joined.filter((one) => !whyNotFor(one, job, isNewTicket, policy));
+  const free = (one: WorkerMachine): number => freeOn(one, busy, job.kind !== 'trial');
+  const home = local.homes?.[subjectOf(job).key];
+  const atHome = machines.find(({ name }) => name === home?.machine);
+  if (atHome && able.includes(atHome) && free(atHome) > 0) return { place: { machine: atHome.name } };
+
+  // A ticket with no pull request has no session to lose, and a screenshot needs none.
+  const hasSession = isWorkJob(job) && job.pr !== null && job.kind !== 'screenshot';
+  const isAway = atHome?.state === 'gone' || atHome?.state === 'left';
+  const since = isAway ? atHome.seenAt : (home?.waitingSince ?? now);
+  const isWorthWaiting = atHome && (isAway || able.includes(atHome)) && now < since + (policy.machineWaitMs ?? 0);
+  if (hasSession && isWorthWaiting) {
+    const why = isAway ? 'is away' : 'has no free slot';
+    return { refusal: `${atHome.name}, which has its session, ${why}`, waitsForHome: true };
+  }
+
+  const [best] = able.filter((one) => free(one) > 0).sort((a, b) => free(b) - free(a));
+  if (best) return { place: { machine: best.name, ...(hasSession && home && { movedFrom: home.machine }) } };
+  const [first] = joined;
+  if (!first) return { refusal: NO_MACHINE };
+  if (able.length > 0) return { refusal: MACHINES_FULL, ...(hasSession && home && { waitsForHome: true }) };
+  return { refusal: `no machine can run it (${first.name}: ${whyNotFor(first, job, isNewTicket, policy)})` };
+}
+
+/** What keeps a machine from working, if that needs a person or will last. */
+export function problemOfMachine(machine: WorkerMachine, policies: Policy[], now: number): string | null {
+  const { state, refusal, pause, diskProblem, seenAt } = machine;
+  if (state === 'left') return null;
+  if (state === 'refused') return refusal ?? null;
+  if (state === 'gone') return `it has not answered since ${new Date(seenAt).toISOString()}`;
+  if (pause && pause.until > now) return describePause(pause);
+  const listed = policies.filter((policy) =>
+    machine.repositories.some(({ repo }) => repo.toLowerCase() === policy.repo.toLowerCase()),
+  );
+  if (listed.length === 0) return "its settings name none of the gate's repositories";
+  const unserved = listed.flatMap((policy) => {
+    const why = whyCannotServe(machine, policy);
+    return why ? `it cannot serve ${policy.repo}: ${why}` : [];
+  });
+  return diskProblem ?? unserved[0] ?? null;
+}
+
+/** One for each pause of a machine's own account. */
+export function machineAlerts({ machines = [] }: World): Chore[] {
+  return machines.flatMap(({ name, pause, state }): Chore[] => {
+    if (!pause || state !== 'joined') return [];
+    const alert = {
+      event: 'paused',
+      ticket: null,
+      title: null,
+      url: null,
+      reason: `${name}: ${describePause(pause)}`,
+    } as const;
+    return [{ key: 'loop', label: name, pr: null, kind: 'notify', alert, once: `${pausedKey(pause.since)}:${name}` }];
+  });
+}

@@ -1,0 +1,102 @@
+// The machines that have joined, as the gate last saw them. It is kept in the store, for `status` and the page.
+import type { WorkerMachine } from '../../../domain/machines.ts';
+import { mapFew } from '../../../machine/map-few.ts';
+import { HOUR_MS } from '../../../plan/comments.ts';
+import { fact } from '../../../store/facts.ts';
+import type { Store } from '../../../store/store.ts';
+import type { Keys } from '../encryption.ts';
+import { type Address, type Presence, VERSION } from '../messages.ts';
+import { readPresence } from '../presence.ts';
+import { type Server, unlessNotFound } from '../server.ts';
+
+/** After this a machine that has not come back is no longer listed. */
+const FORGET_AFTER_MS = 3 * 24 * HOUR_MS;
+
+export type KnownMachine = WorkerMachine & Address;
+
+export interface Roster {
+  machines: KnownMachine[];
+  /** Why the server cannot be asked. */
+  problem?: string;
+  /** When that was last so. */
+  outageAt?: number;
+}
+
+const saved = fact<Roster>('machines');
+
+export const readRoster = (store: Store): Roster => saved.read(store) ?? { machines: [] };
+
+export function noteOutage(store: Store, problem: string): void {
+  store.transaction(() => saved.write(store, { ...readRoster(store), problem, outageAt: Date.now() }));
+}
+
+const NO_REPORT: Presence['report'] = {
+  ...{ capacity: { withModel: 0, withoutModel: 0 }, capacityText: 'it is refused', hasLinear: false, repositories: [] },
+  ...{ pause: null, whyNoNewTickets: null, diskProblem: null },
+};
+
+/** Asks after every machine, or `only` after one. */
+export async function refreshRoster(
+  server: Server,
+  store: Store,
+  keys: Keys,
+  prefix: string,
+  only?: string,
+): Promise<void> {
+  const idOf = (name: string): string => `${prefix}/machine/${name}`;
+  const known = readRoster(store).machines;
+  const listed = only ? [] : await listOpen(server, 'machine', idOf(''));
+  const ids = only
+    ? [idOf(only)]
+    : [...new Set([...listed, ...known.flatMap(({ name, state }) => (state === 'left' ? [] : idOf(name)))])];
+  const read = await mapFew(ids, async (id) => ({
+    name: id.slice(idOf('').length),
+    presence: await readPresence(server, id),
+  }));
+  const now = Date.now();
+  const isForgotten = ({ seenAt }: KnownMachine): boolean => seenAt < now - FORGET_AFTER_MS;
+  for (const { name } of known.filter(
+    (one) =>
+      isForgotten(one) && one.state === 'gone' && !read.some((it) => it.name === one.name && it.presence?.isAlive),
+  )) {
+    await server
+      .call((client) => client.workflow.getHandle(idOf(name)).terminate('gone for days'))
+      .catch(unlessNotFound);
+  }
+  store.transaction(() => {
+    const roster = readRoster(store);
+    const machines = new Map(roster.machines.map((one) => [one.name, one]));
+    for (const { name, presence } of read) {
+      const before = machines.get(name);
+      // The wait for a machine starts again after an outage, in which it could not have answered.
+      const seenAt =
+        presence?.isAlive || (roster.problem && before?.state === 'joined') ? now : (before?.seenAt ?? now);
+      if (presence) machines.set(name, { ...toMachine(presence, keys), seenAt });
+      else if (before) machines.set(name, { ...before, seenAt, state: before.refusal ? 'refused' : 'left' });
+    }
+    const sorted = [...machines.values()].sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
+    saved.write(store, { machines: sorted.filter((one) => !isForgotten(one)), outageAt: roster.outageAt });
+  });
+}
+
+function toMachine(presence: Presence & { isAlive: boolean }, keys: Keys): Omit<KnownMachine, 'seenAt'> {
+  const { name, version, taskQueue, publicKey, report, worktrees, isAlive } = presence;
+  const address = { name, taskQueue, publicKey };
+  if (version !== VERSION) {
+    const refusal = `it runs linear-orchestrator ${version}, and the gate ${VERSION}. Install the same release on both`;
+    return { ...address, ...NO_REPORT, state: 'refused', refusal, worktrees: [] };
+  }
+  const list = worktrees?.gateKey === keys.publicKey ? keys.decrypt(publicKey, worktrees.list) : [];
+  return { ...address, ...report, state: isAlive ? 'joined' : 'gone', worktrees: list };
+}
+
+/** The ids of the open workflows of one type. */
+export function listOpen(server: Server, type: string, idStart: string): Promise<string[]> {
+  return server.call(async (client) => {
+    const ids: string[] = [];
+    const query = `WorkflowType = '${type}' AND ExecutionStatus = 'Running'`;
+    for await (const { workflowId } of client.workflow.list({ query }))
+      if (workflowId.startsWith(idStart)) ids.push(workflowId);
+    return ids;
+  });
+}
