@@ -27,7 +27,6 @@ test('a repository that is added, out of reach at first and then unable to set u
   rmSync(api.envFile);
   const own = [`LO_GITHUB_REPO=${api.repo}`, `LO_SETUP_COMMAND=test -e ${mended}`, 'GITHUB_WEBHOOK_SECRET=of-api'];
   const added = await n.cli('init', '--add-repo', '--yes', '--set', ...own, 'LO_CHECK_COMMAND=off');
-  console.log(added.stdout, added.stderr, readFileSync(api.envFile, 'utf8'));
   expect(added.exitCode, added.stderr).toBe(0);
   expect(readFileSync(api.envFile, 'utf8')).toContain('LO_GITHUB_REPO=example/api');
 
@@ -51,7 +50,6 @@ test('a repository that is added, out of reach at first and then unable to set u
 
   api.isGone = true;
   const started = await n.cli('start');
-  console.log(started.stdout, (await n.cli('status')).stdout);
   expect(started.stdout).toContain('api is left out until it passes its checks');
   const { url } = (await n.json('status')).webhooks;
   const hook = async (secret: string, full_name: string) => {
@@ -75,13 +73,11 @@ test('a repository that is added, out of reach at first and then unable to set u
   api.isGone = false;
   // More often than a ticket has attempts.
   await eventually(() => (n.log().match(/(OPS-1|TASK-).*the author job/g) ?? []).length > 4);
-  console.log((await n.cli('status')).stdout);
   expect(await n.json('why', 'OPS-1')).toMatchObject({ failures: 0, hold: null });
   expect(planned.state.name).toBe('Doing');
 
   writeFileSync(mended, '');
   await eventually(() => planned.state.name === 'Checking' && api.pulls.filter(({ isDraft }) => !isDraft).length === 2);
-  console.log(n.log(), reasons());
   expect(api.pulls.map(({ body }) => body.includes(task.key)).sort()).toEqual([false, true]);
   expect(n.github.pulls).toEqual([]);
   expect(reasons()).toEqual([expect.stringContaining('api: GitHub'), expect.stringContaining('set-up fails on main')]);

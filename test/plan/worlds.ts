@@ -50,9 +50,10 @@ export interface Scene extends Partial<Remote> {
   machine?: Partial<Machine>;
   local?: Partial<Local>;
   unreadable?: string;
+  machines?: World['machines'];
 }
 
-export function world({ policy, machine, local, unreadable, ...remote }: Scene = {}): World {
+export function world({ policy, machine, local, unreadable, machines, ...remote }: Scene = {}): World {
   const idle = {
     running: [],
     records: {},
@@ -70,6 +71,7 @@ export function world({ policy, machine, local, unreadable, ...remote }: Scene =
     local: { ...idle, spentTodayUsd: 0, repliedOn: [], corrections: { pulls: 0, latestAt: 0, lookedAt: 0 }, ...local },
     remote: { pulls: [], otherPulls: [], bases: [], tickets: [], unanswered: [], skipped: [], warnings: [], ...remote },
     unreadable: unreadable ?? null,
+    machines,
   };
 }
 

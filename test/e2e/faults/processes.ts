@@ -46,10 +46,10 @@ export const alertsOf = ({ dir }: Night) => linesOf(join(dir, 'alerts')).map((li
 export const notePid = (name: string, pid: string) => `echo ${pid} >> "$HOME/../${name}"`;
 export const WAIT = `${notePid('waiting', '$$')}; until [ -e "$HOME/../released" ]; do sleep 0.2; done`;
 
-export const release = ({ dir }: Night) => writeFileSync(join(dir, 'released'), '');
+export const release = ({ dir }: Pick<Night, 'dir'>) => writeFileSync(join(dir, 'released'), '');
 
 /** The process that was the `nth` to be noted under this name, once there is one. */
-export function noted({ dir }: Night, name: string, nth = 1) {
+export function noted({ dir }: Pick<Night, 'dir'>, name: string, nth = 1) {
   return eventually(() => identify(Number(linesOf(join(dir, name))[nth - 1])));
 }
 

@@ -1,0 +1,113 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import type { ServedRepository, WorkerMachine } from '../../lib/domain/machines.ts';
+import { folderOf } from '../../lib/plan/housekeeping.ts';
+import { plan } from '../../lib/plan/plan.ts';
+import { draft, job, MINUTE, moves, NOW, REPO, reason, running, type Scene, ticket, WORK, world } from './worlds.ts';
+
+const policy = { login: 'robin', machineWaitMs: 10 * MINUTE };
+
+function machine(
+  name: string,
+  slots: number,
+  more: Partial<WorkerMachine> = {},
+  served: Partial<ServedRepository> = {},
+) {
+  return {
+    ...{ name, state: 'joined', seenAt: NOW, capacityText: '', pause: null, worktrees: [], hasLinear: true },
+    ...{ capacity: { withModel: slots, withoutModel: slots }, whyNoNewTickets: null, diskProblem: null },
+    repositories: [{ repo: REPO, login: 'robin', problem: null, runsChecks: true, screenshotBlocker: null, ...served }],
+    ...more,
+  } as WorkerMachine;
+}
+
+const placesIn = (scene: Scene) => [...plan(world({ policy, ...scene })).places.values()];
+const tickets = (count: number) => Array.from({ length: count }, (_, index) => ticket(index + 1));
+
+/** ENG-1 waits for its review, and `a` has its session. */
+function atHome(a: WorkerMachine, waitingSince?: number): Scene {
+  const local = { homes: { 'ENG-1': { machine: 'a', waitingSince } } };
+  return { policy, pulls: [draft({ markers: [WORK] })], machines: [a, machine('b', 5)], local };
+}
+
+test('every free slot is used, and no machine gets more than it has room for, whatever memory the gate has', () => {
+  const sizes = fc.array(fc.record({ slots: fc.nat(4), busy: fc.nat(4) }), { maxLength: 5 });
+  const holds = fc.property(sizes, fc.nat(12), (all, wanted) => {
+    const machines = all.map(({ slots }, index) => machine(`m${index}`, slots));
+    const busy = all.flatMap((one, index) =>
+      Array.from({ length: one.busy }, (_, n) =>
+        running(job('review', 100 + 10 * index + n), { machine: `m${index}` }),
+      ),
+    );
+    const places = placesIn({
+      machines,
+      tickets: tickets(wanted),
+      local: { running: busy },
+      machine: { availableBytes: 0 },
+    });
+    const free = all.map((one) => Math.max(0, one.slots - one.busy));
+    expect(places).toHaveLength(
+      Math.min(
+        wanted,
+        free.reduce((sum, one) => sum + one, 0),
+      ),
+    );
+    for (const [index, room] of free.entries()) {
+      expect(places.filter((place) => place.machine === `m${index}`).length).toBeLessThanOrEqual(room);
+    }
+  });
+  fc.assert(holds, { seed: 1 });
+});
+
+test.each<[string, WorkerMachine, number | undefined, object[]]>([
+  ['has a slot', machine('a', 1), undefined, [{ machine: 'a' }]],
+  ['is full', machine('a', 0), NOW - 9 * MINUTE, []],
+  ['has been full for too long', machine('a', 0), NOW - 10 * MINUTE, [{ machine: 'b', movedFrom: 'a' }]],
+  ['has just gone', machine('a', 1, { state: 'gone', seenAt: NOW - 9 * MINUTE }), undefined, []],
+  ['has long gone', machine('a', 1, { state: 'gone', seenAt: 0 }), undefined, [{ machine: 'b', movedFrom: 'a' }]],
+  ['is refused', machine('a', 1, { state: 'refused' }), undefined, [{ machine: 'b', movedFrom: 'a' }]],
+  ['lost the repository', machine('a', 1, {}, { problem: '404' }), undefined, [{ machine: 'b', movedFrom: 'a' }]],
+])('the machine with the session %s', (_, home, waitingSince, places) => {
+  expect(placesIn(atHome(home, waitingSince))).toEqual(places);
+});
+
+test('a job that waits for its machine says so, and holds up no other', () => {
+  const scene = { ...atHome(machine('a', 0)), tickets: [ticket(2)] };
+  expect(reason(scene)).toContain('a, which has its session, has no free slot');
+  expect(plan(world(scene)).waitingForHome).toEqual([['ENG-1']]);
+  expect(placesIn(scene)).toEqual([{ machine: 'b' }]);
+});
+
+test.each<[WorkerMachine, string]>([
+  [machine('a', 1, { repositories: [] }), 'acme/shop is not among its settings'],
+  [machine('a', 1, {}, { login: 'sam' }), 'it works on GitHub as sam, and the gate as robin'],
+  [machine('a', 1, { hasLinear: false }), 'it has no key for Linear'],
+  [machine('a', 1, {}, { runsChecks: false }), 'its LO_CHECK_COMMAND is off'],
+  [machine('a', 1, { whyNoNewTickets: 'its week is used' }), 'its week is used'],
+])('a machine that cannot do the job is passed over: %#', (unfit, why) => {
+  const scene = { policy: { ...policy, runsChecks: true }, tickets: tickets(1) };
+  expect(reason({ ...scene, machines: [unfit] })).toContain(why);
+  expect(placesIn({ ...scene, machines: [unfit, machine('b', 1)] })).toEqual([{ machine: 'b' }]);
+});
+
+test("the gate's pause, budget and LO_MAX_AGENTS hold for all machines together", () => {
+  const scene = { machines: [machine('a', 3), machine('b', 3)], tickets: tickets(6) };
+  expect(placesIn({ ...scene, policy: { ...policy, maxAgents: 4 } })).toHaveLength(4);
+  expect(placesIn({ ...scene, local: { paused: true } })).toEqual([]);
+  expect(placesIn({ ...scene, policy: { ...policy, dailyBudgetUsd: 5 }, local: { spentTodayUsd: 5 } })).toEqual([]);
+});
+
+test('a worktree is removed from the machine that its ticket has left, and not from the one that has it', () => {
+  const worktrees = [{ repo: REPO, folder: folderOf(draft().branch), key: 'ENG-1', keptAt: null }];
+  const scene = { ...atHome(machine('a', 0)), machines: ['a', 'b'].map((name) => machine(name, 0, { worktrees })) };
+  const { chores } = plan(world(scene));
+  expect(chores.filter(({ kind }) => kind === 'clean')).toMatchObject([{ machine: 'b' }]);
+});
+
+test("one machine's pause is one alert, with its name", () => {
+  const pause = { cause: 'login', since: 1, until: NOW + 1 } as const;
+  const scene = { policy: { ...policy, notifies: true }, machines: [machine('a', 0, { pause }), machine('b', 1)] };
+  const { chores } = plan(world(scene));
+  expect(chores).toMatchObject([{ alert: { event: 'paused', reason: expect.stringMatching(/^a: /) } }]);
+  expect(moves({ ...scene, local: { done: [chores[0].once!] } })).toEqual([]);
+});
