@@ -33,7 +33,7 @@ export function repositoryOfTask(config: GateConfig, text: string, named: string
   if (wanted) return findRepository(repositories, wanted, 'The repository');
   const names = repositories.map(({ name }) => name).join(', ');
   throw new UsageError(
-    `Which repository is this for? Give --repo NAME, or a line "repo: NAME". The choices are: ${names}`,
+    `Which repository is this for? Choose one (\`--repo NAME\` in the CLI), or add a line "repo: NAME". The choices are: ${names}`,
   );
 }
 

@@ -44,7 +44,7 @@ test('a repository that is added, out of reach at first and then unable to set u
   expect([planned.state.name, planned.description]).toEqual(['Next', 'repo: api']);
   expect(await n.cli('task', 'Add a footer')).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringContaining('Give --repo NAME'),
+    stderr: expect.stringContaining('--repo NAME'),
   });
   const task = await n.json('task', '--repo', 'api', 'Add a footer');
 

@@ -20,9 +20,10 @@ export function App(): VNode {
   const { data: status, error } = useApi<Status>('/status', POLLED);
   const { tab, subject } = useRoute();
   const waiting = status?.items.filter(({ stage }) => stage === 'ready' || NEEDS_PERSON.includes(stage)).length;
+  const heading = status ? headingOf(status) : 'linear-orchestrator';
   useEffect(() => {
-    document.title = `${waiting ? `(${waiting}) ` : ''}${status?.repo ?? 'linear-orchestrator'}`;
-  }, [waiting, status?.repo]);
+    document.title = `${waiting ? `(${waiting}) ` : ''}${heading}`;
+  }, [waiting, heading]);
 
   if (error?.status === 401) {
     return (
@@ -58,6 +59,10 @@ export function App(): VNode {
   );
 }
 
+function headingOf({ repo, repositories }: Status): string {
+  return repositories ? `${repositories.length} repositories` : repo;
+}
+
 function describeOutage({ status, message }: ApiError, { now }: Status): string {
   const asOf = `This is how things stood at ${localTime(now)}.`;
   return status === 0 ? `The gate does not answer. ${asOf} ${HOW_TO_RECONNECT}` : `${message}. ${asOf}`;
@@ -79,11 +84,11 @@ function StatePill({ status, error }: { status: Status; error: ApiError | undefi
 }
 
 function Header({ status, tab, error }: { status: Status; tab: Tab; error: ApiError | undefined }): VNode {
-  const { repo, paused, hasLinear } = status;
+  const { repositories, paused, hasLinear } = status;
   return (
     <header class="top">
       <img src="/page.svg" alt="" />
-      <h1>{repo}</h1>
+      <h1 title={repositories?.map(({ repo }) => repo).join('\n')}>{headingOf(status)}</h1>
       <StatePill status={status} error={error} />
       {!hasLinear && <span class="muted">GitHub alone</span>}
       <nav aria-label="Views">

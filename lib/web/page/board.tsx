@@ -4,6 +4,8 @@ import type { Work } from '../../domain/job.ts';
 import type { Status } from '../../loop/status.ts';
 import { NEEDS_PERSON, type Stage } from '../../plan/decision.ts';
 import { Empty } from './components.tsx';
+import { Machines } from './machines.tsx';
+import { cardIdOf } from './names.ts';
 import { hashOf } from './route.ts';
 import { Ticket } from './ticket.tsx';
 
@@ -30,7 +32,7 @@ export function Board({ status, selected, select }: { status: Status } & TicketS
     items: status.items.filter(({ stage }) => group.stages.includes(stage)),
   })).filter(({ items }) => items.length > 0);
   useKeptFocus();
-  useLayoutEffect(() => reveal(selected)?.scrollIntoView({ block: 'nearest' }), [selected]);
+  useLayoutEffect(() => reveal('key', selected)?.scrollIntoView({ block: 'nearest' }), [selected]);
   return (
     <section class="board panel" aria-label="Board" onKeyDown={moveFocus}>
       {groups.every(({ isFolded }) => isFolded) && (
@@ -46,7 +48,7 @@ export function Board({ status, selected, select }: { status: Status } & TicketS
           </summary>
           {items.map((item) => (
             <Ticket
-              key={`${item.key} ${item.pr}`}
+              key={`${cardIdOf(item)} ${item.pr}`}
               item={item}
               status={status}
               isOpen={item.key === selected}
@@ -55,13 +57,14 @@ export function Board({ status, selected, select }: { status: Status } & TicketS
           ))}
         </details>
       ))}
+      {status.machines && <Machines machines={status.machines} />}
     </section>
   );
 }
 
 /** Unfolds the group of a ticket's card, and returns the card's title. */
-function reveal(key: string | null): HTMLElement | undefined {
-  const card = [...document.querySelectorAll<HTMLElement>('.board .ticket')].find(({ dataset }) => dataset.key === key);
+function reveal(by: 'key' | 'card', id: string | null): HTMLElement | undefined {
+  const card = [...document.querySelectorAll<HTMLElement>('.board .ticket')].find(({ dataset }) => dataset[by] === id);
   card?.closest('details')?.setAttribute('open', '');
   return card?.querySelector<HTMLElement>('.title') ?? undefined;
 }
@@ -69,9 +72,9 @@ function reveal(key: string | null): HTMLElement | undefined {
 /** A card that changes group is made anew, and its buttons come and go. The focus then goes to its title. */
 function useKeptFocus(): void {
   // Read while rendering, which is before the old card is removed.
-  const key = document.activeElement?.closest<HTMLElement>('.board .ticket')?.dataset.key;
+  const id = document.activeElement?.closest<HTMLElement>('.board .ticket')?.dataset.card;
   useLayoutEffect(() => {
-    if (key && document.activeElement === document.body) reveal(key)?.focus({ preventScroll: true });
+    if (id && document.activeElement === document.body) reveal('card', id)?.focus({ preventScroll: true });
   });
 }
 

@@ -2,10 +2,11 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { whyNotATask } from '../../plan/task-text.ts';
 import { Banner, Icon } from './components.tsx';
-import { editDraft, NEW_TASK, sendDraft, useDraft } from './drafts.ts';
+import { chooseRepository, editDraft, NEW_TASK, sendDraft, useDraft } from './drafts.ts';
 
-export function Composer({ chat }: { chat: string }): VNode {
-  const { text, sendId, isSending, refusal } = useDraft(chat);
+/** `repositories` are those to choose from, if there are several. */
+export function Composer({ chat, repositories }: { chat: string; repositories?: string[] }): VNode {
+  const { text, repo = '', sendId, isSending, refusal } = useDraft(chat);
   const box = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => box.current?.focus({ preventScroll: true }), []);
   const whyNot = whyNotATask(text);
@@ -20,6 +21,14 @@ export function Composer({ chat }: { chat: string }): VNode {
   return (
     <form class="composer" onSubmit={send}>
       {problem && <Banner text={problem} />}
+      {repositories && (
+        <select aria-label="Repository" value={repo} onChange={(event) => chooseRepository(event.currentTarget.value)}>
+          <option value="">Choose a repository</option>
+          {repositories.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+      )}
       <textarea
         ref={box}
         rows={3}

@@ -8,6 +8,8 @@ export const NEW_TASK = 'new';
 
 export interface Draft {
   text: string;
+  /** The repository that a new task is for. */
+  repo?: string;
   /** The Idempotency-Key of a send that may or may not have arrived. The next send uses it again. */
   sendId?: string;
   isSending?: boolean;
@@ -25,7 +27,10 @@ function update(chat: string, change: Partial<Draft>): void {
   const draft = { ...read(chat), ...change };
   drafts.set(chat, draft);
   try {
-    sessionStorage.setItem(`draft:${chat}`, JSON.stringify({ text: draft.text, sendId: draft.sendId }));
+    sessionStorage.setItem(
+      `draft:${chat}`,
+      JSON.stringify({ text: draft.text, repo: draft.repo, sendId: draft.sendId }),
+    );
   } catch {
     // A paste of megabytes does not fit. It is still kept until the page is reloaded.
   }
@@ -48,14 +53,18 @@ export function editDraft(chat: string, text: string): void {
   update(chat, { text, refusal: undefined, ...(text === '' && { sendId: undefined }) });
 }
 
+export function chooseRepository(repo: string): void {
+  update(NEW_TASK, { repo, refusal: undefined });
+}
+
 export async function sendDraft(chat: string): Promise<void> {
   // `randomUUID` is missing when the page is served over plain HTTP from another machine.
-  const { text, isSending, sendId = crypto.getRandomValues(new Uint32Array(4)).join('-') } = read(chat);
+  const { text, repo, isSending, sendId = crypto.getRandomValues(new Uint32Array(4)).join('-') } = read(chat);
   if (isSending) return;
   update(chat, { sendId, isSending: true, refusal: undefined });
   try {
     const path = chat === NEW_TASK ? '/tasks' : `/tasks/${encodeURIComponent(chat)}/messages`;
-    const { key } = await post<{ key: string }>(path, { text }, { 'idempotency-key': sendId });
+    const { key } = await post<{ key: string }>(path, { text, repo }, { 'idempotency-key': sendId });
     afterSend(chat, text, key);
   } catch (error) {
     const { status, message } = error as ApiError;

@@ -3,6 +3,7 @@ import type { Activity } from '../../domain/activity.ts';
 import type { FeedPage } from '../feed.ts';
 import { Icon, Sentence } from './components.tsx';
 import { Markdown } from './markdown.tsx';
+import { labelOf } from './names.ts';
 import { Screenshot } from './screenshot.tsx';
 import { localTime } from './time.ts';
 
@@ -35,8 +36,9 @@ export function FeedLines(props: { page: FeedPage; lanes: string[]; only: string
           <li key={id} data-kind={job?.kind} class={activity.type === 'picture' && !isNewJob ? 'beside' : undefined}>
             {isNewJob && (
               <p class="speaker">
-                <b>{job?.label}</b>
+                <b>{job && labelOf(job)}</b>
                 <span class="kind">{job?.kind !== job?.label && job?.kind}</span>
+                {job?.machine && <span class="muted">on {job.machine}</span>}
                 <time>{localTime(at, 'medium')}</time>
               </p>
             )}

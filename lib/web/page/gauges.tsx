@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Status } from '../../loop/status.ts';
+import type { MachineStatus, Status } from '../../loop/status.ts';
 import { gigabytes } from '../../plan/slots.ts';
 import { count, dollars, duration } from '../../text/format.ts';
 import { Sentence } from './components.tsx';
@@ -11,12 +11,10 @@ import { Offline } from './use-api.ts';
 const SLOTS_DRAWN = 12;
 
 export function Gauges({ status }: { status: Status }): VNode {
-  const { agents, slots, machine, quota, gate, now } = status;
+  const { agents, slots, machines, gate, now } = status;
   const isOffline = useContext(Offline);
   // An age would stand still while the gate does not answer.
   const when = (at: number): string => (isOffline ? `at ${localTime(at)}` : `${duration(now - at)} ago`);
-  const week = quota && quota.resetsAt > now ? quota : null;
-  const taken = agents.reduce((sum, { rssBytes }) => sum + rssBytes, 0);
   const slotIndexes = Array.from({ length: Math.min(SLOTS_DRAWN, agents.length + slots.free) }, (_, index) => index);
   return (
     <dl class="gauges panel">
@@ -27,6 +25,18 @@ export function Gauges({ status }: { status: Status }): VNode {
           ))}
         </span>
       </Gauge>
+      {machines ? <MachineGauges machines={machines} /> : <OwnGauges status={status} />}
+      <Gauge name="Spent" value={dollars(status.spentTodayUsd)} note="in the last 24 hours" />
+      <Gauge name="Last probe" value={gate.lastProbeAt ? when(gate.lastProbeAt) : 'None yet'} note={status.reason} />
+    </dl>
+  );
+}
+
+function OwnGauges({ status: { agents, machine, quota, now } }: { status: Status }): VNode {
+  const week = quota && quota.resetsAt > now ? quota : null;
+  const taken = agents.reduce((sum, { rssBytes }) => sum + rssBytes, 0);
+  return (
+    <>
       <Gauge
         name="Memory"
         value={`${gigabytes(machine.availableBytes)} free`}
@@ -43,9 +53,20 @@ export function Gauges({ status }: { status: Status }): VNode {
           </span>
         )}
       </Gauge>
-      <Gauge name="Spent" value={dollars(status.spentTodayUsd)} note="in the last 24 hours" />
-      <Gauge name="Last probe" value={gate.lastProbeAt ? when(gate.lastProbeAt) : 'None yet'} note={status.reason} />
-    </dl>
+    </>
+  );
+}
+
+/** The gate's own memory and quota say nothing when its jobs run elsewhere. */
+function MachineGauges({ machines }: { machines: MachineStatus[] }): VNode {
+  const joined = machines.filter(({ state }) => state === 'joined');
+  const names = (some: MachineStatus[]): string => some.map(({ name }) => name).join(', ');
+  const troubled = machines.filter(({ problem }) => problem);
+  return (
+    <>
+      <Gauge name="Machines" value={`${joined.length} joined`} note={names(joined)} />
+      <Gauge name="Machines with a problem" value={String(troubled.length || 'None')} note={names(troubled)} />
+    </>
   );
 }
 

@@ -1,11 +1,14 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Status } from '../../loop/status.ts';
+import { nameOf, pullName } from '../../plan/actions.ts';
+import { describeMachineWork } from '../../report/machine-wording.ts';
 import type { Entry, Ready, Report } from '../../report/report.ts';
 import { describeFailure, describeTrial } from '../../report/trial-wording.ts';
 import * as say from '../../report/wording.ts';
 import { Banner, Icon, Link, Sentence } from './components.tsx';
 import { Markdown } from './markdown.tsx';
+import { labelOf } from './names.ts';
 import { Screenshot } from './screenshot.tsx';
 import { Snapshot } from './snapshot.tsx';
 import { Links } from './ticket.tsx';
@@ -56,7 +59,7 @@ function Caution({ text }: { text: string }): VNode {
 
 function Sections({ report }: { report: Report }): VNode {
   const withReason = (entry: Entry): VNode => (
-    <Card key={`${entry.key} ${entry.pr}`} entry={entry}>
+    <Card key={nameOf(entry)} entry={entry}>
       <p class="muted">
         <Sentence text={entry.reason} />
       </p>
@@ -66,7 +69,7 @@ function Sections({ report }: { report: Report }): VNode {
     <>
       <Section name="needsYou">
         {report.needsYou.map((entry) => (
-          <Card key={entry.key} entry={entry}>
+          <Card key={nameOf(entry)} entry={entry}>
             <blockquote>
               <Markdown text={entry.question} />
             </blockquote>
@@ -75,7 +78,7 @@ function Sections({ report }: { report: Report }): VNode {
       </Section>
       <Section name="ready" note={say.describeNoConflicts(report)}>
         {report.ready.map((ready, index) => (
-          <ReadyCard key={ready.pr} ready={ready} report={report} rank={index + 1} />
+          <ReadyCard key={nameOf(ready)} ready={ready} report={report} rank={index + 1} />
         ))}
       </Section>
       <Section name="together">
@@ -88,7 +91,7 @@ function Sections({ report }: { report: Report }): VNode {
       </Section>
       <Section name="heldBack">
         {report.heldBack.map((entry) => (
-          <Card key={entry.pr} entry={entry}>
+          <Card key={nameOf(entry)} entry={entry}>
             {entry.objections.map((text) => (
               <Caution key={text} text={text} />
             ))}
@@ -99,18 +102,18 @@ function Sections({ report }: { report: Report }): VNode {
       <Section name="queued">{report.queued.map(withReason)}</Section>
       <Section name="merged">
         {report.merged.map((entry) => (
-          <Card key={entry.pr} entry={entry} />
+          <Card key={nameOf(entry)} entry={entry} />
         ))}
       </Section>
       <Section name={say.createdSection(report)}>
-        {report.created.map(({ label, title, url, pr }) => (
+        {report.created.map(({ label, title, url, pr, repoName }) => (
           <p key={label} class="card">
-            <Link to={url}>{label}</Link> <bdi>{title}</bdi> <span class="muted">from #{pr}</span>
+            <Link to={url}>{label}</Link> <bdi>{title}</bdi> <span class="muted">from {pullName(pr, repoName)}</span>
           </p>
         ))}
       </Section>
       <Section name="proposedRules" note={say.describeAdoption(report)}>
-        {report.proposedRules.map(({ rule, comments }) => (
+        {report.proposedRules.map(({ rule, comments, repoName }) => (
           <article key={rule} class="card">
             <p>
               <bdi>{rule}</bdi>
@@ -118,10 +121,20 @@ function Sections({ report }: { report: Report }): VNode {
             <p class="links">
               {comments.map(({ id, author, pr, url }) => (
                 <Link key={id} to={url}>
-                  {author} on #{pr}
+                  {author} on {pullName(pr, repoName)}
                 </Link>
               ))}
             </p>
+          </article>
+        ))}
+      </Section>
+      <Section name="machines">
+        {(report.machines ?? []).map(describeMachineWork).map(([work, ...kept]) => (
+          <article key={work} class="card">
+            <p>{work}</p>
+            {kept.map((text) => (
+              <Caution key={text} text={text} />
+            ))}
           </article>
         ))}
       </Section>
@@ -152,11 +165,11 @@ function Section(props: {
 
 function Card({ entry, rank, children }: { entry: Entry; rank?: number; children?: ComponentChildren }): VNode {
   return (
-    <article class="card" data-tone={entry.stage} aria-label={entry.label}>
+    <article class="card" data-tone={entry.stage} aria-label={labelOf(entry)}>
       <header>
         {rank ? <span class="rank">{rank}</span> : <span class="pill">{entry.stage}</span>}
         <h4>
-          <span class="label">{entry.label}</span> <bdi>{entry.title}</bdi>
+          <span class="label">{labelOf(entry)}</span> <bdi>{entry.title}</bdi>
         </h4>
         <Links item={entry} />
       </header>

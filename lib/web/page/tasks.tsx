@@ -31,14 +31,14 @@ export function TasksTab({ status, selected }: { status: Status; selected: strin
           <b>New task</b>
         </a>
         <LoadFailure what="the tasks" of={list} />
-        {tasks?.toReversed().map(({ key, title }) => (
+        {tasks?.toReversed().map(({ key, title, repoName }) => (
           <a key={key} href={hashOf('tasks', key)} aria-current={key === selected ? 'page' : undefined}>
             <bdi>{title}</bdi>
-            <span class="muted">{[key, itemOf(status, key)?.stage].filter(Boolean).join(' · ')}</span>
+            <span class="muted">{[key, repoName, itemOf(status, key)?.stage].filter(Boolean).join(' · ')}</span>
           </a>
         ))}
       </nav>
-      {selected === NEW_TASK && <NewTask />}
+      {selected === NEW_TASK && <NewTask status={status} />}
       {selected && selected !== NEW_TASK && <Chat key={selected} taskKey={selected.toUpperCase()} status={status} />}
     </main>
   );
@@ -48,13 +48,13 @@ function itemOf({ items }: Status, key: string): Status['items'][number] | undef
   return items.findLast((item) => item.key === key);
 }
 
-function NewTask(): VNode {
+function NewTask({ status }: { status: Status }): VNode {
   return (
     <section class="chat panel" aria-label="Chat">
       <Empty title="What should be done?">
         A task needs no ticket, and takes the same path to a reviewed pull request. Its first line is its title.
       </Empty>
-      <Composer chat={NEW_TASK} />
+      <Composer chat={NEW_TASK} repositories={status.repositories?.map(({ name }) => name)} />
     </section>
   );
 }

@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
 import { EVIDENCE_NAMES, type Evidence, type EvidenceState } from '../../plan/evidence.ts';
+import { describeRoute } from '../../plan/routing.ts';
 import { count, dollars, duration } from '../../text/format.ts';
 import { Action } from './action.tsx';
 import { Icon, type IconName, Link, Sentence } from './components.tsx';
 import { Markdown } from './markdown.tsx';
+import { cardIdOf, labelOf } from './names.ts';
 
 type Item = Status['items'][number];
 
@@ -22,17 +24,25 @@ const STATE_ICONS: Record<EvidenceState, IconName> = {
 /** One row of the board. When open, it also shows the details of its evidence, and the controls. */
 export function Ticket(props: { item: Item; status: Status; isOpen: boolean; toggle(): void }): VNode {
   const { item, status, isOpen, toggle } = props;
-  const agent = item.stage === 'working' ? status.agents.find(({ key }) => key === item.key) : undefined;
+  const agent = item.stage === 'working' ? status.agents.find((one) => cardIdOf(one) === cardIdOf(item)) : undefined;
   return (
-    <article class="ticket" data-tone={item.stage} data-key={item.key} data-open={isOpen} aria-label={item.label}>
+    <article
+      class="ticket"
+      data-tone={item.stage}
+      data-key={item.key}
+      data-card={cardIdOf(item)}
+      data-open={isOpen}
+      aria-label={labelOf(item)}
+    >
       <span class="pill">{item.stage}</span>
       <button type="button" class="title" aria-expanded={isOpen} onClick={toggle}>
-        <span class="label">{item.label}</span> <bdi>{item.title}</bdi>
+        <span class="label">{labelOf(item)}</span> <bdi>{item.title}</bdi>
       </button>
       <Links item={item} />
       <div class="progress">
         <div class="reason">
           <Reason item={item} isOpen={isOpen} />
+          {agent?.machine && `, on ${agent.machine}`}
           {agent && `, for ${duration(status.now - agent.startedAt)}`}
           {item.unanswered > 0 && ` · ${count(item.unanswered, 'comment')} to answer`}
           {item.objections.length > 0 && <strong> Do not merge yet: {item.objections.join('; ')}</strong>}
@@ -85,13 +95,16 @@ function EvidenceList({ evidence, isOpen }: { evidence: Evidence; isOpen: boolea
   );
 }
 
-function Controls({ item: { key, stage, hold, skipped, refused } }: { item: Item }): VNode {
-  const path = (control: string): string => `/tickets/${encodeURIComponent(key)}/${control}`;
+function Controls({ item }: { item: Item }): VNode {
+  const { stage, hold, skipped, refused, route, machine } = item;
+  const path = (control: string): string => `/tickets/${encodeURIComponent(cardIdOf(item))}/${control}`;
   const canMove = !hold && ['queued', 'working', 'draft', 'ready'].includes(stage);
   const canRetry =
     hold !== 'paused' && (refused.length > 0 || ['blocked', 'parked', 'stopped', 'draft'].includes(stage));
   return (
     <div class="controls">
+      {route?.rule && <p class="muted">Repository: {describeRoute(route)}.</p>}
+      {machine && <p class="muted">Its worktree and session are on the machine {machine}.</p>}
       {skipped.map(({ author, why }) => (
         <p key={author} class="muted">
           A comment by <bdi>{author}</bdi> was skipped: {why}.

@@ -4,6 +4,7 @@ import { dollars, duration } from '../../text/format.ts';
 import type { Bar } from '../timeline.ts';
 import type { TicketSelection } from './board.tsx';
 import { LoadFailure } from './components.tsx';
+import { cardIdOf, labelOf } from './names.ts';
 import { clock, withLocalTimes } from './time.ts';
 import { type ApiState, Offline } from './use-api.ts';
 
@@ -26,13 +27,14 @@ export function Timeline(props: { jobs: ApiState<Bar[]>; now: number } & TicketS
   const endOf = (bar: Bar): number => bar.endedAt ?? Math.max(now, bar.startedAt);
   const span = Math.max(MIN_SPAN_MS, ...bars.map((bar) => endOf(bar) - from));
   const share = (ms: number): string => `${(ms / span) * 100}%`;
-  const tickets = [...new Map(bars.map((bar) => [bar.key, bar])).values()];
+  const tickets = [...new Map(bars.map((bar) => [cardIdOf(bar), bar])).values()];
   const gap = 1_000 * (TICK_SECONDS.find((seconds) => span / (seconds * 1_000) <= MAX_TICKS) ?? 86_400);
   const ticks = Array.from({ length: MAX_TICKS }, (_, index) => (Math.floor(from / gap) + index + 1) * gap);
 
   function describe(bar: Bar): string {
     const outcome = [bar.outcome ?? 'running', bar.error].filter(Boolean).join(': ');
-    return `${bar.task}, ${duration(endOf(bar) - bar.startedAt)}, ${dollars(bar.costUsd)}, ${withLocalTimes(outcome)}`;
+    const where = bar.machine ? `, on ${bar.machine}` : '';
+    return `${bar.task}${where}, ${duration(endOf(bar) - bar.startedAt)}, ${dollars(bar.costUsd)}, ${withLocalTimes(outcome)}`;
   }
 
   return (
@@ -48,17 +50,18 @@ export function Timeline(props: { jobs: ApiState<Bar[]>; now: number } & TicketS
       {!isOffline && failure}
       <div class="scroller">
         {tickets.map((ticket) => (
-          <div key={ticket.key} class="row">
+          <div key={cardIdOf(ticket)} class="row">
             <button
               type="button"
+              title={labelOf(ticket)}
               aria-pressed={ticket.key === selected}
               onClick={() => select(ticket.key === selected ? null : ticket)}
             >
-              {ticket.label}
+              {labelOf(ticket)}
             </button>
             <div class="track">
               {bars
-                .filter(({ key }) => key === ticket.key)
+                .filter((bar) => cardIdOf(bar) === cardIdOf(ticket))
                 .map((bar) => (
                   <span
                     key={bar.id}
