@@ -17,6 +17,12 @@ RUN --mount=from=build,source=/packed,target=/packed \
   && claude=$(node -p "require('$(npm root --global)/linear-orchestrator/package.json').devDependencies['@anthropic-ai/claude-code']") \
   && npm install --global "@anthropic-ai/claude-code@$claude" \
   && npm cache clean --force
+# Only for several machines, since Temporal's packages take 280 MB.
+ARG WITH_TEMPORAL=0
+RUN if [ "$WITH_TEMPORAL" = 1 ]; then \
+    npm ci --ignore-scripts --prefix "$(npm root --global)/linear-orchestrator/lib/runners/temporal" \
+    && npm cache clean --force; \
+  fi
 COPY --chmod=755 docker/run-gate docker/check-health /usr/local/bin/
 
 # On Linux, the .env can be read only by the uid that owns it on the host.

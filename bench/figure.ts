@@ -15,6 +15,10 @@ export function atMost(limit: number, value: number, unit = ''): Result {
   return { value, unit, target: `at most ${limit}${unit}`, isMet: value <= limit };
 }
 
+export function atLeast(limit: number, value: number, unit = ''): Result {
+  return { value, unit, target: `at least ${limit}${unit}`, isMet: value >= limit };
+}
+
 export function under(limit: number, value: number, unit = ''): Result {
   return { value, unit, target: `under ${limit}${unit}`, isMet: value < limit };
 }
@@ -30,6 +34,7 @@ export function median(values: number[]): number {
 
 export const rounded = (value: number): number => Number(value.toPrecision(3));
 export const ms = (value: number): string => `${rounded(value)} ms`;
+export const seconds = (millis: number): string => `${rounded(millis / 1000)} s`;
 export const mib = (bytes: number): string => `${rounded(bytes / 2 ** 20)} MiB`;
 
 export function markdownTable(figures: Figure[]): string {

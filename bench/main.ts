@@ -4,6 +4,7 @@ import { Argument, Command } from 'commander';
 import { handOver, webhook } from './delays.ts';
 import { type Figure, markdownTable } from './figure.ts';
 import { heap, night, status } from './idle.ts';
+import { machines } from './machines.ts';
 import { hundredRepositories, repositories } from './repositories.ts';
 import { scaling } from './scaling.ts';
 import { together } from './together.ts';
@@ -24,6 +25,7 @@ const PARTS = {
   together,
   warm,
   overhead,
+  machines,
 };
 
 const program = new Command('npm run bench --')

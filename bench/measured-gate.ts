@@ -29,7 +29,7 @@ export interface MeasuredGate {
 
 interface GateOptions {
   settings?: Variables;
-  prepare?: (stage: Stage) => void;
+  prepare?: (stage: Stage) => void | Promise<void>;
   script?: Script;
   repository?: Repository;
 }
@@ -54,7 +54,7 @@ export async function withGate<T>(
   try {
     stage.github.ci = alwaysGreen(stage.github);
     stage.configure({ LO_POLL_SECONDS: '86400', LO_BROWSER: 'off', ...settings });
-    prepare?.(stage);
+    await prepare?.(stage);
     return await measure(await start(stage));
   } finally {
     await command(stage, 'stop', '--now');

@@ -13,7 +13,7 @@ import { SPARES } from '../lib/plan/prepared.ts';
 import { activityAfter, lastActivityId } from '../lib/store/activity.ts';
 import { jobsSince } from '../lib/store/jobs.ts';
 import { PreparedFolder } from '../lib/workspace/prepared-folder.ts';
-import { atMost, type Figure, rounded } from './figure.ts';
+import { atMost, type Figure, rounded, seconds } from './figure.ts';
 import { heavyRepository } from './heavy-repository.ts';
 import { type MeasuredGate, waitFor, withGate } from './measured-gate.ts';
 
@@ -24,7 +24,6 @@ const MAX_EVENTS = 10_000;
 
 type Heavy = ReturnType<typeof heavyRepository>;
 
-const seconds = (ms: number): string => `${rounded(ms / 1000)} s`;
 const opensTurn = ({ calls }: Turn): boolean => calls.length === 0;
 
 async function withHeavyRepository<T>(work: (repository: Heavy) => Promise<T>): Promise<T> {

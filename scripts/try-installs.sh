@@ -25,7 +25,7 @@ done
 play() {
   local name=$1 cli=$2
   mkdir "$name-home"
-  env -i "${stranger[@]}" HOME="$work/$name-home" "$cli" demo | tee "$name.log"
+  env -i "${stranger[@]}" HOME="$work/$name-home" "$cli" demo "${@:3}" | tee "$name.log"
   for expected in 'npx is fetching @anthropic-ai/claude-code' 'Watch it at http://' 'take screenshots' '^  ready '; do
     grep -q "$expected" "$name.log" || { echo "The night from the $name printed no \"$expected\"" >&2; exit 1; }
   done
@@ -34,7 +34,11 @@ play() {
 
 npm pack "$root" --loglevel=error
 npm install --global --prefix "$work/global" --prefer-offline --no-audit --no-fund ./linear-orchestrator-*.tgz
-play tarball "$work/global/bin/linear-orchestrator"
+if [[ -n $(find "$work/global" -name @temporalio) ]]; then echo "The tarball brings Temporal's packages" >&2; exit 1; fi
+# Where there is a server, this night is on machines, and so has to install those packages.
+machines=()
+if temporal=$(command -v temporal); then ln -sf "$temporal" bin && machines=(--machines 3); fi
+play tarball "$work/global/bin/linear-orchestrator" "${machines[@]}"
 
 npm install --prefix "$work/project" --prefer-offline --no-audit --no-fund "git+file://$root#$(git -C "$root" rev-parse HEAD)"
 play git-url "$work/project/node_modules/.bin/linear-orchestrator"

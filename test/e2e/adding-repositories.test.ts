@@ -80,5 +80,8 @@ test('a repository that is added, out of reach at first and then unable to set u
   await eventually(() => planned.state.name === 'Checking' && api.pulls.filter(({ isDraft }) => !isDraft).length === 2);
   expect(api.pulls.map(({ body }) => body.includes(task.key)).sort()).toEqual([false, true]);
   expect(n.github.pulls).toEqual([]);
-  expect(reasons()).toEqual([expect.stringContaining('api: GitHub'), expect.stringContaining('set-up fails on main')]);
+  expect(reasons()).toEqual([
+    expect.stringContaining('api: The repository is'),
+    expect.stringContaining('set-up fails on main'),
+  ]);
 });

@@ -8,13 +8,25 @@ import { eventually } from '../support/night.ts';
 import { CLI, newcomer } from './newcomer.ts';
 
 const read = (name: string) => readFileSync(join(packageRoot, name), 'utf8');
-const compose = spawnSync('docker-compose', ['--file', join(packageRoot, 'compose.yaml'), 'config', '--format=json']);
+const config = (...flags: string[]) =>
+  spawnSync('docker-compose', ['--file', join(packageRoot, 'compose.yaml'), ...flags, 'config', '--format=json']);
+const compose = config();
+const lacksCompose = compose.error && process.env.CI !== 'true';
 
-it.skipIf(compose.error && process.env.CI !== 'true')('Compose publishes the view on loopback only', () => {
+it.skipIf(lacksCompose)('Compose publishes the view on loopback only', () => {
   const { ports, volumes } = JSON.parse(compose.stdout.toString()).services.orchestrator;
   expect(ports).toMatchObject([{ host_ip: '127.0.0.1', target: 8787 }]);
   const [, stateDir] = /LO_STATE_DIR=(\S+)/.exec(read('Dockerfile'))!;
   expect(volumes).toContainEqual(expect.objectContaining({ type: 'volume', target: stateDir }));
+});
+
+it.skipIf(lacksCompose)('the profile adds a server that is not published, and workers that share no disk', () => {
+  expect(Object.keys(JSON.parse(compose.stdout.toString()).services)).toEqual(['orchestrator']);
+  const { services } = JSON.parse(config('--profile=machines').stdout.toString());
+  expect(services.temporal.ports).toBeUndefined();
+  expect(services['worker-1'].command).toEqual(['linear-orchestrator', 'worker']);
+  const written = Object.values<any>(services).flatMap(({ volumes }) => volumes.filter((one) => !one.read_only));
+  expect(new Set(written.map(({ source }) => source)).size).toBe(written.length);
 });
 
 it('the image is built from all that the package holds', () => {

@@ -18,6 +18,7 @@ const CREDENTIALS = [
   'CLAUDE_CODE_OAUTH_TOKEN',
   'LINEAR_WEBHOOK_SECRET',
   'GITHUB_WEBHOOK_SECRET',
+  'TEMPORAL_API_KEY',
 ];
 const DEFAULTS = Object.fromEntries([
   ...CREDENTIALS.map((name) => [name, '']),

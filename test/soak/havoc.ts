@@ -5,6 +5,7 @@ import type { Fault } from '../../demo/server.ts';
 import type { Stage } from '../../demo/stage.ts';
 import { identify, signal } from '../../lib/machine/identity.ts';
 import { type Dice, diceFor, pick } from './dice.ts';
+import type { MachineHavoc } from './machine-havoc.ts';
 import { listProcesses } from './processes.ts';
 import type { Troubles } from './troubles.ts';
 
@@ -14,6 +15,8 @@ const FAULTS = ['outage', 'lost'] as const;
 const KILL_RATE = 0.04;
 const LONGEST_AIM_MS = 200;
 const RESTART_MS = 500;
+/** The share of kills that go to the machines and their server, if there are any. */
+const MACHINES_SHARE = 0.3;
 
 /** `all` is what a reboot does. */
 const VICTIMS = ['gate', 'gate', 'worker', 'worker', 'worker', 'worker', 'claude', 'claude', 'all'] as const;
@@ -22,13 +25,15 @@ type Victim = (typeof VICTIMS)[number];
 export class Havoc {
   readonly counts = { requests: 0, outage: 0, lost: 0, cut: 0, gate: 0, worker: 0, claude: 0, all: 0 };
   readonly #stage: Stage;
+  readonly #machines: MachineHavoc | undefined;
   readonly #kills: Dice;
   readonly #gates: Promise<void>;
   #gate: Command | undefined;
   #isOver = false;
 
-  constructor(stage: Stage, seed: number, troubles: Troubles) {
+  constructor(stage: Stage, seed: number, troubles: Troubles, machines?: MachineHavoc) {
     this.#stage = stage;
+    this.#machines = machines;
     this.#kills = diceFor(seed, 'kills');
     const faults = diceFor(seed, 'faults');
     for (const standIn of [stage.github, stage.linear, stage.model]) {
@@ -47,6 +52,7 @@ export class Havoc {
     this.#isOver = true;
     this.#gate?.kill('SIGTERM');
     await this.#gates;
+    await this.#machines?.end();
   }
 
   #fault(dice: Dice, kinds: readonly ('outage' | 'lost' | 'cut')[]): Fault | undefined {
@@ -69,6 +75,7 @@ export class Havoc {
   async #kill(): Promise<void> {
     const victim = pick(this.#kills, VICTIMS);
     await sleep(this.#kills() * LONGEST_AIM_MS);
+    if (this.#machines && this.#kills() < MACHINES_SHARE) return this.#machines.strike();
     const targets = (await this.#pidsOf(victim)).flatMap((pid) => identify(pid) ?? []);
     if (!this.#isOver && targets.filter((id) => signal(id, 'SIGKILL')).length > 0) this.counts[victim]++;
   }
@@ -76,7 +83,9 @@ export class Havoc {
   async #pidsOf(victim: Victim): Promise<number[]> {
     const gate = this.#gate?.exitCode === null && !this.#gate.signalCode ? [this.#gate.pid ?? 0] : [];
     if (victim === 'gate') return gate;
-    const all = (await listProcesses(this.#stage)).filter(({ isTagged }) => isTagged);
+    const all = (await listProcesses([this.#stage, ...(this.#machines?.machines ?? [])])).filter(
+      ({ isTagged }) => isTagged,
+    );
     if (victim === 'all') return [...gate, ...all.map(({ pid }) => pid)];
     const sign = victim === 'worker' ? 'dist/worker.js' : '--input-format=stream-json';
     const candidates = all.filter(({ command }) => command.includes(sign));

@@ -6,11 +6,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { execa } from 'execa';
 import { obtainClaude } from '../../demo/claude.ts';
+import { Cluster } from '../../demo/machines.ts';
 import { untilAtRest } from '../../demo/rest.ts';
 import type { Logged } from '../../demo/server.ts';
 import { openStage, type Stage } from '../../demo/stage.ts';
+import { HOW_TO_GET_TEMPORAL, hasTemporal } from '../../demo/temporal.ts';
 import { tagPrefix } from '../../lib/config/layout.ts';
 import { endTagged } from '../../lib/machine/tagged.ts';
+import { installSdk } from '../../lib/runners/temporal/sdk.ts';
 import { type JobRow, jobsSince } from '../../lib/store/jobs.ts';
 import { Store } from '../../lib/store/store.ts';
 import { hasSmallDisks, withSmallDisk } from '../support/small-disk.ts';
@@ -19,6 +22,7 @@ import { stoppedFor, wrongCharges } from './charges.ts';
 import { diceFor } from './dice.ts';
 import { watchPromotions } from './evidence.ts';
 import { Havoc } from './havoc.ts';
+import { MACHINE_SETTINGS, MachineHavoc } from './machine-havoc.ts';
 import { allPulls, type Cue, fillBoard, speakOnCue } from './people.ts';
 import { leakedProcesses } from './processes.ts';
 import { Routes } from './routes.ts';
@@ -44,14 +48,18 @@ const options = new Command('npm run soak --')
   .option('--seed <n>', 'which night to play', whole, 1)
   .option('--tickets <n>', 'how many tickets', (text) => Math.max(1, whole(text)), 30)
   .option('--comments <n>', 'how many comments', whole, 60)
+  .option('--machines <n>', 'run the jobs on this many workers, through Temporal', whole, 0)
   .addOption(new Option('--small-disk-in <dir>').hideHelp())
   .parse()
-  .opts<{ seed: number; tickets: number; comments: number; smallDiskIn?: string }>();
+  .opts<{ seed: number; tickets: number; comments: number; machines: number; smallDiskIn?: string }>();
+
+/** The state folder that fills up: the gate's, or that of the first machine. */
+const smallDiskOf = (dir: string): string => join(dir, options.machines > 0 ? 'machines/worker-1' : '', 'state');
 
 /** Only a new process can be given a disk of its own, so the soak starts itself again. */
 async function playOnSmallDisk(dir: string): Promise<never> {
-  mkdirSync(join(dir, 'state'));
-  const command = withSmallDisk(join(dir, 'state'), DISK_MB, [...process.argv, '--small-disk-in', dir]);
+  mkdirSync(smallDiskOf(dir), { recursive: true });
+  const command = withSmallDisk(smallDiskOf(dir), DISK_MB, [...process.argv, '--small-disk-in', dir]);
   const soak = execa('unshare', command, { stdio: 'inherit', reject: false, forceKillAfterDelay: false });
   interrupted.signal.addEventListener('abort', () => soak.kill());
   const { exitCode = 1 } = await soak;
@@ -67,6 +75,15 @@ async function setStage(dir: string): Promise<Stage> {
   const login = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy-login-for-the-scripted-model' };
   stage.configure({ ...login, LO_BROWSER: 'off', LO_WEB_PORT: 'off', LO_POLL_SECONDS: '2', LO_STACK_DEPTH: '4' });
   return stage;
+}
+
+async function addMachines(stage: Stage): Promise<MachineHavoc> {
+  if (!hasTemporal()) throw new Error(`--machines needs a Temporal server. ${HOW_TO_GET_TEMPORAL}`);
+  await installSdk(() => {});
+  stage.configure(MACHINE_SETTINGS);
+  const cluster = await Cluster.open(stage);
+  while (cluster.machines.length < options.machines) cluster.add({ LO_MAX_AGENTS: '2' });
+  return new MachineHavoc(cluster, diceFor(options.seed, 'machines'));
 }
 
 /** Until all is done and has stayed so, or nothing moves any more. */
@@ -115,6 +132,9 @@ function missedTroubles({ counts, hanging }: Troubles, jobs: JobRow[]): string[]
     'a full disk': disk > 0 || !options.smallDiskIn,
     'a request that hangs': hanging.some(({ fault }) => fault === 'hang'),
     'a body that stalls': hanging.some(({ fault }) => fault === 'stall'),
+    ...Object.fromEntries(
+      Object.entries(machines?.counts ?? {}).map(([name, count]) => [`machines: ${name}`, count > 0]),
+    ),
   };
   return Object.entries(seen).flatMap(([name, isSeen]) => (isSeen ? [] : [name]));
 }
@@ -135,6 +155,14 @@ Seed ${options.seed}: ${options.tickets} tickets and ${options.comments} comment
   the account refused ${refused}, which stopped ${account} jobs
   ${options.smallDiskIn ? `the disk filled ${filled} time, which stopped ${disk} jobs` : 'the disk was NOT filled: that needs Linux with user namespaces'}
 `);
+  if (machines) {
+    const { frozen, dead, restarted, server } = machines.counts;
+    const moves = allPulls(stage).flatMap(({ comments }) => comments.filter(({ body }) => body.includes('kind:moved')));
+    const replaced = jobs.filter(({ error }) => /stopped answering|did not come back/.test(error ?? ''));
+    console.log(`  machines: ${frozen} frozen, ${dead} dead, ${restarted} restarted; the server killed ${server}
+  ${replaced.length} jobs were given up with their machine, and pull requests moved ${moves.length} times
+`);
+  }
   for (const [heading, offences] of Object.entries(found)) {
     console.log([`${String(offences.length).padStart(3)} ${heading}`, ...offences].join('\n      '));
   }
@@ -153,8 +181,10 @@ for (const site of stage.github.sites) site.ci = slowCi(site);
 const unproven = watchPromotions(stage.github);
 const cues = fillBoard(stage, routes, diceFor(options.seed, 'board'), options);
 const stacks = new Stacks(stage, routes, diceFor(options.seed, 'stacks'));
-const troubles = new Troubles(stage, options, options.smallDiskIn !== undefined);
-const havoc = new Havoc(stage, options.seed, troubles);
+const troubles = new Troubles(stage, options, options.smallDiskIn && smallDiskOf(dir));
+const machines = options.machines > 0 ? await addMachines(stage) : undefined;
+const sites = [stage, ...(machines?.machines ?? [])];
+const havoc = new Havoc(stage, options.seed, troubles, machines);
 // Other processes see the small disk only through this one.
 const root = options.smallDiskIn ? `/proc/${process.pid}/root` : '';
 console.log(`Seed ${options.seed}. The gate's log is ${root}${join(stage.stateDir, 'gate.log')}`);
@@ -166,21 +196,21 @@ const jobs = jobsSince(Store.peek(stage.stateDir), 0);
 const found: Audit = {
   ...auditAll(stage, cues, stacks),
   'pull requests ready without evidence': unproven,
-  'leaked processes': await leakedProcesses(stage),
+  'leaked processes': await leakedProcesses(stage, sites),
   'tickets charged for what was not their fault': wrongCharges(jobs),
   'requests with no time limit': troubles.hanging
     .filter(({ request }) => waitedMs(request) > GIVE_UP_MS)
     .map(({ request }) => request.name),
   'troubles that did not happen': missedTroubles(troubles, jobs),
 };
-await endTagged((tag) => tag.startsWith(tagPrefix(stage.stateDir)));
+await endTagged((tag) => sites.some(({ stateDir }) => tag.startsWith(tagPrefix(stateDir))));
 await stage.close();
 report(stage, havoc, troubles, jobs, found);
 if (Object.values(found).flat().length === 0) {
   if (!options.smallDiskIn) rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
 } else {
   // The small disk goes with this process.
-  if (options.smallDiskIn) cpSync(stage.stateDir, join(dir, 'state-at-the-end'), { recursive: true });
+  if (options.smallDiskIn) cpSync(smallDiskOf(dir), join(dir, 'state-at-the-end'), { recursive: true });
   console.log(`\nThe night's files are kept in ${stage.dir}`);
   process.exitCode = 1;
 }

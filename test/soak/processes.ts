@@ -10,8 +10,12 @@ export interface Seen {
   isTagged: boolean;
 }
 
-export async function listProcesses({ stateDir }: Stage): Promise<Seen[]> {
-  const tagged = new Set((await taggedProcesses(tagPrefix(stateDir))).map(({ pid }) => pid));
+/** The stage, and any machines that work for it. */
+export type Sites = Pick<Stage, 'stateDir' | 'envFile'>[];
+
+export async function listProcesses(sites: Sites): Promise<Seen[]> {
+  const found = await Promise.all(sites.map(({ stateDir }) => taggedProcesses(tagPrefix(stateDir))));
+  const tagged = new Set(found.flat().map(({ pid }) => pid));
   const { stdout } = await execa('ps', ['-A', '-ww', '-o', 'pid=,args='], { lines: true });
   return stdout.map((line) => {
     const pid = Number.parseInt(line, 10);
@@ -20,9 +24,9 @@ export async function listProcesses({ stateDir }: Stage): Promise<Seen[]> {
 }
 
 /** Also by what a command names, in case it lost its tag: the gate and the strays name the .env, the CLI a temp file. */
-export async function leakedProcesses(stage: Stage): Promise<string[]> {
-  const signs = [stage.envFile, `${stage.dir}/tmp/`];
-  return (await listProcesses(stage))
+export async function leakedProcesses(stage: Stage, sites: Sites): Promise<string[]> {
+  const signs = [...sites.map(({ envFile }) => envFile), `${stage.dir}/tmp/`];
+  return (await listProcesses(sites))
     .filter(({ isTagged, command }) => isTagged || signs.some((sign) => command.includes(sign)))
     .map(({ pid, command }) => `${pid} ${command.slice(0, 100)}`);
 }

@@ -22,9 +22,9 @@ export class Troubles {
   readonly #forGitHub: Fault[] = ['hang', 'stall'];
   readonly #forLinear: Fault[] = [];
 
-  constructor(stage: Stage, { seed, tickets }: { seed: number; tickets: number }, hasSmallDisk: boolean) {
+  constructor(stage: Stage, { seed, tickets }: { seed: number; tickets: number }, smallDisk: string | undefined) {
     this.#stage = stage;
-    const { model, stateDir } = stage;
+    const { model } = stage;
     const { script } = model;
     const dice = diceFor(seed, 'troubles');
     let refusal: { until: number; count: 'limited' | 'refused'; failure: Failure } | undefined;
@@ -39,10 +39,10 @@ export class Troubles {
         this.#forLinear.push('stall');
       },
       () => {
-        if (!hasSmallDisk) return;
-        fill(stateDir, DISK_MB);
+        if (!smallDisk) return;
+        fill(smallDisk, DISK_MB);
         this.counts.filled++;
-        setTimeout(() => free(stateDir), FULL_MS);
+        setTimeout(() => free(smallDisk), FULL_MS);
       },
     ];
     // Each starts with a request to the model. Every ticket takes at least three, so all of them are reached.

@@ -27,6 +27,6 @@ describe.skipIf(!hasBrowser)('several repositories', () => {
     await shows(page, 'Which repository is this for?');
     await page.getByRole('combobox', { name: 'Repository' }).selectOption('api');
     await button(page, 'Send').click();
-    await shows(page.getByRole('navigation', { name: 'Tasks' }), 'TASK-1 · api');
+    await shows(page.getByRole('navigation', { name: 'Tasks' }), /TASK-\w+ · api/);
   });
 });

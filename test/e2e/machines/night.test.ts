@@ -37,7 +37,7 @@ test.runIf(canTestMachines)(
 
     const [one, two] = await cluster.join(2, { LO_MAX_AGENTS: '1' });
     const pull = await stage.opened(issue);
-    await json('task', 'Write another note');
+    const task = await json('task', 'Write another note');
     const agent = await eventually(async () =>
       (await json('status')).agents.find(({ doing }) => doing?.includes(BUSY)),
     );
@@ -51,7 +51,7 @@ test.runIf(canTestMachines)(
     expect(marksOn(pull)).toEqual(['work', 'answer', 'review', 'ready']);
     const [session, ...others] = sessionsOf([turnsOf(stage, 'author')[0], ...turnsOf(stage, 'reply')]);
     expect(others).toEqual([]);
-    expect((await cli('task', '--to', 'TASK-1')).stdout).toContain('/pull/2');
+    expect((await cli('task', '--to', task.key)).stdout).toContain('/pull/2');
     expect((await cli('status')).stdout).toMatch(/Machines\n {2}worker-1: 0 agents, 1 free.*\n {2}worker-2: 0 agents/);
     expect((await cli('why', 'ENG-1')).stdout).toContain(`on the machine ${home.name}`);
     expect((await cli('logs', 'ENG-1')).stdout).toMatch(new RegExp(`, on ${home.name} \\(\\$.*Bash: sleep`, 's'));
@@ -60,7 +60,7 @@ test.runIf(canTestMachines)(
     const { machines, cost } = await json('report');
     const workOn = ({ name }) => machines.find((machine) => machine.name === name);
     expect(workOn(home).labels).toContain('ENG-1');
-    expect(workOn(other).labels).toContain('TASK-1');
+    expect(workOn(other).labels).toContain(task.key);
     expect(workOn(home).cost.costUsd).toBeGreaterThan(0);
     expect(workOn(home).cost.costUsd + workOn(other).cost.costUsd).toBeCloseTo(cost.costUsd, 9);
 
