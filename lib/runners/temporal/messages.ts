@@ -1,5 +1,7 @@
 // What the gate and a machine tell each other. No credential is among it.
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { packageRoot } from '../../config/package-root.ts';
 import type { Config } from '../../config/config.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { Activity } from '../../domain/activity.ts';
@@ -20,7 +22,7 @@ import type { Encrypted } from './encryption.ts';
 const PROTOCOL = 1;
 
 /** The jobs ask `plan` again, so a machine must run the gate's very release. */
-export const VERSION = `${createRequire(import.meta.url)('linear-orchestrator/package.json').version} (protocol ${PROTOCOL})`;
+export const VERSION = `${createRequire(import.meta.url)(join(packageRoot, 'package.json')).version} (protocol ${PROTOCOL})`;
 
 /** Temporal refuses 2 MB. This leaves room for base64. */
 export const MAX_PAYLOAD_LENGTH = 1_500_000;
