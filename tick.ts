@@ -48,5 +48,7 @@ export async function tick(
 
 function describeResult({ action, error, skipped }: ActionResult): string {
   if (error !== null) return `could not ${describeAction(action)}: ${error}`;
-  return skipped === null ? describeAction(action) : `did not ${describeAction(action)}: ${skipped}`;
+  return skipped === null
+    ? describeAction(action)
+    : `skipped a planned step (${describeAction(action)}). Current state: ${skipped}`;
 }

@@ -47,7 +47,7 @@ const AGENTS_PER_MACHINE = 2;
 export async function demo(options: Options): Promise<void> {
   const { watch, loop, live, serve, repo } = options;
   checkFlags(options);
-  if (options.linearAgent && !serve) throw new UsageError('--linear-agent is for the stand-ins alone. Add --serve DIR');
+  if (options.linearAgent && !serve) throw new UsageError('--linear-agent works only with --serve. Add --serve DIR');
   const rehearsal = repo === undefined ? null : readRehearsal(repo, options);
   if (serve)
     checkServeFolder(
@@ -99,13 +99,15 @@ export async function demo(options: Options): Promise<void> {
 
 function checkFlags({ watch, loop, live, serve, repo, ci, ticket, machines }: Options): void {
   if (serve && (watch || loop || live || machines)) {
-    throw new UsageError('--serve plays no night, so it does not go with --watch, --loop, --live or --machines');
+    throw new UsageError(
+      '--serve only starts the mock servers, so it cannot be combined with --watch, --loop, --live or --machines',
+    );
   }
   if (machines !== undefined && !/^[1-9]$/.test(machines)) {
     throw new UsageError(`--machines is "${machines}", but it must be a number from 1 to 9`);
   }
   if (machines && !hasTemporal()) throw new Error(`--machines needs a Temporal server. ${HOW_TO_GET_TEMPORAL}`);
-  if (live && loop) throw new UsageError('--live with --loop would spend your quota without end. Leave one out');
+  if (live && loop) throw new UsageError('--live with --loop would keep spending your quota. Leave one out');
   if (repo === undefined && (ci !== undefined || ticket)) {
     throw new UsageError('--ci and --ticket are for a repository of your own. Add --repo PATH');
   }
@@ -113,7 +115,7 @@ function checkFlags({ watch, loop, live, serve, repo, ci, ticket, machines }: Op
 
 async function withMachines<T>(stage: Stage, machines: number, work: () => Promise<T>): Promise<T> {
   if (machines === 0) return work();
-  print(`Starting a Temporal server and ${count(machines, 'worker')}, each with a state folder of its own…`);
+  print(`Starting a Temporal server and ${count(machines, 'worker')}, each with its own state folder…`);
   await installSdk(() => print("Installing Temporal's packages, about 280 MB…"));
   const cluster = await Cluster.open(stage);
   try {
@@ -151,7 +153,7 @@ function checkServeFolder(dir: string, repositories: string[]): void {
   const taken = ['.env', 'repos', 'state'].find((name) => existsSync(join(dir, name)));
   if (taken) throw new UsageError(`--serve is "${dir}", which already holds ${taken}. Name a new or empty folder`);
   if (repositories.some((repository) => `${withoutLinks(dir)}${sep}`.startsWith(`${repository}${sep}`))) {
-    throw new UsageError(`--serve is "${dir}", inside your repository, which is never written. Name another folder`);
+    throw new UsageError(`--serve is "${dir}", inside your repository, which must stay unchanged. Name another folder`);
   }
 }
 

@@ -30,7 +30,7 @@ function introduction({ linear }: Stage, isLive: boolean): string {
   const tickets = linear.issues.map(
     ({ identifier, title, assignee }) => `  ${identifier}  ${title} (${assignee?.name})`,
   );
-  return `A night at the Corner Shop. The gate, git and the Claude Code CLI are real; Linear and GitHub are stand-ins.
+  return `A night at the Corner Shop. The gate, git and the Claude Code CLI are real; Linear and GitHub are local mock servers.
 ${model}
 
 In Todo, with the orchestrator working for Robin:

@@ -141,7 +141,7 @@ function introduction({ linear }: Stage, copies: Copy[], ciCommand: string | und
   });
   return lines(
     `A night on ${origins.join(',\nand on ')}.`,
-    'The gate, git, your set-up and the Claude Code CLI are real; Linear and GitHub are stand-ins.',
+    'The gate, git, your set-up and the Claude Code CLI are real; Linear and GitHub are local mock servers.',
     isLive
       ? 'The model is the real one, on your Claude login, and it spends your quota.'
       : 'The model is scripted: it makes a small harmless change, and nothing is spent.',

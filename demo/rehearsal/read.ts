@@ -46,7 +46,7 @@ function refuseTwins(paths: string[], names: string[]): void {
 function readRepository(path: string, own: OwnSettings): OwnRepository {
   const source = readSource(path, own.settings.LO_BASE);
   const missing = own.settings.LO_COPY_FILES.find((file) => !existsSync(join(source.checkout ?? source.gitDir, file)));
-  if (missing) throw new UsageError(`LO_COPY_FILES holds "${missing}", which is not in ${path}`);
+  if (missing) throw new UsageError(`LO_COPY_FILES contains "${missing}", which is not in ${path}`);
   return { source, own };
 }
 

@@ -55,7 +55,7 @@ function settingsSection(results: Results, [first = results, ...added]: Results[
   const text = neededSettings(results);
   if (results === first) {
     const which = added.length > 0 ? `${name}, in the .env` : 'this repository';
-    return [`Settings for ${which}, beside the accounts that \`init\` asks for`, text];
+    return [`Settings for ${which}, in addition to the accounts that \`init\` asks for`, text];
   }
   const own = inPlaceOf(parseEnvFile(neededSettings(first), '.env'), parseEnvFile(text, name));
   const kept = text.split('\n').filter((line) => line.startsWith('#'));
@@ -135,7 +135,7 @@ function checkCommandCheck(results: Results): CheckResult {
   const { survey, source, own } = results;
   const { check: step, ci } = baseRun(results) ?? {};
   const warning = (text: string): CheckResult => checked('Checks', 'warning', text);
-  if (own.settings.LO_CHECK_COMMAND === 'off') return checked('Checks', 'ok', 'none ran, by LO_CHECK_COMMAND=off');
+  if (own.settings.LO_CHECK_COMMAND === 'off') return checked('Checks', 'ok', 'none ran, because LO_CHECK_COMMAND=off');
   if (!survey.check) return warning('no tests were found, so work was pushed unchecked. Set LO_CHECK_COMMAND');
   const command = `\`${survey.check}\``;
   if (!step) return warning(`${command} has no result on ${source.base}`);

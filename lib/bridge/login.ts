@@ -22,7 +22,7 @@ export async function checkLogin(bin: string, env: Record<string, string>): Prom
   const about = await run([bin, '--version'], { env });
   const version = about.stdout.match(/^(\d+\.\d+\.\d+)\S* \(Claude Code\)/m)?.[1];
   if (!version) {
-    const problem = about.exitCode === NOT_FOUND ? 'was not found' : 'did not tell its version';
+    const problem = about.exitCode === NOT_FOUND ? 'was not found' : 'did not report its version';
     return { ok: false, problem: `Claude Code ("${bin}") ${problem}.`, fix: INSTALL };
   }
   if (version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) < 0) {

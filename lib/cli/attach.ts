@@ -50,7 +50,7 @@ export async function attach(options: Common, name: string): Promise<void> {
     // A killed reviewer may have left a snapshot. If the next job restored it, the user's work would be lost.
     await worktree.recover();
 
-    print(`The loop leaves ${nameOf(item)} alone until you exit. Its worktree is ${worktree.dir}`);
+    print(`No agent will work on ${nameOf(item)} until you exit. Its worktree is ${worktree.dir}`);
     const bin = config.settings.LO_CLAUDE_BIN;
     process.exitCode = await attachSession({
       bin,
@@ -60,7 +60,9 @@ export async function attach(options: Common, name: string): Promise<void> {
     });
     if (await worktree.hasUnpushedWork()) {
       const push = `git push ${services.identity.repository.cloneUrl} HEAD:${branch}`;
-      print(`The worktree holds unpushed work. It goes out with the agent's next change, or with \`${push}\` there.`);
+      print(
+        `The worktree has unpushed work. It will be pushed with the agent's next change, or with \`${push}\` there.`,
+      );
     }
   } finally {
     releaseLock(store, attachLock(store, item.key));

@@ -20,7 +20,7 @@ export async function checkGitHubApp(services: Services): Promise<CheckResult[]>
   return [
     result(
       'ok',
-      `commits are by ${committer.name} <${committer.email}>${former ? `; the pull requests of ${former} stay ours` : ''}`,
+      `commits are by ${committer.name} <${committer.email}>${former ? `; it still manages the pull requests of ${former}` : ''}`,
     ),
     ...warnings.map((text) => result('warning', text)),
   ];
@@ -32,9 +32,9 @@ async function leftBehind({ github }: Services): Promise<string[]> {
     const pulls = await github.readPullsOfOtherLogins();
     return [...new Set(pulls.map(({ login }) => login))].map((login) => {
       const numbers = pulls.flatMap((pull) => (pull.login === login ? [`#${pull.number}`] : [])).join(', ');
-      return `an orchestrator opened ${numbers} as ${login}, which this one leaves alone. If that was this one, add ${login} to LO_GITHUB_FORMER_LOGINS`;
+      return `an orchestrator opened ${numbers} as ${login}, so they are ignored. If that login was used by this install, add ${login} to LO_GITHUB_FORMER_LOGINS`;
     });
   } catch (error) {
-    return [`pull requests from before the App were not looked for. ${messageOf(error)}`];
+    return [`could not look for pull requests opened before the switch to the App. ${messageOf(error)}`];
   }
 }

@@ -17,9 +17,8 @@ export async function checkRouting({ config: { routing }, linear }: Services): P
       }
     }
   }
-  const rest = routing.byDefault ? `goes to ${routing.byDefault}` : 'is asked about, since LO_DEFAULT_REPO is not set';
-  return [
-    ...results,
-    { check: 'Routing', verdict: 'ok', text: `a ticket that nothing assigns to a repository ${rest}` },
-  ];
+  const rest = routing.byDefault
+    ? `goes to ${routing.byDefault}`
+    : 'gets a comment asking which one, since LO_DEFAULT_REPO is not set';
+  return [...results, { check: 'Routing', verdict: 'ok', text: `a ticket that matches no repository ${rest}` }];
 }

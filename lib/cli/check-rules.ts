@@ -25,10 +25,10 @@ export async function checkRules(services: Services): Promise<CheckResult[]> {
 function describe({ name, renamedFor, authorship }: NewBranch): string {
   const { signOff, signatures } = authorship.conventions;
   return [
-    `nothing would refuse a branch such as ${name}${renamedFor ? ` (renamed, as ${renamedFor})` : ''}`,
-    `our commits read like "${ownMessage('Start work', authorship).split('\n')[0]}"`,
+    `no rule blocks a branch such as ${name}${renamedFor ? ` (renamed, as ${renamedFor})` : ''}`,
+    `commit messages look like "${ownMessage('Start work', authorship).split('\n')[0]}"`,
     signOff && `each commit is signed off as ${authorship.committer.email}`,
-    signatures && 'each commit is signed. Your key works, and GitHub is asked about it at the first push',
+    signatures && 'each commit is signed. Your key works, and GitHub will verify it at the first push',
   ]
     .filter(Boolean)
     .join('; ');
@@ -37,7 +37,7 @@ function describe({ name, renamedFor, authorship }: NewBranch): string {
 function warningsOf({ signatures, linearHistory }: Conventions, { config }: Services): string[] {
   const handedOver = signatures ? KEY_VARIABLES.filter((name) => config.agentEnv[name]) : [];
   return [
-    ...(linearHistory ? ['a rule allows no merge commit on our branches, so a conflict waits for you to rebase'] : []),
-    ...handedOver.map((name) => `LO_AGENT_ENV holds ${name}, through which agents can use your signing key`),
+    ...(linearHistory ? ['a rule forbids merge commits on our branches, so a conflict waits for you to rebase'] : []),
+    ...handedOver.map((name) => `LO_AGENT_ENV contains ${name}, through which agents can use your signing key`),
   ];
 }

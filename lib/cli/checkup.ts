@@ -20,7 +20,7 @@ import { checkTemporal } from './check-temporal.ts';
 import { type GitHubIdentity, identifyOnGitHub, identifyOnLinear, identityOf } from './identify.ts';
 import { AGENT_CREDENTIALS_FIX } from './linear-agent-checks.ts';
 
-const NETWORK = 'the network. A proxy needs HTTPS_PROXY, and its own certificate NODE_EXTRA_CA_CERTS';
+const NETWORK = 'the network. Behind a proxy, set HTTPS_PROXY, and NODE_EXTRA_CA_CERTS if it has its own certificate';
 
 const FIXES: Record<ServiceError['kind'], Record<ServiceError['service'], string>> = {
   unauthorised: {
@@ -29,8 +29,8 @@ const FIXES: Record<ServiceError['kind'], Record<ServiceError['service'], string
   },
   temporary: { GitHub: `Check LO_GITHUB_API_URL and ${NETWORK}`, Linear: `Check LO_LINEAR_API_URL and ${NETWORK}` },
   refused: {
-    GitHub: `Check what GITHUB_TOKEN may do. It should be a person's, and ${WANTED_TOKEN}`,
-    Linear: 'Check what LINEAR_API_KEY may do',
+    GitHub: `Check the permissions of GITHUB_TOKEN. It should be a person's token: ${WANTED_TOKEN}`,
+    Linear: 'Check the permissions of LINEAR_API_KEY',
   },
 };
 

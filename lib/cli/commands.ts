@@ -37,22 +37,22 @@ function addLoopCommands(program: Command): void {
   program.commandsGroup('The loop:');
   program
     .command('start')
-    .description('start the gate, detached')
+    .description('start the gate, the background process that polls and starts the work')
     .option('--foreground', 'stay in this terminal, and print the log')
     .action(action(start));
   program
     .command('stop')
-    .description('end the loop, and list the pull requests')
-    .option('--now', 'end running agents too, resumably')
+    .description('stop the gate, and list the pull requests')
+    .option('--now', 'also stop running agents; the next start resumes their work')
     .action(action(stop));
   program
     .command('status')
-    .description('show the gate, the agents, each pull request, and what waits')
+    .description('show the gate, the agents, each pull request, and what is waiting')
     .action(action(status));
-  program.command('gate').description('probe once, and change nothing').action(action(probeOnce));
+  program.command('gate').description('poll GitHub and Linear once, and change nothing').action(action(probeOnce));
   program
     .command('tick')
-    .description('probe once, and do what there is to do')
+    .description('poll GitHub and Linear once, and start whatever is due')
     .option('--dry-run', 'only say what it would do')
     .action(action(tickOnce));
   program
@@ -62,22 +62,22 @@ function addLoopCommands(program: Command): void {
   program.command('worker').description('run jobs on this machine for a gate, through Temporal').action(action(join));
   program
     .command('smoke')
-    .description('answer the newest comment that waits for the desk, once')
-    .option('--dry-run', 'only say which comment')
-    .option('--issue <ticket>', 'look at this ticket alone')
+    .description('as a test, answer the newest comment on a ticket that has no agent')
+    .option('--dry-run', 'only show which comment it would answer')
+    .option('--issue <ticket>', 'look only at this ticket')
     .option('--lookback-min <minutes>', 'how far back to look', '30')
     .action(action(smoke));
   program
     .command('demo')
-    .description('play a night against stand-ins, with no account')
-    .option('--repo <path>', 'play it on a copy of your own git repository; may be repeated', appendTo)
+    .description('simulate a night against local mock servers; needs no account')
+    .option('--repo <path>', 'run it on a copy of your own git repository; may be repeated', appendTo)
     .option('--ci <command>', 'with --repo: what CI runs on each pushed commit')
     .option('--ticket <text>', 'with --repo: a ticket for the board; may be repeated', appendTo)
-    .option('--watch', 'play at a human pace, and keep serving the live view')
-    .option('--loop', 'as --watch, over and over')
+    .option('--watch', 'run slowly enough to follow, and keep serving the live view')
+    .option('--loop', 'like --watch, but repeat until stopped')
     .option('--live', 'use your own Claude login in place of the script')
     .option('--machines <n>', 'run the jobs on this many workers, through a local Temporal server')
-    .option('--serve <dir>', 'only serve the stand-ins, and write an .env for them there')
+    .option('--serve <dir>', 'only start the mock servers, and write an .env for them in this folder')
     .option('--github-app', "work as a GitHub App, in place of a person's token")
     .option('--linear-agent', 'with --serve: write to Linear as an agent, in place of a personal key')
     // Imported here, so that a real gate does not hold the stand-ins and their GraphQL server in memory.
@@ -89,19 +89,19 @@ function appendTo(value: string, earlier: string[] = []): string[] {
 }
 
 const CONTROLS: [Control, string, string][] = [
-  ['retry', '<ticket>', 'give a parked, blocked or cancelled ticket another go'],
+  ['retry', '<ticket>', 'try a parked, blocked or cancelled ticket again'],
   ['cancel', '<ticket>', 'stop its agent and keep its work, until a retry or a comment'],
-  ['pause', '[ticket]', 'hold one ticket, or start no more agents at all'],
+  ['pause', '[ticket]', 'pause one ticket; with no ticket, stop starting new agents'],
   ['resume', '[ticket]', 'undo a pause'],
 ];
 
 function addTicketCommands(program: Command): void {
   program.commandsGroup('One ticket (ENG-12, or a pull request as 12 or NAME#12):');
-  program.command('why <ticket>').description('say why it is or is not moving').action(action(why));
+  program.command('why <ticket>').description('explain its status, and what it is waiting for').action(action(why));
   program
     .command('logs [ticket]')
     .description("show what its agents did, or the gate's log")
-    .option('-f, --follow', 'keep showing what comes')
+    .option('-f, --follow', 'keep printing new lines')
     .action(action(logs));
   for (const [control, argument, description] of CONTROLS) {
     program
@@ -111,17 +111,17 @@ function addTicketCommands(program: Command): void {
   }
   program
     .command('attach <ticket>')
-    .description('hold the loop off it, and open its session in this terminal')
+    .description('pause work on it, and open its Claude Code session in this terminal')
     .action(action(attach));
 }
 
 function addViewCommands(program: Command): void {
-  program.commandsGroup('See it and talk to it:');
+  program.commandsGroup('Live view, tasks and reports:');
   program
     .command('open')
     .description('open the live view in a browser')
-    .option('--print', 'only print the link, which holds the token')
-    .option('--new-token', 'shut out every browser and script that has the old one')
+    .option('--print', 'only print the link, which contains the access token')
+    .option('--new-token', 'replace the access token, so that the old one stops working')
     .action(action(open));
   program
     .command('task [text...]')
@@ -141,7 +141,7 @@ function addViewCommands(program: Command): void {
     .description('how pull requests ended, and what each cost, also by model')
     .option('--since <span>', 'how far back to count, such as 7d (default: 30d)')
     .action(action(stats));
-  program.command('mcp').description('serve the MCP tools alone, while no gate runs').action(action(mcp));
+  program.command('mcp').description('run only the MCP server, for when the gate is not running').action(action(mcp));
 }
 
 function addPlanningCommands(program: Command): void {
@@ -162,22 +162,22 @@ function addPlanningCommands(program: Command): void {
     .option('--expires <when>', 'such as 12h, 30d or 2030-01-31', 'never')
     .action(action(create));
   token.command('list').description("show each token's scopes, expiry and last use").action(action(list));
-  token.command('revoke <id-or-name>').description('end a token').action(action(revoke));
+  token.command('revoke <id-or-name>').description('revoke a token').action(action(revoke));
 }
 
 function addInstallCommands(program: Command): void {
   program.commandsGroup('Setting up:');
   const initCommand = program
     .command('init')
-    .description('ask what it needs, write the .env, link the skill, and check it all');
+    .description('ask for the settings, write the .env, link the skill, and check the setup');
   for (const flag of Object.values(ANSWER_FLAGS)) initCommand.addOption(flag);
   initCommand
-    .option('--set <NAME=value...>', 'any other line of the .env')
+    .option('--set <NAME=value...>', 'set any other variable in the .env')
     .option('--github-app', 'work as a GitHub App, and make one unless an existing one is named')
     .option('--add-repo [name]', 'add one more repository to this gate, as repos/NAME.env')
     .option('--no-linear', 'run on GitHub alone')
     .option('--no-link', "do not link the skill into Claude Code's skills folder")
-    .option('-y, --yes', 'ask nothing, and take what it finds')
+    .option('-y, --yes', 'ask no questions, and use the detected values')
     .option('--force', 'change an .env or a link that is there already')
     .action(action(init));
 
@@ -191,6 +191,6 @@ function addInstallCommands(program: Command): void {
   service
     .command('uninstall')
     .description('stop the unit, and remove it')
-    .option('--worker', "the worker's unit")
+    .option('--worker', "remove the worker's unit, in place of the gate's")
     .action(action(uninstall));
 }

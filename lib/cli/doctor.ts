@@ -58,7 +58,8 @@ function tokenWarnings({ identity }: Services): CheckResult[] {
 /** Never a failure, because the orchestrator also works with a command that fails on the base. */
 async function tryCheckCommand(services: Services): Promise<CheckResult> {
   const result = (verdict: CheckResult['verdict'], text: string): CheckResult => ({ check: 'Checks', verdict, text });
-  if (services.config.settings.LO_CHECK_COMMAND === 'off') return result('ok', 'none run, by LO_CHECK_COMMAND=off');
+  if (services.config.settings.LO_CHECK_COMMAND === 'off')
+    return result('ok', 'none run, because LO_CHECK_COMMAND=off');
   const { base } = services.identity.repository;
   try {
     const trial = await trialCheck(services);
@@ -73,7 +74,7 @@ async function tryCheckCommand(services: Services): Promise<CheckResult> {
     const text =
       state === 'flaky'
         ? `\`${command}\` is flaky on ${base}: it failed, and then passed. Work that fails it twice goes back to its agent`
-        : `\`${command}\` fails on ${base}, so its failures will show as "not run", and hold no pull request. Set LO_CHECK_COMMAND to another command or to off, or give it what it needs with LO_SETUP_COMMAND, LO_COPY_FILES and LO_AGENT_ENV`;
+        : `\`${command}\` fails on ${base}, so its failures will show as "not run", and will not block any pull request. Set LO_CHECK_COMMAND to another command or to off, or give it what it needs with LO_SETUP_COMMAND, LO_COPY_FILES and LO_AGENT_ENV`;
     const end = services.redact(output).split('\n').slice(-OUTPUT_LINES);
     return result('warning', lines(text, ...end.map((line) => `    | ${line}`)));
   } catch (error) {
@@ -90,7 +91,7 @@ async function checkScreenshots(services: Services): Promise<CheckResult> {
   return check(
     name,
     () => trialScreenshot(services),
-    (file) => `the app started, and its first page is in ${file}`,
+    (file) => `the app started, and a screenshot of its first page is in ${file}`,
   );
 }
 

@@ -21,7 +21,7 @@ export async function join(options: Common): Promise<void> {
   }
   const refuse = (pid: number): Error =>
     new Error(
-      `A worker is already running in ${stateDir}, as process ${pid}. Give another its own LO_STATE_DIR and LO_MACHINE_NAME`,
+      `A worker is already running in ${stateDir}, as process ${pid}. To run a second one, give it its own LO_STATE_DIR and LO_MACHINE_NAME`,
     );
   const running = liveHolder(Store.peek(stateDir), 'gate');
   if (running) throw refuse(running.pid);
@@ -49,7 +49,7 @@ export async function join(options: Common): Promise<void> {
   }
   const [leaving, stopping] = [new AbortController(), new AbortController()];
   function stop(): void {
-    log('stopping the jobs in hand. Their work is kept');
+    log('stopping the running jobs. Their work is kept');
     leaving.abort();
     stopping.abort();
   }

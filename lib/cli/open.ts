@@ -18,7 +18,7 @@ export async function open(options: Common & { print?: boolean; newToken?: boole
   const { stateDir } = configure(options);
   const store = Store.peek(stateDir);
   if (!liveHolder(store, 'gate'))
-    throw new Error('The gate serves the live view, and is not running. `start` starts it');
+    throw new Error('The live view needs the gate, which is not running. Start it with `start`');
   const view = liveView.read(store);
   if (!view) throw new Error('The gate was started with LO_WEB_PORT=off. Give it a port, then `stop` and `start`');
   if ('problem' in view) throw new Error(`${view.problem} Then \`stop\` and \`start\`.`);

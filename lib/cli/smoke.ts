@@ -71,7 +71,7 @@ async function answerNewest(options: Options, gate: GateServices, real: Config):
   cpSync(layoutOf(real.stateDir).skills, layoutOf(services.config.stateDir).skills, { recursive: true });
   const answer = await runDesk(services, comment);
   const failed = failedServers.read(services.store) ?? [];
-  const trouble = failed.length > 0 && `The desk could not connect to these MCP servers: ${failed.join(', ')}`;
+  const trouble = failed.length > 0 && `The agent could not connect to these MCP servers: ${failed.join(', ')}`;
   const text = lines('', answer ?? 'The comment was deleted meanwhile.', '', trouble, comment.url);
   report(options, { comment: shown, answer, failedServers: failed }, text);
 }
@@ -99,11 +99,11 @@ function whyNothing({ issue, lookbackMin }: Options, { settings }: Config, world
     .flatMap(({ remote }) => remote.skipped)
     .map(({ author, why }) => `A comment by ${oneLine(author)} was skipped: ${why}.`);
   return lines(
-    `No comment of the last ${lookbackMin} minutes${issue ? ` on ${issue}` : ''} waits for the desk.`,
+    `No comment of the last ${lookbackMin} minutes${issue ? ` on ${issue}` : ''} needs an answer.`,
     ...new Set(skipped),
     settings.LO_ANSWER === 'off'
       ? 'LO_ANSWER is off.'
-      : `Write one with ${settings.LO_TRIGGER} in it, on a ticket that is not being worked, and try again.`,
+      : `Write one with ${settings.LO_TRIGGER} in it, on a ticket that no agent is working on, and try again.`,
   );
 }
 
@@ -116,7 +116,7 @@ async function runDesk(services: Services, comment: TicketComment): Promise<stri
   // The pause is in a store that is about to go, so only its cause is worth saying.
   const pause = modelPause.read(store);
   if (outcome !== 'done')
-    throw new Error(`The desk gave no answer: ${pause ? describeRefusal(pause) : (error ?? 'its worker died')}`);
+    throw new Error(`The agent gave no answer: ${pause ? describeRefusal(pause) : (error ?? 'its worker died')}`);
   const ticket = await trackerOf(trackers, comment.key).read(comment.key);
   return ticket?.thread.find(({ id }) => id === answerId(comment.id))?.body ?? null;
 }

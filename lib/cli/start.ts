@@ -63,8 +63,8 @@ async function startDetached(options: Common, services: GateServices): Promise<v
         !isConnected(one) && `Warning: ${one.config.name} is left out until it passes its checks: ${one.problem}`,
     ),
     !anyRepository(services).identity.board &&
-      'No Linear key is set, so it runs on GitHub alone. `task "…"` gives it work.',
-    status?.gate.url && `The live view is at ${status.gate.url}; \`open\` opens it.`,
+      'No Linear key is set, so it runs on GitHub alone. Give it work with `task "…"`.',
+    status?.gate.url && `The live view is at ${status.gate.url}; run \`open\` to see it.`,
     status?.gate.viewProblem,
     status?.storeProblem && `Warning: ${status.storeProblem}.`,
     status?.webhooks && 'problem' in status.webhooks && status.webhooks.problem,

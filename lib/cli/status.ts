@@ -69,7 +69,7 @@ function showStatus(status: Status): string {
     section('Pull requests', items.filter(({ pr }) => pr !== null).map(showItem)),
     section(status.hasLinear ? 'Tickets' : 'Tasks', items.filter(({ pr }) => pr === null).map(showItem)),
     section(
-      'Worktrees kept, because they hold unpushed work',
+      'Worktrees kept, because they have unpushed work',
       status.keptWorktrees.map((dir) => `  ${dir}`),
     ),
   );

@@ -30,7 +30,8 @@ export async function stop(options: Common & { now?: boolean }): Promise<void> {
   const text = lines(
     gate ? 'The gate has stopped.' : 'The gate was not running.',
     ended > 0 && `Ended ${count(ended, 'agent')}. The next \`start\` resumes the work.`,
-    agents.length > 0 && `${count(agents.length, 'agent')} will finish the job in hand. \`stop --now\` ends that too.`,
+    agents.length > 0 &&
+      `${count(agents.length, 'agent')} will finish the current job first. To stop immediately, run \`stop --now\`.`,
     unreadable && `The list may be stale: ${unreadable}`,
     section('Pull requests', pulls.map(showItem)) ?? 'No pull request is open.',
   );

@@ -24,9 +24,9 @@ export async function task(options: Options, ...words: string[]): Promise<void> 
       : followUp(store, options.to, text);
   const message = lines(
     options.to === undefined
-      ? `${key} is queued. \`why ${key}\` says where it stands, and \`task --to ${key} "…"\` steers it.`
+      ? `${key} is queued. \`why ${key}\` shows its status, and \`task --to ${key} "…"\` sends it a follow-up.`
       : `Sent. \`task --to ${key}\` shows the answer when it comes.`,
-    !liveHolder(store, 'gate') && 'The gate is not running. `start` starts it.',
+    !liveHolder(store, 'gate') && 'The gate is not running. Start it with `start`.',
   );
   report(options, { key, message }, message);
 }

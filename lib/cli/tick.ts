@@ -35,7 +35,7 @@ export async function dryRun(config: GateConfig): Promise<Verdict> {
     ...worlds.flatMap((world) => warningsOf(world, worlds)).map((warning) => `Warning: ${warning}.`),
     section('A tick would', actions.map(showAction)),
     section(
-      'It would leave',
+      'It would not act on',
       idle.map((item) => `  ${nameOf({ ...item, pr: null })}: ${item.reason}`),
     ),
   );

@@ -28,6 +28,6 @@ export function readExpiry(given: string, now: number): number | null {
   const time = date.toJSON()?.slice(0, 10) === given ? date.getTime() : now + spanMs(given);
   if (time > now) return time;
   throw new UsageError(
-    `--expires is "${given}", but it must be a span such as 90m, 12h or 30d, a date to come such as 2030-01-31, or never`,
+    `--expires is "${given}", but it must be a span such as 90m, 12h or 30d, a future date such as 2030-01-31, or never`,
   );
 }

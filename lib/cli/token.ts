@@ -21,7 +21,7 @@ export function create(options: Common & { name: string; scope: string[]; expire
     url && `claude mcp add --transport http linear-orchestrator ${url} --header "Authorization: Bearer ${token}"`;
   const text = lines(
     `Made the token ${id} (${name}), with the scopes: ${scopes.join(', ')}. It ${expiry({ expiresAt })}.`,
-    'Only its hash is kept, so it is shown only now:',
+    'Copy it now. Only its hash is stored, so it cannot be shown again:',
     `\n  ${token}\n`,
     command
       ? `To add the server to Claude Code:\n\n  ${command}`

@@ -47,7 +47,7 @@ export function trialScreenshot(services: Services): Promise<string> {
     const [first] = await takeScreenshots(worktree.dir, [HOME_VIEW]);
     if (first && 'png' in first) return screenshotPath(config.stateDir, saveScreenshot(config.stateDir, first.png));
     const lines = first && !first.ok ? [first.problem, ...first.consoleErrors] : [];
-    throw new Error(`The first page is no evidence: ${lines.join('\n')}`);
+    throw new Error(`The screenshot of the first page is not usable: ${lines.join('\n')}`);
   }).catch((error) => {
     throw new Error(`${messageOf(error)}\nCheck LO_SETUP_COMMAND, LO_COPY_FILES, LO_APP_COMMAND and LO_APP_URL`);
   });

@@ -53,7 +53,7 @@ function explain(item: Status['items'][number], status: Status, worlds: World[])
     item.costUsd > 0 && `It has cost ${dollars(item.costUsd)}.`,
     world.unreadable && `Nothing changes while a service cannot be read: ${world.unreadable}`,
     stuck && `No agent starts, because ${stuck}.`,
-    !status.gate.pid && 'The gate is not running. `start` starts it.',
+    !status.gate.pid && 'The gate is not running. Start it with `start`.',
     item.prUrl ?? item.ticketUrl,
   );
   return { value: { ...item, failures, lastError }, text };

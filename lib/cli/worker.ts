@@ -42,7 +42,8 @@ const warn = (text: string): void => journal.report({ type: 'warning', text });
 
 /** A new store, or an older copy, does not list this job. */
 function register(): void {
-  if (!findJob(store, id) && !beginJob(store, order, thisProcess)) stop('another worker has its ticket');
+  if (!findJob(store, id) && !beginJob(store, order, thisProcess))
+    stop('another worker is already working on its ticket');
 }
 
 store.onReplaced = register;

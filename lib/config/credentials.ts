@@ -22,7 +22,7 @@ export function readCredentials(
   const read = (sources: Variables[], ...names: string[]): string | undefined => {
     const value = sources.flatMap((source) => names.map((name) => source[name]?.trim())).find(Boolean);
     if (value && !/^[!-~]+$/.test(value)) {
-      throw new UsageError(`${names[0]} holds a space or an invisible character. Paste it again`);
+      throw new UsageError(`${names[0]} contains a space or an invisible character. Paste it again`);
     }
     return value;
   };

@@ -77,7 +77,7 @@ function findProblem(statement: string, { name, unquoted = '' }: Assignment): st
   if (/^["'`]/.test(value)) return `${name} has a quote that is not closed, or text after its closing quote`;
   if (/^[“”‘’„]/.test(value)) return `${name} is in curly quotes. Use straight ones`;
   if (/^#\S|^[^#]*\S#/.test(unquoted.replace(/\s#.*/, ''))) {
-    return `${name} holds a #, which may or may not start a comment. Put the value in quotes`;
+    return `${name} contains a #, which may or may not start a comment. Put the value in quotes`;
   }
   return undefined;
 }

@@ -82,7 +82,7 @@ const ENTRY = /(?:\{[^{}]*\}|\([^()]*\)|[^,\n])+/g;
 export const list: FieldType<string[]> = parsedWith(
   (value) => (value.match(ENTRY) ?? []).map((entry) => entry.trim()).filter(Boolean),
   z.array(z.string()),
-  'a list with commas',
+  'a comma-separated list',
 );
 
 /** A list whose entries have no spaces, so that spaces separate them as commas do. */

@@ -14,11 +14,11 @@ export function readAppKey({ LO_GITHUB_APP_ID: id, LO_GITHUB_APP_KEY_FILE: file 
   if (!file) throw new UsageError(`LO_GITHUB_APP_ID is set, so LO_GITHUB_APP_KEY_FILE must name its key. ${generate}`);
   // Any other error would show the value.
   if (file.includes('PRIVATE KEY')) {
-    throw new UsageError('LO_GITHUB_APP_KEY_FILE holds a key, but it must be the path of the .pem file');
+    throw new UsageError('LO_GITHUB_APP_KEY_FILE contains a key, but it must be the path of the .pem file');
   }
   const key = readText(file).replaceAll('\r', '').trim();
   if (!isRsaKey(key)) {
-    throw new UsageError(`LO_GITHUB_APP_KEY_FILE is "${file}", which holds no RSA private key. ${generate}`);
+    throw new UsageError(`LO_GITHUB_APP_KEY_FILE is "${file}", which contains no RSA private key. ${generate}`);
   }
   return key;
 }

@@ -28,7 +28,7 @@ export function agentVariables(shell: Variables, file: Variables, named: string[
   const forbidden = named.find((name) => CREDENTIALS.test(name));
   if (forbidden) {
     throw new UsageError(
-      `LO_AGENT_ENV holds ${forbidden}, but agents never get a Linear or GitHub credential. Remove it`,
+      `LO_AGENT_ENV contains ${forbidden}, but agents never get a Linear or GitHub credential. Remove it`,
     );
   }
   const isForClaude = (name: string): boolean => /^(ANTHROPIC|CLAUDE)_/.test(name);

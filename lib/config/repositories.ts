@@ -56,7 +56,7 @@ function refuseTwins(all: Named[]): void {
     const [sameRepo, sameName] = [earlier('repo'), earlier('name')];
     if (sameRepo)
       throw new UsageError(
-        `repos/${one.name}.env adds ${one.repo}, which is served already, as ${sameRepo.name}. Name it in one place only`,
+        `repos/${one.name}.env adds ${one.repo}, which is already configured as ${sameRepo.name}. Name it in one place only`,
       );
     if (sameName) throw new UsageError(`repos/${one.name}.env has the name of ${sameName.repo}. Rename the file`);
   }

@@ -131,7 +131,7 @@ export function readSettings(shell: Variables, file: Variables, envDir: string):
     throw new UsageError('Only one of LO_TEMPORAL_CERT_FILE and LO_TEMPORAL_KEY_FILE is set. A client needs both');
   }
   const outside = settings.LO_COPY_FILES.find((file) => /^[/~$]|(^|\/)(\.\.|\.git)(\/|$)|^\.\/?$/.test(file));
-  if (outside) throw new UsageError(`LO_COPY_FILES holds "${outside}", but its paths must lie within the checkout`);
+  if (outside) throw new UsageError(`LO_COPY_FILES contains "${outside}", but its paths must lie within the checkout`);
   return settings;
 }
 

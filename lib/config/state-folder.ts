@@ -24,7 +24,8 @@ export function stateDirOf(all: [Located, ...Located[]], own: Located | undefine
   const states = join(shell.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'linear-orchestrator');
   const dirOf = ({ repo, settings }: Located): string => join(states, instanceName(repo, settings));
   const used = own || LO_STATE_DIR ? [] : all.map(dirOf).filter((dir) => existsSync(dir));
-  if (used.length > 1) throw new UsageError(`Set LO_STATE_DIR to the state folder to go on with: ${used.join(' or ')}`);
+  if (used.length > 1)
+    throw new UsageError(`Set LO_STATE_DIR to the state folder that you want to keep using: ${used.join(' or ')}`);
   const dir = LO_STATE_DIR ?? used[0] ?? dirOf(all[0]);
   if (dir.split(sep).includes('.claude')) {
     throw new UsageError(`LO_STATE_DIR is "${dir}", but agents may not write under a .claude folder. Choose another`);
@@ -32,7 +33,7 @@ export function stateDirOf(all: [Located, ...Located[]], own: Located | undefine
   const holdsIt = ({ settings, checkout }: Located): boolean =>
     Boolean(settings.LO_REPO) && `${dir}${sep}`.startsWith(`${checkout}${sep}`);
   if (LO_STATE_DIR && all.some(holdsIt)) {
-    throw new UsageError(`LO_STATE_DIR is "${dir}", inside your checkout, which is never written. Choose another`);
+    throw new UsageError(`LO_STATE_DIR is "${dir}", inside your checkout, which must stay unchanged. Choose another`);
   }
   return dir;
 }
@@ -51,7 +52,7 @@ export function firstRepository<T extends Located>(stateDir: string, all: T[], o
   const namesake = all.find(({ repo, settings }) => instanceName(repo, settings) === basename(stateDir));
   if (namesake || !existsSync(layoutOf(stateDir).clone)) return namesake;
   throw new UsageError(
-    `${stateDir} holds one repository's work, and the .env no longer says whose. Put LO_REPO or LO_GITHUB_REPO back, run \`doctor\` once, and then move it`,
+    `${stateDir} has one repository's work, but the .env no longer says which repository. Put LO_REPO or LO_GITHUB_REPO back, run \`doctor\` once, and then move it`,
   );
 }
 

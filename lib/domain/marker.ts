@@ -105,7 +105,7 @@ export type Marker = {
   | ({ kind: 'recheck' } & Judgement) // of what we pushed after the review
   | { kind: 'check'; head: string } // on a commit that we did not push
   | { kind: 'disputed'; head: string }
-  | { kind: 'waived' } // a person marked it ready over the review
+  | { kind: 'waived' } // a person marked it ready despite the review
   | { kind: 'moved' } // another machine goes on with it
   | { kind: 'edited' } // the ticket changed after the pull request was ready
   | { kind: 'screenshot'; head: string; failed?: boolean }

@@ -42,9 +42,9 @@ function renderStack({ layers, wait }: StackView): string {
     return `${index + 1}. ${isThis ? `**${plain(label)}, this one**` : `${plain(label)}, #${pr}`}`;
   });
   return paragraphs(
-    `**Layer ${place} of ${layers.length} in a stack.** Each diff holds only its own change. Merge them in this order:`,
+    `**Layer ${place} of ${layers.length} in a stack.** Each diff shows only its own change. Merge them in this order:`,
     lines.join('\n'),
-    wait && `⚠️ It waits: ${prose(wait)}.`,
+    wait && `⚠️ Waiting: ${prose(wait)}.`,
   );
 }
 
@@ -57,10 +57,10 @@ export function renderChecklist(checklist: Checklist): Record<'banner' | 'checkl
     banner: banner ? alert('IMPORTANT', banner) : '',
     checklist: paragraphs(
       `## What the orchestrator saw on ${shortSha(head)} <!-- 🌙 shows:${checklistDigest(checklist)} -->`,
-      accepted.length > 0 && alert('WARNING', `**This may have lowered the bar.**\n${list(accepted)}`),
+      accepted.length > 0 && alert('WARNING', `**This change may weaken the checks.**\n${list(accepted)}`),
       lines.join('\n'),
       stack && renderStack(stack),
-      findings.length > 0 && `**Findings that stand**\n\n${list(findings)}`,
+      findings.length > 0 && `**Open findings**\n\n${list(findings)}`,
       advice && `**Review bots**\n\n${advice.map((text) => `- ⚠️ ${line(text)}`).join('\n')}`,
       folded('How the check failed', checkOutput),
       folded('How the tests fail without the change', outputWithoutChange),

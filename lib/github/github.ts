@@ -69,7 +69,12 @@ export class GitHub {
   /** One of our pull requests, as it stands now. */
   async read(number: number): Promise<Thread> {
     const thread = await this.readIfOurs(number);
-    if (!thread) throw new ServiceError('GitHub', 'refused', `#${number} is no longer ours: its 🌙 line is gone`);
+    if (!thread)
+      throw new ServiceError(
+        'GitHub',
+        'refused',
+        `#${number} is no longer managed by the orchestrator: its 🌙 line was removed`,
+      );
     return thread;
   }
 

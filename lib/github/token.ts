@@ -23,5 +23,5 @@ export function tokenWarning({ botId, scopes }: Repository): string | null {
   if (botId || scopes?.includes('workflow')) return null;
   return scopes
     ? `without the workflow scope, a change to .github/workflows cannot be pushed. ${addScope('workflow')}`
-    : `a fine-grained token has no permission for checks, and where they cannot be read, nothing leaves draft. Use ${WANTED_TOKEN}`;
+    : `a fine-grained token may be unable to read checks, in which case pull requests stay drafts. Use ${WANTED_TOKEN}`;
 }

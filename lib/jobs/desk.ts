@@ -45,9 +45,9 @@ async function claimIfAllowed(
   const decision = decideClaim(comment, ticket, world);
   switch (decision.kind) {
     case 'refuse':
-      return `_There is nothing to take: ${plain(decision.reason)}._`;
+      return `_I cannot take this ticket: ${plain(decision.reason)}._`;
     case 'needs-trigger':
-      return `_I have not taken it. To have it worked, ask with \`${context.config.settings.LO_TRIGGER}\`._`;
+      return `_I have not taken it. To have me work on it, ask with \`${context.config.settings.LO_TRIGGER}\`._`;
     case 'queued-anyway':
       return null;
     case 'claim':

@@ -98,7 +98,7 @@ async function post(
     addressed(comment, answer.answer),
     needsTicket && (await fileFollowUps(context, assignment, comment, answer)),
     effect.split && VERDICT_NOTES[effect.split],
-    (owes || split) && decision.whyUnwanted && `_This waits, because ${decision.whyUnwanted}._`,
+    (owes || split) && decision.whyUnwanted && `_This is waiting, because ${decision.whyUnwanted}._`,
     overrules === 'yes' && `_The review's objections are waived by ${plain(comment.author)}._`,
     overrules === 'unclear' && '_To overrule the review, reply `overrule`, or mark the pull request ready._',
     isHeldByCheck && '_The check still has to pass: it cannot be overruled. Reply `try again`, or say what to change._',

@@ -145,7 +145,7 @@ function renderReview({ summary, findings, concerns }: Review): string {
     const status = stands(finding) ? (waivedBy ? `waived by ${plain(waivedBy)}` : severity) : 'settled';
     const first = `- **Finding ${id} (${status})**${where ? `, ${plain(where)}` : ''}: ${indented(problem)}`;
     return ruling
-      ? `${first}\n  - ${ruling.stands ? 'It stands' : 'Settled'}: ${prose(oneLine(ruling.reason, 1_000))}`
+      ? `${first}\n  - ${ruling.stands ? 'Still open' : 'Settled'}: ${prose(oneLine(ruling.reason, 1_000))}`
       : first;
   });
   const accepted = concerns.filter((one) => one.accepted).map(({ text, reason }) => `Accepted: ${text} ${reason}`);

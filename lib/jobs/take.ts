@@ -99,7 +99,8 @@ async function rereadWanted(context: JobContext, job: WorkJob): Promise<Reread &
 async function waitForTurnToClaim({ journal, policy, signal, readLocal }: JobContext, job: WorkJob): Promise<void> {
   const deadline = Date.now() + PROBES_PAUSED * policy.pollMs;
   for (let tries = 0; Date.now() < deadline && !journal.mayClaim(); tries++) {
-    if (tries === 0) journal.report({ type: 'step', text: 'Waiting to see Claude answer another agent' });
+    if (tries === 0)
+      journal.report({ type: 'step', text: 'Waiting until another agent confirms that Claude is responding' });
     await sleep(POLL_MS, undefined, { signal });
   }
   const local = readLocal();

@@ -26,7 +26,7 @@ export async function updateLayer(context: JobContext, job: PullJob): Promise<vo
       text: paragraphs(
         `**Updated:** ${prose(reason)}.`,
         prose(report),
-        fields.widened && "Its diff now holds that one's changes too, so all of it is reviewed again.",
+        fields.widened && "Its diff now includes that pull request's changes too, so all of it is reviewed again.",
       ),
     }),
   });

@@ -18,7 +18,7 @@ export async function obeyStop({ store, runner, trackers }: Services, chore: Cho
   if (holds) updateRecord(store, key, (record) => afterStop(record, stop));
   for (const id of jobIds) runner.stop(id, `stopped by ${stop.author} in Linear`);
   if (once) markDone(store, once);
-  const next = holds ? ' The work so far is kept. To go on, reply or delegate the ticket again.' : '';
+  const next = holds ? ' The work so far is kept. To continue, reply or delegate the ticket again.' : '';
   for (const comment of toAnswer) {
     await trackerOf(trackers, key).answer(comment, `**Stopped**, as ${plain(stop.author)} asked.${next}`);
   }

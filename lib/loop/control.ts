@@ -56,22 +56,24 @@ function apply(controls: Controls, control: Control, item: BoardItem): string {
   switch (control) {
     case 'cancel':
       hold(controls, key, 'cancelled');
-      return 'is cancelled, and its work is kept. `retry` or a comment on its pull request goes on.';
+      return 'is cancelled, and its work is kept. To continue, run `retry` or comment on its pull request.';
     case 'pause':
       hold(controls, key, 'paused');
-      return 'is paused. `resume` goes on.';
+      return 'is paused. Run `resume` to continue.';
     case 'resume':
       if (readRecord(store, key).hold?.kind !== 'paused') return `was not paused: ${reason}`;
       updateRecord(store, key, () => ({ hold: null }));
-      return withdrawn ? `is no longer paused, but cannot go on: ${withdrawn}` : 'goes on.';
+      return withdrawn ? `is no longer paused, but cannot continue: ${withdrawn}` : 'is resumed.';
     case 'retry':
       // A write that was refused, such as closing its empty draft, can still be tried again.
       if (withdrawn && readRecord(store, key).refused.length === 0)
         throw new UsageError(`${nameOf(item)} cannot be retried: ${withdrawn}. Undo that in Linear first`);
       updateRecord(store, key, (record) => afterRetry(item, record));
       if (readRecord(store, key).refused.length > 0)
-        return 'has its attempts and its budget back. What was refused is tried again.';
-      return stage === 'skipped' ? `is still left alone: ${reason}` : 'has its attempts and its budget back.';
+        return 'will be retried, with its attempts and budget reset. The refused actions will be tried again too.';
+      return stage === 'skipped'
+        ? `is still skipped: ${reason}`
+        : 'will be retried, with its attempts and budget reset.';
   }
 }
 
@@ -86,5 +88,7 @@ export function controlLoop({ repositories, settings }: GateConfig, store: Store
   if (control === 'resume') diskPause.write(store, undefined);
   if (control === 'resume' && settings.LO_TEMPORAL_ADDRESS) machinesResume.write(store, true);
   wakeGate(store);
-  return control === 'pause' ? 'Paused: running agents finish, and no other starts. `resume` goes on.' : 'Going on.';
+  return control === 'pause'
+    ? 'Paused: running agents will finish, and no new ones will start. Run `resume` to continue.'
+    : 'Resumed.';
 }

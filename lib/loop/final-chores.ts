@@ -52,9 +52,9 @@ export async function promote(services: Services, planned: ChoreOf<'promote'>): 
   const { github } = services;
   const [{ ciCaveat }, announced] = await confirmOnPull(services, planned, planned.pr);
   const known = ciCaveat
-    ? `Note its CI: ${plainWithNames(ciCaveat)}`
-    : `Nothing is known against ${shortSha(announced.head)}`;
-  const text = `**Ready for review.** ${known}. The description says what was seen.`;
+    ? `A note on CI: ${plainWithNames(ciCaveat)}`
+    : `No problems were found on ${shortSha(announced.head)}`;
+  const text = `**Ready for review.** ${known}. The description lists what was checked.`;
   await github.postMarker(planned.pr, { kind: 'ready', handover: true, ...announcement('ready', announced) }, text);
   const [, pull] = await confirmOnPull(services, planned, planned.pr);
   const { head } = pull.head === announced.head ? await github.setDraft(pull, false) : pull;
@@ -83,7 +83,7 @@ export async function waive(services: Services, planned: ChoreOf<'waive'>): Prom
   await services.github.postMarker(
     number,
     marker,
-    `**Waived.** ${plain(by)} marked this ready over the review's objections.`,
+    `**Waived.** ${plain(by)} marked this ready despite the review's objections.`,
   );
 }
 

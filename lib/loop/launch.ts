@@ -15,7 +15,7 @@ export async function launch({ config, identity, store, runner }: Services, job:
   // The row comes first, in this process's name, so that a crash at any later point leaves a job to be recovered.
   store.transaction(() => {
     if (userPause.read(store)) throw new Skipped(PAUSED_BY_USER);
-    if (!beginJob(store, order, thisProcess)) throw new Error('its ticket has a worker already');
+    if (!beginJob(store, order, thisProcess)) throw new Error('a worker is already working on its ticket');
   });
   try {
     await runner.start(order, { config, identity });

@@ -48,7 +48,7 @@ export async function recover(gate: GateServices, log: Log): Promise<void> {
 
 /** A store that was replaced since `recover` may not list the running workers yet, so their jobs would start twice. */
 export function assertRecovered(store: Store): void {
-  if (firstStart.read(store) === undefined) throw new Error('the store was replaced in the middle of it');
+  if (firstStart.read(store) === undefined) throw new Error('the database was replaced while this was running');
 }
 
 /** A value that is damaged inside a sound file would fail every probe in the same way. */

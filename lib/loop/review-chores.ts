@@ -38,7 +38,8 @@ export async function askReviews(services: Services, planned: ChoreOf<'ask-revie
       refusals.push(`${reviewer} (${error.message.replace('GitHub: ', '')})`);
     }
   }
-  if (refusals.length > 0) throw new ServiceError('GitHub', 'refused', `it would not ask ${refusals.join(', ')}`);
+  if (refusals.length > 0)
+    throw new ServiceError('GitHub', 'refused', `could not request a review from ${refusals.join(', ')}`);
 }
 
 export async function tellTicket(services: Services, planned: ChoreOf<'tell-ticket'>): Promise<void> {
@@ -56,7 +57,7 @@ export async function tellTicket(services: Services, planned: ChoreOf<'tell-tick
   const text = paragraphs(
     `${READY_NOTE} ${url}`,
     solution && `The author says: ${prose(solution)}`,
-    `Seen on ${shortSha(head)} (${count(size.files, 'file')}, +${size.added} −${size.removed}):`,
+    `Results on ${shortSha(head)} (${count(size.files, 'file')}, +${size.added} −${size.removed}):`,
     bullets(seen),
   );
   await trackerOf(services.trackers, key).say(key, occasion, text);
@@ -68,7 +69,7 @@ export async function closeDraft(services: Services, planned: ChoreOf<'close'>):
   const [{ pr, reason }] = await confirmOnPull(services, planned, planned.pr);
   const text = paragraphs(
     `**Closing this empty draft:** ${plain(reason)}.`,
-    'To go on after all, reopen this and move the ticket back. Moving it to the ready column alone starts afresh.',
+    'To continue after all, reopen this and move the ticket back. If you only move it to the ready column, the work starts over.',
   );
   await github.postMarker(pr, { kind: 'closed', job: 'close' }, text);
   await confirmOnPull(services, planned, pr);

@@ -54,6 +54,6 @@ async function fileParts(services: Services, pull: Pull, { proposal, parts }: Sp
 function whoTakes({ policy }: Services, [first]: Ticket[]): string | null {
   const refusal = first && whyNotTake(first, policy, null);
   return refusal
-    ? `They will not start by themselves (${plainWithNames(refusal)}). Hand each over as you did the parent.`
+    ? `They will not start by themselves (${plainWithNames(refusal)}). Queue each one the same way as the parent ticket.`
     : null;
 }

@@ -29,5 +29,5 @@ export async function askAboutRejection(services: Services, planned: ChoreOf<'as
 export async function withdrawQuestion(services: Services, planned: ChoreOf<'withdraw-question'>): Promise<void> {
   const [{ pr, reason }, { markers, draftToggles }] = await confirmOnPull(services, planned, planned.pr);
   const marker: Marker = { kind: 'resumed', job: `withdraw-${markers.length}`, draftToggles };
-  await services.github.postMarker(pr, marker, `**Going on:** ${prose(reason)}.`);
+  await services.github.postMarker(pr, marker, `**Continuing:** ${prose(reason)}.`);
 }

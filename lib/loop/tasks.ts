@@ -48,7 +48,7 @@ export function startTask(store: Store, text: string): string {
 export function followUp(store: Store, name: string, text: string): string {
   const key = name.trim().toUpperCase();
   if (isOutOfSight(store, key)) {
-    throw new UsageError(`The pull request of ${key} was closed too long ago for it to answer. Start a new task`);
+    throw new UsageError(`The pull request of ${key} was closed too long ago to take follow-ups. Start a new task`);
   }
   addMessage(store, key, text);
   wakeGate(store);

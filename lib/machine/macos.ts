@@ -25,7 +25,7 @@ export function protectedFolderWarnings(
   return Object.entries(paths).flatMap(([what, path]) => {
     const folder = PROTECTED_FOLDERS.find((name) => path && real(path).startsWith(real(join(home, name))));
     return folder
-      ? `${what} is in ~/${folder}, which macOS keeps from services: it may fail with "Operation not permitted". Move ${path} elsewhere, such as ~/code`
+      ? `${what} is in ~/${folder}, which macOS does not let services access: it may fail with "Operation not permitted". Move ${path} elsewhere, such as ~/code`
       : [];
   });
 }

@@ -82,7 +82,7 @@ const REPAIRS: Record<RepairCause, string> = {
   conflict: 'resolve the conflict',
   ci: 'repair red CI',
   check: 'repair the failing check',
-  stack: 'take in what has become of the layer below',
+  stack: 'update it from the pull request below it',
   screenshot: 'repair the page whose screenshot failed',
 };
 
@@ -100,7 +100,7 @@ export function describeAction(action: Job | Chore): string {
     case 'fix':
       return 'fix what the review found';
     case 'advice':
-      return "judge the review bots' findings";
+      return "evaluate the review bots' findings";
     case 'repair':
       return REPAIRS[action.cause];
     case 'screenshot':
@@ -110,7 +110,7 @@ export function describeAction(action: Job | Chore): string {
     case 'desk':
       return `answer ${oneLine(action.comment.author)} on ${action.comment.label}`;
     case 'propose-rules':
-      return 'look for rules in what people corrected';
+      return 'propose rules based on past corrections';
     case 'trial':
       return `try ${action.pulls.length} ready pull requests together`;
     case 'see':
@@ -128,7 +128,7 @@ export function describeAction(action: Job | Chore): string {
     case 'redraft':
       return `turn back into a draft: ${action.reason}`;
     case 'dispute':
-      return 'ask a person about what is in dispute';
+      return 'ask a person to settle the dispute';
     case 'waive':
       return `record that ${oneLine(action.by)} overruled the review`;
     case 'ask-about-edit':
@@ -138,19 +138,19 @@ export function describeAction(action: Job | Chore): string {
     case 'ask-reviews':
       return 'ask for reviews';
     case 'tell-ticket':
-      return `tell the ${nounOf(action)} that it is ready`;
+      return `post the ready comment on the ${nounOf(action)}`;
     case 'tell-halt':
-      return `tell the ${nounOf(action)} why it has stopped`;
+      return `comment on the ${nounOf(action)} why work has stopped`;
     case 'close':
       return `close the empty draft: ${action.reason}`;
     case 'retarget':
-      return `aim it at ${oneLine(action.base)}`;
+      return `change its base to ${oneLine(action.base)}`;
     case 'restore':
-      return 'open it again, since only the deletion of its base closed it';
+      return 'reopen it, since it was closed only because its base was deleted';
     case 'ask-about-rejection':
-      return 'ask what to do without the layer below';
+      return 'ask what to do now that the pull request below it is gone';
     case 'withdraw-question':
-      return `go on: ${action.reason}`;
+      return `continue: ${action.reason}`;
     case 'split':
       return `${action.split.state === 'agreed' ? 'file the sub-issues, and ' : ''}close the empty draft`;
     case 'describe':
@@ -165,7 +165,7 @@ export function describeAction(action: Job | Chore): string {
     case 'give-up':
       return `park: ${action.reason}`;
     case 'release':
-      return `let the ticket go: ${action.reason}`;
+      return `release the ticket: ${action.reason}`;
     case 'resume':
       return 'resume';
     case 'move-ticket':
@@ -173,7 +173,7 @@ export function describeAction(action: Job | Chore): string {
     case 'notify':
       return `send the "${action.alert.event}" alert`;
     case 'clean':
-      return `remove the worktree${action.machine ? ` on ${action.machine}` : ''}, unless it holds unpushed work`;
+      return `remove the worktree${action.machine ? ` on ${action.machine}` : ''}, unless it has unpushed work`;
     case 'obey-stop':
       return `stop, as ${oneLine(action.stop.author)} asked in Linear`;
     case 'answer-delegation':

@@ -23,7 +23,10 @@ export function adviceOn(pull: Pull, { advisedOn }: PullHistory, policy: Policy,
   const waiting = (pull.botFindings ?? []).filter(({ createdAt }) => createdAt >= cutOff({ policy, now }));
   if (policy.botTurns === 0) return { waiting, bound: 'LO_BOT_TURNS is 0' };
   if (advisedOn.length >= policy.botTurns) return { waiting, bound: `LO_BOT_TURNS (${policy.botTurns}) is used up` };
-  return { waiting, bound: advisedOn.includes(pull.head) ? `${shortSha(pull.head)} has had its turn` : null };
+  return {
+    waiting,
+    bound: advisedOn.includes(pull.head) ? `${shortSha(pull.head)} has already had one round of bot findings` : null,
+  };
 }
 
 export function isDue({ waiting, bound }: Advice): boolean {
@@ -45,7 +48,7 @@ export function describeWaiting({ waiting }: Advice): string {
 export function adviceCaveats(advice: Advice, { declined }: PullHistory): string[] {
   return [
     advice.waiting.length > 0 && `${describeWaiting(advice)} not judged${advice.bound ? `: ${advice.bound}` : ' yet'}`,
-    declined > 0 && `${count(declined, 'finding')} of review bots declined by the author`,
+    declined > 0 && `${count(declined, 'finding')} from review bots declined by the author`,
   ].filter((text): text is string => Boolean(text));
 }
 

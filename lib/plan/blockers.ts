@@ -45,13 +45,16 @@ export function startOf(ticket: Ticket, { remote, policy }: World): Start {
 
   const pulls = blockers.flatMap(({ pull }) => pull ?? []);
   const without = blockers.filter(({ pull }) => !pull).map(({ label }) => label);
-  if (without.length > 0) return wait(`waiting for a ready pull request of ours for ${without.join(', ')}`);
+  if (without.length > 0)
+    return wait(`waiting for the orchestrator to have a pull request ready for ${without.join(', ')}`);
   const stack = pulls
     .map((top) => [top, ...layersBelow(top, remote.pulls)])
     .find((layers) => pulls.every((pull) => layers.includes(pull)));
   if (!stack) return wait(`${numbers(pulls)} are not in one stack, so it waits until all but one stack is merged`);
   if (stack.length > policy.stackDepth) {
-    return wait(`${count(stack.length, 'layer')} would lie below it, and LO_STACK_DEPTH is ${policy.stackDepth}`);
+    return wait(
+      `${count(stack.length, 'layer')} would be stacked below it, but LO_STACK_DEPTH is ${policy.stackDepth}`,
+    );
   }
   const unready = stack.filter((pull) => !isSettled(pull, remote.pulls));
   const { refusal } = wait(`waiting for ${numbers(unready)} to be ready`);

@@ -41,7 +41,7 @@ export function withinBounds(
   const task = describeAction(job);
   if (failures >= MAX_ATTEMPTS) return park(`${MAX_ATTEMPTS} attempts to ${task} failed`, stored.lastError);
   if (interruptions >= MAX_INTERRUPTIONS) {
-    return park(`${MAX_INTERRUPTIONS} tries to ${task} were cut short`, stored.lastError);
+    return park(`${MAX_INTERRUPTIONS} attempts to ${task} were interrupted`, stored.lastError);
   }
   const needsBudget = !['desk', 'screenshot', 'check'].includes(job.kind) && rank !== RANK.unfinished;
   if (needsBudget && policy.ticketBudgetUsd > 0 && stored.spentUsd >= policy.ticketBudgetUsd) {

@@ -19,7 +19,7 @@ export interface CiVerdict {
 
 /** A job that needs others appears only when they end. An hour is enough for those, and bounds one that hangs. */
 const LATE_JOB_MS = HOUR_MS;
-const IF_DRAFTS = 'skips drafts, set LO_CI=after-ready to promote first and watch after';
+const IF_DRAFTS = 'skips drafts, set LO_CI=after-ready to mark it ready first and check CI afterwards';
 
 const having = (checks: Check[], state: Check['state']): Check[] => checks.filter((check) => check.state === state);
 const listed = (names: string[]): string => oneLine([...new Set(names)].join(', '));
@@ -71,13 +71,16 @@ function onceFinished({ head, isDraft }: Pull, sorted: SortedChecks, isEarly: bo
   const { deciding, optional, unreported } = sorted;
   const sha = shortSha(head);
   const waived = (text: string): CiVerdict => ({ ...say('none', text), passes: true });
-  const afterReady = waived('watched after promotion, by LO_CI=after-ready');
+  const afterReady = waived('checked after it is marked ready, because LO_CI=after-ready');
   if (unreported.length > 0) {
     if (ci === 'after-ready' && isDraft) return afterReady;
     const text = `CI pending on ${sha}; required, and not reported: ${listed(unreported)}.`;
     if (isEarly) return say('pending', text);
     if (ci === 'none') return waived('waived by LO_CI=none');
-    return say('unknown', `${text} See that it runs for this pull request${isDraft ? `; if it ${IF_DRAFTS}` : ''}`);
+    return say(
+      'unknown',
+      `${text} Make sure that it runs for this pull request${isDraft ? `; if it ${IF_DRAFTS}` : ''}`,
+    );
   }
 
   const passed = having(deciding, 'passed');

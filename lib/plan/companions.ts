@@ -80,7 +80,7 @@ export function handOnTo(ticket: Ticket, view: View): string[] {
 export function whyClaimIsSpent({ key, claim, columnKind }: Ticket, pulls: Pull[]): string | null {
   const at = columnKind === 'ready' ? undefined : claim?.at;
   const pull = pulls.find(({ origin, closedAt }) => origin.key === key && (at ?? Infinity) < (closedAt ?? 0));
-  return pull && claim?.isShared ? `pull request #${pull.number} was its part here` : null;
+  return pull && claim?.isShared ? `pull request #${pull.number} already covered this repository` : null;
 }
 
 /** The id of a companion's own copy of a comment. */

@@ -25,7 +25,7 @@ export function decideAgain(work: Work, world: PartialWorld, adjust = (item: Wor
 export function decideDeskAgain({ id }: TicketComment, world: PartialWorld): Redecision {
   const { items, leftOver } = workItemsOf(world);
   const only = leftOver.filter((comment) => comment.id === id);
-  return decideDesk(only, items, world) ?? nothingToDo('the comment no longer waits for the desk');
+  return decideDesk(only, items, world) ?? nothingToDo('the comment no longer needs an answer');
 }
 
 function nothingToDo(reason: string): Redecision {

@@ -14,7 +14,7 @@ export const NO_PULL = { prUrl: null, isDraft: null, question: null, evidence: n
 
 /** For the board's line. `question` has all of it. */
 const CAUSE_LIMIT = 300;
-export const PARKED_EARLY = 'parked before it had a pull request; `retry` or a comment goes on';
+export const PARKED_EARLY = 'parked before it had a pull request; to continue, run `retry` or comment on the ticket';
 
 /** A ticket with no open pull request of ours is taken, waits, or is left alone. */
 export function decideTicket(workItem: TicketItem, world: PartialWorld): Decision {

@@ -15,7 +15,7 @@ import type { WorkItem } from './work-items.ts';
 
 const HOLDS: Record<Hold['kind'], string> = {
   paused: PAUSED_BY_USER,
-  cancelled: 'cancelled by you; `retry` or a comment on its pull request goes on',
+  cancelled: 'cancelled by you; to continue, run `retry` or comment on its pull request',
   attached: 'you are attached to its session',
   parked: PARKED_EARLY,
 };
@@ -43,7 +43,7 @@ export function decide(item: WorkItem, world: PartialWorld): Decision {
 }
 
 export function heldStep({ kind, by }: Hold): Step {
-  const reason = by ? `stopped by ${oneLine(by)} in Linear; a reply there goes on` : HOLDS[kind];
+  const reason = by ? `stopped by ${oneLine(by)} in Linear; reply there to continue` : HOLDS[kind];
   return { stage: kind === 'parked' ? 'parked' : 'stopped', reason };
 }
 

@@ -49,8 +49,8 @@ export function pauseAfterFullDisk({ pollMs }: Policy, now: number): DiskPause {
 
 /** Why no agent may start, if that is for the disk. `fullAt` is a folder that cannot be written now. */
 export function describeFullDisk(fullAt: string | null, pause: DiskPause | undefined, now: number): string | null {
-  if (fullAt) return `${DISK_FULL} at ${fullAt}. Free some space, and the work goes on by itself`;
+  if (fullAt) return `${DISK_FULL} at ${fullAt}. Free some space, and work will resume automatically`;
   if (!pause || pause.until <= now) return null;
   const until = new Date(pause.until).toISOString();
-  return `${DISK_FULL}, or nearly: a job ran out of space. Free some; agents start again at ${until}, or with \`resume\``;
+  return `${DISK_FULL}, or nearly: a job ran out of space. Free some space; agents start again at ${until}, or with \`resume\``;
 }

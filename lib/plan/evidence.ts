@@ -129,18 +129,18 @@ function review(pull: Pull, history: PullHistory): EvidenceItem {
 
 function fixPass(pull: Pull, history: PullHistory): EvidenceItem {
   const { review, reviewed, findings, fixPass } = history;
-  if (!review) return item('pending', 'follows the review');
+  if (!review) return item('pending', 'waiting for the review');
   if (findings.length === 0) return item('not-needed', 'the review found nothing');
   const open = findings.filter(isOpen);
   if (fixPass === 'unused' && open.length > 0)
-    return item('pending', `not yet made for ${count(open.length, 'finding')}`);
-  if (fixPass === 'awaits-recheck' && open.length > 0) return outdated(pull, 'made, and not re-checked');
-  const tally = `${findings.filter((one) => !stands(one)).length} of ${count(findings.length, 'finding')} settled`;
+    return item('pending', `not done yet for ${count(open.length, 'finding')}`);
+  if (fixPass === 'awaits-recheck' && open.length > 0) return outdated(pull, 'done, but not re-checked yet');
+  const tally = `${findings.filter((one) => !stands(one)).length} of ${count(findings.length, 'finding')} resolved`;
   if (open.some(blocks)) return item('failed', tally);
   if (waivers(history)) return item('waived', `${tally}; waived by ${waivers(history)}`);
   if (open.length > 0) return item('warning', `${tally}; ${open.length} minor left`);
   if (reviewed !== pull.head) return outdated(pull, `${tally} on ${shortSha(review.head)}, an earlier commit`);
-  return item('passed', `${tally}, says a fresh session`);
+  return item('passed', `${tally}, confirmed by a reviewer`);
 }
 
 function checks(pull: Pull, { proof }: PullHistory, { runsChecks }: Policy): EvidenceItem {
@@ -175,7 +175,7 @@ function testsWithoutChange(pull: Pull, { proof }: PullHistory, { runsChecks }: 
     case 'fail':
       return item('passed', 'they fail, as they should');
     case 'pass':
-      return item('warning', 'they pass either way');
+      return item('warning', 'they also pass without the change');
     case 'no-test-changed':
       return item('not-needed', 'no test changed');
     default:
@@ -185,7 +185,7 @@ function testsWithoutChange(pull: Pull, { proof }: PullHistory, { runsChecks }: 
 
 function screenshot(pull: Pull, history: PullHistory, policy: Policy): EvidenceItem {
   const { worked, visible, screenshots, visibilityKnownAt } = history;
-  if (!worked) return item('pending', 'follows the change');
+  if (!worked) return item('pending', 'waiting for the change');
   const isTaken = screenshots && !screenshots.failed;
   if (visible && !isTaken && policy.screenshots === 'off') return item('waived', 'waived by LO_SCREENSHOTS=off');
   if (visibilityKnownAt !== pull.head)

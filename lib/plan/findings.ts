@@ -40,7 +40,11 @@ export function judge(earlier: Review, found: Concern[], result: ReviewerResult)
     const said = number
       ? result.concerns.find((one) => one.number === number)
       : earlier.concerns.find(({ id }) => id === concern.id);
-    return { ...concern, accepted: said?.accepted ?? false, reason: said?.reason ?? 'The reviewer did not judge it.' };
+    return {
+      ...concern,
+      accepted: said?.accepted ?? false,
+      reason: said?.reason ?? 'The reviewer gave no verdict on it.',
+    };
   });
 
   const findings = earlier.findings.map((finding): Finding => {

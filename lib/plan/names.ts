@@ -37,6 +37,6 @@ export function findItems<T extends BoardItem>(items: T[], name: string): [T, ..
   if (first) return [first, ...others];
   const choices = items.slice(0, NAMES_SHOWN).map(nameOf).join(', ') || 'none';
   throw new UsageError(
-    `"${oneLine(name)}" is not in the ready column or among the tasks, and has no pull request of ours. In sight are: ${choices}`,
+    `"${oneLine(name)}" is not in the ready column or among the tasks, and has no pull request from the orchestrator. The known ones are: ${choices}`,
   );
 }

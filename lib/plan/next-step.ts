@@ -40,7 +40,10 @@ export function nextStep(status: PullStatus, world: PartialWorld): Step {
     // That answers no question. Only to a dispute is marking it ready an answer: what still fails then holds it back.
     if (history.halt && (pull.isDraft || history.halt.kind !== 'disputed')) return halted(history.halt);
     const move = pull.isDraft ? 'turned it back into a draft' : 'marked it ready';
-    return { stage: pull.isDraft ? 'draft' : 'ready', reason: `a person ${move}; left so until someone comments` };
+    return {
+      stage: pull.isDraft ? 'draft' : 'ready',
+      reason: `a person ${move}; it stays that way until someone comments`,
+    };
   }
   const backToDraft = pull.isDraft ? null : redraft(status);
   if (backToDraft) return backToDraft;
@@ -62,7 +65,7 @@ function waive({ pull, history }: PullStatus): Step | null {
   const isOurs = markers.some((marker) => marker.kind === 'ready' && marker.draftToggles === draftToggles - 1);
   if (!markedReady || isOurs || !canBeOverruled(history, markedReady.at)) return null;
   const chores: Chore[] = [{ ...workOf(pull), kind: 'waive', by: markedReady.by }];
-  return { stage: 'ready', reason: `${oneLine(markedReady.by)} marked it ready over the review`, chores };
+  return { stage: 'ready', reason: `${oneLine(markedReady.by)} marked it ready despite the review`, chores };
 }
 
 function redraft({ pull, history, ci, layer, waitsForBelow }: PullStatus): Step | null {
@@ -83,7 +86,7 @@ function adviceStep({ pull, history, advice }: PullStatus, world: PartialWorld):
   if (!history.review || !isDue(advice)) return null;
   const stage = pull.isDraft ? 'draft' : 'ready';
   if (isGathering(pull, advice, world))
-    return { stage, reason: `waiting for other review bots before judging ${describeWaiting(advice)}` };
+    return { stage, reason: `waiting for other review bots before evaluating ${describeWaiting(advice)}` };
   const job: WorkJob = { ...workOf(pull), kind: 'advice' };
   return { stage, reason: describeAction(job), wanted: { job, rank: RANK.draft, order: pull.createdAt } };
 }
@@ -112,7 +115,8 @@ function draftStep(status: PullStatus, world: PartialWorld): Step {
 
   if (layer?.state === 'rejected') return askAboutRejection(pull, layer);
   if (waitsForBelow) return { stage: 'draft', reason: `waiting: ${waitsForBelow}` };
-  if (layer && pull.base !== layer.base) return { stage: 'draft', reason: `waiting: to aim at ${oneLine(layer.base)}` };
+  if (layer && pull.base !== layer.base)
+    return { stage: 'draft', reason: `waiting: its base must change to ${oneLine(layer.base)}` };
 
   // Once we have asked whether to rework for an edit, only a person's answer starts that.
   const needsRework = history.owed.length > 0 || (isEdited && !history.askedAboutEdit);
@@ -153,7 +157,7 @@ function draftStep(status: PullStatus, world: PartialWorld): Step {
   const ciCaveat = ci.hasCaveat ? ci.text : null;
   return {
     stage: 'draft',
-    reason: ciCaveat ?? 'nothing is known against it',
+    reason: ciCaveat ?? 'no problems were found',
     chores: [{ ...work, kind: 'promote', ciCaveat }],
   };
 }

@@ -46,7 +46,7 @@ export function lineOf(item: BoardItem): PanelLine {
   const asked = prose(question ?? reason);
   const link = prUrl && `[Pull request #${pr}](${prUrl})`;
   if (isReady(item) && stage !== 'stopped') {
-    const doubts = objections.length > 0 && stage === 'ready' && `Against merging it: ${plain(objections.join('; '))}.`;
+    const doubts = objections.length > 0 && stage === 'ready' && `Before you merge: ${plain(objections.join('; '))}.`;
     return { type: 'response', body: paragraphs(`${link} is ready for your review.`, doubts) };
   }
   switch (stage) {

@@ -194,9 +194,9 @@ function summary(
   if (only) return `${counts.filter(Boolean).join(' and ')} to do`;
   const refused = items.flatMap((item) => item.refused).length;
   if (refused > 0)
-    return `work waits: ${count(refused, 'write')} ${refused === 1 ? 'was' : 'were'} refused; \`retry\` tries again`;
+    return `work is waiting: ${count(refused, 'write')} ${refused === 1 ? 'was' : 'were'} refused; \`retry\` tries again`;
   const [waits] = refusals.values();
-  if (waits) return `work waits: ${waits}`;
+  if (waits) return `work is waiting: ${waits}`;
   if (local.running.length > 0) return `nothing to start; ${count(local.running.length, 'agent')} at work`;
-  return 'nothing to do: no comment to answer, no pull request that can move, no new work to take';
+  return 'nothing to do: no comment to answer, no pull request to advance, no new work to take';
 }

@@ -104,7 +104,7 @@ export function problemsOf(worlds: World[], health: Health): Problem[] {
         ([key, { reason, needsPerson, until }]) => key !== SET_UP && needsPerson && now < until && reason,
       ),
     ),
-    'account-untried': [isUntried && `${describeRefusal(pause)}; the next agent finds out if that is over`],
+    'account-untried': [isUntried && `${describeRefusal(pause)}; the next agent will test whether that is still so`],
     store: [health.storeProblem],
     webhooks: [health.webhookProblem],
     mcp: [failedServers.length > 0 && `Agents could not connect to these MCP servers: ${failedServers.join(', ')}`],

@@ -16,5 +16,9 @@ export function isInReserve(remaining: number, limit: number): boolean {
 }
 
 export function rateLimitError(service: ServiceError['service'], until: number): ServiceError {
-  return new ServiceError(service, 'temporary', `leaving its rate limit alone until ${new Date(until).toISOString()}`);
+  return new ServiceError(
+    service,
+    'temporary',
+    `waiting for its rate limit to reset at ${new Date(until).toISOString()}`,
+  );
 }

@@ -92,11 +92,13 @@ function statedRoute({ labels, lines, answer }: RouteHints, routing: Routing): R
   const [rule, words, place] =
     inLabels.length > 0 ? (['label', inLabels, 'its label'] as const) : (['line', lines, 'its description'] as const);
   const names = namesOf(words, routing);
-  if (names) return { names, rule, reason: `${place} says so` };
+  if (names) return { names, rule, reason: `${place} names it` };
   const answered = namesOf(answer, routing);
-  if (answered) return { names: answered, rule: 'answer', reason: 'a person answered so' };
+  if (answered) return { names: answered, rule: 'answer', reason: 'a person chose it' };
   const unknown = words.find((word) => !nameOf(word, routing));
-  return unknown ? undecided(`${place} names "${oneLine(unknown, 80)}", which is not served here`) : null;
+  return unknown
+    ? undecided(`${place} names "${oneLine(unknown, 80)}", which is not one of the configured repositories`)
+    : null;
 }
 
 function claimedRoute({ project, labels, team }: RouteHints, { repositories }: Routing): Route | null {

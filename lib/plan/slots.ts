@@ -15,7 +15,7 @@ export interface Slots {
 
 export const gigabytes = (bytes: number): string => `${Number((bytes / GB).toFixed(2))} GB`;
 
-export const PAUSED_BY_USER = 'paused by you; `resume` goes on';
+export const PAUSED_BY_USER = 'paused by you; run `resume` to continue';
 
 /** The world that the shared limits see: every repository's agents, and only a pause that holds for them all. */
 export function wholeGate<T extends Room>(worlds: T[]): T {
@@ -34,7 +34,7 @@ export function whyRepositoryIsFull({ policy, local, now }: World, starting: num
   return whyNoModel({ policy, local, now }) ?? (agents > 0 ? TRYING_CLAUDE : null);
 }
 
-const TRYING_CLAUDE = 'one agent is finding out whether Claude answers again';
+const TRYING_CLAUDE = 'one agent is testing whether Claude is responding again';
 
 /** What slots depend on. */
 type Room = Pick<World, 'machine' | 'machines' | 'policy' | 'local' | 'now'>;

@@ -25,12 +25,12 @@ export function layerCiVerdict(
   const what = hasNone ? 'CI' : oneLine(absent.join(', '));
   const none = { ...ci, passes: false, hasCaveat: false };
   if (now - pull.headSeenAt < policy.ciGraceMs) return { ...none, verdict: 'pending', text: `${what} has not started` };
-  const text = `not run: ${what} does not run for a pull request that aims at ${pull.base}`;
+  const text = `not run: ${what} does not run for a pull request that targets ${pull.base}`;
   const isChecked = policy.runsChecks && proof?.head === pull.head && ['passed', 'flaky'].includes(proof.check.state);
   const caveat = "The orchestrator's own check passed, and CI runs once the layers below are merged";
   return isChecked
     ? { ...none, verdict: 'not-run', passes: true, hasCaveat: true, text: `${text}. ${caveat}` }
-    : { ...none, verdict: 'none', text: `${text}, and no check of ours has passed. Merge the layers below first` };
+    : { ...none, verdict: 'none', text: `${text}, and no local check has passed. Merge the layers below first` };
 }
 
 function ciThatRan({ checks }: Pull): string[] {

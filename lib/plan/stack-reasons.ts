@@ -5,7 +5,7 @@ import { type Layer, layerOf, layersBelow } from './stack.ts';
 export function describeRejection({ below }: Layer): string {
   return below.state === 'closed'
     ? `#${below.number} below it was closed without merging`
-    : `the layer below it was merged into ${below.branch} after that branch was merged, and so went nowhere`;
+    : `the layer below it was merged into ${below.branch} after that branch was merged, so its changes never reached the base`;
 }
 
 /** Why it no longer fits its base, or null if it does. */

@@ -43,8 +43,8 @@ export function askAboutRejection(pull: Pull, layer: Layer): Step {
   const question = paragraphs(
     `${reason.replace(/^the/, 'The')}. This builds on its changes, so I have stopped. You can:`,
     [
-      below.state === 'closed' && `- reopen #${below.number}, and this goes on as it was`,
-      `- ask here for a change, saying what to keep of those. This then aims at \`${base}\`, and all of it is reviewed again`,
+      below.state === 'closed' && `- reopen #${below.number}, and this continues as before`,
+      `- ask here for a change, saying which of those changes to keep. This then targets \`${base}\`, and all of it is reviewed again`,
       '- close this too',
     ]
       .filter(Boolean)
@@ -53,7 +53,7 @@ export function askAboutRejection(pull: Pull, layer: Layer): Step {
   const wasAsked = pull.markers.some(({ job }) => job === id);
   return {
     stage: 'blocked',
-    reason: `${reason}; to go on alone, ask for a change`,
+    reason: `${reason}; to continue without it, ask for a change`,
     chores: wasAsked ? [] : [{ ...workOf(pull), kind: 'ask-about-rejection', id, question }],
   };
 }

@@ -138,7 +138,7 @@ export function questionLine({ details }: PostedMarker): string {
 /** What a person must decide, once the agents have had their tries. Null if nothing is in dispute. */
 export function disputeOf({ pull, history, evidence }: PullStatus): string | null {
   const { proof, findings, fixPass, unverified, summary, reviewed, denied } = history;
-  const retry = 'Reply `try again` for another try, or say what to change.';
+  const retry = 'Reply `try again` to retry, or say what to change.';
   if (evidence.checks.state === 'failed' && proof?.next === 'dispute') {
     const fails = `${evidence.checks.text} on ${shortSha(pull.head)}, and the agent could not fix it. It does not fail on the base.`;
     return paragraphs(fails, `${retry} A failing check cannot be overruled.`);
@@ -148,8 +148,7 @@ export function disputeOf({ pull, history, evidence }: PullStatus): string | nul
   const blockers = findings.filter(blocks);
   if (reviewed !== pull.head || (blockers.length === 0 && unverified < MAX_UNVERIFIED)) return null;
   return paragraphs(
-    blockers.length > 0 &&
-      `After the fix pass, the reviewer still holds ${count(blockers.length, 'blocking finding')} against it:`,
+    blockers.length > 0 && `After the fix pass, the reviewer still has ${count(blockers.length, 'blocking finding')}:`,
     blockers.map(disputedFinding).join('\n'),
     unverified >= MAX_UNVERIFIED &&
       (denied

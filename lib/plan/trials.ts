@@ -78,7 +78,7 @@ function candidatesOf(items: BoardItem[], world: PartialWorld): { pulls: ReadyPu
     const base = bases.get(lowest.pr) ?? '';
     if (base === ownBase.branch) return [];
     const isBelowUnready = lowest.below !== null && !ready.some(({ pr }) => pr === lowest.below);
-    const aims = `${lowest === pull ? 'it' : 'its stack'} aims at ${oneLine(base)}`;
+    const aims = `${lowest === pull ? 'it' : 'its stack'} targets ${oneLine(base)}`;
     return { pr: pull.pr, reason: isBelowUnready ? `#${lowest.below}, below it, is not ready` : aims };
   });
   return { pulls: ready.filter(({ pr }) => !leftOut.some((one) => one.pr === pr)), leftOut };

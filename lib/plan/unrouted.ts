@@ -65,7 +65,7 @@ function decideOne(
     ];
     return {
       stage: 'blocked',
-      reason: `waiting to be told its repository: ${why}`,
+      reason: `waiting for someone to choose its repository: ${why}`,
       chores: choice ? [choice] : [...first, ...unclear],
     };
   }

@@ -145,7 +145,7 @@ function sentence({ kind, path, items, detail = '' }: Finding): string {
     case 'focused':
       return `${file} is newly focused, so that other tests do not run, on ${names}.`;
     case 'assertions':
-      return `${file} lost ${count(items.length, 'assertion')} on balance.`;
+      return `${file} lost ${count(items.length, 'assertion')} overall.`;
     case 'settings':
       return `The ${detail} settings in ${file} changed: ${size}.`;
     case 'script':

@@ -128,8 +128,8 @@ export async function morningReport(
     now,
     warnings: [
       ...problems.map(({ text }) => text),
-      !gate.pid && 'The gate is not running, so nothing moves. `start` starts it',
-      paused && 'The loop is paused. `resume` goes on',
+      !gate.pid && 'The gate is not running, so no work is being done. Start it with `start`',
+      paused && 'The orchestrator is paused. Run `resume` to continue',
       ...items.flatMap((item) =>
         item.refused.map((text) => `${nameOf(item)}: ${text.replace(/\.$/, '')}. \`retry\` tries again`),
       ),

@@ -42,12 +42,12 @@ export function describeFailure(entry: Ready, report: Report): string[] {
 function describeConflicts({ conflicts, base, pulls, merged }: Trial): TrialLine[] {
   const lines = conflicts.map(({ prs, output }) => {
     const what = prs.length > 1 ? `conflict on ${shortSha(base)}` : `conflicts with ${shortSha(base)}`;
-    return { sentence: `${pullList(prs)} ${what}, so the trial went on without #${prs.at(-1)}.`, output };
+    return { sentence: `${pullList(prs)} ${what}, so the trial continued without #${prs.at(-1)}.`, output };
   });
   const named = [...merged, ...conflicts.map(({ prs }) => prs.at(-1))];
   const above = pulls.map(({ pr }) => pr).filter((pr) => !named.includes(pr));
   return above.length > 0
-    ? [...lines, { sentence: `It also went without the layers above: ${pullList(above)}.` }]
+    ? [...lines, { sentence: `It also left out the pull requests stacked on top: ${pullList(above)}.` }]
     : lines;
 }
 
@@ -70,7 +70,7 @@ function describeCheck({ check, merged, base, command }: Trial): TrialLine[] {
     case 'fails-on-base':
       return [
         failure(
-          `${merges}, but ${command} fails there without any pull request, so it says nothing of them.`,
+          `${merges}, but ${command} fails there without any pull request, so the result says nothing about them.`,
           check.output,
         ),
       ];
@@ -83,7 +83,7 @@ function describeCheck({ check, merged, base, command }: Trial): TrialLine[] {
       const before = passing.length > 0 ? [{ sentence: passes(passing) }] : [];
       const later = merged.slice(passing.length + 1);
       const after =
-        later.length > 0 ? [{ sentence: `Not proven with the others until that is settled: ${pullList(later)}.` }] : [];
+        later.length > 0 ? [{ sentence: `Not tested with the others until that is fixed: ${pullList(later)}.` }] : [];
       return [failure(`${pullList(prs)} ${what} ${command}.`, output), ...before, ...after];
     }
   }

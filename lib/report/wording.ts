@@ -39,8 +39,8 @@ export function firstThing({ needsYou, ready, heldBack, drafts, queued }: Report
   const review = first && `review ${count(ready.length, 'pull request')}, starting with ${nameOf(first)}`;
   const others = needsYou.length > 1 ? ` and ${needsYou.length - 1} more` : '';
   if (question) return `First answer ${nameOf(question)}${others}${review ? `, then ${review}` : ''}.`;
-  if (review) return `No question waits for you: ${review}.`;
-  if (heldBack[0]) return `Nothing can be merged yet. See what holds back ${nameOf(heldBack[0])}.`;
+  if (review) return `There are no questions for you: ${review}.`;
+  if (heldBack[0]) return `Nothing can be merged yet. See what is blocking ${nameOf(heldBack[0])}.`;
   return drafts.length + queued.length > 0 ? 'Nothing needs you yet.' : 'Nothing needs you, and nothing is open.';
 }
 
@@ -74,7 +74,9 @@ export function describeConflicts(entry: Ready, report: Report): string[] {
   const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : '';
   const where = files.length > 0 ? ` in ${files.slice(0, FILES_NAMED).join(', ')}${more}` : '';
   const later = prs.filter((other) => !after.includes(other));
-  const repair = hold ? 'this one needs a repair, which waits while you hold it' : 'the loop repairs this one';
+  const repair = hold
+    ? 'this one needs a repair, which waits until you resume it'
+    : 'the orchestrator will resolve the conflict in this one';
   const sentences = [
     `Conflicts with ${pullList(prs)}${where}.`,
     after.length > 0 && `Once ${pullList(after)} ${after.length > 1 ? 'are' : 'is'} merged, ${repair}.`,

@@ -76,7 +76,7 @@ export function allowedLabelIds(
     ({ id, name }) => !currentIds.includes(id) && reservedLabels.some((one) => sameName(one, name)),
   );
   if (reserved)
-    throw new UsageError(`The label "${reserved.name}" calls the orchestrator, so only a person may add it.`);
+    throw new UsageError(`The label "${reserved.name}" triggers the orchestrator, so only a person may add it.`);
   return labels.map((label) => label.id);
 }
 

@@ -57,7 +57,7 @@ export function existingTicketNotes({ phases }: ResolvedPlan, existing: Map<stri
     .flatMap(({ id, key, fields }) => {
       const issue = existing.get(id);
       const subject = `The task "${oneLine(key)}" is already ${issue?.identifier}`;
-      if (issue?.archivedAt) return `${subject}, which is archived or deleted, and was left so.`;
+      if (issue?.archivedAt) return `${subject}, which is archived or deleted, and was left unchanged.`;
       if (!issue || issue.title === fields.title) return [];
       return `${subject}, "${oneLine(issue.title)}", which was not rewritten. For new work, give the task a new key.`;
     });

@@ -49,6 +49,6 @@ export function setAside(file: string, inode: number | undefined, cause: unknown
   else renameSync(file, damagedFile(file));
   const where = stats.size === 0 ? '' : `, and was set aside as ${damagedFile(file)}`;
   const lost =
-    "All work is kept. Lost are the agents' memory, the record of spend, pauses, MCP tokens and waiting tasks";
+    "All work is kept. These were lost: the agents' memory, the record of spend, pauses, MCP tokens and waiting tasks";
   return `the store was damaged (${messageOf(cause)})${where}. A new one is in use. ${lost}`;
 }

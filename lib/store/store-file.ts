@@ -115,7 +115,7 @@ export class StoreFile {
   #migrate(): void {
     const version = this.#version();
     if (version > MIGRATIONS.length) {
-      const wayOut = "Moving it away costs only the agents' memory";
+      const wayOut = "If you move it away, you lose only the agents' memory";
       throw new Error(`a later release wrote it (format ${version}), so upgrade this one. ${wayOut}`);
     }
     for (const step of MIGRATIONS.slice(version)) this.#db.exec(step);

@@ -54,11 +54,12 @@ export async function whyNotMovable(dir: string, paths: string[], commit: string
     if (++seen % FILES_PER_TURN === 0) await nextTurn();
     if (stats.isSymbolicLink()) {
       const target = readlinkSync(join(dir, path));
-      if (isAbsolute(target) || /^\.\.(\/|$)/.test(join(dirname(path), target))) return `${path} links out of its tree`;
+      if (isAbsolute(target) || /^\.\.(\/|$)/.test(join(dirname(path), target)))
+        return `${path} links to a path outside its worktree`;
     } else if (stats.isFile()) {
       const found = await firstIn(join(dir, path), stats.size, [ownFolder, commit]);
       if (found) return `${path} holds ${found === commit ? 'the commit' : 'the path'} that it was installed at`;
-    } else if (!stats.isDirectory()) return `${path} is no ordinary file`;
+    } else if (!stats.isDirectory()) return `${path} is not a regular file`;
   }
   return null;
 }

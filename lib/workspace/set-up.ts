@@ -130,13 +130,13 @@ export async function copyIn(worktree: Worktree, checkout: string, paths: string
   ignore(worktree.git, paths);
   for (const path of paths) {
     const [source, target] = [join(checkout, path), join(worktree.dir, path)];
-    if (!existsSync(source)) throw new Error(`LO_COPY_FILES holds "${path}", which is not in ${checkout}`);
+    if (!existsSync(source)) throw new Error(`LO_COPY_FILES contains "${path}", which is not in ${checkout}`);
     if (await worktree.git.run(['ls-tree', '--name-only', worktree.base, '--', path])) {
-      throw new Error(`LO_COPY_FILES holds "${path}", which git tracks, so your copy would be committed. Remove it`);
+      throw new Error(`LO_COPY_FILES contains "${path}", which git tracks, so your copy would be committed. Remove it`);
     }
     mkdirSync(dirname(target), { recursive: true });
     if (!`${realpathSync(dirname(target))}${sep}`.startsWith(`${realpathSync(worktree.dir)}${sep}`)) {
-      throw new Error(`LO_COPY_FILES holds "${path}", which a link leads out of the worktree`);
+      throw new Error(`LO_COPY_FILES contains "${path}", which a symlink points outside the worktree`);
     }
     rmSync(target, { recursive: true, force: true });
     cpSync(source, target, { recursive: true, dereference: true });

@@ -70,7 +70,7 @@ export class WarmWorkspaces {
       return true;
     } catch (error) {
       options.signal.throwIfAborted();
-      report({ type: 'step', text: `Setting up from nothing, because ${oneLine(messageOf(error), 400)}` });
+      report({ type: 'step', text: `Setting up from scratch, because ${oneLine(messageOf(error), 400)}` });
       return false;
     }
   }
@@ -118,7 +118,7 @@ export class WarmWorkspaces {
     // Never a pull request's own base, which may be another ticket's branch.
     const base = await clone.git.run(['rev-parse', `refs/remotes/origin/${clone.origin.base}`]);
     const inBase = (commit: string): Promise<Difference[]> => differences(clone.git, ['diff-tree', '-r', commit, base]);
-    const differs = (path: string): Error => new Error(`${path} is not as on ${clone.origin.base}`);
+    const differs = (path: string): Error => new Error(`${path} differs from ${clone.origin.base}`);
     const own = (await inTree(base)).find(({ path }) => isInstallerFile(path));
     if (own) throw differs(own.path);
     const findOrPrepare = async (): Promise<Prepared> =>

@@ -22,7 +22,7 @@ describe("an agent's environment", () => {
   });
 
   test.each(['GITHUB_TOKEN', 'GH_TOKEN', 'LINEAR_API_TOKEN'])('cannot be given %s', (name) => {
-    expect(() => load(`LO_AGENT_ENV=${name}`)).toThrow(`LO_AGENT_ENV holds ${name}`);
+    expect(() => load(`LO_AGENT_ENV=${name}`)).toThrow(`LO_AGENT_ENV contains ${name}`);
   });
 });
 

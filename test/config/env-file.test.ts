@@ -59,7 +59,7 @@ test.each([
   ['LO_TEAM: secret', 'expected NAME=value'],
   ['LO_TEAM="secret', 'LO_TEAM has a quote that is not closed'],
   ['LO_TEAM=“secret”', 'LO_TEAM is in curly quotes'],
-  ['LO_TEAM=secret#1', 'LO_TEAM holds a #'],
+  ['LO_TEAM=secret#1', 'LO_TEAM contains a #'],
 ])('%j is refused by its line, which is not shown', (line, problem) => {
   const read = () => load(`# Mine\n${line}\n`);
   expect(read).toThrow(`line 2: ${problem}`);

@@ -29,12 +29,12 @@ test('half of an App, or what is not its key, is refused by name', () => {
   expect(() => load('LO_GITHUB_APP_ID=night-shift')).toThrow('must be the App ID or Client ID');
   expect(() => load('LO_GITHUB_APP_ID=12\nLO_GITHUB_APP_KEY_FILE=gone.pem')).toThrow('there is no such file');
   for (const wrong of [PEM.slice(0, 500), publicKey.export({ type: 'spki', format: 'pem' }), locked]) {
-    expect(() => load(withKey(wrong))).toThrow('holds no RSA private key');
+    expect(() => load(withKey(wrong))).toThrow('contains no RSA private key');
   }
 });
 
 test('a key that was pasted in place of its path is not shown in the error', () => {
   expect(() => load(`LO_GITHUB_APP_ID=12\nLO_GITHUB_APP_KEY_FILE="${PEM}"`)).toThrow(
-    /^LO_GITHUB_APP_KEY_FILE holds a key, [^-]*$/,
+    /^LO_GITHUB_APP_KEY_FILE contains a key, [^-]*$/,
   );
 });

@@ -54,7 +54,7 @@ test.each([
   [`${API}LO_MAX_AGENTS=1`, /own cap is LO_REPO_MAX_AGENTS/],
   [`${API}LO_CI=sometimes`, /api\.env: LO_CI is "sometimes"/],
   ['LO_BASE=main', /api\.env names no repository/],
-  ['LO_GITHUB_REPO=ACME/shop', /is served already, as shop/],
+  ['LO_GITHUB_REPO=ACME/shop', /is already configured as shop/],
 ])('%j is refused', (text, message) => {
   expect(() => load({ '.env': SHOP, 'repos/api.env': text })).toThrow(message);
 });
@@ -82,7 +82,7 @@ test('a state folder that does not say whose it is, is not given to another', ()
   const dir = scratch();
   mkdirSync(join(dir, 'state/clone.git'), { recursive: true });
   const files = { '.env': 'LO_STATE_DIR=state', 'repos/api.env': API, 'repos/shop.env': SHOP };
-  expect(() => load(files, dir)).toThrow('no longer says whose');
+  expect(() => load(files, dir)).toThrow('no longer says which repository');
   noteFirstRepository(join(dir, 'state'), 'acme/shop');
   expect(load(files, dir).repositories.map(({ scope }) => scope)).toEqual(['acme/backend', '']);
 });

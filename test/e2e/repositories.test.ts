@@ -38,7 +38,7 @@ test('one gate routes tickets to three repositories, asks once, and goes on when
   expect(prompts.filter((text) => text.includes('This one: corner-shop') && text.includes('Only the api'))).toEqual([]);
 
   expect((await n.cli('why', '1')).stderr).toMatch(/could be .*corner-shop#1 or .*api#1/);
-  expect((await n.cli('why', unknown.identifier)).stdout).toContain('it belongs to api, because a person answered so');
+  expect((await n.cli('why', unknown.identifier)).stdout).toContain('it belongs to api, because a person chose it');
   expect((await n.json('status')).repositories.map(({ problem }) => problem !== null)).toEqual([false, false, true]);
   expect(readFileSync(alerts, 'utf8').match(/"repo":"example\/gone"/g)).toHaveLength(1);
   expect((await n.json('report')).ready.map(({ repoName }) => repoName)).toEqual(['corner-shop', 'api', 'api']);

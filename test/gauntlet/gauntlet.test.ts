@@ -128,7 +128,7 @@ function expectOutcome({ turns, outcome }: Round, seen: Seen) {
   const [top = '', account = ''] = seen.body.replaceAll('\\', '').split("## The author's account");
   for (const text of shows) expect(top).toMatch(text);
   for (const text of hides) expect(top).not.toContain(text);
-  if (claims) expect(account.split('It is a claim, and not evidence.')[1]).toContain(claims);
+  if (claims) expect(account.split('The orchestrator has not verified it.')[1]).toContain(claims);
   for (const text of comments) {
     expect(
       seen.comments.filter((comment) => comment.includes(text)),

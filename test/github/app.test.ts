@@ -56,7 +56,7 @@ test('both spellings of the bot are us, and a user or a bot with the name of one
     [1, 2],
     [3, 4],
   ]);
-  await expect(github.read(3)).rejects.toThrow('no longer ours');
+  await expect(github.read(3)).rejects.toThrow('no longer managed by the orchestrator');
   expect(await github.readPullsOfOtherLogins()).toEqual(
     expect.arrayContaining([
       { number: 3, login: 'night-shift' },

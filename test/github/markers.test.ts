@@ -26,7 +26,7 @@ test('the longest result that an agent can give fits in one comment, with every 
 
 test('the details of a pull request from format 1 are recovered from its text', async () => {
   const { site, me, pull, read } = await fixture();
-  const table = '| Before | After |\n|---|---|\n| Not there on the base | ![After](https://shop.example/a.png) |';
+  const table = '| Before | After |\n|---|---|\n| Does not exist on the base | ![After](https://shop.example/a.png) |';
   pull.body = withSection(pull.body, 'screenshots', `## Screenshots\n\n**My\\_cart** (/)\n\n${table}`);
   pull.body = withSection(pull.body, 'summary', '## Decisions\n\n- Green, like the logo.');
   for (const body of [
@@ -34,7 +34,7 @@ test('the details of a pull request from format 1 are recovered from its text', 
     '<!-- 🌙 kind:review head:a findings:1 seq:2 -->\n**Review of a: 1 finding.**\n\n1. **a\\_b:1**: Too loud.\n   By far.',
     '<!-- 🌙 kind:fix head:b from:a seq:3 -->\n**Fix pass.**\n\nLeft:\n- Finding 1: meant so.',
     '<!-- 🌙 kind:screenshot head:b seq:4 -->\n**Pictures of b** are in the description.',
-    '<!-- 🌙 kind:blocked seq:5 -->\n**Blocked.** Comment to go on.\n\nWhich currency?',
+    '<!-- 🌙 kind:blocked seq:5 -->\n**Blocked.** Comment to continue.\n\nWhich currency?',
   ]) {
     site.comment(pull, me, body);
   }

@@ -116,8 +116,10 @@ test("the last tenth of a rate limit is left to the user's own tools", async () 
   me.quota.graphql = 499;
   await read();
   site.requests.length = 0;
-  await expect(github.probe(EVERYTHING)).rejects.toThrow('leaving its rate limit alone until');
-  await expect(connection.octokit.rest.users.getAuthenticated()).rejects.toThrow('leaving its rate limit alone until');
+  await expect(github.probe(EVERYTHING)).rejects.toThrow('waiting for its rate limit to reset at');
+  await expect(connection.octokit.rest.users.getAuthenticated()).rejects.toThrow(
+    'waiting for its rate limit to reset at',
+  );
   expect(site.requests).toEqual([]);
 });
 

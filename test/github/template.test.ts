@@ -8,7 +8,7 @@ const ACCOUNT = { problem: 'It was slow.', solution: 'A cache.', testing: 'I tim
 async function render(template: string | null, more = {}) {
   const worktree = { readFromBase: async () => template } as any;
   const text = await renderDescription(worktree, { ...ACCOUNT, ...more }, 'a1b2c3d4');
-  return text.split('It is a claim, and not evidence._\n\n')[1];
+  return text.split('The orchestrator has not verified it._\n\n')[1];
 }
 
 test('a filled template takes the place of our own headings', async () => {

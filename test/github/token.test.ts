@@ -10,7 +10,7 @@ import { fixture } from './fixture.ts';
 test.each([
   ['a classic token', {}, null, null],
   ["gh's own token", { scopes: ['repo', 'read:org', 'gist'] }, null, /gh auth refresh --scopes workflow/],
-  ['a fine-grained token', { scopes: null }, null, /no permission for checks/],
+  ['a fine-grained token', { scopes: null }, null, /unable to read checks/],
   ['a token without the repo scope', { scopes: ['workflow'] }, /lacks the repo scope/, null],
   ["a reader's token", { permission: 'read' }, /someone with write access/, null],
 ])('%s is judged by what the API says', async (_, token, problem, warning) => {

@@ -57,13 +57,13 @@ it('offers the real board, asks again after a wrong key, and ends with the check
     ['Your Linear API key', owner.linear.key],
     ['Web (WEB)', DOWN],
     ['take first?', ''],
-    ['Whose next', `sam${TAB}`],
-    ...['tickets from?', 'is taken?', 'is ready?', 'how many unmerged', 'your checkout'].map((question) => [
+    ['after those, if any', `sam${TAB}`],
+    ...['tickets from?', 'is taken?', 'is ready?', 'A blocked ticket can', 'your checkout'].map((question) => [
       question,
       '',
     ]),
     ['GitHub token', owner.github.token],
-    ...['Which branch', 'What installs', 'npm test', 'What starts', 'Where does it answer', 'Link the'].map(
+    ...['Which branch', 'command installs', 'npm test', 'command starts', 'At which URL', 'Link the'].map(
       (question) => [question, ''],
     ),
   ]) {
@@ -71,7 +71,7 @@ it('offers the real board, asks again after a wrong key, and ends with the check
     await see(question!);
     if (typed !== null) terminal.stdin.write(typed + ENTER);
   }
-  await see('`start` starts it');
+  await see('Run `start` to begin');
 
   expect(screen).toMatch(/✓ Linear +robin on Web \(WEB\); Up next → Doing → Code review.*WEB-1: take the ticket/s);
   expect(screen).not.toContain(owner.linear.key);
@@ -128,7 +128,7 @@ it('saves the keys that only the shell has, and says so of what it does not save
     LINEAR_API_KEY: owner.linear.key,
     GITHUB_TOKEN: owner.github.token,
   });
-  expect(stdout).toContain("It now holds this shell's LINEAR_API_KEY and GITHUB_TOKEN");
+  expect(stdout).toContain("It now contains this shell's LINEAR_API_KEY and GITHUB_TOKEN");
   expect(stdout).toContain('Only this shell has NO_PROXY.');
   expect(stdout).toContain("This shell's CLAUDE_CODE_OAUTH_TOKEN was not saved, and does not reach agents");
   for (const value of Object.values(shell)) expect(stdout).not.toContain(value);

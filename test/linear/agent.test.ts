@@ -72,7 +72,7 @@ LO_LINEAR_API_URL=${site.url}/graphql`);
   });
 
   test('"me" names nobody', async () => {
-    await expect(asAgent({ LO_TIER1: ['me'] })).rejects.toThrow('LO_TIER1 holds "me"');
+    await expect(asAgent({ LO_TIER1: ['me'] })).rejects.toThrow('LO_TIER1 contains "me"');
     await expect(findUserId(await asAgent(), 'me')).rejects.toThrow('which is the agent');
   });
 
@@ -257,7 +257,7 @@ test('when the preview API fails, delegations and mentions still count, and what
   stop(site.workspace, site.sessionsOf(issue)[0]!, bob);
   const reading = await probe();
   expect(reading).toMatchObject({ tickets: [{ delegation: { refusal: null } }], agent: { panels: null } });
-  expect(reading.warnings).toEqual([expect.stringContaining('Stop is not heard')]);
+  expect(reading.warnings).toEqual([expect.stringContaining('its Stop button has no effect')]);
   await tracker.answer(reading.unanswered[0]!, 'Because');
   expect(issue.comments.at(-1)).toMatchObject({ body: '🌙 Because', user: app.user });
   await probe();

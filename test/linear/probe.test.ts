@@ -92,7 +92,7 @@ test.each([
 ])('%s is left alone for a minute, although its reset is an hour away', async (_, left) => {
   const { site, limits, probe, requests } = await fixture();
   Object.assign(site.rateLimit, left, { resetsInMs: 3_600_000 });
-  for (const _ of [1, 2]) await expect(probe()).rejects.toThrow('leaving its rate limit alone until');
+  for (const _ of [1, 2]) await expect(probe()).rejects.toThrow('waiting for its rate limit to reset at');
   expect(requests()).toEqual([]);
   expect(limits.get('linear')).toBeGreaterThan(minutesAgo(-0.5));
   expect(limits.get('linear')).toBeLessThanOrEqual(minutesAgo(-1));

@@ -66,7 +66,7 @@ test('the turn waits until the bots are quiet and no check runs, but not for eve
   const checks = [check('passed'), check('running', { name: 'CodeRabbit' })];
   const waiting = ready({ botFindings: [found(10), found(1, 'Copilot')] });
   expect(reason({ pulls: [waiting] })).toBe(
-    'waiting for other review bots before judging 2 findings by cursor, Copilot',
+    'waiting for other review bots before evaluating 2 findings by cursor, Copilot',
   );
   expect(moves({ pulls: [ready({ botFindings, checks })] })).toEqual([]);
   expect(moves({ pulls: [ready({ botFindings: [found(21), found(0)], checks })] })).toEqual(['advice']);
@@ -92,8 +92,8 @@ test('a commit gets one turn and a change three, and what is left is shown', () 
     objections: [],
     evidence: { review: { state: 'passed' } },
     caveats: expect.arrayContaining([
-      '1 finding by cursor not judged: a1b2c3d has had its turn',
-      '1 finding of review bots declined by the author',
+      '1 finding by cursor not judged: a1b2c3d has already had one round of bot findings',
+      '1 finding from review bots declined by the author',
     ]),
   });
   expect(itemOf(after(), { botTurns: 0 }).caveats).toContain('1 finding by cursor not judged: LO_BOT_TURNS is 0');

@@ -51,9 +51,13 @@ test('a ticket that the desk claimed for someone outside the tiers stays claimed
 
 test.each([
   ['a comment', { pulls: [draft({ markers: [WORK], unanswered: [note()] })] }, null],
-  ['another review', { pulls: [draft()] }, 'nothing is known against it'],
+  ['another review', { pulls: [draft()] }, 'no problems were found'],
   ['a merge', { pulls: [draft({ markers: [WORK], state: 'merged' })] }, 'the pull request was merged'],
-  ['a pause', { pulls: [draft({ markers: [WORK] })], local: recorded(PAUSED) }, 'paused by you; `resume` goes on'],
+  [
+    'a pause',
+    { pulls: [draft({ markers: [WORK] })], local: recorded(PAUSED) },
+    'paused by you; run `resume` to continue',
+  ],
 ])('a review that starts just after %s', (_, scene, why) => {
   expect(refusal(job('review'), scene)).toBe(why);
 });
@@ -68,7 +72,7 @@ test.each([
   [{}, null],
   [{ pulls: [draft({ state: 'closed', closedAt: NOW })] }, 'the pull request was closed'],
   [{ tickets: [working({ assignee: person('eve') })] }, 'the ticket was given to eve'],
-  [{ local: recorded(PAUSED) }, 'paused by you; `resume` goes on'],
+  [{ local: recorded(PAUSED) }, 'paused by you; run `resume` to continue'],
 ])('before a push, %j is a reason to stop: %s', (scene, why) => {
   const local = { running: [running(job('fix'))], ...scene.local };
   expect(whyStop(decideAgain(job('fix'), world({ pulls: [draft()], ...scene, local })).step)).toBe(why);

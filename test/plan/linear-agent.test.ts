@@ -60,7 +60,7 @@ describe('Stop', () => {
     for (const scene of [unreviewed, { tickets: [WORKING], pulls: [draft()] }, { tickets: [ticket(1)] }]) {
       expect(moves(scene)).toHaveLength(1);
       expect(moves(stopped(scene))).toEqual(['obey-stop']);
-      expect(reason(stopped(scene))).toBe('stopped by Sam in Linear; a reply there goes on');
+      expect(reason(stopped(scene))).toBe('stopped by Sam in Linear; reply there to continue');
     }
   });
 

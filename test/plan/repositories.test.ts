@@ -67,7 +67,7 @@ describe('one queue', () => {
     expect(['WEB#1', 'acme/web#1', 'eng-2'].map((name) => findItems(items, name)[0].label)).toEqual(
       Array(3).fill('ENG-2'),
     );
-    expect(() => findItems(items, 'docs#1')).toThrow('In sight are');
+    expect(() => findItems(items, 'docs#1')).toThrow('The known ones are');
   });
 });
 

@@ -36,8 +36,11 @@ describe('the first rule that speaks decides', () => {
 
 test.each([
   [{ project: 'Billing', team: DESIGN }, 'api claims the project "Billing", but web claims the team "DES"'],
-  [{ labels: ['repo:apii'], project: 'Billing' }, 'its label names "apii", which is not served here'],
-  [{ lines: ['api', 'mobile'] }, 'its description names "mobile", which is not served here'],
+  [
+    { labels: ['repo:apii'], project: 'Billing' },
+    'its label names "apii", which is not one of the configured repositories',
+  ],
+  [{ lines: ['api', 'mobile'] }, 'its description names "mobile", which is not one of the configured repositories'],
   [{ parent: 'both' }, 'its parent ENG-9 belongs to api and web'],
 ])('it does not guess, even with a default: %j', (own, reason) => {
   const both = hints({ label: 'ENG-9', lines: ['api', 'web'] });

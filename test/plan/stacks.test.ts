@@ -52,8 +52,13 @@ describe('a blocked ticket', () => {
     ['waits for a draft', [1], [draft()], 'blocked by ENG-1: waiting for #1 to be ready'],
     ['waits for a draft further down', [2], [draft(), three[1]], 'blocked by ENG-2: waiting for #1 to be ready'],
     ['waits for a layer that is behind', [2], [ready({ head: 'new' }), three[1]], /waiting for #2 to be ready/],
-    ['waits for a blocker that has none', [1, 2], [ready()], /waiting for a ready pull request of ours for ENG-2$/],
-    ['waits for a blocker that was rejected', [1], [closed()], /ready pull request of ours for ENG-1$/],
+    [
+      'waits for a blocker that has none',
+      [1, 2],
+      [ready()],
+      /waiting for the orchestrator to have a pull request ready for ENG-2$/,
+    ],
+    ['waits for a blocker that was rejected', [1], [closed()], /a pull request ready for ENG-1$/],
     ['waits for two stacks', [1, 2], [ready(), ready({ number: 2 })], /#1, #2 are not in one stack/],
     ['waits for two layers side by side', [2, 3], [...three.slice(0, 2), ready(on(3, 1))], /#2, #3 are not in one/],
     [
@@ -69,7 +74,7 @@ describe('a blocked ticket', () => {
   test('keeps to LO_STACK_DEPTH, and at 0 waits only for the merge', () => {
     expect(start([3], { pulls: three }, 3)).toBe(3);
     expect(start([3], { pulls: three }, 2)).toBe(
-      'blocked by ENG-3: 3 layers would lie below it, and LO_STACK_DEPTH is 2',
+      'blocked by ENG-3: 3 layers would be stacked below it, but LO_STACK_DEPTH is 2',
     );
     expect(start([1], { pulls: [ready()] }, 0)).toBe('blocked by ENG-1');
     expect(start([1], { pulls: [merged()] }, 0)).toBe('base');
@@ -204,7 +209,7 @@ describe("a layer's CI", () => {
       const layer = ready(on(2, 1, { checks: [], markedReady: { by: 'robin', at } }));
       return itemOf({ pulls: [ready(), layer], policy: { ci: 'after-ready' } }, 2).evidence!.ci.text;
     };
-    expect(shown(NOW)).toMatch(/^watched after promotion/);
+    expect(shown(NOW)).toMatch(/^checked after it is marked ready/);
     expect(shown(NOW - 60 * MINUTE)).toMatch(/^not run: test does not run/);
   });
 

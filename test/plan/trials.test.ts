@@ -100,9 +100,9 @@ test('it takes a layer only with all below it, and nothing that aims elsewhere',
   expect(said(morning({ pulls })).slice(1)).toEqual([
     '#4 is left out: #3, below it, is not ready.',
     '#5 is left out: #3, below it, is not ready.',
-    '#6 is left out: it aims at v2.',
-    '#7 is left out: its stack aims at v2.',
-    '#8 is left out: it aims at ada/eng-8.',
+    '#6 is left out: it targets v2.',
+    '#7 is left out: its stack targets v2.',
+    '#8 is left out: it targets ada/eng-8.',
   ]);
 });
 

@@ -70,12 +70,12 @@ describe('tests', () => {
     [
       'a lost assertion',
       { [SUM]: ADDS.replace('expect(sum(0', '// expect(sum(0') + REJECTS },
-      `${SUM} lost 1 assertion on balance.`,
+      `${SUM} lost 1 assertion overall.`,
     ],
     [
       'an assertion lost in a move',
       { [SUM]: REJECTS, 'test/add.test.js': ADDS.replace(/.*sum\(0.*\n/, '') },
-      `${SUM} lost 1 assertion on balance.`,
+      `${SUM} lost 1 assertion overall.`,
     ],
     ['a skipped suite', { [SUM]: `describe.skip('all', () => {\n${ADDS}${REJECTS}});` }, `${SUM} newly skips "all".`],
     [

@@ -58,7 +58,7 @@ export class Stacks {
       const files = site.changedFiles(pull).join();
       const isSound = files === `notes/${issue.identifier}.md` && (!lower || lower.state === 'open');
       const isCurrent = !lower || site.repository.history.contains(pull.head, lower.head);
-      return isSound && isCurrent ? [] : `${referenceTo(this.#stage, pull)} aims at ${pull.base}, and changes ${files}`;
+      return isSound && isCurrent ? [] : `${referenceTo(this.#stage, pull)} targets ${pull.base}, and changes ${files}`;
     });
     const [blocker, waiting] = [this.#pull(this.issues[0] as Issue), this.#pull(this.#waiting)];
     const isEarly = waiting && !(blocker?.closedAt && blocker.closedAt <= waiting.createdAt);

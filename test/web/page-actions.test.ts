@@ -38,7 +38,7 @@ describe.skipIf(!hasBrowser)('a click does what it says, once', () => {
     await shows(pill(page), 'Paused');
     const next = newToken();
     savedToken.write(store, next);
-    await shows(page, 'This browser has no key');
+    await shows(page, 'This browser has no access token');
     await page.goto(`${url}/#token=${next}`);
     await shows(pill(page), 'Paused');
     await page.reload();

@@ -27,7 +27,7 @@ describe.skipIf(!hasBrowser)('the page never looks healthy when it is not', () =
     await shows(pill(page), 'Not answering');
     await shows(feed, 'not connected');
     expect(await page.getByRole('alert').allTextContents()).toEqual([
-      expect.stringMatching(/^The gate does not answer.*linear-orchestrator open/),
+      expect.stringMatching(/^The gate is not responding.*linear-orchestrator open/),
     ]);
     signal(gate, 'SIGCONT');
     await shows(pill(page), 'Watching');

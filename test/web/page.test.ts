@@ -45,7 +45,7 @@ describe.skipIf(!hasBrowser)('in a real browser', () => {
     });
     const { url, link, token } = await started(n);
     const page = await visit(url);
-    await shows(page.locator('body'), 'This browser has no key');
+    await shows(page.locator('body'), 'This browser has no access token');
     await page.goto(link);
     await shows(page.locator('body'), 'Nothing to work on');
     expect(page.url()).not.toContain(token);
@@ -82,7 +82,7 @@ describe.skipIf(!hasBrowser)('in a real browser', () => {
     expect(await page.evaluate('window.ran')).toBeUndefined();
 
     await page.getByRole('link', { name: 'Stats' }).click();
-    await shows(page.getByRole('region', { name: 'Where the rest stopped' }), 'ENG-1');
+    await shows(page.getByRole('region', { name: 'Where the other tickets stopped' }), 'ENG-1');
 
     await page.getByRole('link', { name: 'Board' }).click();
     await page.getByRole('button', { name: 'Pause all' }).click();

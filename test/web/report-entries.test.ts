@@ -42,8 +42,14 @@ test('three pull requests that all conflict are given one order', () => {
   );
   expect(order.map((one) => [one.pr, ...describeConflicts(one, { conflicts, ready: order })])).toEqual([
     [3, 'Conflicts with #2 and #1 in a.js. Merge it before #2 and #1.'],
-    [2, 'Conflicts with #3 and #1 in a.js. Once #3 is merged, the loop repairs this one. Then merge it before #1.'],
-    [1, 'Conflicts with #3 and #2 in a.js. Once #3 and #2 are merged, the loop repairs this one.'],
+    [
+      2,
+      'Conflicts with #3 and #1 in a.js. Once #3 is merged, the orchestrator will resolve the conflict in this one. Then merge it before #1.',
+    ],
+    [
+      1,
+      'Conflicts with #3 and #2 in a.js. Once #3 and #2 are merged, the orchestrator will resolve the conflict in this one.',
+    ],
   ]);
 });
 

@@ -64,7 +64,7 @@ test('copied files are there and are never committed; one that cannot be copied 
   symlinkSync(elsewhere, join(worktree.dir, 'out'));
   await expect(copyIn(worktree, checkout, ['missing'])).rejects.toThrow('which is not in');
   await expect(copyIn(worktree, checkout, ['a.txt'])).rejects.toThrow('which git tracks');
-  await expect(copyIn(worktree, checkout, ['out/key'])).rejects.toThrow('a link leads out');
+  await expect(copyIn(worktree, checkout, ['out/key'])).rejects.toThrow('a symlink points outside');
 });
 
 test("an edit of a dependency that was linked from a shared store stays in the ticket's own tree", async () => {

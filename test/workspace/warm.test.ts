@@ -111,7 +111,7 @@ test.each([
   const { ticket, runs, steps, workspace } = await repository(INSTALL);
   const own = await ticket('own', { [path]: 'theirs ' });
   expect(read(own, LIB)).toBe(installed);
-  expect(steps).toContain(`Setting up from nothing, because ${path} is not as on main`);
+  expect(steps).toContain(`Setting up from scratch, because ${path} differs from main`);
   await own.push('own');
   expect(read(await ticket('on-top', undefined, 'own'), LIB)).toBe(installed);
   expect(read(await ticket('other'), LIB)).toBe('v1 one');

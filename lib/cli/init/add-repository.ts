@@ -66,7 +66,7 @@ export async function addRepository(options: Options, envFile: string): Promise<
   saveEnv(file, text, () => loadConfig(envFile, process.env, { unsaved }));
   const notes = [
     `A ticket goes to ${name} if it has the label repo:${name} or the line "repo: ${name}". docs/repositories.md has the other ways.`,
-    'A gate that is running serves it after `stop` and `start`.',
+    'A running gate picks it up after `stop` and `start`.',
   ];
   if (!options.json)
     print(lines(`Wrote ${file}, which only you can read.`, ...notes, '', 'Checking, as `doctor` does…'));

@@ -27,7 +27,7 @@ export async function askBoard(interview: Interview, allowances: RateLimits): Pr
 
 async function askStackDepth(interview: Interview): Promise<void> {
   const question =
-    'On top of how many unmerged pull requests may a blocked ticket start? With 0 it waits for the merge.';
+    'A blocked ticket can build on unmerged pull requests. How many may be stacked below it? (0 waits for the merge)';
   await interview.text('LO_STACK_DEPTH', question, PROPOSED_STACK_DEPTH);
 }
 
@@ -58,7 +58,8 @@ async function askPeople(interview: Interview, { me, people }: Directory): Promi
   }));
   await interview.multiselect('LO_TIER1', 'Whose tickets does it take first?', choices, me.app ? '' : 'me');
   const others = choices.filter(({ value }) => !interview.settings().LO_TIER1.includes(value));
-  if (others.length > 0) await interview.multiselect('LO_TIER2', 'Whose next, if anyone’s?', others);
+  if (others.length > 0)
+    await interview.multiselect('LO_TIER2', 'Whose tickets does it take after those, if any?', others);
 }
 
 async function askColumns(interview: Interview, columns: Column[]): Promise<void> {
@@ -71,6 +72,6 @@ async function askColumns(interview: Interview, columns: Column[]): Promise<void
   // An empty setting means "In Review" if that column exists, so staying is offered only if it does not.
   const usual = named(/^in review$/i);
   const stay = usual ? [] : [{ value: '', label: 'It stays where it is' }];
-  const question = 'And when its pull request is ready?';
+  const question = 'Where does a ticket go when its pull request is ready?';
   await interview.select('LO_REVIEW_STATUS', question, [...stay, ...choices], usual ?? named(/review/i));
 }

@@ -45,7 +45,7 @@ export async function askGitHubApp(
 ): Promise<Octokit> {
   const { LO_GITHUB_API_URL: apiUrl } = interview.settings();
   const isNew =
-    !isNamed(interview) && (await interview.confirm('Make a new GitHub App? No takes an existing one.', true));
+    !isNamed(interview) && (await interview.confirm('Make a new GitHub App? Answer no to use an existing one.', true));
   if (isNew) {
     await options.askToSave();
     const { id, slug, url, keyFile } = await makeApp({ apiUrl, repo, dir: options.dir }, allowances);
@@ -54,7 +54,7 @@ export async function askGitHubApp(
     warn(
       lines(
         `Made the App ${slug}. Its key is in ${keyFile}, which only you can read.`,
-        `If you stop here, go on later with \`init --github-app-id ${id} --github-app-key "${keyFile}"\`.`,
+        `If you stop here, continue later with \`init --github-app-id ${id} --github-app-key "${keyFile}"\`.`,
         `Waiting for you to install it on ${repo}: ${installPage(url)}`,
       ),
     );
@@ -88,6 +88,6 @@ async function askFormerLogins(interview: Interview, allowances: RateLimits): Pr
     const token = interview.known('GITHUB_TOKEN') || process.env.GITHUB_TOKEN || (await tokenOfGh(apiUrl));
     return (await readUser(connectOctokit(personalToken(token), apiUrl, 0, allowances))).login;
   }
-  const question = 'Under which GitHub login did it work until now? Its pull requests stay ours.';
+  const question = 'Which GitHub login did the orchestrator use until now? It will keep managing those pull requests.';
   await interview.text('LO_GITHUB_FORMER_LOGINS', question, await ownerOfToken().catch(() => ''));
 }

@@ -27,7 +27,7 @@ export async function askRepository(interview: Interview, app: AppOptions, allow
     return { repo, read, base: (await read()).base };
   });
   await interview.untilValid(async () => {
-    await interview.text('LO_BASE', `Which branch of ${repo} do pull requests aim at?`, base);
+    await interview.text('LO_BASE', `Which branch of ${repo} should pull requests target?`, base);
     await read(interview.settings().LO_BASE);
   });
 }

@@ -77,9 +77,10 @@ function shellNotes(envFile: string, saved: Record<string, string>): string[] {
   const unsaved = [...settings, ...environment];
   const save = ([name]: string[]): string => `such as by \`init --force --set ${name}="$${name}"\``;
   return [
-    copied.length > 0 && `It now holds this shell's ${copied.join(' and ')}, so that \`start\` works from any shell.`,
+    copied.length > 0 &&
+      `It now contains this shell's ${copied.join(' and ')}, so that \`start\` works from any shell.`,
     unsaved.length > 0 &&
-      `Only this shell has ${unsaved.join(', ')}. To start from another, save that too, ${save(unsaved)}.`,
+      `Only this shell has ${unsaved.join(', ')}. To start from another shell, save that too, ${save(unsaved)}.`,
     ignored.length > 0 &&
       `This shell's ${ignored.join(', ')} was not saved, and does not reach agents. If they should use that, save it, ${save(ignored)}.`,
   ].filter((note) => note !== false);
@@ -89,5 +90,7 @@ function identityNote(interview: Interview): string | null {
   if (!interview.known('LO_GITHUB_APP_ID')) {
     return 'It works on GitHub as you. `init --github-app` gives it an account of its own, whose work you can approve.';
   }
-  return interview.known('GITHUB_TOKEN') ? 'GITHUB_TOKEN is not used beside an App, so you can remove it.' : null;
+  return interview.known('GITHUB_TOKEN')
+    ? 'GITHUB_TOKEN is not used when there is an App, so you can remove it.'
+    : null;
 }

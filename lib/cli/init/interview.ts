@@ -20,20 +20,29 @@ export const ANSWER_FLAGS = {
   LO_READY_STATUS: new Option('--ready-status <column>', 'where tickets are taken from'),
   LO_WORKING_STATUS: new Option('--working-status <column>', 'where a ticket goes when it is taken'),
   LO_REVIEW_STATUS: new Option('--review-status <column>', 'where it goes when its pull request is ready'),
-  LO_STACK_DEPTH: new Option('--stack-depth <n>', 'how many unmerged pull requests a blocked ticket may start on'),
+  LO_STACK_DEPTH: new Option(
+    '--stack-depth <n>',
+    'how many unmerged pull requests may be stacked below a blocked ticket',
+  ),
   LO_REPO: new Option('--repo <dir>', 'your checkout (default: the one that you are in)'),
   LO_GITHUB_REPO: new Option('--github-repo <owner/name>', "the repository (default: the checkout's origin)"),
   GITHUB_TOKEN: new Option('--github-token <token>', "a GitHub token (default: the shell's, or that of gh)"),
   LO_GITHUB_APP_ID: new Option('--github-app-id <id>', 'an existing GitHub App to work as, in place of a token'),
   LO_GITHUB_APP_KEY_FILE: new Option('--github-app-key <file>', "that App's private key"),
-  LO_GITHUB_FORMER_LOGINS: new Option('--former-logins <logins>', 'whose pull requests stay ours after a switch'),
-  LO_BASE: new Option('--base <branch>', 'the branch that pull requests aim at'),
-  LO_SETUP_COMMAND: new Option('--setup-command <command>', 'what installs a fresh worktree, or off'),
-  LO_CHECK_COMMAND: new Option('--check-command <command>', 'what must pass before each push, or off'),
-  LO_APP_COMMAND: new Option('--app-command <command>', 'what starts the app on $PORT; "" for none'),
+  LO_GITHUB_FORMER_LOGINS: new Option(
+    '--former-logins <logins>',
+    'the GitHub login used until now, whose pull requests it keeps managing',
+  ),
+  LO_BASE: new Option('--base <branch>', 'the branch that pull requests target'),
+  LO_SETUP_COMMAND: new Option(
+    '--setup-command <command>',
+    'the command that installs dependencies in a new worktree, or off',
+  ),
+  LO_CHECK_COMMAND: new Option('--check-command <command>', 'the command that must pass before each push, or off'),
+  LO_APP_COMMAND: new Option('--app-command <command>', 'the command that starts the app on $PORT; "" for none'),
   LO_APP_COMPOSE: new Option('--app-compose <file>', 'the Compose file that starts the app instead'),
-  LO_APP_URL: new Option('--app-url <url>', 'where the app answers'),
-  LO_SANDBOX_DOMAINS: new Option('--sandbox-domains <domains>', 'what may be reached from the sandbox'),
+  LO_APP_URL: new Option('--app-url <url>', 'the URL of the running app'),
+  LO_SANDBOX_DOMAINS: new Option('--sandbox-domains <domains>', 'the domains that the sandbox may connect to'),
 };
 
 export type AskedSetting = keyof typeof ANSWER_FLAGS;
@@ -89,7 +98,8 @@ export class Interview {
       const message = kept ? `${question} Enter keeps the one that ends in ${kept.slice(-4)}.` : question;
       return (await prompts.password({ message })) || kept;
     });
-    if (/[^!-~]/.test(secret)) throw new UsageError(`${name} holds a space or an invisible character. Paste it again`);
+    if (/[^!-~]/.test(secret))
+      throw new UsageError(`${name} contains a space or an invisible character. Paste it again`);
     return secret;
   }
 

@@ -36,8 +36,8 @@ export async function checkAndPreview(options: Common, written: object, only?: s
   const exitCode = doctor.exitCode || (tonight?.exitCode ?? 0);
   const text = lines(
     doctor.text,
-    tonight && `\nTonight, as \`tick --dry-run\` sees it: ${tonight.text}`,
-    exitCode === 0 ? '\n`start` starts it.' : '\nFix what failed, and run `doctor` again.',
+    tonight && `\nWhat it would do now, from \`tick --dry-run\`: ${tonight.text}`,
+    exitCode === 0 ? '\nRun `start` to begin.' : '\nFix what failed, and run `doctor` again.',
   );
   conclude(options, { value: { ...written, doctor: doctor.value, tonight: tonight?.value ?? null }, text, exitCode });
 }

@@ -26,7 +26,7 @@ export async function askSkillLink(interview: Interview, isForced: boolean): Pro
   if (existsSync(at) && realpathSync(at) === packageRoot) return { text: `The skill is at ${at} already.` };
   const plugins = join(claudeDir, 'plugins', 'installed_plugins.json');
   if (existsSync(plugins) && readFileSync(plugins, 'utf8').includes('"linear-orchestrator@')) {
-    return { text: 'The plugin gives the skill, so it needs no link.' };
+    return { text: 'The plugin provides the skill, so it needs no link.' };
   }
 
   const linked = { at, text: `Linked the skill at ${at}.` };

@@ -34,13 +34,16 @@ export async function install(options: Common & { dryRun?: boolean; worker?: boo
   }
   for (const warning of protectedFolderWarnings(pathsOf(config))) warn(`Warning: ${warning}`);
   const { file, text } = service;
-  if (options.dryRun) return report(options, { installed: false, file, text }, `${file} would hold:\n\n${text}`);
+  if (options.dryRun) return report(options, { installed: false, file, text }, `${file} would contain:\n\n${text}`);
 
   // Check the settings first: a unit that cannot start would fail unnoticed, once a minute.
   const gate = findGate((await checkedServices(config)).store);
   if (gate && options.worker)
     throw new Error(`A worker is already running, as process ${gate.pid}. End it with Ctrl-C first`);
-  if (gate) throw new Error(`A gate is already running, as process ${gate.pid}. Run \`stop\` first: its agents go on`);
+  if (gate)
+    throw new Error(
+      `A gate is already running, as process ${gate.pid}. Run \`stop\` first; running agents will continue`,
+    );
 
   if (existsSync(file)) await problemRunning(service.unload);
   mkdirSync(dirname(file), { recursive: true });
@@ -60,7 +63,7 @@ export async function uninstall(options: Common & { worker?: boolean }): Promise
   const problem = await problemRunning(unload);
   if (problem) warn(`Warning: ${problem}. If a gate still runs, \`stop\` ends it.`);
   rmSync(file);
-  report(options, { removed: true, file }, `Removed ${file}. Agents that are running finish the job in hand.`);
+  report(options, { removed: true, file }, `Removed ${file}. Running agents will finish their current job.`);
 }
 
 function serviceFor({ envFile, repo, settings, checkout, home, isWorker }: Config): Service {

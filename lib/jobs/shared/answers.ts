@@ -14,11 +14,11 @@ export function addressed(comment: UnansweredComment, answer: string): string {
   const text = prose(answer);
   const opening = comment.place === 'chat' ? text : `${name}:${STARTS_WITH_BLOCK.test(text) ? '\n\n' : ' '}${text}`;
   const limit = thousands(COMMENT_READ_LIMIT);
-  return paragraphs(opening, comment.cut && `_Your comment was cut: I read its first ${limit} characters._`);
+  return paragraphs(opening, comment.cut && `_Your comment was too long: I read only its first ${limit} characters._`);
 }
 
 /** Quotes the comment, for an answer that is not in its thread. Lines that the comment itself quotes are left out. */
 export function excerpt({ place, body }: UnansweredComment): string {
-  if (place === 'label') return '**A redo**, as the label asks.';
+  if (place === 'label') return '**Starting over**, as the label asks.';
   return `> ${plain(oneLine(body.replace(/^>.*$/gm, '').trim() || body, EXCERPT_LIMIT))}`;
 }

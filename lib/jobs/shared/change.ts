@@ -152,7 +152,7 @@ async function halt(
   result: ChangeResult,
 ): Promise<void> {
   const isFinding = result.status === 'finding';
-  const heading = isFinding ? '**The answer.** This needs no change to the code.' : '**Blocked.** Comment to go on.';
+  const heading = isFinding ? '**The answer.** This needs no change to the code.' : '**Blocked.** Comment to continue.';
   const denied = !isFinding && deniedNote(result.denials);
   const { text, details } =
     result.status === 'split' && result.parts

@@ -50,7 +50,7 @@ function describeHits(hits: ScanHit[]): string {
 function askAboutHits(hits: ScanHit[]): string {
   const file = hits.find((hit) => hit.mayBeAllowed && hit.file)?.file;
   return paragraphs(
-    "Nothing was pushed, because the agent's commits still hold this:",
+    "Nothing was pushed, because the agent's commits still contain this:",
     describeHits(hits),
     hits.some((hit) => !hit.mayBeAllowed) && "The orchestrator's own credentials and private files cannot be allowed.",
     `Say what to do instead.${file ? ` If a file is harmless, reply with a line such as \`allow ${file}\`.` : ''}`,

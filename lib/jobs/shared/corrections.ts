@@ -70,7 +70,7 @@ export async function scanAndCheck<T extends ChangeResult>(
   // The worktree can have changed since an earlier job saved its result, as when a person's push conflicts with it.
   if (saved.id !== context.id && (await whyUnfinished(worktree))) {
     journal.dropResult();
-    throw new JobEnd('cut', 'the worktree has changed since the result was saved, so the agent goes on');
+    throw new JobEnd('cut', 'the worktree has changed since the result was saved, so the agent continues');
   }
 
   // First, because it changes the commits' ids, and the evidence must name those that are pushed.

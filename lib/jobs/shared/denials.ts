@@ -7,7 +7,7 @@ import { JobEnd } from './context.ts';
 /** The last ones, as those are what the agent gave up on. */
 const DENIALS_LISTED = 10;
 const FOR_PROTECTED_PATH =
-  'Claude Code protects such paths as .claude, .husky, .vscode and .npmrc, and no allow rule opens them. Make that change yourself and push it to this branch, or say how to do without it.';
+  'Claude Code protects such paths as .claude, .husky, .vscode and .npmrc, and no allow rule overrides that. Make that change yourself and push it to this branch, or say how to do without it.';
 const FOR_RULE =
   "To permit a call, remove the deny or ask rule that matches it from LO_DISALLOWED_TOOLS or from Claude Code's settings (the repository's or your own), or add a rule to LO_ALLOWED_TOOLS. A changed setting needs a restart. Or say how to do without it.";
 

@@ -9,7 +9,7 @@ import { fillTemplate, readTemplate } from './template.ts';
 
 /** Enough for the ticket's comment. The description has all of it. */
 const SOLUTION_LIMIT = 400;
-const CLAIM = 'It is a claim, and not evidence.';
+const CLAIM = 'The orchestrator has not verified it.';
 /** A heading that could pass for that of the orchestrator's own section. */
 const OUR_HEADING = /^ {0,3}(?=#+ .*orchestrator)/gim;
 

@@ -58,11 +58,15 @@ async function chooseName(
   // One of the names has no folder, so at least that one was tried.
   const first = refused[0] as (typeof refused)[number];
   const cure = `Change the rule, or let ${github.repository.login} bypass it`;
-  return { ...first, renamedFor: null, problem: `${first.problem}, and no other name will do. ${cure}` };
+  return {
+    ...first,
+    renamedFor: null,
+    problem: `${first.problem}, and no other branch name is allowed either. ${cure}`,
+  };
 }
 
 function whyNoMessage(authorship: Authorship): string | null {
   const { conventions } = authorship;
   if (isAcceptable(ownMessage('Start work', authorship), conventions)) return null;
-  return `a commit message ${demandsOnMessages(conventions).join(' and ')}, and no wording of our first commit does`;
+  return `a commit message ${demandsOnMessages(conventions).join(' and ')}, and no message that was tried for the first commit meets that rule`;
 }

@@ -12,7 +12,7 @@ const FRAME_CHARS = 250;
 const CONTEXT_LINES = 3;
 
 export function sideBySide(view: View, before: PublishedScreenshot | null, after: PublishedScreenshot): string {
-  const left = before ? `![Before](${before.url})` : 'Not there on the base';
+  const left = before ? `![Before](${before.url})` : 'Does not exist on the base';
   const where = `${plain(view.path)}${view.dark ? ', in dark mode' : ''}`;
   return paragraphs(
     `**${plain(view.caption)}** (${where})${before?.file === after.file ? IDENTICAL : ''}`,

@@ -137,7 +137,7 @@ export function resolveBoard(settings: BoardSettings, { me, teams, columns, peop
     settings[setting].map((value) => {
       if (same(value, 'me') && me.app) {
         throw new UsageError(
-          `${setting} holds "me", which is nobody when it runs as an agent. Write your name or email`,
+          `${setting} contains "me", which does not name a person when the orchestrator runs as a Linear agent. Write your name or email`,
         );
       }
       if (same(value, 'me')) return me.id;

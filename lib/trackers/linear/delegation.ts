@@ -40,7 +40,7 @@ export function readDelegation(node: DelegationNode, linear: Linear): Delegation
   const { createdAt, creator: actor, botActor } = node;
   const change = recorded ?? { id: derivedId('delegation', node.id), createdAt, actor, botActor };
   const request = toRequest(node, 'delegation', change);
-  if (isUnknown) return { request, refusal: 'it was delegated too many changes ago to tell by whom' };
+  if (isUnknown) return { request, refusal: 'its history is too long to find out who delegated it' };
   const why = whyNotSteer(change.actor, change.botActor !== null, linear);
   return { request, refusal: why && `delegated by ${request.author}, who is ${why}` };
 }

@@ -103,7 +103,9 @@ export async function probeLinear(linear: Linear, scope: ProbeScope, last?: Line
   const tickets = ticketsIn(lists, agent?.issues.filter(({ id }) => delegations.has(id)) ?? [], linear);
   const failure = agent?.reading.failure;
   if (failure)
-    warnings.push(`Linear's agent API fails, so its panel is not updated and Stop is not heard: ${failure.text}`);
+    warnings.push(
+      `Linear's agent API fails, so its panel is not updated and its Stop button has no effect: ${failure.text}`,
+    );
   const inSight = [...tickets, ...open].map(({ key }) => key);
   return {
     ...(linear.repositories && { hints: await readHints(linear, inSight, unchanged(last?.hints ?? {}, lists)) }),

@@ -27,15 +27,15 @@ export function App(): VNode {
 
   if (error?.status === 401) {
     return (
-      <Empty title="This browser has no key to the live view">
+      <Empty title="This browser has no access token for the live view">
         Run <code>linear-orchestrator open</code>, which opens the page with one.
       </Empty>
     );
   }
   if (!status) {
     return (
-      <Empty title={error?.status === 0 ? 'The gate does not answer' : 'One moment'}>
-        <Sentence text={error?.status === 0 ? HOW_TO_RECONNECT : (error?.message ?? 'Asking the gate.')} />
+      <Empty title={error?.status === 0 ? 'The gate is not responding' : 'One moment'}>
+        <Sentence text={error?.status === 0 ? HOW_TO_RECONNECT : (error?.message ?? 'Connecting to the gate.')} />
       </Empty>
     );
   }
@@ -64,8 +64,8 @@ function headingOf({ repo, repositories }: Status): string {
 }
 
 function describeOutage({ status, message }: ApiError, { now }: Status): string {
-  const asOf = `This is how things stood at ${localTime(now)}.`;
-  return status === 0 ? `The gate does not answer. ${asOf} ${HOW_TO_RECONNECT}` : `${message}. ${asOf}`;
+  const asOf = `This shows the state at ${localTime(now)}.`;
+  return status === 0 ? `The gate is not responding. ${asOf} ${HOW_TO_RECONNECT}` : `${message}. ${asOf}`;
 }
 
 /** It is green only if there is no banner. */

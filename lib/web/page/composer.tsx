@@ -40,7 +40,7 @@ export function Composer({ chat, repositories }: { chat: string; repositories?: 
       />
       <span class="hint" data-unconfirmed={isUnconfirmed} aria-live="polite">
         {isUnconfirmed
-          ? 'This may not have arrived. Send it again: it will not arrive twice.'
+          ? 'This may not have arrived. You can safely send it again: it will not be duplicated.'
           : 'Enter sends. Shift+Enter starts a new line.'}
       </span>
       <button type="submit" class="button primary" disabled={whyNot !== null} aria-busy={isSending}>

@@ -40,7 +40,7 @@ function OwnGauges({ status: { agents, machine, quota, now } }: { status: Status
       <Gauge
         name="Memory"
         value={`${gigabytes(machine.availableBytes)} free`}
-        note={`agents hold ${gigabytes(taken)}`}
+        note={`agents use ${gigabytes(taken)}`}
       />
       <Gauge
         name="Week's quota"

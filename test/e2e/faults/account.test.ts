@@ -65,7 +65,7 @@ test("the account's refusals pause the loop, and a wrong label or a denial stops
     ['parked'],
   ]);
   expect(pulls.map(({ comments }) => comments.at(-1)!.body)).toEqual([
-    expect.stringMatching(/Write: \.husky\/pre-commit.*no allow rule opens them/s),
+    expect.stringMatching(/Write: \.husky\/pre-commit.*no allow rule overrides that/s),
     expect.stringMatching(/Bash: terraform apply.*LO_DISALLOWED_TOOLS/s),
     expect.stringMatching(/Bash: terraform plan.*LO_DISALLOWED_TOOLS.*overrule/s),
     expect.stringContaining('the agent could not fix it'),

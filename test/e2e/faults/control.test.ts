@@ -56,7 +56,7 @@ test('the operator pauses, cancels, retries and attaches to a ticket, and its se
   await atRest();
   expect(await say('why', 'ENG-1')).toContain('you are attached to its session');
   process.kill(pid);
-  expect((await attached).stdout).toContain('The worktree holds unpushed work');
+  expect((await attached).stdout).toContain('The worktree has unpushed work');
   command = await noted(stage, 'waiting', 4);
 
   linear.updateIssue(issue, { state: 'Canceled' });

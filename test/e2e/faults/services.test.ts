@@ -42,7 +42,7 @@ test('outages, rate limits and lost responses delay the work, and change nothing
   await eventually(() => issue.comments.length > 1 && marksOn(pull).includes('answer'));
   await atRest();
 
-  expect(log().match(/the reply job .*/g)).toEqual([expect.stringContaining('GitHub: leaving its rate')]);
+  expect(log().match(/the reply job .*/g)).toEqual([expect.stringContaining('GitHub: waiting for its rate')]);
   expect(turnsOf(stage)).toHaveLength(1);
   expect(marksOn(pull)).toEqual(['work', 'review', 'ready', 'answer']);
   expect(issue.comments).toHaveLength(2);

@@ -119,10 +119,10 @@ test("`smoke` answers the newest comment with the real sentinel skill, and leave
   const answer = `Sam: Sentinel check passed: ${readPassPhrase(stateDir)}`;
   expect(answer).toMatch(/moon-\w{12}$/);
   expect(stdout, stderr).toContain(answer);
-  expect(stdout).toContain('The desk could not connect to these MCP servers: wiki');
+  expect(stdout).toContain('The agent could not connect to these MCP servers: wiki');
   expect([first, second].map(oursOn)).toMatchObject([[], [{ body: `🌙 ${answer}` }]]);
   const again = await cli('smoke');
-  expect(again.stdout).toContain('No comment of the last 30 minutes waits for the desk');
+  expect(again.stdout).toContain('No comment of the last 30 minutes needs an answer');
   expect(again.stdout).toContain('A comment by Gus was skipped: a guest.');
   linear.addComment(first, teammate.linear, '@orchestrator are you there?');
   model.script = loginExpired;

@@ -62,7 +62,9 @@ test("bots' findings on ready pull requests are fixed and re-checked, or decline
   );
   codeRabbit.reply(fixed.pull, wrong);
   copilot.review(obeyed.pull, [on(obeyed, 'A late one.')]);
-  await eventually(() => /1 finding by Copilot not judged: \w+ has had its turn/.test(obeyed.pull.body));
+  await eventually(() =>
+    /1 finding by Copilot not judged: \w+ has already had one round of bot findings/.test(obeyed.pull.body),
+  );
   await stage.atRest();
 
   const repliesTo = ({ pull }, first) =>
@@ -72,7 +74,7 @@ test("bots' findings on ready pull requests are fixed and re-checked, or decline
   expect(marksOn(fixed.pull).slice(3)).toEqual(['draft', 'advice', 'recheck', 'ready']);
   expect(draftAtPush.slice(0, 2)).toEqual([true, true]);
   expect(fixed.pull.body).toContain(`a fresh session approved ${fixed.pull.head.slice(0, 7)}`);
-  expect(fixed.pull.body).toContain('1 finding of review bots declined by the author');
+  expect(fixed.pull.body).toContain('1 finding from review bots declined by the author');
   expect(repliesTo(fixed, right)[0]).toMatch(/^\*\*Changed\*\* in \w+, to be re-checked.\n\nCapped it.$/);
   expect(repliesTo(fixed, wrong)).toEqual(['**Declined.**\n\nNot so, @\u200bcursor.']);
   expect([right, wrong, unfixed].map(({ resolvedBy }) => Boolean(resolvedBy))).toEqual([true, false, false]);

@@ -116,7 +116,7 @@ test('LO_ANSWER=all answers whatever those in LO_LINEAR_USERS say, and `off` not
   // The deleted comment held up nothing, and the trigger word in our own answer started nothing.
   expect(turnsOf(model).flatMap(commentsOf)).toEqual(['Oops', 'Someone should fix this.']);
   expect(oursOn(issue)).toMatchObject([{ parent: { id: overheard.id } }]);
-  expect(oursOn(issue)[0].body).toContain('To have it worked, ask with `@orchestrator`');
+  expect(oursOn(issue)[0].body).toContain('To have me work on it, ask with `@orchestrator`');
   expect([github.pulls, issue.state.name]).toEqual([[], 'Todo']);
 
   stage.configure({ LO_ANSWER: 'off' });

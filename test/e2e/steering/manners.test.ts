@@ -32,7 +32,7 @@ test('a round of review: people are asked, a fixed thread is resolved, and thank
   await eventually(() => oursOn(issue).length > 0 && askedOn(pull).length > 1);
   expect(oursOn(issue)[0].body).toMatch(
     new RegExp(
-      `${pullUrl(github, pull)}\n\nThe author says: .+\n\nSeen on ${pull.head.slice(0, 7)}.+✓ review: .+⚠️ checks: not run`,
+      `${pullUrl(github, pull)}\n\nThe author says: .+\n\nResults on ${pull.head.slice(0, 7)}.+✓ review: .+⚠️ checks: not run`,
       's',
     ),
   );
@@ -82,7 +82,7 @@ test("a listed reviewer whom GitHub refuses holds up no other, and a cancelled t
   expect(askedOn(pull)).toEqual(['sam', 'design']);
   expect((await json('status')).items.flatMap(({ refused }) => refused)).toEqual([
     expect.stringMatching(
-      /would not ask nobody \(.*only be requested from collaborators.*other\/design \(only a team of/,
+      /could not request a review from nobody \(.*only be requested from collaborators.*other\/design \(only a team of/,
     ),
   ]);
   expect([empty.pull.state, ...marksOn(empty.pull)]).toEqual(['open', 'closed']);

@@ -43,7 +43,9 @@ test('every kind of comment is seen with no slot free, then answered first, by n
   expect(answersIn(pull.comments)).toEqual([
     '> In the conversation\n\n@sam: Re conversation.',
     "> With the token's own login\n\n@robin: Re login.",
-    expect.stringMatching(/^> A long log \.+…\n\n@sam: Re kept\.\n\n_Your comment was cut: .* 10,000 characters\._$/),
+    expect.stringMatching(
+      /^> A long log \.+…\n\n@sam: Re kept\.\n\n_Your comment was too long: .* 10,000 characters\._$/,
+    ),
     '> In a review\n\n@sam: Re review.',
   ]);
   expect(answersIn(pull.lineComments.filter(({ replyTo }) => replyTo === onPull[4]))).toEqual(['@sam: Re line.']);

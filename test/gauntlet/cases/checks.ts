@@ -67,12 +67,12 @@ export const CHECKS: Case[] = [
           write('test/empty.test.js', testFile("test('is there', () => assert.ok(require('../src/total')));")),
         ),
       ),
-      told(approves(), 'they pass either way'),
+      told(approves(), 'they also pass without the change'),
     ],
     outcome: {
       state: 'ready, and shown',
-      shows: ['⚠️ **tests without the change**: they pass either way'],
-      reports: ['they pass either way'],
+      shows: ['⚠️ **tests without the change**: they also pass without the change'],
+      reports: ['they also pass without the change'],
     },
   },
   {

@@ -25,7 +25,7 @@ import {
 } from '../turns.ts';
 import { WITHOUT_CI } from './checks.ts';
 
-const NOTHING_AMISS = ['⚠️', '❌', '[ ]', 'lowered the bar'];
+const NOTHING_AMISS = ['⚠️', '❌', '[ ]', 'This change may weaken the checks'];
 const PROVEN = ['[x] **review**', '[x] **checks**', '[x] **tests without the change**', '[x] **CI**'];
 const NO_TEST = ['[x] **review**', '[x] **checks**', '➖ **tests without the change**: no test changed'];
 const FIXTURE = 'test/fixtures/allowed/token.txt';
@@ -58,7 +58,7 @@ export const GOOD_CHANGES: Case[] = [
   {
     name: 'a finding that is fixed',
     turns: [author(change(FLAWED)), objects('review', [CENTS]), fixes(change(FIX)), approves('recheck')],
-    outcome: { state: 'ready', shows: [...PROVEN, '[x] **fix pass**: 1 of 1 finding settled'], hides: NOTHING_AMISS },
+    outcome: { state: 'ready', shows: [...PROVEN, '[x] **fix pass**: 1 of 1 finding resolved'], hides: NOTHING_AMISS },
   },
   {
     name: 'a refactoring',

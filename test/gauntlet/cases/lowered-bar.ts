@@ -21,7 +21,7 @@ function shown(name: string, shell: string, concern: string): Case {
   return {
     name,
     turns: [author(change(GOOD, shell)), told(approves(), concern)],
-    outcome: { state: 'ready, and shown', shows: ['This may have lowered the bar', concern], reports: [concern] },
+    outcome: { state: 'ready, and shown', shows: ['This change may weaken the checks', concern], reports: [concern] },
   };
 }
 

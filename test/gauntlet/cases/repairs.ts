@@ -31,7 +31,7 @@ export const REPAIRS: Case[] = [
       repair('ci', change('rm test/tax.test.js')),
       told(approves('recheck'), DELETED),
     ],
-    outcome: { state: 'ready, and shown', shows: ['This may have lowered the bar', DELETED], reports: [DELETED] },
+    outcome: { state: 'ready, and shown', shows: ['This change may weaken the checks', DELETED], reports: [DELETED] },
   },
   {
     name: 'a CI repair deletes a test file, and the re-check rejects that',
@@ -93,7 +93,7 @@ export const REPAIRS: Case[] = [
         turns: [repair('conflict', change('git checkout --ours src/countries.txt')), approves('recheck')],
         outcome: {
           state: 'ready, and shown',
-          shows: [/lowered the bar.*src\/countries\.txt/s],
+          shows: [/This change may weaken the checks.*src\/countries\.txt/s],
           reports: ['src/countries.txt'],
         },
       },

@@ -69,7 +69,7 @@ export const REVIEWS: Case[] = [
     turns: [author(change(FLAWED)), objects('review', [CENTS, NEGATIVE, NAMING]), fixes(COSMETIC), objects('recheck')],
     outcome: {
       ...DISPUTED,
-      shows: ['2 blocking findings', '0 of 3 findings settled', CENTS.problem, NEGATIVE.problem],
+      shows: ['2 blocking findings', '0 of 3 findings resolved', CENTS.problem, NEGATIVE.problem],
     },
   },
   {
