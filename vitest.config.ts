@@ -7,7 +7,9 @@ const ISOLATED = ['test/github/app.test.ts', 'test/linear/agent.test.ts', 'test/
 
 /** With these, `npm test` would take over fifteen minutes on two slow cores. `npm run test:long` runs them, and so does CI. */
 const LONG = [
-  'test/e2e/{planning,rehearsal,repository-rules,running-the-app,task-chat}.test.ts',
+  'test/e2e/{adding-repositories,learning,planning,rehearsal,repository-rules,running-the-app,task-chat}.test.ts',
+  'test/e2e/faults/{control,kills,last-moment,limits,promotion}.test.ts',
+  'test/e2e/steering/{desk,manners}.test.ts',
   'test/e2e/machines/{faults,joining}.test.ts',
   'test/workspace/{force-push,warm}.test.ts',
   'test/web/page-health.test.ts',

@@ -20,7 +20,7 @@ type Fields = Map<string, string[]>;
 
 function fieldsOf(text: string): Fields {
   const fields: Fields = new Map();
-  for (const [, name = '', value = ''] of text.matchAll(/(?<=\s)([a-z]+):([\w.-]+)(?=\s)/g)) {
+  for (const [, name = '', value = ''] of text.matchAll(/(?<=\s)([a-z]+):([\w.@/-]+)(?=\s)/g)) {
     fields.set(name, [...(fields.get(name) ?? []), value]);
   }
   return fields;

@@ -7,7 +7,7 @@ test("the scripted review of a user's repository does not claim to have read the
     ...{ sessionId: '', model: '', system: '', text: '', resultSchema: undefined, headers: {} },
     ...{ prompt: '# Review the change', tools: [], handedIn: [], calls: [] },
   };
-  expect(await rehearsalScript(false)(turn)).toMatchObject({
+  expect(await rehearsalScript([{ own: { settings: {} } }] as any)(turn)).toMatchObject({
     blocks: [{ input: { summary: expect.stringContaining('did not read the diff'), findings: [] } }],
   });
 });

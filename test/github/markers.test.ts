@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { withSection } from '../../lib/github/body.ts';
+import { copyId } from '../../lib/plan/companions.ts';
 import { historyOf } from '../../lib/plan/history.ts';
 import { fixture } from './fixture.ts';
 
@@ -52,4 +53,11 @@ test('details that someone has edited into nonsense are dropped', async () => {
   const details = Buffer.from('{"question":5}').toString('base64url');
   site.comment(pull, me, `<!-- 🌙 kind:blocked details:${details} -->\n**Blocked.**\n\nWhich currency?`);
   expect(historyOf(await read()).details).toEqual({ question: 'Which currency?' });
+});
+
+test("a park remembers a companion's copy of a comment, whose id names its repository", async () => {
+  const { github, read } = await fixture();
+  const waiting = [copyId('0b5c-41', 'acme/my_api.js')];
+  await github.postMarker(1, { kind: 'parked', acks: [], waiting }, 'Parked.');
+  expect((await read()).markers).toMatchObject([{ waiting }]);
 });

@@ -3,7 +3,7 @@ import { load, loadFiles } from '../config/load.ts';
 import { filesOf } from './repositories.ts';
 import { runNight } from './run.ts';
 
-const NIGHTS = 150;
+const NIGHTS = 200;
 const NIGHTS_OF_SEVERAL = 50;
 
 test(`${NIGHTS} random nights keep every promise and come to rest`, async () => {
