@@ -6,7 +6,7 @@ import { controlLoop } from '../loop/control.ts';
 import { logTo, stamped } from '../loop/log.ts';
 import { print, showChecks } from '../machine/terminal.ts';
 import { serveGate } from '../runners/temporal/machine/serve-gate.ts';
-import { firstStart } from '../store/facts.ts';
+import { firstStart, pushBlocks } from '../store/facts.ts';
 import { liveHolder, takeLock } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { type Common, configure } from './command.ts';
@@ -41,6 +41,7 @@ export async function join(options: Common): Promise<void> {
   if (other) throw refuse(other.pid);
   firstStart.write(store, firstStart.read(store) ?? Date.now());
   installSentinel(stateDir);
+  for (const one of config.repositories) pushBlocks.write(store.of(one), undefined);
 
   const toFile = logTo(layoutOf(stateDir).log);
   function log(text: string): void {
@@ -56,7 +57,7 @@ export async function join(options: Common): Promise<void> {
   process.on('SIGTERM', stop);
   process.on('SIGINT', () => {
     if (leaving.signal.aborted) return stop();
-    log('finishing the jobs in hand. Another Ctrl-C stops them');
+    log('finishing the running jobs. Another Ctrl-C stops them');
     leaving.abort();
   });
 

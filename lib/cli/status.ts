@@ -56,6 +56,9 @@ function showStatus(status: Status): string {
     !slots.byMemory && !status.machines && row('Memory', slots.memory),
     ...status.problems.filter(({ cause }) => cause === 'model').map(({ text }) => row('Claude', text)),
     pause && row('Paused', describePause(pause)),
+    ...(status.machines ? [] : status.problems)
+      .filter(({ cause }) => cause === 'machine')
+      .map(({ text }) => row('Jobs', text)),
     row('Spend', `${dollars(status.spentTodayUsd)} in the last 24 hours${week}`),
     status.failedServers.length > 0 && row('MCP', `could not connect to: ${status.failedServers.join(', ')}`),
     section(

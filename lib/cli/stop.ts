@@ -23,9 +23,11 @@ export async function stop(options: Common & { now?: boolean }): Promise<void> {
   const gate = await runningGate(config.stateDir);
   if (gate) await endGate(gate);
   const store = Store.peek(config.stateDir);
-  const ended = options.now ? await endAgents(store, runnerFor(config, store)) : 0;
+  const stopped = options.now ? await endAgents(store, runnerFor(config, store)) : [];
 
   const { items, agents, unreadable } = await currentStatus(config, store);
+  // One on another machine may have been out of reach.
+  const ended = stopped.filter((id) => !agents.some((agent) => agent.id === id && agent.machine)).length;
   const pulls = byStage(items).filter(({ pr, stage }) => pr !== null && !isOver(stage));
   const text = lines(
     gate ? 'The gate has stopped.' : 'The gate was not running.',
@@ -48,7 +50,8 @@ async function endGate(gate: RunningGate): Promise<void> {
   if (!(await hasEnded(GRACE_MS))) throw new Error(`The gate, process ${gate.pid}, does not end even on SIGKILL`);
 }
 
-async function endAgents(store: Store, runner: Runner): Promise<number> {
+/** Returns their jobs' ids. */
+async function endAgents(store: Store, runner: Runner): Promise<string[]> {
   const ids = (await runner.observe()).running.map(({ id }) => id);
   // A request to stop is a write to the store. On a full disk, the workers have stopped their jobs already.
   if (!fullDisk(store.stateDir)) {
@@ -60,5 +63,5 @@ async function endAgents(store: Store, runner: Runner): Promise<number> {
   }
   // A job that has not ended by now is slow, or its worker died. With no gate, nothing else would clean up after it.
   await Promise.all(runningJobs(store).map(({ id }) => runner.kill(id)));
-  return ids.length;
+  return ids;
 }

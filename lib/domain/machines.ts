@@ -1,4 +1,5 @@
 import type { Pause } from './pause.ts';
+import type { PushBlock } from './rules.ts';
 
 /** What a machine that runs jobs for the gate says of itself, every few seconds. */
 export interface MachineReport {
@@ -10,7 +11,8 @@ export interface MachineReport {
   pause: Pause | null;
   whyNoNewTickets: string | null;
   diskProblem: string | null;
-  hasLinear: boolean;
+  /** The id of the user or agent that it is in Linear. Null without a key. */
+  linearUser: string | null;
   repositories: ServedRepository[];
 }
 
@@ -32,8 +34,20 @@ export interface MachineWorktree {
   keptAt: string | null;
 }
 
+/** Keeps some of a repository's jobs, or all, from one machine for a while. `key` says which, as for any push block. */
+export interface MachineBlock extends PushBlock {
+  repo: string;
+  key: string;
+}
+
+/** What a machine tells only its gate, since it can hold the words of tickets. */
+export interface MachineDetails {
+  worktrees: MachineWorktree[];
+  blocks: MachineBlock[];
+}
+
 /** A machine that has joined at some time, as the gate last saw it. */
-export interface WorkerMachine extends MachineReport {
+export interface WorkerMachine extends MachineReport, MachineDetails {
   name: string;
   /** `left` was stopped on purpose, and `gone` fell silent. */
   state: 'joined' | 'left' | 'gone' | 'refused';
@@ -41,7 +55,6 @@ export interface WorkerMachine extends MachineReport {
   refusal?: string;
   /** When the gate last saw it answer. */
   seenAt: number;
-  worktrees: MachineWorktree[];
 }
 
 /** The machine that has a piece of work's worktree and session. */

@@ -39,6 +39,8 @@ export interface Policy {
   scope?: string;
   /** Our login on GitHub. */
   login?: string;
+  /** Our user's or agent's id in Linear. */
+  linearUser?: string;
   /** LO_MACHINE_WAIT_MINUTES. */
   machineWaitMs?: number;
   /** LO_REPO_MAX_AGENTS. */

@@ -1,5 +1,6 @@
 import { messageOf, ServiceError, Skipped } from '../domain/errors.ts';
 import type { Job, Outcome } from '../domain/job.ts';
+import { NO_ACCESS } from '../plan/push-blocks.ts';
 import { advice } from './advice.ts';
 import { author } from './author.ts';
 import { check } from './check.ts';
@@ -28,6 +29,11 @@ export async function runJob(context: JobContext, job: Job): Promise<JobResult> 
     const error = context.signal.reason ?? thrown;
     context.journal.report({ type: 'warning', text: messageOf(error) });
     if (error instanceof JobEnd && error.obstacle) context.journal.recordObstacle(error.obstacle);
+    // The gate's probe would notice its own credentials failing, but not those of another machine.
+    if (context.place && error instanceof ServiceError && error.kind === 'unauthorised') {
+      context.journal.recordPushBlock(NO_ACCESS, { reason: error.message, needsPerson: true });
+      return { outcome: 'stopped', error: context.redact(error.message) };
+    }
     return { outcome: outcomeOf(error), error: context.redact(messageOf(error)) };
   }
 }

@@ -2,11 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { messageOf, Skipped } from '../domain/errors.ts';
 import type { Job, Order } from '../domain/job.ts';
 import type { Place } from '../domain/machines.ts';
+import { subjectOf } from '../plan/actions.ts';
 import { fullDiskLine } from '../plan/disk.ts';
+import { canUseResult } from '../plan/machines.ts';
 import { PAUSED_BY_USER } from '../plan/slots.ts';
 import { userPause } from '../store/facts.ts';
-import { beginJob, endJob } from '../store/jobs.ts';
+import { beginJob, endJob, findJob } from '../store/jobs.ts';
 import { thisProcess } from '../store/locks.ts';
+import { dropResult, savedResult } from '../store/records.ts';
 import type { Services } from './services.ts';
 
 /** Hands a job to the runner, and returns its id. */
@@ -16,6 +19,9 @@ export async function launch({ config, identity, store, runner }: Services, job:
   store.transaction(() => {
     if (userPause.read(store)) throw new Skipped(PAUSED_BY_USER);
     if (!beginJob(store, order, thisProcess)) throw new Error('a worker is already working on its ticket');
+    const { key } = subjectOf(job);
+    const saved = savedResult(store, key);
+    if (saved && !canUseResult(saved.job, findJob(store, saved.id)?.machine ?? null, place)) dropResult(store, key);
   });
   try {
     await runner.start(order, { config, identity });

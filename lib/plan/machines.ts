@@ -5,9 +5,13 @@ import type { Policy, RunningJob, World } from '../domain/world.ts';
 import { type Chore, isWorkJob, subjectOf } from './actions.ts';
 import { pausedKey } from './once-keys.ts';
 import { describePause } from './pauses.ts';
+import { blockKeysOf, NO_ACCESS } from './push-blocks.ts';
 
 export const NO_MACHINE = 'no machine has joined; run `linear-orchestrator worker` on one';
 export const MACHINES_FULL = 'no machine has a free slot';
+
+/** The results of these are text alone. Any other names commits or screenshots that only its own machine has. */
+const PORTABLE: Job['kind'][] = ['review', 'recheck', 'reply', 'desk'];
 
 /** These are the jobs of every repository: those that run, and those that are about to. */
 type Busy = Pick<RunningJob, 'machine'>[];
@@ -31,14 +35,21 @@ export function whyCannotServe(machine: WorkerMachine, policy: Policy): string |
   if (served.problem) return served.problem;
   // What another login opened or wrote would not count as ours.
   if (served.login !== policy.login) return `it works on GitHub as ${served.login}, and the gate as ${policy.login}`;
-  if (policy.tiers.length > 0 && !machine.hasLinear) return 'it has no key for Linear';
+  if (policy.linearUser && machine.linearUser !== policy.linearUser) {
+    return machine.linearUser ? 'it works in Linear as someone other than the gate' : 'it has no key for Linear';
+  }
   return policy.runsChecks && !served.runsChecks ? "its LO_CHECK_COMMAND is off, and the gate's is not" : null;
 }
 
-function whyNotFor(machine: WorkerMachine, job: Job, isNewTicket: boolean, policy: Policy): string | null {
+function whyNotFor(machine: WorkerMachine, job: Job, isNewTicket: boolean, { policy, now }: World): string | null {
+  const keys = [NO_ACCESS, ...blockKeysOf(job)];
+  const block = machine.blocks.find(
+    ({ repo, key, until }) => repo === policy.repo && keys.includes(key) && until > now,
+  );
   const served = machine.repositories.find(({ repo }) => repo.toLowerCase() === policy.repo.toLowerCase());
   return (
     whyCannotServe(machine, policy) ??
+    block?.reason ??
     (isNewTicket ? machine.whyNoNewTickets : null) ??
     (job.kind === 'screenshot' && !policy.screenshotBlocker ? (served?.screenshotBlocker ?? null) : null)
   );
@@ -48,14 +59,10 @@ function whyNotFor(machine: WorkerMachine, job: Job, isNewTicket: boolean, polic
  * A job goes to the machine that has its worktree and session. A ticket's job waits for that one, though not for
  * longer than LO_MACHINE_WAIT_MINUTES. Otherwise it goes to the machine with the most room.
  */
-export function placeJob(
-  job: Job,
-  isNewTicket: boolean,
-  busy: Busy,
-  { machines = [], local, policy, now }: World,
-): Placement {
+export function placeJob(job: Job, isNewTicket: boolean, busy: Busy, world: World): Placement {
+  const { machines = [], local, policy, now } = world;
   const joined = machines.filter(({ state }) => state === 'joined');
-  const able = joined.filter((one) => !whyNotFor(one, job, isNewTicket, policy));
+  const able = joined.filter((one) => !whyNotFor(one, job, isNewTicket, world));
   const free = (one: WorkerMachine): number => freeOn(one, busy, job.kind !== 'trial');
   const home = local.homes?.[subjectOf(job).key];
   const atHome = machines.find(({ name }) => name === home?.machine);
@@ -76,7 +83,18 @@ export function placeJob(
   const [first] = joined;
   if (!first) return { refusal: NO_MACHINE };
   if (able.length > 0) return { refusal: MACHINES_FULL, ...(hasSession && home && { waitsForHome: true }) };
-  return { refusal: `no machine can run it (${first.name}: ${whyNotFor(first, job, isNewTicket, policy)})` };
+  return { refusal: `no machine can run it (${first.name}: ${whyNotFor(first, job, isNewTicket, world)})` };
+}
+
+/** Whether a job at this place can finish from a result that was saved on that machine. Null is the gate's own. */
+export function canUseResult({ kind }: Job, savedOn: string | null, place: Place | undefined): boolean {
+  return PORTABLE.includes(kind) || savedOn === (place?.machine ?? null);
+}
+
+export function whyJobsAreOutOfReach({ machines, local }: World): string | null {
+  const names = new Set(machines ? [] : local.running.flatMap(({ machine }) => machine ?? []));
+  if (names.size === 0) return null;
+  return `Jobs were left on ${[...names].join(', ')}, and LO_TEMPORAL_ADDRESS is no longer set. End the workers there, and then run \`stop --now\` and \`start\` here`;
 }
 
 /** What keeps a machine from working, if that needs a person or will last. */
@@ -94,7 +112,7 @@ export function problemOfMachine(machine: WorkerMachine, policies: Policy[], now
     const why = whyCannotServe(machine, policy);
     return why ? `it cannot serve ${policy.repo}: ${why}` : [];
   });
-  return diskProblem ?? unserved[0] ?? null;
+  return diskProblem ?? unserved[0] ?? machine.blocks.find(({ until }) => until > now)?.reason ?? null;
 }
 
 /** One for each pause of a machine's own account. */

@@ -5,7 +5,7 @@ import { problemOf } from './broken.ts';
 import { whyDayIsSpent } from './budgets.ts';
 import { HOUR_MS } from './comments.ts';
 import { hostOf } from './distribute.ts';
-import { NO_MACHINE, problemOfMachine } from './machines.ts';
+import { NO_MACHINE, problemOfMachine, whyJobsAreOutOfReach } from './machines.ts';
 import { describePause, describeRefusal } from './pauses.ts';
 import { SET_UP } from './push-blocks.ts';
 import { wholeGate, whyDiskIsLow } from './slots.ts';
@@ -84,14 +84,17 @@ export function problemsOf(worlds: World[], health: Health): Problem[] {
     'no-machine': [
       !unreadable && machines !== undefined && !machines.some(({ state }) => state === 'joined') && NO_MACHINE,
     ],
-    machine: (unreadable ? [] : (machines ?? [])).map((one) => {
-      const problem = problemOfMachine(
-        one,
-        worlds.map(({ policy }) => policy),
-        now,
-      );
-      return problem && `${one.name}: ${problem}`;
-    }),
+    machine: [
+      whyJobsAreOutOfReach(world),
+      ...(unreadable ? [] : (machines ?? [])).map((one) => {
+        const problem = problemOfMachine(
+          one,
+          worlds.map(({ policy }) => policy),
+          now,
+        );
+        return problem && `${one.name}: ${problem}`;
+      }),
+    ],
     disk: [machine.diskFull ?? (machines ? null : whyDiskIsLow(world))],
     account: [isPaused && describePause(pause)],
     budget: [whyDayIsSpent(policy, local.spentTodayUsd)],

@@ -1,7 +1,7 @@
 // What GitHub refuses or would refuse to have pushed, whose fault that is, and which work waits for it.
 import type { Job, Work } from '../domain/job.ts';
 import type { BranchRules, Conventions, PushBlock } from '../domain/rules.ts';
-import type { PartialWorld, Policy } from '../domain/world.ts';
+import type { PartialWorld, Policy, World } from '../domain/world.ts';
 import { digest } from '../text/format.ts';
 import { describePattern, meets } from '../text/patterns.ts';
 import { type Chore, isWorkJob } from './actions.ts';
@@ -14,6 +14,10 @@ type PushBlocks = Record<string, PushBlock>;
 const NEW_TICKETS = 'new-tickets';
 /** The block of a repository whose set-up fails on its base. It holds every author. */
 export const SET_UP = 'set-up';
+/** The block of a machine that GitHub or Linear refuses. It holds every job there. */
+export const NO_ACCESS = 'no-access';
+/** One machine's credentials, signing key or tools can cause these, so they hold only for the machine that met them. */
+export const MACHINE_BLOCKS = [NEW_TICKETS, SET_UP, NO_ACCESS];
 const PUSHING: Job['kind'][] = ['author', 'fix', 'advice', 'repair'];
 /** A block that no job has met again for so long belongs to work that is over. */
 const FORGET_AFTER_MS = 24 * HOUR_MS;
@@ -79,14 +83,21 @@ export function whyPushBlocked(job: Job, starting: Job[], { local, now }: Partia
   return null;
 }
 
-function blockKeysOf(job: Job): string[] {
+export function blockKeysOf(job: Job): string[] {
   if (!isWorkJob(job) || !PUSHING.includes(job.kind)) return [];
   return job.kind === 'author' ? [pushBlockKey(job), SET_UP] : [pushBlockKey(job)];
 }
 
 /** One for each reason, however much work waits for it. */
-export function pushBlockAlerts({ local }: PartialWorld): Chore[] {
-  const reasons = Object.values(local.pushBlocks).flatMap(({ reason, needsPerson }) => (needsPerson ? [reason] : []));
+export function pushBlockAlerts({ local, policy, machines = [] }: World): Chore[] {
+  const onMachines = machines.flatMap(({ name, blocks }) =>
+    blocks
+      .filter(({ repo }) => repo === policy.repo)
+      .map((block) => ({ ...block, reason: `${name}: ${block.reason}` })),
+  );
+  const reasons = [...Object.values(local.pushBlocks), ...onMachines].flatMap(({ reason, needsPerson }) =>
+    needsPerson ? [reason] : [],
+  );
   return [...new Set(reasons)].map((reason) => {
     const alert = { event: 'paused', ticket: null, title: null, url: null, reason } as const;
     // GitHub names the refused commit, which is another at each try.

@@ -52,6 +52,7 @@ export function policyOf(setup: Setup): Policy {
     repo: fullName(repository),
     ...namesOf(setup.config),
     login: repository.login,
+    linearUser: board?.me,
     machineWaitMs: settings.LO_MACHINE_WAIT_MINUTES * 60_000,
     maxRepoAgents: settings.LO_REPO_MAX_AGENTS,
     tiers: board?.tiers ?? [],

@@ -2,10 +2,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { ServedRepository, WorkerMachine } from '../../lib/domain/machines.ts';
 import { folderOf } from '../../lib/plan/housekeeping.ts';
+import { canUseResult } from '../../lib/plan/machines.ts';
 import { plan } from '../../lib/plan/plan.ts';
+import { NO_ACCESS, SET_UP } from '../../lib/plan/push-blocks.ts';
 import { draft, job, MINUTE, moves, NOW, REPO, reason, running, type Scene, ticket, WORK, world } from './worlds.ts';
 
-const policy = { login: 'robin', machineWaitMs: 10 * MINUTE };
+const policy = { login: 'robin', linearUser: 'ada', machineWaitMs: 10 * MINUTE };
 
 function machine(
   name: string,
@@ -14,13 +16,29 @@ function machine(
   served: Partial<ServedRepository> = {},
 ) {
   return {
-    ...{ name, state: 'joined', seenAt: NOW, capacityText: '', pause: null, worktrees: [], hasLinear: true },
+    ...{
+      name,
+      state: 'joined',
+      seenAt: NOW,
+      capacityText: '',
+      pause: null,
+      worktrees: [],
+      blocks: [],
+      linearUser: 'ada',
+    },
     ...{ capacity: { withModel: slots, withoutModel: slots }, whyNoNewTickets: null, diskProblem: null },
     repositories: [{ repo: REPO, login: 'robin', problem: null, runsChecks: true, screenshotBlocker: null, ...served }],
     ...more,
   } as WorkerMachine;
 }
 
+const block = (key: string, until = NOW + 1) => ({
+  repo: REPO,
+  key,
+  reason: 'it was refused',
+  needsPerson: true,
+  until,
+});
 const placesIn = (scene: Scene) => [...plan(world({ policy, ...scene })).places.values()];
 const tickets = (count: number) => Array.from({ length: count }, (_, index) => ticket(index + 1));
 
@@ -81,7 +99,10 @@ test('a job that waits for its machine says so, and holds up no other', () => {
 test.each<[WorkerMachine, string]>([
   [machine('a', 1, { repositories: [] }), 'acme/shop is not among its settings'],
   [machine('a', 1, {}, { login: 'sam' }), 'it works on GitHub as sam, and the gate as robin'],
-  [machine('a', 1, { hasLinear: false }), 'it has no key for Linear'],
+  [machine('a', 1, { linearUser: null }), 'it has no key for Linear'],
+  [machine('a', 1, { linearUser: 'sam' }), 'in Linear as someone other than the gate'],
+  [machine('a', 1, { blocks: [block(NO_ACCESS)] }), 'it was refused'],
+  [machine('a', 1, { blocks: [block(SET_UP)] }), 'it was refused'],
   [machine('a', 1, {}, { runsChecks: false }), 'its LO_CHECK_COMMAND is off'],
   [machine('a', 1, { whyNoNewTickets: 'its week is used' }), 'its week is used'],
 ])('a machine that cannot do the job is passed over: %#', (unfit, why) => {
@@ -110,4 +131,22 @@ test("one machine's pause is one alert, with its name", () => {
   const { chores } = plan(world(scene));
   expect(chores).toMatchObject([{ alert: { event: 'paused', reason: expect.stringMatching(/^a: /) } }]);
   expect(moves({ ...scene, local: { done: [chores[0].once!] } })).toEqual([]);
+});
+
+test("a machine's block ends by itself, holds only the jobs that it concerns, and is an alert with its name", () => {
+  expect(placesIn({ tickets: tickets(1), machines: [machine('a', 1, { blocks: [block(SET_UP, NOW)] })] })).toHaveLength(
+    1,
+  );
+  const scene = atHome(machine('a', 1, { blocks: [block(SET_UP)] }));
+  expect(placesIn(scene)).toEqual([{ machine: 'a' }]);
+  const { chores } = plan(world({ ...scene, policy: { ...policy, notifies: true } }));
+  expect(chores.filter(({ kind }) => kind === 'notify')).toMatchObject([{ alert: { reason: 'a: it was refused' } }]);
+});
+
+test('a saved result that names commits or files is used only on the machine that has them', () => {
+  const usable = (kind, savedOn) =>
+    [undefined, { machine: 'a' }, { machine: 'b' }].map((at) => canUseResult(job(kind), savedOn, at));
+  expect(usable('screenshot', 'a')).toEqual([false, true, false]);
+  expect(usable('fix', null)).toEqual([true, false, false]);
+  expect(usable('review', 'a')).toEqual([true, true, true]);
 });

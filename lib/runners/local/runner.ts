@@ -23,7 +23,7 @@ import { thisProcess } from '../../store/locks.ts';
 import type { Store } from '../../store/store.ts';
 import { worktreeRows } from '../../store/worktrees.ts';
 import type { Host, Runner } from '../runner.ts';
-import type { Setup } from '../setup.ts';
+import { runsJobs, type Setup } from '../setup.ts';
 import { detach } from './detach.ts';
 import { cleanUpAfter, composeProject, jobVariables, tagOf } from './job-environment.ts';
 
@@ -95,7 +95,9 @@ export class LocalRunner implements Runner {
       processes.reduce((sum, { tag, rssBytes }) => sum + (tag === tagOf(this.#config, id) ? rssBytes : 0), 0);
     const diskFull = describeFullDisk(fullDisk(stateDir), diskPause.read(this.#store), Date.now());
     return {
-      running: rows.map((row) => toRunningJob(row, memoryOf(row.id))),
+      running: [...rows, ...this.#elsewhere().filter((row) => !this.#isGivenUp(row))].map((row) =>
+        toRunningJob(row, memoryOf(row.id)),
+      ),
       folders: Object.fromEntries(this.#config.repositories.map((one) => [one.scope, worktreesOf(one)])),
       machine: { ...(await readMachine(stateDir)), diskFull },
     };
@@ -116,6 +118,7 @@ export class LocalRunner implements Runner {
       if (endJob(store, row, wasDiskFull ? 'stopped' : 'cut', text))
         recordActivity(store, row.id, { type: 'warning', text });
     }
+    for (const row of this.#elsewhere()) if (this.#isGivenUp(row)) endJob(store, row, 'stopped', row.stop);
     // This comes last, in case the store was deleted during the waits above.
     if (firstStart.read(store) === undefined) await this.#endUnknownJobs(warn);
   }
@@ -123,6 +126,15 @@ export class LocalRunner implements Runner {
   /** Those that run on this machine. */
   #rows(): JobRow[] {
     return runningJobs(this.#store).filter(({ machine }) => machine === null);
+  }
+
+  #elsewhere(): JobRow[] {
+    return runningJobs(this.#store).filter(({ machine }) => machine !== null);
+  }
+
+  /** Once Temporal is turned off, nothing can reach a job on another machine. It holds its ticket until a person stops it. */
+  #isGivenUp({ stop }: JobRow): boolean {
+    return stop !== null && runsJobs(this.#config);
   }
 
   /** A new store does not list the jobs of workers that died, so their processes are found by their tags. */

@@ -1,13 +1,13 @@
 // What the gate and a machine tell each other. No credential is among it.
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { packageRoot } from '../../config/package-root.ts';
 import type { Config } from '../../config/config.ts';
+import { packageRoot } from '../../config/package-root.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { Activity } from '../../domain/activity.ts';
 import type { Correction, RuleProposals } from '../../domain/corrections.ts';
 import type { Order, SavedResult } from '../../domain/job.ts';
-import type { MachineReport, MachineWorktree } from '../../domain/machines.ts';
+import type { MachineDetails, MachineReport } from '../../domain/machines.ts';
 import type { SessionReading } from '../../domain/panel.ts';
 import type { Overview } from '../../domain/routing.ts';
 import type { TicketDetails } from '../../domain/ticket.ts';
@@ -45,8 +45,8 @@ export interface Presence extends Address {
   /** Of the activity. A frozen machine can be handed a new attempt, and then sends no heartbeat for it. */
   attempt: number;
   report: MachineReport;
-  /** For the gate whose job it had last. Their names come from tickets' titles. */
-  worktrees?: { gateKey: string; list: Encrypted<MachineWorktree[]> };
+  /** For the gate whose job it had last. */
+  forGate?: { gateKey: string; details: Encrypted<MachineDetails> };
 }
 
 /** The input of a job's workflow. */

@@ -125,12 +125,12 @@ describe.runIf(canTestMachines)('several machines', () => {
 
     await noted(machine, 'waiting', controls.length + 1);
     const ended = machine.end('SIGINT');
-    await eventually(() => logOf(machine).includes('finishing the jobs in hand'));
+    await eventually(() => logOf(machine).includes('finishing the running jobs'));
     release(machine);
     await ended;
     await stage.atRest();
     expect(machine.process?.exitCode).toBe(0);
-    expect(marksOn(stage.pullsOf(issue)[0])).toEqual(['work']);
+    expect(marksOn(stage.pullsOf(issue)[0])).toEqual(['resumed', 'work']);
     await eventually(async () => (await stage.cli('why', 'ENG-1')).stdout.includes('which has its session, is away'));
   });
 
@@ -139,7 +139,7 @@ describe.runIf(canTestMachines)('several machines', () => {
       lines: (turn) => (JSON.stringify(turn).includes('/machines/worker-1/') ? loginExpired() : undefined),
     });
     const cluster = await clusterFor(stage);
-    const other = stage.github.addRepository({ repo: 'example/other', base: 'main', files: { 'README.md': 'Other' } });
+    const other = stage.github.addRepository({ repo: 'example/other', base: 'main', files: { 'CLAUDE.md': 'Other' } });
     await Promise.all([cluster.join(1), cluster.join(1, { LO_GITHUB_REPO: other.repo })]);
     const issue = stage.ticket('Write a note');
     await stage.start();
@@ -157,5 +157,46 @@ describe.runIf(canTestMachines)('several machines', () => {
     expect(new Set(jobsIn(stage).map(({ machine, outcome }) => `${machine} ${outcome ?? 'done'}`))).toEqual(
       new Set(['worker-1 stopped', 'worker-3 done']),
     );
+  });
+
+  test('a machine whose token is revoked gets no more jobs, and its ticket is not charged', async () => {
+    const stage = await night({ settings: { LO_POLL_SECONDS: '1' } });
+    const { github, owner } = stage;
+    const cluster = await clusterFor(stage);
+    // The first works with the owner's token as it is now. The gate and the second get a new one.
+    const [revoked] = await cluster.join(1, { LO_POLL_SECONDS: '600' });
+    owner.github.token = `${owner.github.token}2`;
+    stage.configure({ GITHUB_TOKEN: owner.github.token });
+    const issue = stage.ticket('Write a note');
+    await stage.start();
+    await eventually(() => jobsIn(stage)[0]?.outcome);
+    await cluster.join(1);
+    await stage.ready(issue);
+    expect(github.pulls).toHaveLength(1);
+    expect(jobsIn(stage).filter(({ machine }) => machine === revoked.name)).toMatchObject([{ outcome: 'stopped' }]);
+    expect((await stage.json('status')).machines[0].problem).toMatch(/^GitHub: /);
+  });
+
+  test('a gate that cannot follow a running job repeats none: with a new state folder, or with Temporal turned off', async () => {
+    const stage = await night({ lines: waitingAuthor });
+    const [machine] = await (await clusterFor(stage)).join(1);
+    const issue = stage.ticket('Write a note');
+    await stage.start();
+    await noted(machine, 'waiting');
+    await stage.json('stop');
+
+    stage.configure({ LO_STATE_DIR: join(stage.dir, 'new-state') });
+    const { stdout } = await stage.cli('tick');
+    expect(stdout).toContain('a gate with another state folder');
+
+    stage.configure({ LO_STATE_DIR: stage.stateDir, LO_TEMPORAL_ADDRESS: undefined });
+    await stage.start();
+    expect((await stage.cli('status')).stdout).toContain('Jobs were left on worker-1');
+    expect(turnsOf(stage, 'author')).toHaveLength(1);
+    await machine.end();
+    await stage.json('stop', '--now');
+    release(stage);
+    await stage.start();
+    await stage.ready(issue);
   });
 });

@@ -11,7 +11,7 @@ import { missingLayers } from '../../../plan/stack.ts';
 import { recentCorrections, ruleProposals } from '../../../store/corrections.ts';
 import { findJob } from '../../../store/jobs.ts';
 import { readLocal } from '../../../store/local.ts';
-import { dropResult, savedResult } from '../../../store/records.ts';
+import { savedResult } from '../../../store/records.ts';
 import type { Store } from '../../../store/store.ts';
 import type { LinearReading } from '../../../trackers/linear/probe.ts';
 import { TaskTracker } from '../../../trackers/tasks/tracker.ts';
@@ -20,8 +20,6 @@ import { savedBoard, savedGitHub, savedOverview } from '../../readings.ts';
 import { policyOf, type Setup } from '../../setup.ts';
 import { type Dispatch, GATE_SETTINGS, type GateState } from '../messages.ts';
 
-/** The results of these are text alone. Any other names commits or screenshots that only its own machine has. */
-const PORTABLE: Job['kind'][] = ['review', 'recheck', 'reply', 'desk'];
 /** An author is told of this many other open pull requests. */
 const OTHER_PULLS = 31;
 /** A job hears of the day's spend in steps of this share of the budget. */
@@ -42,14 +40,11 @@ export function snapshotOf(store: Store): Snapshot {
 
 const ticketKeyOf = (job: Job): string => (job.kind === 'desk' ? job.comment.key : subjectOf(job).key);
 
-export async function dispatchOf(order: Order, setup: Setup, store: Store, isAtHome: boolean): Promise<Dispatch> {
+export async function dispatchOf(order: Order, setup: Setup, store: Store): Promise<Dispatch> {
   const { job } = order;
   const { config, identity } = setup;
   const { name, repo, routing, scope, settings } = config;
   const { key, label } = subjectOf(job);
-  const saved = savedResult(store, key);
-  if (saved && !isAtHome && !PORTABLE.includes(saved.job.kind)) dropResult(store, key);
-
   const snapshot = snapshotOf(store);
   const { github, board } = snapshot;
   const isOwn = (one: { key: string }): boolean => one.key === ticketKeyOf(job);

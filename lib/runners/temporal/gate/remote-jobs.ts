@@ -21,6 +21,8 @@ import { FollowedJob, type Link } from './follow-job.ts';
 import { JobHistory } from './job-history.ts';
 import { listOpen } from './roster.ts';
 
+const OTHER_GATE =
+  'jobs are running that a gate with another state folder has started. This one waits until they end. Two gates need a namespace or an LO_OWNER each';
 const RETRY_MS = 1_000;
 /** A job's state takes a read of the store, so unless the job has a message it is looked at less often. */
 const STATE_MS = 1_000;
@@ -74,13 +76,33 @@ export class RemoteJobs {
     }
   }
 
-  async catchUp(): Promise<void> {
-    if (!hasLooked.read(this.#link.store)) await this.#adoptUnknown();
-    for (const row of this.#rows()) {
-      if (this.#starting.has(row.id)) continue;
-      if (!remoteJob(this.#link.store, row.id)?.run) await this.#findRun(row);
-      await this.#follow(row.id);
+  /** Gives a new store the jobs that this gate has started. Throws while any run that it cannot read, and might repeat. */
+  async adoptUnknown(): Promise<void> {
+    const { store, server, keys } = this.#link;
+    if (hasLooked.read(store)) return;
+    for (const workflowId of await listOpen(server, 'job', this.#workflowId(''))) {
+      const [first] = (await new JobHistory(server, { workflowId, runId: '' }).next(false)).events;
+      if (first?.type !== 'started' || findJob(store, first.envelope.id)) continue;
+      if (first.envelope.gateKey !== keys.publicKey) throw new Error(OTHER_GATE);
+      const { order, scope } = keys.decrypt(first.envelope.machineKey, first.envelope.dispatch);
+      // It is read again from its start, for the new store.
+      this.#followed.delete(order.id);
+      if (beginJob(store.of({ scope }), order, thisProcess)) continue;
+      await server
+        .call((client) => client.workflow.getHandle(workflowId).terminate('its ticket has another job'))
+        .catch(unlessNotFound);
     }
+    hasLooked.write(store, true);
+  }
+
+  async catchUp(): Promise<void> {
+    const rows = this.#rows().filter(({ id }) => !this.#starting.has(id));
+    await Promise.all(
+      rows.map(async (row) => {
+        if (!remoteJob(this.#link.store, row.id)?.run) await this.#findRun(row);
+        await this.#follow(row.id);
+      }),
+    );
   }
 
   /** Temporal watches a machine only once that has taken up the workflow. */
@@ -171,24 +193,6 @@ export class RemoteJobs {
     if (found) return updateRemoteJob(store, row.id, { run: { workflowId, runId: found.runId } });
     if (Date.now() - row.startedAt > config.settings.LO_MACHINE_TIMEOUT_SECONDS * 1000)
       endJob(store, row, 'stopped', 'Temporal never got it');
-  }
-
-  /** Gives a new store the jobs that this gate has started, and that still run. */
-  async #adoptUnknown(): Promise<void> {
-    const { store, server, keys } = this.#link;
-    for (const workflowId of await listOpen(server, 'job', this.#workflowId(''))) {
-      const [first] = (await new JobHistory(server, { workflowId, runId: '' }).next(false)).events;
-      if (first?.type !== 'started' || first.envelope.gateKey !== keys.publicKey || findJob(store, first.envelope.id))
-        continue;
-      const { order, scope } = keys.decrypt(first.envelope.machineKey, first.envelope.dispatch);
-      // It is read again from its start, for the new store.
-      this.#followed.delete(order.id);
-      if (beginJob(store.of({ scope }), order, thisProcess)) continue;
-      await server
-        .call((client) => client.workflow.getHandle(workflowId).terminate('its ticket has another job'))
-        .catch(unlessNotFound);
-    }
-    hasLooked.write(store, true);
   }
 }
 

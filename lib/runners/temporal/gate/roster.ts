@@ -1,5 +1,5 @@
 // The machines that have joined, as the gate last saw them. It is kept in the store, for `status` and the page.
-import type { WorkerMachine } from '../../../domain/machines.ts';
+import type { MachineDetails, WorkerMachine } from '../../../domain/machines.ts';
 import { mapFew } from '../../../machine/map-few.ts';
 import { HOUR_MS } from '../../../plan/comments.ts';
 import { fact } from '../../../store/facts.ts';
@@ -31,9 +31,11 @@ export function noteOutage(store: Store, problem: string): void {
 }
 
 const NO_REPORT: Presence['report'] = {
-  ...{ capacity: { withModel: 0, withoutModel: 0 }, capacityText: 'it is refused', hasLinear: false, repositories: [] },
+  ...{ capacity: { withModel: 0, withoutModel: 0 }, capacityText: 'it is refused', linearUser: null, repositories: [] },
   ...{ pause: null, whyNoNewTickets: null, diskProblem: null },
 };
+
+const NO_DETAILS: MachineDetails = { worktrees: [], blocks: [] };
 
 /** Asks after every machine, or `only` after one. */
 export async function refreshRoster(
@@ -80,14 +82,14 @@ export async function refreshRoster(
 }
 
 function toMachine(presence: Presence & { isAlive: boolean }, keys: Keys): Omit<KnownMachine, 'seenAt'> {
-  const { name, version, taskQueue, publicKey, report, worktrees, isAlive } = presence;
+  const { name, version, taskQueue, publicKey, report, forGate, isAlive } = presence;
   const address = { name, taskQueue, publicKey };
   if (version !== VERSION) {
     const refusal = `it runs linear-orchestrator ${version}, and the gate ${VERSION}. Install the same release on both`;
-    return { ...address, ...NO_REPORT, state: 'refused', refusal, worktrees: [] };
+    return { ...address, ...NO_REPORT, state: 'refused', refusal, ...NO_DETAILS };
   }
-  const list = worktrees?.gateKey === keys.publicKey ? keys.decrypt(publicKey, worktrees.list) : [];
-  return { ...address, ...report, state: isAlive ? 'joined' : 'gone', worktrees: list };
+  const details = forGate?.gateKey === keys.publicKey ? keys.decrypt(publicKey, forGate.details) : NO_DETAILS;
+  return { ...address, ...report, state: isAlive ? 'joined' : 'gone', ...details };
 }
 
 /** The ids of the open workflows of one type. */

@@ -1,12 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { GateConfig } from '../../../config/config.ts';
 import type { Order } from '../../../domain/job.ts';
-import { subjectOf } from '../../../plan/actions.ts';
 import { machinesResume } from '../../../store/facts.ts';
 import { findGate } from '../../../store/gate-file.ts';
-import { readHomes } from '../../../store/homes.ts';
-import { findJob, runningJobs } from '../../../store/jobs.ts';
-import { toRunningJob } from '../../../store/local.ts';
+import { findJob } from '../../../store/jobs.ts';
 import type { Store } from '../../../store/store.ts';
 import { digest } from '../../../text/format.ts';
 import { LocalRunner } from '../../local/runner.ts';
@@ -42,9 +39,7 @@ export class TemporalRunner implements Runner {
 
   async start(order: Order, setup: Setup): Promise<void> {
     const machine = this.#machine(order.place?.machine);
-    const store = this.#store.of(setup.config);
-    const isAtHome = readHomes(store)[subjectOf(order.job).key]?.machine === machine.name;
-    await this.#open().jobs.start(await dispatchOf(order, setup, store, isAtHome), machine);
+    await this.#open().jobs.start(await dispatchOf(order, setup, this.#store.of(setup.config)), machine);
   }
 
   // The store carries both, as it does for a local job. `synchronize` passes them on.
@@ -68,11 +63,9 @@ export class TemporalRunner implements Runner {
 
   /** While a gate runs, it keeps the store current, and this makes no request. */
   async observe(): Promise<Host> {
-    if (this.#refreshedAt === 0 && !findGate(this.#store)) await this.#refresh();
-    const local = await this.#local.observe();
+    if (this.#refreshedAt === 0 && !findGate(this.#store)) await this.#asking(() => this.#read());
     const { machines, problem } = readRoster(this.#store);
-    const remote = runningJobs(this.#store).filter(({ machine }) => machine !== null);
-    return { ...local, machines, problem, running: [...local.running, ...remote.map((row) => toRunningJob(row))] };
+    return { ...(await this.#local.observe()), machines, problem };
   }
 
   async recover(warn: (text: string) => void): Promise<void> {
@@ -137,13 +130,20 @@ export class TemporalRunner implements Runner {
     return found;
   }
 
+  async #read(): Promise<void> {
+    const { keys, jobs } = this.#open();
+    this.#refreshedAt = Date.now();
+    await jobs.adoptUnknown();
+    await refreshRoster(this.#server, this.#store, keys, idPrefix(this.#config.settings));
+    await jobs.catchUp();
+  }
+
+  /** Reads, and then acts on the machines. A command that only looks does not, since it may be of another release. */
   async #refresh(): Promise<void> {
     const store = this.#store;
-    this.#refreshedAt = Date.now();
     await this.#asking(async () => {
-      const { keys, jobs } = this.#open();
-      await refreshRoster(this.#server, store, keys, idPrefix(this.#config.settings));
-      await jobs.catchUp();
+      await this.#read();
+      const { jobs } = this.#open();
       const { machines } = readRoster(store);
       await jobs.endUnclaimed(machines.flatMap(({ name, state }) => (state === 'joined' ? name : [])));
       for (const machine of machines) {

@@ -4,6 +4,7 @@ import { foldersOf } from '../../../config/layout.ts';
 import { redactAll } from '../../../config/secrets.ts';
 import type { Activity } from '../../../domain/activity.ts';
 import type { Journal } from '../../../jobs/shared/journal.ts';
+import { MACHINE_BLOCKS } from '../../../plan/push-blocks.ts';
 import { addToOutbox } from '../../../store/remote-jobs.ts';
 import type { Connections } from '../../connections.ts';
 import { storeJournal } from '../../local/journal.ts';
@@ -80,6 +81,7 @@ export function remoteJournal(connections: Connections, { order, known }: Dispat
       if (model !== said.model) post({ type: 'model', model });
       said.model = model;
     },
+    recordPushBlock: (key, met) => (MACHINE_BLOCKS.includes(key) ? local : onGate).recordPushBlock(key, met),
     spentTodayUsd: () => connections.readLocal().spentTodayUsd,
     deskSummary: () => known.deskSummary,
     corrections: () => known.corrections ?? [],

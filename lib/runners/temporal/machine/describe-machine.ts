@@ -2,11 +2,14 @@
 import { join } from 'node:path';
 import type { Config } from '../../../config/config.ts';
 import { foldersOf } from '../../../config/layout.ts';
-import type { MachineReport, MachineWorktree, ServedRepository } from '../../../domain/machines.ts';
+import type { MachineBlock, MachineDetails, MachineReport, ServedRepository } from '../../../domain/machines.ts';
 import { describePause } from '../../../plan/pauses.ts';
+import { NO_ACCESS } from '../../../plan/push-blocks.ts';
 import { slotsOf, wholeGate, whyDiskIsLow, whyNoNewTickets } from '../../../plan/slots.ts';
+import { pushBlocks, rateLimitsIn } from '../../../store/facts.ts';
 import { readLocal } from '../../../store/local.ts';
 import type { Connections } from '../../connections.ts';
+import { gitHubLimits } from '../../github-credential.ts';
 import type { Host } from '../../runner.ts';
 
 /** A repository that works here, or one that failed its checks. */
@@ -18,7 +21,7 @@ export function describeMachine(
   all: Served[],
   { machine, running, folders }: Host,
   isLeaving: boolean,
-): { report: MachineReport; worktrees: MachineWorktree[] } {
+): { report: MachineReport } & MachineDetails {
   const now = Date.now();
   const working = all.filter(isWorking);
   const worlds = working.map(({ config, store, policy }) => {
@@ -44,13 +47,30 @@ export function describeMachine(
       pause: whole.local.pause,
       whyNoNewTickets: whyNoNewTickets(whole, 0),
       diskProblem: machine.diskFull ?? whyDiskIsLow(whole),
-      hasLinear: working.some(({ linear }) => linear !== null),
+      linearUser: working[0]?.policy.linearUser ?? null,
       repositories,
     },
+    blocks: working.flatMap((one) => blocksOf(one, now)),
     worktrees: worlds.flatMap(({ config, policy, local }) =>
       local.worktrees.map(({ folder, key, kept }) => {
         return { repo: policy.repo, folder, key, keptAt: kept ? join(foldersOf(config).worktrees, folder) : null };
       }),
     ),
   };
+}
+
+function blocksOf({ config, identity, store, policy: { repo }, redact }: Connections, now: number): MachineBlock[] {
+  const met = Object.entries(pushBlocks.read(store) ?? {}).map(([key, block]) => ({ ...block, key }));
+  const limited = Object.entries({
+    GitHub: gitHubLimits(config, identity, store).spentUntil('github'),
+    Linear: rateLimitsIn(store).spentUntil('linear'),
+  })
+    .filter(([, until]) => until > now)
+    .map(([service, until]) => ({
+      key: NO_ACCESS,
+      reason: `${service}'s rate limit is reached`,
+      needsPerson: false,
+      until,
+    }));
+  return [...met, ...limited].map((block) => ({ ...block, repo, reason: redact(block.reason) }));
 }

@@ -60,12 +60,12 @@ export async function serveGate({
   let refusal: string | undefined;
 
   async function describe(): Promise<Omit<Presence, 'attempt'>> {
-    const { report, worktrees } = describeMachine(repositories, await host.runner.observe(), leaving.aborted);
+    const { report, ...details } = describeMachine(repositories, await host.runner.observe(), leaving.aborted);
     return {
       ...address,
       report,
       version: VERSION,
-      worktrees: gateKey ? { gateKey, list: keys.encrypt(gateKey, worktrees) } : undefined,
+      forGate: gateKey ? { gateKey, details: keys.encrypt(gateKey, details) } : undefined,
     };
   }
   const membership = new Membership(
