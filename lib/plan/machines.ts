@@ -55,6 +55,11 @@ function whyNotFor(machine: WorkerMachine, job: Job, isNewTicket: boolean, { pol
   );
 }
 
+/** A usage limit ends by itself. Any other pause lets one job try now and then, which is likely to fail again. */
+function refusedByClaudeSince({ pause }: WorkerMachine, now: number): number | undefined {
+  return pause && (pause.cause !== 'usage' || pause.until > now) ? pause.since : undefined;
+}
+
 /**
  * A job goes to the machine that has its worktree and session. A ticket's job waits for that one, though not for
  * longer than LO_MACHINE_WAIT_MINUTES. Otherwise it goes to the machine with the most room.
@@ -66,20 +71,24 @@ export function placeJob(job: Job, isNewTicket: boolean, busy: Busy, world: Worl
   const free = (one: WorkerMachine): number => freeOn(one, busy, job.kind !== 'trial');
   const home = local.homes?.[subjectOf(job).key];
   const atHome = machines.find(({ name }) => name === home?.machine);
-  if (atHome && able.includes(atHome) && free(atHome) > 0) return { place: { machine: atHome.name } };
-
   // A ticket with no pull request has no session to lose, and a screenshot needs none.
   const hasSession = isWorkJob(job) && job.pr !== null && job.kind !== 'screenshot';
   const isAway = atHome?.state === 'gone' || atHome?.state === 'left';
-  const since = isAway ? atHome.seenAt : (home?.waitingSince ?? now);
-  const isWorthWaiting = atHome && (isAway || able.includes(atHome)) && now < since + (policy.machineWaitMs ?? 0);
-  if (hasSession && isWorthWaiting) {
-    const why = isAway ? 'is away' : 'has no free slot';
+  const refusedSince = atHome && refusedByClaudeSince(atHome, now);
+  const since = isAway ? atHome.seenAt : (refusedSince ?? home?.waitingSince ?? now);
+  const isWorthWaiting = hasSession && now < since + (policy.machineWaitMs ?? 0);
+  if (atHome && able.includes(atHome) && free(atHome) > 0 && (refusedSince === undefined || isWorthWaiting)) {
+    return { place: { machine: atHome.name } };
+  }
+  if (atHome && isWorthWaiting && (isAway || able.includes(atHome))) {
+    const why = isAway ? 'is away' : atHome.pause ? 'is paused' : 'has no free slot';
     return { refusal: `${atHome.name}, which has its session, ${why}`, waitsForHome: true };
   }
 
-  const [best] = able.filter((one) => free(one) > 0).sort((a, b) => free(b) - free(a));
-  if (best) return { place: { machine: best.name, ...(hasSession && home && { movedFrom: home.machine }) } };
+  const inDoubt = (one: WorkerMachine): number => Number(refusedByClaudeSince(one, now) !== undefined);
+  const [best] = able.filter((one) => free(one) > 0).sort((a, b) => inDoubt(a) - inDoubt(b) || free(b) - free(a));
+  if (best)
+    return { place: { machine: best.name, ...(hasSession && home && best !== atHome && { movedFrom: home.machine }) } };
   const [first] = joined;
   if (!first) return { refusal: NO_MACHINE };
   if (able.length > 0) return { refusal: MACHINES_FULL, ...(hasSession && home && { waitsForHome: true }) };

@@ -6,7 +6,7 @@ import { type Committer, Git, type GitOptions } from './git.ts';
 import { Lfs } from './lfs.ts';
 import { Mirrors } from './mirrors.ts';
 import { refusalIn } from './refusal.ts';
-import { ALL_TAGS, Remote } from './remote.ts';
+import { ALL_TAGS, NEEDS_LOGIN, Remote } from './remote.ts';
 import { readSample } from './sample.ts';
 import { SigningError, type SigningSettings, signedCommit } from './signing.ts';
 
@@ -172,5 +172,8 @@ export class Clone {
 
 function failure(action: string, output: string): ServiceError {
   const isRefusal = /error: 40[34]|not found|couldn't find remote ref/.test(output);
-  return new ServiceError('GitHub', isRefusal ? 'refused' : 'temporary', `git ${action}: ${oneLine(output, 600)}`);
+  // Git asks for a name when its token gets a 401.
+  const isUnauthorised = output.includes(NEEDS_LOGIN);
+  const kind = isUnauthorised ? 'unauthorised' : isRefusal ? 'refused' : 'temporary';
+  return new ServiceError('GitHub', kind, `git ${action}: ${oneLine(output, 600)}`);
 }

@@ -9,7 +9,7 @@ export const ALL_TAGS = '+refs/tags/*:refs/tags/*';
 
 const STALLED = { 'http.lowSpeedLimit': '1', 'http.lowSpeedTime': '120' };
 const REFUSED = /error: 40[34]|not found|couldn't find remote ref|not our ref|unadvertised object/;
-const NEEDS_LOGIN = 'could not read Username';
+export const NEEDS_LOGIN = 'could not read Username';
 
 /** A repository on a server, and our bare copy of it, where no agent works. Only this ever holds the token. */
 export class Remote {

@@ -39,6 +39,7 @@ const block = (key: string, until = NOW + 1) => ({
   needsPerson: true,
   until,
 });
+const paused = (cause, minutes: number) => ({ pause: { cause, since: NOW - minutes * MINUTE, until: NOW } });
 const placesIn = (scene: Scene) => [...plan(world({ policy, ...scene })).places.values()];
 const tickets = (count: number) => Array.from({ length: count }, (_, index) => ticket(index + 1));
 
@@ -83,6 +84,14 @@ test.each<[string, WorkerMachine, number | undefined, object[]]>([
   ['has been full for too long', machine('a', 0), NOW - 10 * MINUTE, [{ machine: 'b', movedFrom: 'a' }]],
   ['has just gone', machine('a', 1, { state: 'gone', seenAt: NOW - 9 * MINUTE }), undefined, []],
   ['has long gone', machine('a', 1, { state: 'gone', seenAt: 0 }), undefined, [{ machine: 'b', movedFrom: 'a' }]],
+  ['may try its login again', machine('a', 1, paused('login', 9)), undefined, [{ machine: 'a' }]],
+  [
+    'has failed to log in for too long',
+    machine('a', 9, paused('login', 10)),
+    undefined,
+    [{ machine: 'b', movedFrom: 'a' }],
+  ],
+  ['is past its usage limit', machine('a', 1, paused('usage', 300)), undefined, [{ machine: 'a' }]],
   ['is refused', machine('a', 1, { state: 'refused' }), undefined, [{ machine: 'b', movedFrom: 'a' }]],
   ['lost the repository', machine('a', 1, {}, { problem: '404' }), undefined, [{ machine: 'b', movedFrom: 'a' }]],
 ])('the machine with the session %s', (_, home, waitingSince, places) => {

@@ -137,10 +137,11 @@ describe.runIf(canTestMachines)('several machines', () => {
   test('an expired login stops only its machine, and one that cannot serve the repository gets no job', async () => {
     const stage = await night({
       lines: (turn) => (JSON.stringify(turn).includes('/machines/worker-1/') ? loginExpired() : undefined),
+      settings: { LO_MACHINE_WAIT_MINUTES: '0' },
     });
     const cluster = await clusterFor(stage);
     const other = stage.github.addRepository({ repo: 'example/other', base: 'main', files: { 'CLAUDE.md': 'Other' } });
-    await Promise.all([cluster.join(1), cluster.join(1, { LO_GITHUB_REPO: other.repo })]);
+    await Promise.all([cluster.join(1, { LO_POLL_SECONDS: '600' }), cluster.join(1, { LO_GITHUB_REPO: other.repo })]);
     const issue = stage.ticket('Write a note');
     await stage.start();
     await eventually(() => jobsIn(stage)[0]?.outcome);
