@@ -6,7 +6,7 @@ import { controlLoop } from '../loop/control.ts';
 import { logTo, stamped } from '../loop/log.ts';
 import { print, showChecks } from '../machine/terminal.ts';
 import { serveGate } from '../runners/temporal/machine/serve-gate.ts';
-import { firstStart, pushBlocks } from '../store/facts.ts';
+import { firstStart, modelPause, pushBlocks } from '../store/facts.ts';
 import { liveHolder, takeLock } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { type Common, configure } from './command.ts';
@@ -41,7 +41,15 @@ export async function join(options: Common): Promise<void> {
   if (other) throw refuse(other.pid);
   firstStart.write(store, firstStart.read(store) ?? Date.now());
   installSentinel(stateDir);
-  for (const one of config.repositories) pushBlocks.write(store.of(one), undefined);
+  function resume(): void {
+    controlLoop(config, store, 'resume');
+    for (const one of config.repositories) {
+      modelPause.write(store.of(one), undefined);
+      pushBlocks.write(store.of(one), undefined);
+    }
+  }
+  // Whoever restarts a worker may have fixed what held it up.
+  resume();
 
   const toFile = logTo(layoutOf(stateDir).log);
   function log(text: string): void {
@@ -62,7 +70,6 @@ export async function join(options: Common): Promise<void> {
   });
 
   void reconnectWhenMended(services, () => {}, log);
-  const resume = (): void => void controlLoop(config, store, 'resume');
   try {
     await serveGate({ config, store, repositories, log, resume, leaving: leaving.signal, stopping: stopping.signal });
   } finally {

@@ -4,7 +4,7 @@ import type { Place, WorkerMachine } from '../domain/machines.ts';
 import type { Policy, RunningJob, World } from '../domain/world.ts';
 import { type Chore, isWorkJob, subjectOf } from './actions.ts';
 import { pausedKey } from './once-keys.ts';
-import { describePause } from './pauses.ts';
+import { describePause, describeRefusal } from './pauses.ts';
 import { blockKeysOf, NO_ACCESS } from './push-blocks.ts';
 
 export const NO_MACHINE = 'no machine has joined; run `linear-orchestrator worker` on one';
@@ -113,6 +113,9 @@ export function problemOfMachine(machine: WorkerMachine, policies: Policy[], now
   if (state === 'refused') return refusal ?? null;
   if (state === 'gone') return `it has not answered since ${new Date(seenAt).toISOString()}`;
   if (pause && pause.until > now) return describePause(pause);
+  if (pause && refusedByClaudeSince(machine, now) !== undefined) {
+    return `${describeRefusal(pause)}. Until \`resume\`, it gets a job only when the other machines are full`;
+  }
   const listed = policies.filter((policy) =>
     machine.repositories.some(({ repo }) => repo.toLowerCase() === policy.repo.toLowerCase()),
   );

@@ -11,6 +11,7 @@ export const MACHINE_SETTINGS = { LO_MACHINE_TIMEOUT_SECONDS: String(TIMEOUT_SEC
 const AWAY_MS = 4.5 * TIMEOUT_SECONDS * 1000;
 const OUTAGE_MS = 1.5 * TIMEOUT_SECONDS * 1000;
 const RESTART_MS = 500;
+const WAKING_MS = 5_000;
 
 /** In turn. `dead` is a machine with all its jobs, and `restarted` only its `worker` command. */
 const STRIKES = ['frozen', 'server', 'dead', 'restarted'] as const;
@@ -24,6 +25,7 @@ export class MachineHavoc {
   /** Those that are frozen or dead, until they are back. */
   readonly #away = new Map<Machine | 'server', Promise<void>>();
   readonly #running: Promise<unknown>;
+  readonly #thaws: number[] = [];
   #strikes = 0;
 
   constructor(cluster: Cluster, dice: Dice) {
@@ -49,6 +51,11 @@ export class MachineHavoc {
     );
   }
 
+  /** A frozen process cannot give up a request. It must do so as soon as it thaws. */
+  hasJustThawed(at: number): boolean {
+    return this.#thaws.some((thaw) => at >= thaw - WAKING_MS && at < thaw + WAKING_MS);
+  }
+
   async end(): Promise<void> {
     this.#over.abort();
     await Promise.all(this.#away.values());
@@ -63,6 +70,7 @@ export class MachineHavoc {
       await wait(AWAY_MS);
       thaw.jobs();
       thaw.worker();
+      this.#thaws.push(Date.now());
     } else if (kind === 'server') {
       await this.#cluster.server.kill();
       await wait(OUTAGE_MS);

@@ -199,7 +199,7 @@ const found: Audit = {
   'leaked processes': await leakedProcesses(stage, sites),
   'tickets charged for what was not their fault': wrongCharges(jobs),
   'requests with no time limit': troubles.hanging
-    .filter(({ request }) => waitedMs(request) > GIVE_UP_MS)
+    .filter(({ request }) => waitedMs(request) > GIVE_UP_MS && !machines?.hasJustThawed(request.endedAt ?? 0))
     .map(({ request }) => request.name),
   'troubles that did not happen': missedTroubles(troubles, jobs),
 };

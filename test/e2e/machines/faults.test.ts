@@ -11,7 +11,7 @@ import { canTestMachines, clusterFor } from '../../support/cluster.ts';
 import { freeze } from '../../support/freeze.ts';
 import { eventually, marksOn, night } from '../../support/night.ts';
 import { select } from '../../support/sql.ts';
-import { gateOf, kill, noted, release, turnsOf, WAIT } from '../faults/processes.ts';
+import { alertsOf, gateOf, KEEP_ALERTS, kill, noted, release, turnsOf, WAIT } from '../faults/processes.ts';
 
 const SOON = { LO_MACHINE_TIMEOUT_SECONDS: '8', LO_MACHINE_WAIT_MINUTES: '0' };
 const DESCRIPTION = { problem: 'No note.', solution: 'A note.', testing: 'None.' };
@@ -141,7 +141,7 @@ describe.runIf(canTestMachines)('several machines', () => {
     });
     const cluster = await clusterFor(stage);
     const other = stage.github.addRepository({ repo: 'example/other', base: 'main', files: { 'CLAUDE.md': 'Other' } });
-    await Promise.all([cluster.join(1, { LO_POLL_SECONDS: '600' }), cluster.join(1, { LO_GITHUB_REPO: other.repo })]);
+    await Promise.all([cluster.join(1), cluster.join(1, { LO_GITHUB_REPO: other.repo })]);
     const issue = stage.ticket('Write a note');
     await stage.start();
     await eventually(() => jobsIn(stage)[0]?.outcome);
@@ -158,24 +158,25 @@ describe.runIf(canTestMachines)('several machines', () => {
     expect(new Set(jobsIn(stage).map(({ machine, outcome }) => `${machine} ${outcome ?? 'done'}`))).toEqual(
       new Set(['worker-1 stopped', 'worker-3 done']),
     );
+    await stage.json('resume');
+    await eventually(async () => (await stage.json('status')).machines[0].problem === null);
   });
 
   test('a machine whose token is revoked gets no more jobs, and its ticket is not charged', async () => {
-    const stage = await night({ settings: { LO_POLL_SECONDS: '1' } });
+    const stage = await night({ settings: { LO_POLL_SECONDS: '1', ...KEEP_ALERTS } });
     const { github, owner } = stage;
     const cluster = await clusterFor(stage);
     // The first works with the owner's token as it is now. The gate and the second get a new one.
-    const [revoked] = await cluster.join(1, { LO_POLL_SECONDS: '600' });
+    const [revoked] = await cluster.join(1);
     owner.github.token = `${owner.github.token}2`;
     stage.configure({ GITHUB_TOKEN: owner.github.token });
+    await cluster.join(1);
     const issue = stage.ticket('Write a note');
     await stage.start();
-    await eventually(() => jobsIn(stage)[0]?.outcome);
-    await cluster.join(1);
     await stage.ready(issue);
     expect(github.pulls).toHaveLength(1);
     expect(jobsIn(stage).filter(({ machine }) => machine === revoked.name)).toMatchObject([{ outcome: 'stopped' }]);
-    expect((await stage.json('status')).machines[0].problem).toMatch(/^GitHub: /);
+    expect(alertsOf(stage)[0].reason).toMatch(/^worker-1: GitHub: /);
   });
 
   test('a gate that cannot follow a running job repeats none: with a new state folder, or with Temporal turned off', async () => {
