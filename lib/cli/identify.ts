@@ -23,7 +23,8 @@ import { committerOf } from './committer.ts';
 export type GitHubIdentity = Pick<Identity, 'githubToken' | 'installation' | 'repository'>;
 
 export async function identifyOnGitHub(config: Config, store: Store): Promise<GitHubIdentity> {
-  const { credentials, settings, repo } = config;
+  const { credentials, settings, repo, problem } = config;
+  if (problem) throw new UsageError(`${problem}. Correct it, and restart`);
   const asApp = appClientOf(config, gitHubLimits(config, {}, store));
   const access = asApp
     ? { installation: await readInstallation(asApp, repo) }

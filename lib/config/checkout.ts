@@ -2,6 +2,8 @@ import { UsageError } from '../domain/errors.ts';
 import { runSync } from '../machine/run.ts';
 import type { Settings } from './settings.ts';
 
+export class MissingCheckout extends UsageError {}
+
 /** Only ever a question: the user's checkout is not written. */
 export function askGit(dir: string, ...args: string[]): string | undefined {
   const { ok, stdout } = runSync(['git', '-C', dir, ...args]);
@@ -18,7 +20,7 @@ export function locate(
   usesCwd = true,
 ): { checkout: string | null; repo: string } {
   const checkout = ((LO_REPO || usesCwd) && askGit(LO_REPO ?? '.', 'rev-parse', '--show-toplevel')) || null;
-  if (LO_REPO && !checkout) throw new UsageError(`LO_REPO is "${LO_REPO}", which is not a git checkout`);
+  if (LO_REPO && !checkout) throw new MissingCheckout(`LO_REPO is "${LO_REPO}", which is not a git checkout`);
   if (!checkout && LO_COPY_FILES.length > 0) throw new UsageError('LO_COPY_FILES needs LO_REPO, to copy from');
   if (LO_GITHUB_REPO) return { checkout, repo: LO_GITHUB_REPO };
   if (!checkout) {

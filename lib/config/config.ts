@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { UsageError } from '../domain/errors.ts';
 import type { Routing } from '../domain/routing.ts';
-import { locate } from './checkout.ts';
+import { locate, MissingCheckout } from './checkout.ts';
 import { type Credentials, readCredentials } from './credentials.ts';
 import { findEnvFile, parseEnvFile, readText, userEnvFile, type Variables } from './env-file.ts';
 import { linesOfKey } from './github-app.ts';
@@ -39,6 +39,8 @@ export interface Config {
   routing?: Routing;
   /** The files and folders of the other repositories, which this one's agents may not read. */
   pathsOfOthers?: string[];
+  /** Set if its checkout is gone, which stops only this repository. */
+  problem?: string;
   /** It is that of a machine which runs jobs for a gate. */
   isWorker?: boolean;
   /** On such a machine, the gate's rules for agents. They take the place of its own files. */
@@ -62,7 +64,7 @@ export interface GateConfig extends Config {
   repositories: Config[];
 }
 
-type Shared = Pick<Config, 'envFile' | 'home' | 'network' | 'operatorEnv' | 'mcpServers'>;
+type Shared = Pick<Config, 'envFile' | 'home' | 'network' | 'operatorEnv'>;
 type Own = Omit<Config, keyof Shared | 'stateDir' | 'scope' | 'warnings'>;
 
 interface LoadOptions {
@@ -83,9 +85,8 @@ export function loadConfig(
   const home = dirname(envFile ?? userEnvFile(shell));
   const { LO_AGENT_ENV, LO_WEBHOOK_PORT } = readSettings(shell, file, home);
   const network = networkVariables(shell, file, home);
-  const mcp = readMcpServers(join(home, '.mcp.json'), withoutCredentials({ ...shell, ...file }));
   const operatorEnv = { ...withoutCredentials(file), ...network };
-  const shared: Shared = { envFile, home, network, operatorEnv, mcpServers: mcp.servers };
+  const shared: Shared = { envFile, home, network, operatorEnv };
 
   const files = [
     ...readRepositoryFiles(home).filter(({ name }) => name !== unsaved?.name),
@@ -93,7 +94,7 @@ export function loadConfig(
   ];
   const hasOwn = files.length === 0 || namesRepository(file) || namesRepository(shell);
   const own = hasOwn ? readRepository(shell, file, shared) : undefined;
-  const added = files.map((one) => readAdded(one, shell, file, hasOwn ? LO_AGENT_ENV : [], shared));
+  const added = files.map((one) => readAdded(one, shell, file, hasOwn ? LO_AGENT_ENV : null, shared));
   const all = [...(own ? [own] : []), ...added] as [Own, ...Own[]];
   if (
     LO_WEBHOOK_PORT !== 'off' &&
@@ -106,9 +107,7 @@ export function loadConfig(
   const topDir = stateDirOf(all, own, shell);
   const stateDir = isWorker ? layoutOf(topDir).worker : topDir;
   const first = firstRepository(stateDir, all, own);
-  const secrets = [
-    ...new Set([...all.flatMap((one) => one.secrets), ...secretsIn(file), ...mcp.secrets, ...proxyPasswords(network)]),
-  ];
+  const secrets = [...new Set([...all.flatMap((one) => one.secrets), ...secretsIn(file), ...proxyPasswords(network)])];
   const warnings = [
     ...unknownSettingWarnings([file, shell, ...files.map(({ variables }) => variables)].flatMap(Object.keys)),
     ...proxyWarnings(network),
@@ -134,24 +133,44 @@ export function loadConfig(
   return { ...(repositories[0] as Config), repositories };
 }
 
-function readRepository(shell: Variables, file: Variables, { home, network }: Shared, usesCwd = true): Own {
+function readRepository(shell: Variables, file: Variables, { home, network }: Shared, isAdded = false): Own {
   const settings = readSettings(shell, file, home);
   const { linearClientId, ...credentials } = readCredentials(settings, shell, file);
-  const { checkout, repo } = locate(settings, usesCwd);
+  const { checkout, repo } = locate(settings, !isAdded);
+  const mcp = readMcpServers(join(home, '.mcp.json'), withoutCredentials({ ...shell, ...file }), isAdded);
   const agentEnv = { ...agentVariables(shell, file, settings.LO_AGENT_ENV), ...network };
   const secrets = [
     ...Object.values(credentials).filter(Boolean),
     ...linesOfKey(credentials.githubAppKey),
     ...secretsIn({ ...agentEnv, ...file }),
+    ...mcp.secrets,
   ];
-  return { settings, repo, checkout, credentials, linearClientId, agentEnv, secrets, name: repo.replace(/^.*\//, '') };
+  const name = repo.replace(/^.*\//, '');
+  return { name, settings, repo, checkout, credentials, linearClientId, agentEnv, secrets, mcpServers: mcp.servers };
 }
 
-function readAdded(added: RepositoryFile, shell: Variables, file: Variables, ofFirst: string[], shared: Shared): Own {
+/** `ofFirst` are the variables of the .env's own repository, and null if it has none. */
+function readAdded(
+  added: RepositoryFile,
+  shell: Variables,
+  file: Variables,
+  ofFirst: string[] | null,
+  shared: Shared,
+): Own {
+  const { name, path } = added;
+  const variables = { ...inheritedBy(added.variables, file, ofFirst ?? []), ...added.variables };
+  const read = (given: Variables): Own => ({
+    ...readRepository(inheritedBy(added.variables, shell, []), given, shared, true),
+    name,
+  });
   try {
-    const variables = { ...inheritedBy(added.variables, file, ofFirst), ...added.variables };
-    return { ...readRepository(inheritedBy(added.variables, shell, []), variables, shared, false), name: added.name };
+    return read(variables);
   } catch (error) {
-    throw error instanceof UsageError ? new UsageError(`${added.path}: ${error.message}`) : error;
+    if (!(error instanceof UsageError)) throw error;
+    const problem = `${path}: ${error.message}`;
+    // Without the .env's own repository, the state folder may be named after this one.
+    if (!(error instanceof MissingCheckout) || !ofFirst) throw new UsageError(problem);
+    const LO_GITHUB_REPO = variables.LO_GITHUB_REPO || `unknown/${name}`;
+    return { ...read({ ...variables, LO_GITHUB_REPO, LO_REPO: '', LO_COPY_FILES: '' }), problem };
   }
 }

@@ -24,25 +24,17 @@ export interface McpServers {
   secrets: string[];
 }
 
-/** Reads the operator's .mcp.json. Variables are expanded here, because the agent's CLI does not inherit them. */
-export function readMcpServers(file: string, variables: Variables): McpServers {
+/**
+ * Reads the operator's .mcp.json. Variables are expanded here, because the agent's CLI does not inherit them.
+ * With `skipsUnset`, a server that needs a variable which is not set is left out, and is no error.
+ */
+export function readMcpServers(file: string, variables: Variables, skipsUnset = false): McpServers {
   const found: McpServers = { servers: {}, secrets: [] };
   if (!existsSync(file)) return found;
   const invalid = (problem: string): UsageError => new UsageError(`${file}: ${problem}`);
-  const expand = (text: string): string =>
-    text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_whole, name: string, fallback?: string) => {
-      const value = variables[name] || fallback;
-      if (value === undefined) {
-        throw invalid(`\${${name}} is not set, or is a credential that agents may not have. Set another in the .env`);
-      }
-      found.secrets.push(...secretsIn({ [name]: value }));
-      return value;
-    });
-
-  const text = readText(file);
   let json: unknown;
   try {
-    json = JSON.parse(text, (_name, value) => (typeof value === 'string' ? expand(value) : value));
+    json = JSON.parse(readText(file));
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     // JSON.parse's message is not shown, because it may quote a key from the file.
@@ -52,12 +44,27 @@ export function readMcpServers(file: string, variables: Variables): McpServers {
   }
   const parsed = z.object({ mcpServers: z.record(z.string(), z.unknown()) }).safeParse(json);
   if (!parsed.success) throw invalid('it must be an object with "mcpServers" in it, as in .mcp.example.json');
-  for (const [name, value] of Object.entries(parsed.data.mcpServers)) {
+  for (const [name, given] of Object.entries(parsed.data.mcpServers)) {
     if (RESERVED.includes(name)) throw invalid(`"${name}" is the name of a built-in server. Call yours something else`);
+    const { value, used, unset } = expand(given, variables);
+    if (unset && skipsUnset) continue;
+    if (unset)
+      throw invalid(`\${${unset}} is not set, or is a credential that agents may not have. Set another in the .env`);
     const { data } = server.safeParse(value);
     if (!data) throw invalid(`"${name}" needs a "command" with a list of "args", or "type": "http" and a "url"`);
     found.servers[name] = data;
-    found.secrets.push(...secretsIn({ ...data.env, ...data.headers }));
+    found.secrets.push(...secretsIn(used), ...secretsIn({ ...data.env, ...data.headers }));
   }
   return found;
+}
+
+function expand(given: unknown, variables: Variables): { value: unknown; used: Variables; unset?: string } {
+  const used: Variables = {};
+  const inText = (text: string): string =>
+    text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_whole, name: string, fallback?: string) => {
+      used[name] = variables[name] || fallback;
+      return used[name] ?? '';
+    });
+  const value = JSON.parse(JSON.stringify(given), (_name, one) => (typeof one === 'string' ? inText(one) : one));
+  return { value, used, unset: Object.keys(used).find((name) => used[name] === undefined) };
 }

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, sep } from 'node:path';
 import { UsageError } from '../domain/errors.ts';
+import { askGit, repositoryOf } from './checkout.ts';
 import type { Variables } from './env-file.ts';
 import { layoutOf, repositoryDir } from './layout.ts';
 import type { Settings } from './settings.ts';
@@ -26,6 +27,14 @@ export function stateDirOf(all: [Located, ...Located[]], own: Located | undefine
   const used = own || LO_STATE_DIR ? [] : all.map(dirOf).filter((dir) => existsSync(dir));
   if (used.length > 1)
     throw new UsageError(`Set LO_STATE_DIR to the state folder that you want to keep using: ${used.join(' or ')}`);
+  // The .env may have meant the current folder, until a file was put in repos/.
+  const here =
+    own || LO_STATE_DIR || used.length > 0 ? undefined : repositoryOf(askGit('.', 'config', 'remote.origin.url') ?? '');
+  if (here && existsSync(dirOf({ ...all[0], repo: here }))) {
+    throw new UsageError(
+      `This folder's repository, ${here}, has been worked on before. With files in repos/, the .env must name it: set LO_REPO, or set LO_STATE_DIR to start without it`,
+    );
+  }
   const dir = LO_STATE_DIR ?? used[0] ?? dirOf(all[0]);
   if (dir.split(sep).includes('.claude')) {
     throw new UsageError(`LO_STATE_DIR is "${dir}", but agents may not write under a .claude folder. Choose another`);

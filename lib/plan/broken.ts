@@ -33,8 +33,15 @@ export function brokenAlerts(worlds: World[]): { chores: Chore[]; stillBroken: s
 
 /** What keeps one repository from working while the others go on. */
 export function problemOf(world: World, worlds: World[]): string | null {
-  if (!world.policy.repoName || (hostOf(worlds).unreadable && !world.isBroken)) return null;
-  return world.unreadable ?? world.local.pushBlocks[SET_UP]?.reason ?? redBase(world).reason;
+  const { unreadable: ofAll } = hostOf(worlds);
+  if (!world.policy.repoName || (ofAll && (!world.isBroken || world.unreadable === ofAll))) return null;
+  return world.unreadable ?? failingSetUp(world) ?? redBase(world).reason;
+}
+
+/** Only an author finds out that it works again. If none is trying, the old news is dropped. */
+function failingSetUp({ local: { pushBlocks, running }, now }: World): string | null {
+  const block = pushBlocks[SET_UP];
+  return block && (now < block.until || running.some(({ job }) => job.kind === 'author')) ? block.reason : null;
 }
 
 /** What a probe could not read of a repository, or do in it. */

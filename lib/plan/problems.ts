@@ -92,7 +92,7 @@ export function problemsOf(worlds: World[], health: Health): Problem[] {
           worlds.map(({ policy }) => policy),
           now,
         );
-        return problem && `${one.name}: ${problem}`;
+        return problem && `Machine ${one.name}: ${problem}`;
       }),
     ],
     disk: [machine.diskFull ?? (machines ? null : whyDiskIsLow(world))],

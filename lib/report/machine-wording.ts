@@ -11,7 +11,7 @@ export function describeMachine({ state, problem, agents, free, text }: MachineS
 
 export function describeMachineWork({ name, cost, labels, keptWorktrees, state }: MachineWork): string[] {
   const work =
-    cost.jobs > 0 ? `${count(cost.jobs, 'job')} for ${dollars(cost.costUsd)} (${labels.join(', ')})` : 'no job';
+    cost.jobs > 0 ? `${count(cost.jobs, 'job')} for ${dollars(cost.costUsd)}, on ${labels.join(', ')}` : 'no job';
   const now = { joined: '', left: '; it has left', gone: '; it is not responding', refused: '; it is refused' }[state];
   return [`${name}: ${work}${now}`, ...keptWorktrees.map((dir) => `Unpushed work is kept in ${dir}`)];
 }

@@ -1,12 +1,11 @@
 import { PushRefused, ServiceError } from '../domain/errors.ts';
 import { withRetries } from '../machine/retry.ts';
 import type { Sample } from '../plan/conventions.ts';
-import { oneLine } from '../text/format.ts';
 import { type Committer, Git, type GitOptions } from './git.ts';
 import { Lfs } from './lfs.ts';
 import { Mirrors } from './mirrors.ts';
 import { refusalIn } from './refusal.ts';
-import { ALL_TAGS, NEEDS_LOGIN, Remote } from './remote.ts';
+import { ALL_TAGS, gitFailure, Remote } from './remote.ts';
 import { readSample } from './sample.ts';
 import { SigningError, type SigningSettings, signedCommit } from './signing.ts';
 
@@ -66,7 +65,7 @@ export class Clone {
     const args = ['push', '--dry-run', this.origin.url, 'refs/nothing/*:refs/nothing/*'];
     await withRetries(async () => {
       const { ok, stderr } = await this.git.attempt(args, await this.#access());
-      if (!ok) throw failure('push', stderr);
+      if (!ok) throw gitFailure('push', stderr);
     });
   }
 
@@ -77,7 +76,7 @@ export class Clone {
         ['ls-remote', '--heads', this.origin.url],
         await this.#access(),
       );
-      if (!ok) throw failure('ls-remote', stderr);
+      if (!ok) throw gitFailure('ls-remote', stderr);
       return stdout.match(/(?<=\trefs\/heads\/).+/g) ?? [];
     });
   }
@@ -115,7 +114,7 @@ export class Clone {
       const { ok, stdout, stderr } = await this.git.attempt(args, { ...access, env });
       if (ok || stdout.includes('[rejected]')) return ok;
       const reason = refusalIn(stdout, stderr);
-      throw reason ? new PushRefused(reason) : failure('push', `${stderr}\n${stdout}`);
+      throw reason ? new PushRefused(reason) : gitFailure('push', `${stderr}\n${stdout}`);
     });
   }
 
@@ -168,12 +167,4 @@ export class Clone {
   async #access(): Promise<GitOptions> {
     return { config: await this.#remote.access() };
   }
-}
-
-function failure(action: string, output: string): ServiceError {
-  const isRefusal = /error: 40[34]|not found|couldn't find remote ref/.test(output);
-  // Git asks for a name when its token gets a 401.
-  const isUnauthorised = output.includes(NEEDS_LOGIN);
-  const kind = isUnauthorised ? 'unauthorised' : isRefusal ? 'refused' : 'temporary';
-  return new ServiceError('GitHub', kind, `git ${action}: ${oneLine(output, 600)}`);
 }

@@ -9,7 +9,15 @@ export const ALL_TAGS = '+refs/tags/*:refs/tags/*';
 
 const STALLED = { 'http.lowSpeedLimit': '1', 'http.lowSpeedTime': '120' };
 const REFUSED = /error: 40[34]|not found|couldn't find remote ref|not our ref|unadvertised object/;
-export const NEEDS_LOGIN = 'could not read Username';
+/** Git asks for a name after a 401. */
+const NEEDS_LOGIN = 'could not read Username';
+
+export function gitFailure(action: string, output: string, hasToken = true): ServiceError {
+  const needsLogin = output.includes(NEEDS_LOGIN);
+  const isRefusal = REFUSED.test(output) || (needsLogin && !hasToken);
+  const kind = isRefusal ? 'refused' : needsLogin ? 'unauthorised' : 'temporary';
+  return new ServiceError('GitHub', kind, `git ${action}: ${oneLine(output, 600)}`);
+}
 
 /** A repository on a server, and our bare copy of it, where no agent works. Only this ever holds the token. */
 export class Remote {
@@ -40,9 +48,7 @@ export class Remote {
     const args = ['fetch', '--quiet', '--prune', this.url, ...refspecs];
     await withRetries(async () => {
       const { ok, stderr } = await this.git.attempt(args, { config: await this.access() });
-      if (ok) return;
-      const isRefusal = REFUSED.test(stderr) || (this.#token === null && stderr.includes(NEEDS_LOGIN));
-      throw new ServiceError('GitHub', isRefusal ? 'refused' : 'temporary', `git fetch: ${oneLine(stderr, 600)}`);
+      if (!ok) throw gitFailure('fetch', stderr, this.#token !== null);
     });
   }
 }

@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { identifyOnGitHub } from '../../lib/cli/identify.ts';
 import { foldersOf } from '../../lib/config/layout.ts';
 import { noteFirstRepository } from '../../lib/config/state-folder.ts';
 import { ownRules } from '../../lib/jobs/shared/prompts.ts';
@@ -94,4 +96,33 @@ test('the first repository keeps its place while it is left out of the settings'
   const without = load({ '.env': 'LO_STATE_DIR=state', 'repos/api.env': API }, dir);
   noteFirstRepository(without.stateDir, without.repositories.find(({ scope }) => scope === '')?.repo);
   expect(load({ 'repos/shop.env': SHOP }, dir).repositories.map(({ scope }) => scope)).toEqual(['acme/backend', '']);
+});
+
+test("an MCP server gets its own repository's variables, and is left out where they are missing", () => {
+  const mcpServers = { db: { command: 'db', args: ['$'.concat('{DATABASE_URL}')] }, docs: { command: 'docs' } };
+  const { repositories } = load({
+    '.env': `${SHOP}LO_AGENT_ENV=DATABASE_URL\nDATABASE_URL=of-the-shop`,
+    '.mcp.json': JSON.stringify({ mcpServers }),
+    'repos/api.env': `${API}DATABASE_URL=of-the-api`,
+    'repos/web.env': 'LO_GITHUB_REPO=acme/web',
+  });
+  const servers = repositories.map((one) =>
+    Object.values<any>(one.mcpServers).map((server) => server.args?.[0] ?? server.command),
+  );
+  expect(servers).toEqual([['of-the-shop', 'docs'], ['of-the-api', 'docs'], ['docs']]);
+});
+
+test('an added repository whose checkout has gone fails its own checks, and the settings still load', async () => {
+  const [shop, api] = load({ '.env': SHOP, 'repos/api.env': 'LO_REPO=moved\nLO_COPY_FILES=.env' }).repositories;
+  expect(shop!.problem).toBeUndefined();
+  await expect(identifyOnGitHub(api!, undefined as any)).rejects.toThrow(/api\.env: LO_REPO is .*not a git checkout/);
+});
+
+test("a file in repos/ does not silently drop the current folder's repository", () => {
+  const [dir, before] = [scratch(), process.cwd()];
+  execFileSync('sh', ['-c', 'git init -q && git remote add origin git@github.com:acme/shop.git'], { cwd: dir });
+  process.chdir(dir);
+  onTestFinished(() => process.chdir(before));
+  mkdirSync(load({ '.env': '' }, dir).stateDir, { recursive: true });
+  expect(() => load({ 'repos/api.env': API }, dir)).toThrow(/acme\/shop, has been worked on before.*set LO_REPO/);
 });

@@ -39,6 +39,8 @@ test('one gate routes tickets to three repositories, asks once, and goes on when
 
   expect((await n.cli('why', '1')).stderr).toMatch(/could be .*corner-shop#1 or .*api#1/);
   expect((await n.cli('why', unknown.identifier)).stdout).toContain('it belongs to api, because a person chose it');
+  expect((await n.cli('logs', `api#${inApi!.number}`)).stdout).toContain(`ENG-1 api#${inApi!.number}: review`);
+  expect((await n.cli('stats')).stdout).toMatch(/By repository.*\n.*\n *corner-shop .*\n *api /);
   expect((await n.json('status')).repositories.map(({ problem }) => problem !== null)).toEqual([false, false, true]);
   expect(readFileSync(alerts, 'utf8').match(/"repo":"example\/gone"/g)).toHaveLength(1);
   expect((await n.json('report')).ready.map(({ repoName }) => repoName)).toEqual(['corner-shop', 'api', 'api']);

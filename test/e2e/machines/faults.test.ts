@@ -44,7 +44,7 @@ describe.runIf(canTestMachines)('several machines', () => {
     const thaw = await freeze(frozen);
     await noted(spare, 'waiting');
     expect((await json('status')).problems).toMatchObject([
-      { text: expect.stringMatching(/^worker-1: .*not answered/) },
+      { text: expect.stringMatching(/^Machine worker-1: .*not answered/) },
     ]);
 
     // Only its job goes on at first, with nobody to tell it that it was replaced, and with a push that would succeed.
