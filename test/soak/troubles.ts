@@ -28,6 +28,12 @@ export class Troubles {
     const { script } = model;
     const dice = diceFor(seed, 'troubles');
     let refusal: { until: number; count: 'limited' | 'refused'; failure: Failure } | undefined;
+    const fillDisk = (): void => {
+      if (!smallDisk) return;
+      fill(smallDisk, DISK_MB);
+      this.counts.filled++;
+      setTimeout(() => free(smallDisk), FULL_MS);
+    };
     const starts = [
       () => {
         const resetsAt = Math.ceil((Date.now() + LIMIT_MS) / 1000) * 1000;
@@ -38,18 +44,15 @@ export class Troubles {
         // This holds up a probe, so it costs least while no agent may start anyway.
         this.#forLinear.push('stall');
       },
-      () => {
-        if (!smallDisk) return;
-        fill(smallDisk, DISK_MB);
-        this.counts.filled++;
-        setTimeout(() => free(smallDisk), FULL_MS);
-      },
+      fillDisk,
     ];
     // Each starts with a request to the model. Every ticket takes at least three, so all of them are reached.
     const due = starts.map((start) => ({ start, at: tickets * (1 + 2 * dice()) })).sort((a, b) => a.at - b.at);
     model.script = (turn) => {
       const isRefusing = (): boolean => refusal !== undefined && Date.now() < refusal.until;
-      if (!isRefusing() && due[0] && model.turns.length >= due[0].at) due.shift()?.start();
+      // With several machines, only the agents of one have the small disk.
+      const meetsAgent = due[0]?.start !== fillDisk || turn.text.concat(turn.system).includes(smallDisk ?? '');
+      if (!isRefusing() && meetsAgent && due[0] && model.turns.length >= due[0].at) due.shift()?.start();
       if (!refusal || !isRefusing()) return script(turn);
       this.counts[refusal.count]++;
       return refusal.failure;
