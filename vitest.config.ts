@@ -9,9 +9,9 @@ const ISOLATED = ['test/github/app.test.ts', 'test/linear/agent.test.ts', 'test/
 const LONG = [
   'test/e2e/{adding-repositories,learning,planning,rehearsal,repository-rules,running-the-app,task-chat}.test.ts',
   'test/e2e/faults/{control,kills,last-moment,limits,promotion}.test.ts',
-  'test/e2e/steering/{desk,manners}.test.ts',
+  'test/e2e/steering/{agent-tools,desk,manners,pull-comments}.test.ts',
   'test/e2e/machines/{faults,joining}.test.ts',
-  'test/workspace/{force-push,warm}.test.ts',
+  'test/workspace/{force-push,stacks,uncommitted,warm}.test.ts',
   'test/web/page-health.test.ts',
 ];
 

@@ -19,7 +19,7 @@ export function locate(
   { LO_REPO, LO_GITHUB_REPO, LO_COPY_FILES }: Settings,
   usesCwd = true,
 ): { checkout: string | null; repo: string } {
-  const checkout = ((LO_REPO || usesCwd) && askGit(LO_REPO ?? '.', 'rev-parse', '--show-toplevel')) || null;
+  const checkout = ((LO_REPO || usesCwd) && askGit(LO_REPO ?? process.cwd(), 'rev-parse', '--show-toplevel')) || null;
   if (LO_REPO && !checkout) throw new MissingCheckout(`LO_REPO is "${LO_REPO}", which is not a git checkout`);
   if (!checkout && LO_COPY_FILES.length > 0) throw new UsageError('LO_COPY_FILES needs LO_REPO, to copy from');
   if (LO_GITHUB_REPO) return { checkout, repo: LO_GITHUB_REPO };

@@ -68,7 +68,7 @@ async function probeOnce(night: Night, services, happened: Set<string>): Promise
   const { results, unreadable } = await probe(services, (line) => night.diary.push(line));
   night.promise(!unreadable || results.length === 0, 'acted on a world that could not be read');
   for (const { action, error, skipped } of results) {
-    night.promise(!error || /502|not ask stranger|its base is gone/.test(error), `an action threw: ${error}`);
+    night.promise(!error || /502|a review from stranger|its base is gone/.test(error), `an action threw: ${error}`);
     if (error || skipped) continue;
     happened.add(action.kind);
     if (action.kind === 'author' && action.repoName) happened.add(`by ${night.ticket(action.key).rule}`);

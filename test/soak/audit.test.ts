@@ -57,7 +57,7 @@ test("the soak's audit finds each kind of offence", async () => {
 
   const stray = spawn('tail', ['-f', stage.envFile], { stdio: 'ignore' });
   onTestFinished(() => void stray.kill());
-  expect(await leakedProcesses(stage)).toEqual([expect.stringContaining(`${stray.pid} tail`)]);
+  expect(await leakedProcesses(stage, [stage])).toEqual([expect.stringContaining(`${stray.pid} tail`)]);
 });
 
 test('it tells apart the pull requests of one number in several repositories', async () => {

@@ -44,6 +44,12 @@ test('commands answer on a state folder of format 1 as that release did', async 
   // It also offered ENG-2 for merging while a person's comment on it had no answer.
   const { after, decisions, findings, left, pictures, size, ...unanswered } = answers.report.ready.pop();
   answers.report.heldBack = [unanswered];
+  // Two of its sentences have been reworded.
+  answers.report = JSON.parse(
+    JSON.stringify(answers.report)
+      .replace('`retry` or a comment goes on', 'to continue, run `retry` or comment on the ticket')
+      .replace('nothing moves. `start` starts it', 'no work is being done. Start it with `start`'),
+  );
   for (const command of commands) {
     const args = command.split(' ');
     const answer = args[0] === 'logs' ? parseLines((await cli(...args, '--json')).stdout) : await json(...args);
