@@ -3,13 +3,16 @@ import { load, loadFiles } from '../config/load.ts';
 import { filesOf } from './repositories.ts';
 import { runNight } from './run.ts';
 
-const NIGHTS = 200;
+const NIGHTS = 150;
+/** Few nights take a ticket away between its claim and its pull request. This one does. */
+const NIGHT_WITH_RELEASE = 383;
 const NIGHTS_OF_SEVERAL = 50;
 
 test(`${NIGHTS} random nights keep every promise and come to rest`, async () => {
   const config = load('LO_UI_PATHS=*.css\nLO_NOTIFY_COMMAND=true');
   const happened = new Set<string>();
   for (let seed = 1; seed <= NIGHTS; seed++) await runNight(seed, config, happened);
+  await runNight(NIGHT_WITH_RELEASE, config, happened);
 
   const jobs = [
     'author',

@@ -47,8 +47,8 @@ test('commands answer on a state folder of format 1 as that release did', async 
   // Two of its sentences have been reworded.
   answers.report = JSON.parse(
     JSON.stringify(answers.report)
-      .replace('`retry` or a comment goes on', 'to continue, run `retry` or comment on the ticket')
-      .replace('nothing moves. `start` starts it', 'no work is being done. Start it with `start`'),
+      .replaceAll('`retry` or a comment goes on', 'to continue, run `retry` or comment on the ticket')
+      .replaceAll('nothing moves. `start` starts it', 'no work is being done. Start it with `start`'),
   );
   for (const command of commands) {
     const args = command.split(' ');
