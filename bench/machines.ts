@@ -80,7 +80,7 @@ async function onWorkers(count: number): Promise<Board> {
     await cluster.join(count, { LO_MAX_AGENTS: '1' });
   }
   const settings = { LO_CHECK_COMMAND: 'off', LO_MAX_AGENTS: count === 0 ? '1' : '0' };
-  return withGate({ settings, prepare, script: waiting }, workBoard).finally(() => cluster?.close());
+  return withGate({ settings, prepare, script: waiting }, (gate) => workBoard(gate).finally(() => cluster?.close()));
 }
 
 export async function machines(): Promise<Figure[]> {

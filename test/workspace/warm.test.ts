@@ -183,7 +183,7 @@ test.each([
   ],
   [`${INSTALL}; git config core.hooksPath "$PWD/hooks"`, {}, '.git/hooks-path holds the path'],
   [`${INSTALL}; git rev-parse HEAD > node_modules/version`, {}, 'node_modules/version holds the commit'],
-  [`${INSTALL}; ln -s ../../shared node_modules/shared`, {}, 'node_modules/shared links out'],
+  [`${INSTALL}; ln -s ../../shared node_modules/shared`, {}, 'node_modules/shared links to a path outside'],
   [`${INSTALL}; mkdir dist; cp a.txt dist`, {}, 'set-up makes dist'],
   ['true', {}, 'set-up installs nothing'],
   [INSTALL, { LO_WARM_GB: '0.000001' }, 'LO_WARM_GB and the disk leave'],
