@@ -114,7 +114,7 @@ describe.skipIf(!hasBrowser)('the page never looks healthy when it is not', () =
     const readings = savedGitHub.read(store)!;
     const pulls = [1, 2].map((number) => {
       const origin = { key: `TASK-${number}`, label: `TASK-${number}`, assignee: null, since: 0 };
-      return ready({ number, origin });
+      return ready({ number, origin, repo: n.github.repo });
     });
     savedGitHub.write(store, { ...readings, reading: { ...readings.reading, pulls } });
     let recover = () => {};
