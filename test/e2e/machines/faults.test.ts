@@ -69,6 +69,18 @@ describe.runIf(canTestMachines)('several machines', () => {
     ]);
   });
 
+  test('a job that takes longer than the timeout ends at its first attempt, and then its machine can leave', async () => {
+    const author = (turn) => waitingAuthor(turn)?.with(2, bash('sleep 25'));
+    const stage = await night({ lines: author, settings: { LO_MACHINE_TIMEOUT_SECONDS: '15' } });
+    const [machine] = await (await clusterFor(stage)).join(1);
+    const issue = stage.ticket('Write a note');
+    await stage.start();
+    await stage.ready(issue);
+    expect(logOf(machine).match(/the author job is done/g)).toHaveLength(1);
+    await machine.end('SIGINT');
+    await eventually(() => stage.log().includes('worker-1 has left'));
+  });
+
   test('a job outlasts the deaths of the server, the gate and its worker, and nothing is charged', async () => {
     const stage = await night({ lines: waitingAuthor, settings: { LO_MACHINE_TIMEOUT_SECONDS: '20' } });
     const cluster = await clusterFor(stage);

@@ -47,7 +47,10 @@ export class Membership {
     this.#attempt = own;
     try {
       while (!signal.aborted) {
-        await this.#beat(own).catch((error) => (isNotFound(error) ? Promise.reject(error) : undefined));
+        // The SDK must see heartbeats too, or it times the activity out by itself.
+        await this.#beat(own, sdk('activity').heartbeat).catch((error) =>
+          isNotFound(error) ? Promise.reject(error) : undefined,
+        );
         await sleep(this.#self.timeoutMs / 6, undefined, { signal }).catch(() => {});
       }
     } finally {
@@ -64,8 +67,12 @@ export class Membership {
     await this.#server.call((client) => client.workflow.result(this.#self.workflowId));
   }
 
-  async #beat({ taskToken, attempt }: { taskToken: Uint8Array; attempt: number }): Promise<void> {
+  async #beat(
+    { taskToken, attempt }: { taskToken: Uint8Array; attempt: number },
+    tellSdk?: (presence: Presence) => void,
+  ): Promise<void> {
     const presence: Presence = { ...(await this.#describe()), attempt };
+    tellSdk?.(presence);
     await this.#server.call((client) => client.activity.heartbeat(taskToken, presence));
   }
 }

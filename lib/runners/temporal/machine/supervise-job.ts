@@ -146,6 +146,8 @@ export class JobSupervisor {
   /** The SDK's own heartbeat does not say whether it arrived. Returns whether the job is to be cancelled. */
   async #renewLease({ id, timeoutMs }: Envelope, taskToken: Uint8Array): Promise<boolean> {
     const { store, server } = this.#machine;
+    // Without one of its own, the SDK times the activity out by itself, and drops its result.
+    sdk('activity').heartbeat();
     const sentAt = Date.now();
     const isCancelled = await server
       .call((client) => client.activity.heartbeat(taskToken), timeoutMs)

@@ -31,6 +31,8 @@ export async function createWorker(config: Config, taskQueue: string, activities
     workflowBundle: { codePath },
     maxConcurrentActivityTaskExecutions: MAX_ACTIVITIES,
     maxConcurrentActivityTaskPolls: ACTIVITY_POLLS,
+    // A heartbeat that was held back would overwrite newer news of the machine.
+    maxHeartbeatThrottleInterval: '100ms',
     // After a restart, the workflows of the process before must not wait long for it.
     stickyQueueScheduleToStartTimeout: '2s',
   });
