@@ -56,6 +56,7 @@ jobs:
       - name: Install Git LFS and Compose
         if: runner.os == 'macOS'
         run: brew install git-lfs docker-compose
+      - uses: temporalio/setup-temporal@v0
       - run: npm ci
       - run: npm test
       - run: npm run test:long

@@ -29,7 +29,9 @@ export function stateDirOf(all: [Located, ...Located[]], own: Located | undefine
     throw new UsageError(`Set LO_STATE_DIR to the state folder that you want to keep using: ${used.join(' or ')}`);
   // The .env may have meant the current folder, until a file was put in repos/.
   const here =
-    own || LO_STATE_DIR || used.length > 0 ? undefined : repositoryOf(askGit(process.cwd(), 'config', 'remote.origin.url') ?? '');
+    own || LO_STATE_DIR || used.length > 0
+      ? undefined
+      : repositoryOf(askGit(process.cwd(), 'config', 'remote.origin.url') ?? '');
   if (here && existsSync(dirOf({ ...all[0], repo: here }))) {
     throw new UsageError(
       `This folder's repository, ${here}, has been worked on before. With files in repos/, the .env must name it: set LO_REPO, or set LO_STATE_DIR to start without it`,

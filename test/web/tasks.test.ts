@@ -63,7 +63,9 @@ test('a task is one line of the board while it is taken, and after its merge', a
   });
   async function stages(pulls: Pull[]) {
     savedGitHub.write(store, { reading: { pulls } });
-    return plan(...(await rememberedWorlds({ stateDir, settings: {}, repositories: [] }, store))).items.map(({ stage }) => stage);
+    return plan(...(await rememberedWorlds({ stateDir, settings: {}, repositories: [] }, store))).items.map(
+      ({ stage }) => stage,
+    );
   }
   const order = { id: 'a', job: { key, label: key, pr: null, kind: 'author' } };
   beginJob(store, order, thisProcess);
