@@ -1,4 +1,5 @@
 // Merges that only find out what would happen. They move no branch, and need no checkout.
+import { Skipped } from '../domain/errors.ts';
 import type { ReadyPull } from '../domain/trial.ts';
 import type { Conflict } from '../plan/merge-order.ts';
 import { head, printable } from '../text/format.ts';
@@ -22,6 +23,10 @@ export async function conflictsAmong(
   const input = pairs.map(([a, b]) => `${a.head} ${b.head}\n`).join('');
   const args = ['merge-tree', '--stdin', '--name-only', '--no-messages'];
   const { ok, stdout, stderr } = await clone.git.attempt(args, { input });
+  for (const { pr, head } of ok ? [] : pulls) {
+    // Its branch is gone, and only a clone that has had the commit before can still merge it.
+    if (!(await clone.git.resolve(head))) throw new Skipped(`#${pr} has just been merged, closed or changed`);
+  }
   if (!ok) throw new Error(`git merge-tree, which needs git 2.39, failed: ${stderr.split('\n')[0]}`);
   const results = [...stdout.matchAll(RESULT)];
   return pairs.flatMap(([a, b], index): Conflict[] => {
