@@ -2,11 +2,10 @@
 import { installSentinel } from '../bridge/sentinel.ts';
 import { layoutOf } from '../config/layout.ts';
 import { UsageError } from '../domain/errors.ts';
-import { controlLoop } from '../loop/control.ts';
 import { logTo, stamped } from '../loop/log.ts';
 import { print, showChecks } from '../machine/terminal.ts';
 import { serveGate } from '../runners/temporal/machine/serve-gate.ts';
-import { firstStart, modelPause, pushBlocks } from '../store/facts.ts';
+import { diskPause, firstStart, modelPause, pushBlocks } from '../store/facts.ts';
 import { liveHolder, takeLock } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { type Common, configure } from './command.ts';
@@ -42,7 +41,7 @@ export async function join(options: Common): Promise<void> {
   firstStart.write(store, firstStart.read(store) ?? Date.now());
   installSentinel(stateDir);
   function resume(): void {
-    controlLoop(config, store, 'resume');
+    diskPause.write(store, undefined);
     for (const one of config.repositories) {
       modelPause.write(store.of(one), undefined);
       pushBlocks.write(store.of(one), undefined);

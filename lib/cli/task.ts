@@ -3,7 +3,7 @@ import type { GateConfig } from '../config/config.ts';
 import { UsageError } from '../domain/errors.ts';
 import { followUp, listTasks, repositoryOfTask, startTask, type Task } from '../loop/tasks.ts';
 import { lines } from '../machine/terminal.ts';
-import { nameOf } from '../plan/actions.ts';
+import { labelOf } from '../plan/actions.ts';
 import { liveHolder } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { oneLine } from '../text/format.ts';
@@ -36,9 +36,8 @@ function show(options: Options, config: GateConfig, store: Store): void {
   const wanted = options.to?.trim().toUpperCase();
   const one = wanted === undefined ? undefined : listTasks(config, store, wanted)[0];
   const list =
-    tasks
-      .map(({ key, title, repoName }) => `${nameOf({ key, label: key, pr: null, repoName })}  ${title}`)
-      .join('\n') || 'There is no task yet.';
+    tasks.map(({ key, title, repoName }) => `${labelOf({ label: key, repoName })}  ${title}`).join('\n') ||
+    'There is no task yet.';
   if (wanted !== undefined && !one)
     throw new UsageError(`"${oneLine(wanted)}" is not among the latest tasks:\n${list}`);
   report(options, one ?? tasks, one?.messages.map(showMessage).join('\n\n') ?? list);

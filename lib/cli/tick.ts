@@ -6,7 +6,7 @@ import type { GateConfig } from '../config/config.ts';
 import { layoutOf } from '../config/layout.ts';
 import { logTo } from '../loop/log.ts';
 import { lines } from '../machine/terminal.ts';
-import { nameOf, subjectOf } from '../plan/actions.ts';
+import { labelOf, subjectOf } from '../plan/actions.ts';
 import { warningsOf } from '../plan/broken.ts';
 import { hostOf } from '../plan/distribute.ts';
 import { plan } from '../plan/plan.ts';
@@ -36,7 +36,7 @@ export async function dryRun(config: GateConfig): Promise<Verdict> {
     section('A tick would', actions.map(showAction)),
     section(
       'It would not act on',
-      idle.map((item) => `  ${nameOf({ ...item, pr: null })}: ${item.reason}`),
+      idle.map((item) => `  ${labelOf(item)}: ${item.reason}`),
     ),
   );
   const planned = { jobs: jobs.map(publicAction), chores: chores.map(publicAction) };

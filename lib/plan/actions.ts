@@ -195,9 +195,15 @@ export function isWorkJob(job: Job): job is WorkJob {
   return 'key' in job;
 }
 
+/** `ENG-12`, or `ENG-12 (api)` among several repositories. */
+export function labelOf({ label, repoName }: Pick<Subject, 'label' | 'repoName'>): string {
+  return repoName ? `${label} (${repoName})` : label;
+}
+
+/** The label, with the pull request if there is one. */
 export function nameOf(action: Job | Subject): string {
   const { label, pr, repoName } = subjectOf(action);
-  if (pr === null) return repoName ? `${label} (${repoName})` : label;
+  if (pr === null) return labelOf({ label, repoName });
   return label === `#${pr}` ? pullName(pr, repoName) : `${label} ${pullName(pr, repoName)}`;
 }
 

@@ -28,9 +28,14 @@ export function freeOn({ name, state, capacity }: WorkerMachine, busy: Busy, nee
   return state === 'joined' ? Math.max(0, (needsModel ? capacity.withModel : capacity.withoutModel) - jobs) : 0;
 }
 
+/** What a machine says of this repository, if its settings name it. */
+function repositoryOn(machine: WorkerMachine, policy: Policy): WorkerMachine['repositories'][number] | undefined {
+  return machine.repositories.find(({ repo }) => repo.toLowerCase() === policy.repo.toLowerCase());
+}
+
 /** Why a machine takes no job of this repository, whether or not it has room. */
 export function whyCannotServe(machine: WorkerMachine, policy: Policy): string | null {
-  const served = machine.repositories.find(({ repo }) => repo.toLowerCase() === policy.repo.toLowerCase());
+  const served = repositoryOn(machine, policy);
   if (!served) return `${policy.repo} is not among its settings`;
   if (served.problem) return served.problem;
   // What another login opened or wrote would not count as ours.
@@ -46,7 +51,7 @@ function whyNotFor(machine: WorkerMachine, job: Job, isNewTicket: boolean, { pol
   const block = machine.blocks.find(
     ({ repo, key, until }) => repo === policy.repo && keys.includes(key) && until > now,
   );
-  const served = machine.repositories.find(({ repo }) => repo.toLowerCase() === policy.repo.toLowerCase());
+  const served = repositoryOn(machine, policy);
   return (
     whyCannotServe(machine, policy) ??
     block?.reason ??
@@ -116,9 +121,7 @@ export function problemOfMachine(machine: WorkerMachine, policies: Policy[], now
   if (pause && refusedByClaudeSince(machine, now) !== undefined) {
     return `${describeRefusal(pause)}. Until \`resume\`, it gets a job only when the other machines are full`;
   }
-  const listed = policies.filter((policy) =>
-    machine.repositories.some(({ repo }) => repo.toLowerCase() === policy.repo.toLowerCase()),
-  );
+  const listed = policies.filter((policy) => repositoryOn(machine, policy));
   if (listed.length === 0) return "its settings name none of the gate's repositories";
   const unserved = listed.flatMap((policy) => {
     const why = whyCannotServe(machine, policy);

@@ -3,7 +3,7 @@ import type { Place } from '../domain/machines.ts';
 import type { Policy, World } from '../domain/world.ts';
 import { count } from '../text/format.ts';
 import { paragraphs } from '../text/markdown.ts';
-import { type Chore, describeAction, nameOf, subjectOf } from './actions.ts';
+import { type Chore, describeAction, labelOf, subjectOf } from './actions.ts';
 import { brokenAlerts } from './broken.ts';
 import { seenKey } from './comments.ts';
 import { decide } from './decide.ts';
@@ -188,8 +188,7 @@ function summary(
   { local }: World,
 ): string {
   const [only] = [...jobs, ...chores];
-  if (only && jobs.length + chores.length === 1)
-    return `${nameOf({ ...subjectOf(only), pr: null })}: ${describeAction(only)}`;
+  if (only && jobs.length + chores.length === 1) return `${labelOf(subjectOf(only))}: ${describeAction(only)}`;
   const counts = [jobs.length && count(jobs.length, 'job'), chores.length && count(chores.length, 'chore')];
   if (only) return `${counts.filter(Boolean).join(' and ')} to do`;
   const refused = items.flatMap((item) => item.refused).length;

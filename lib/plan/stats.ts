@@ -1,8 +1,7 @@
 // Adds up how pull requests ended, and what they cost.
 
-import type { Subject } from '../domain/job.ts';
 import type { ClosedPull, JobCost } from '../domain/stats.ts';
-import { nameOf, pullName } from './actions.ts';
+import { labelOf, pullName } from './actions.ts';
 import type { BoardItem, Stage } from './decision.ts';
 
 /** The fields that come from the store are null for a pull request that this store did not see from its start. */
@@ -87,8 +86,6 @@ export function totalsByModel(pulls: CostedPull[]): (Totals & { model: string | 
   const models = [...new Set(pulls.map(({ model }) => model))].sort();
   return models.map((model) => ({ model, ...totalsOf(pulls.filter((pull) => pull.model === model)) }));
 }
-
-const labelOf = (subject: Subject): string => nameOf({ ...subject, pr: null });
 
 /** Where everything that was not merged has stopped. A ticket that was never started is left out. */
 export function stopsOf(pulls: ClosedPull[], items: BoardItem[]): Stop[] {

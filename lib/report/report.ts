@@ -13,7 +13,7 @@ import { ownRules } from '../jobs/shared/prompts.ts';
 import { type GateServices, type Services, servicesOf } from '../loop/services.ts';
 import { type Status, statusOf } from '../loop/status.ts';
 import { waitAtMost } from '../machine/retry.ts';
-import { nameOf, subjectOf } from '../plan/actions.ts';
+import { labelOf, nameOf, subjectOf } from '../plan/actions.ts';
 import { isReady, NEEDS_PERSON, type Stage } from '../plan/decision.ts';
 import { describeFinding, stands } from '../plan/findings.ts';
 import { historyOf } from '../plan/history.ts';
@@ -237,7 +237,7 @@ const unwrapped = (text: string): string => text.trim().replace(/\s*\n\s*/g, ' '
 
 function workOn({ name, state, worktrees }: WorkerMachine, all: JobRow[], now: number): MachineWork {
   const jobs = all.filter(({ machine }) => machine === name);
-  const labels = [...new Set(jobs.map(({ job }) => nameOf({ ...subjectOf(job), pr: null })))];
+  const labels = [...new Set(jobs.map(({ job }) => labelOf(subjectOf(job))))];
   return {
     name,
     state,

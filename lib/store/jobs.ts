@@ -36,10 +36,12 @@ function select(store: Store, where: string, ...values: (string | number)[]): Jo
   return rows.map((row) => ({ ...row, job: upgradeJob(JSON.parse(row.job)), process: JSON.parse(row.process) }));
 }
 
-/** In every repository, as is `jobsSince`. */
+/** In every repository, as are the next three. */
 export const runningJobs = (store: Store): JobRow[] => select(store, 'ended_at IS NULL');
 export const jobsSince = (store: Store, since: number): JobRow[] =>
   select(store, 'ended_at IS NULL OR ended_at >= ?', since);
+export const runningHere = (store: Store): JobRow[] => select(store, 'ended_at IS NULL AND machine IS NULL');
+export const runningElsewhere = (store: Store): JobRow[] => select(store, 'ended_at IS NULL AND machine IS NOT NULL');
 export const jobsOf = (store: Store, key: string): JobRow[] => select(store, 'key = ?', store.scoped(key));
 export const findJob = (store: Store, id: string): JobRow | undefined => select(store, 'id = ?', id)[0];
 

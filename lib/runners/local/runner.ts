@@ -17,7 +17,16 @@ import { removeStack } from '../../screenshots/compose.ts';
 import { recordActivity } from '../../store/activity.ts';
 import { wasDiskFullSince } from '../../store/disk-was-full.ts';
 import { diskPause, fact, firstStart } from '../../store/facts.ts';
-import { addToInbox, askToStop, endJob, findJob, type JobRow, runningJobs, setWorker } from '../../store/jobs.ts';
+import {
+  addToInbox,
+  askToStop,
+  endJob,
+  findJob,
+  type JobRow,
+  runningElsewhere,
+  runningHere,
+  setWorker,
+} from '../../store/jobs.ts';
 import { toRunningJob } from '../../store/local.ts';
 import { thisProcess } from '../../store/locks.ts';
 import type { Store } from '../../store/store.ts';
@@ -89,13 +98,13 @@ export class LocalRunner implements Runner {
 
   async observe(): Promise<Host> {
     const { stateDir } = this.#config;
-    const rows = this.#rows().filter((row) => isAlive(row.process));
+    const rows = runningHere(this.#store).filter((row) => isAlive(row.process));
     const processes = rows.length > 0 ? await taggedProcesses(tagPrefix(stateDir)) : [];
     const memoryOf = (id: string): number =>
       processes.reduce((sum, { tag, rssBytes }) => sum + (tag === tagOf(this.#config, id) ? rssBytes : 0), 0);
     const diskFull = describeFullDisk(fullDisk(stateDir), diskPause.read(this.#store), Date.now());
     return {
-      running: [...rows, ...this.#elsewhere().filter((row) => !this.#isGivenUp(row))].map((row) =>
+      running: [...rows, ...runningElsewhere(this.#store).filter((row) => !this.#isGivenUp(row))].map((row) =>
         toRunningJob(row, memoryOf(row.id)),
       ),
       folders: Object.fromEntries(this.#config.repositories.map((one) => [one.scope, worktreesOf(one)])),
@@ -107,7 +116,7 @@ export class LocalRunner implements Runner {
     const store = this.#store;
     // A row that is still in our own name never got its worker, and the store could not be told.
     const isOurs = ({ process }: JobRow): boolean => process.pid === thisProcess.pid;
-    for (const row of this.#rows().filter((one) => isOurs(one) || !isAlive(one.process))) {
+    for (const row of runningHere(store).filter((one) => isOurs(one) || !isAlive(one.process))) {
       await cleanUpAfter(this.#config, row.id, warn);
       await this.#removeStack(row).catch(() =>
         warn(`${subjectOf(row.job).label}: its Compose stack could not be removed`),
@@ -118,18 +127,9 @@ export class LocalRunner implements Runner {
       if (endJob(store, row, wasDiskFull ? 'stopped' : 'cut', text))
         recordActivity(store, row.id, { type: 'warning', text });
     }
-    for (const row of this.#elsewhere()) if (this.#isGivenUp(row)) endJob(store, row, 'stopped', row.stop);
+    for (const row of runningElsewhere(store)) if (this.#isGivenUp(row)) endJob(store, row, 'stopped', row.stop);
     // This comes last, in case the store was deleted during the waits above.
     if (firstStart.read(store) === undefined) await this.#endUnknownJobs(warn);
-  }
-
-  /** Those that run on this machine. */
-  #rows(): JobRow[] {
-    return runningJobs(this.#store).filter(({ machine }) => machine === null);
-  }
-
-  #elsewhere(): JobRow[] {
-    return runningJobs(this.#store).filter(({ machine }) => machine !== null);
   }
 
   /** Once Temporal is turned off, nothing can reach a job on another machine. It holds its ticket until a person stops it. */

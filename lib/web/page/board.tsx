@@ -3,9 +3,9 @@ import { useLayoutEffect } from 'preact/hooks';
 import type { Work } from '../../domain/job.ts';
 import type { Status } from '../../loop/status.ts';
 import { NEEDS_PERSON, type Stage } from '../../plan/decision.ts';
+import { cardIdOf } from './card-id.ts';
 import { Empty } from './components.tsx';
 import { Machines } from './machines.tsx';
-import { cardIdOf } from './names.ts';
 import { hashOf } from './route.ts';
 import { Ticket } from './ticket.tsx';
 

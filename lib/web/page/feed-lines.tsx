@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { Activity } from '../../domain/activity.ts';
+import { labelOf } from '../../plan/actions.ts';
 import type { FeedPage } from '../feed.ts';
 import { Icon, Sentence } from './components.tsx';
 import { Markdown } from './markdown.tsx';
-import { labelOf } from './names.ts';
 import { Screenshot } from './screenshot.tsx';
 import { localTime } from './time.ts';
 

@@ -1,14 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Status } from '../../loop/status.ts';
-import { nameOf, pullName } from '../../plan/actions.ts';
+import { labelOf, nameOf, pullName } from '../../plan/actions.ts';
 import { describeMachineWork } from '../../report/machine-wording.ts';
 import type { Entry, Ready, Report } from '../../report/report.ts';
 import { describeFailure, describeTrial } from '../../report/trial-wording.ts';
 import * as say from '../../report/wording.ts';
 import { Banner, Icon, Link, Sentence } from './components.tsx';
 import { Markdown } from './markdown.tsx';
-import { labelOf } from './names.ts';
 import { Screenshot } from './screenshot.tsx';
 import { Snapshot } from './snapshot.tsx';
 import { Links } from './ticket.tsx';

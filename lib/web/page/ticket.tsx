@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import type { Status } from '../../loop/status.ts';
+import { labelOf } from '../../plan/actions.ts';
 import { EVIDENCE_NAMES, type Evidence, type EvidenceState } from '../../plan/evidence.ts';
 import { describeRoute } from '../../plan/routing.ts';
 import { count, dollars, duration } from '../../text/format.ts';
 import { Action } from './action.tsx';
+import { cardIdOf } from './card-id.ts';
 import { Icon, type IconName, Link, Sentence } from './components.tsx';
 import { Markdown } from './markdown.tsx';
-import { cardIdOf, labelOf } from './names.ts';
 
 type Item = Status['items'][number];
 

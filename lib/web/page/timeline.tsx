@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
+import { labelOf } from '../../plan/actions.ts';
 import { dollars, duration } from '../../text/format.ts';
 import type { Bar } from '../timeline.ts';
 import type { TicketSelection } from './board.tsx';
+import { cardIdOf } from './card-id.ts';
 import { LoadFailure } from './components.tsx';
-import { cardIdOf, labelOf } from './names.ts';
 import { clock, withLocalTimes } from './time.ts';
 import { type ApiState, Offline } from './use-api.ts';
 

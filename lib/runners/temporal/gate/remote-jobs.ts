@@ -9,7 +9,7 @@ import {
   type JobRow,
   readInbox,
   removeFromInbox,
-  runningJobs,
+  runningElsewhere,
 } from '../../../store/jobs.ts';
 import { thisProcess } from '../../../store/locks.ts';
 import { remoteJob, updateRemoteJob } from '../../../store/remote-jobs.ts';
@@ -96,7 +96,7 @@ export class RemoteJobs {
   }
 
   async catchUp(): Promise<void> {
-    const rows = this.#rows().filter(({ id }) => !this.#starting.has(id));
+    const rows = runningElsewhere(this.#link.store).filter(({ id }) => !this.#starting.has(id));
     await Promise.all(
       rows.map(async (row) => {
         if (!remoteJob(this.#link.store, row.id)?.run) await this.#findRun(row);
@@ -107,7 +107,7 @@ export class RemoteJobs {
 
   /** Temporal watches a machine only once that has taken up the workflow. */
   async endUnclaimed(joined: string[]): Promise<void> {
-    for (const { id, machine } of this.#rows()) {
+    for (const { id, machine } of runningElsewhere(this.#link.store)) {
       const followed = this.#followed.get(id);
       if (followed?.envelope && !followed.isScheduled && !joined.includes(machine ?? ''))
         await followed.terminate('its machine is away');
@@ -124,7 +124,7 @@ export class RemoteJobs {
     const isStateDue = Date.now() - this.#stateReadAt >= STATE_MS;
     if (isStateDue) this.#stateReadAt = Date.now();
     const snapshots = new Map<string, Snapshot>();
-    for (const row of this.#rows()) {
+    for (const row of runningElsewhere(store)) {
       const { run, envelope } = this.#followed.get(row.id) ?? {};
       if (!run || !envelope) continue;
       const told = this.#told.get(row.id) ?? {};
@@ -154,10 +154,6 @@ export class RemoteJobs {
       removeFromInbox(store, inbox);
       told.state = digestOf(news.state);
     }
-  }
-
-  #rows(): JobRow[] {
-    return runningJobs(this.#link.store).filter(({ machine }) => machine !== null);
   }
 
   #workflowId(id: string): string {
