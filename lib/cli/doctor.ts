@@ -16,6 +16,7 @@ import { trialCheck, trialScreenshot } from './trial-runs.ts';
 
 /** A command says what went wrong last. */
 const OUTPUT_LINES = 15;
+const SCREENSHOTS = 'Screenshots';
 
 export async function doctor(options: Common): Promise<void> {
   conclude(options, await examine(configure(options)));
@@ -83,15 +84,20 @@ async function tryCheckCommand(services: Services): Promise<CheckResult> {
 }
 
 async function checkScreenshots(services: Services): Promise<CheckResult> {
-  const name = 'Screenshots';
   const { screenshots, screenshotBlocker } = services.policy;
-  if (screenshots === 'off') return { check: name, verdict: 'ok', text: 'waived by LO_SCREENSHOTS=off' };
+  if (screenshots === 'off') return { check: SCREENSHOTS, verdict: 'ok', text: 'waived by LO_SCREENSHOTS=off' };
   if (screenshotBlocker)
-    return { check: name, verdict: 'warning', text: `visible changes will stay drafts: ${screenshotBlocker}` };
+    return { check: SCREENSHOTS, verdict: 'warning', text: `visible changes will stay drafts: ${screenshotBlocker}` };
   return check(
-    name,
+    SCREENSHOTS,
     () => trialScreenshot(services),
     (file) => `the app started, and a screenshot of its first page is in ${file}`,
+  );
+}
+
+export function haveScreenshotsFailed(checks: CheckResult[], { name }: Config): boolean {
+  return checks.some(
+    ({ check, verdict, repoName = name }) => check === SCREENSHOTS && verdict === 'failed' && repoName === name,
   );
 }
 

@@ -3,14 +3,18 @@ import { installSentinel } from '../bridge/sentinel.ts';
 import { layoutOf } from '../config/layout.ts';
 import { UsageError } from '../domain/errors.ts';
 import { logTo, stamped } from '../loop/log.ts';
+import { isConnected } from '../loop/services.ts';
 import { print, showChecks } from '../machine/terminal.ts';
 import { serveGate } from '../runners/temporal/machine/serve-gate.ts';
 import { diskPause, firstStart, modelPause, pushBlocks } from '../store/facts.ts';
 import { liveHolder, takeLock } from '../store/locks.ts';
 import { Store } from '../store/store.ts';
 import { type Common, configure } from './command.ts';
-import { examineAll } from './doctor.ts';
+import { examineAll, haveScreenshotsFailed } from './doctor.ts';
 import { reconnectWhenMended } from './reconnect.ts';
+
+/** Without this, a failed screenshot would be blamed on the change. The app's output is left out, as Temporal stores it. */
+const NO_SCREENSHOTS = 'its trial screenshot failed when it joined. Run `doctor` there, and then restart the worker';
 
 export async function join(options: Common): Promise<void> {
   const config = configure(options, true);
@@ -34,6 +38,8 @@ export async function join(options: Common): Promise<void> {
     );
   }
   const { store, repositories } = services;
+  for (const one of repositories.filter(isConnected))
+    if (haveScreenshotsFailed(checks, one.config)) one.policy = { ...one.policy, screenshotBlocker: NO_SCREENSHOTS };
   // It takes the gate's place in its own store, and so a job's process signals it too. An unhandled SIGUSR2 kills.
   process.on('SIGUSR2', () => {});
   const other = takeLock(store, 'gate');

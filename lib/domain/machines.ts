@@ -55,6 +55,8 @@ export interface WorkerMachine extends MachineReport, MachineDetails {
   refusal?: string;
   /** When the gate last saw it answer. */
   seenAt: number;
+  /** How much of the time since then the gate was stopped, asleep or cut off. That is not held against the machine. */
+  unwatchedMs?: number;
 }
 
 /** The machine that has a piece of work's worktree and session. */

@@ -70,7 +70,7 @@ export function placeOf(
 ): Placement {
   if (!world.machines) return {};
   const busy = [...worlds.flatMap(({ local }) => local.running), ...starting.flatMap(({ place }) => place ?? [])];
-  return placeJob(job, isNewTicket, busy, world);
+  return placeJob({ job, isNewTicket, starting: starting.filter((one) => one.world === world) }, busy, world);
 }
 
 const workKey = ({ policy }: World, key: string): string => `${policy.repo} ${key}`;

@@ -1,11 +1,11 @@
 // Which machine runs a job, when jobs run on several.
 import type { Job } from '../domain/job.ts';
-import type { Place, WorkerMachine } from '../domain/machines.ts';
+import type { MachineBlock, Place, ServedRepository, WorkerMachine } from '../domain/machines.ts';
 import type { Policy, RunningJob, World } from '../domain/world.ts';
 import { type Chore, isWorkJob, subjectOf } from './actions.ts';
 import { pausedKey } from './once-keys.ts';
-import { describePause, describeRefusal } from './pauses.ts';
-import { blockKeysOf, NO_ACCESS } from './push-blocks.ts';
+import { describePause, describeRefusal, endsByItself } from './pauses.ts';
+import { NO_ACCESS, whyPushBlocked } from './push-blocks.ts';
 
 export const NO_MACHINE = 'no machine has joined; run `linear-orchestrator worker` on one';
 export const MACHINES_FULL = 'no machine has a free slot';
@@ -15,6 +15,13 @@ const PORTABLE: Job['kind'][] = ['review', 'recheck', 'reply', 'desk'];
 
 /** These are the jobs of every repository: those that run, and those that are about to. */
 type Busy = Pick<RunningJob, 'machine'>[];
+
+interface Wanted {
+  job: Job;
+  isNewTicket: boolean;
+  /** The jobs of its repository that are ahead of it in the queue. */
+  starting: { job: Job; place?: Place }[];
+}
 
 /** A place, or why there is none. */
 export interface Placement {
@@ -29,7 +36,7 @@ export function freeOn({ name, state, capacity }: WorkerMachine, busy: Busy, nee
 }
 
 /** What a machine says of this repository, if its settings name it. */
-function repositoryOn(machine: WorkerMachine, policy: Policy): WorkerMachine['repositories'][number] | undefined {
+function repositoryOn(machine: WorkerMachine, policy: Policy): ServedRepository | undefined {
   return machine.repositories.find(({ repo }) => repo.toLowerCase() === policy.repo.toLowerCase());
 }
 
@@ -46,49 +53,65 @@ export function whyCannotServe(machine: WorkerMachine, policy: Policy): string |
   return policy.runsChecks && !served.runsChecks ? "its LO_CHECK_COMMAND is off, and the gate's is not" : null;
 }
 
-function whyNotFor(machine: WorkerMachine, job: Job, isNewTicket: boolean, { policy, now }: World): string | null {
-  const keys = [NO_ACCESS, ...blockKeysOf(job)];
-  const block = machine.blocks.find(
-    ({ repo, key, until }) => repo === policy.repo && keys.includes(key) && until > now,
-  );
-  const served = repositoryOn(machine, policy);
+/** A revoked token, or a rate limit. */
+function noAccessOn({ blocks }: WorkerMachine, { policy, now }: World): MachineBlock | undefined {
+  return blocks.find(({ repo, key, until }) => repo === policy.repo && key === NO_ACCESS && until > now);
+}
+
+function whyNotFor(machine: WorkerMachine, { job, isNewTicket, starting }: Wanted, world: World): string | null {
+  const { policy, local, now } = world;
+  const there = {
+    pushBlocks: Object.fromEntries(machine.blocks.flatMap((one) => (one.repo === policy.repo ? [[one.key, one]] : []))),
+    running: local.running.filter((one) => one.machine === machine.name),
+  };
+  const startingThere = starting.flatMap((one) => (one.place?.machine === machine.name ? one.job : []));
+  const needsScreenshots = job.kind === 'screenshot' && !policy.screenshotBlocker;
   return (
     whyCannotServe(machine, policy) ??
-    block?.reason ??
+    noAccessOn(machine, world)?.reason ??
+    whyPushBlocked(job, startingThere, { local: there, now }) ??
     (isNewTicket ? machine.whyNoNewTickets : null) ??
-    (job.kind === 'screenshot' && !policy.screenshotBlocker ? (served?.screenshotBlocker ?? null) : null)
+    (needsScreenshots ? (repositoryOn(machine, policy)?.screenshotBlocker ?? null) : null)
   );
 }
 
-/** A usage limit ends by itself. Any other pause lets one job try now and then, which is likely to fail again. */
+/** A pause that needs a person lets one job try now and then, which is likely to fail again. */
 function refusedByClaudeSince({ pause }: WorkerMachine, now: number): number | undefined {
-  return pause && (pause.cause !== 'usage' || pause.until > now) ? pause.since : undefined;
+  return pause && (!endsByItself(pause) || pause.until > now) ? pause.since : undefined;
+}
+
+const isAway = ({ state }: WorkerMachine): boolean => state === 'gone' || state === 'left';
+
+/** Null if waiting would not help, because the machine needs a person. */
+function whyBusyForNow(machine: WorkerMachine, isAble: boolean, world: World): string | null {
+  if (isAway(machine)) return 'is away';
+  if (isAble) return machine.pause ? 'is paused' : 'has no free slot';
+  return noAccessOn(machine, world)?.needsPerson === false ? 'has reached a rate limit' : null;
 }
 
 /**
  * A job goes to the machine that has its worktree and session. A ticket's job waits for that one, though not for
  * longer than LO_MACHINE_WAIT_MINUTES. Otherwise it goes to the machine with the most room.
  */
-export function placeJob(job: Job, isNewTicket: boolean, busy: Busy, world: World): Placement {
+export function placeJob(wanted: Wanted, busy: Busy, world: World): Placement {
+  const { job } = wanted;
   const { machines = [], local, policy, now } = world;
   const joined = machines.filter(({ state }) => state === 'joined');
-  const able = joined.filter((one) => !whyNotFor(one, job, isNewTicket, world));
+  const able = joined.filter((one) => !whyNotFor(one, wanted, world));
   const free = (one: WorkerMachine): number => freeOn(one, busy, job.kind !== 'trial');
   const home = local.homes?.[subjectOf(job).key];
   const atHome = machines.find(({ name }) => name === home?.machine);
   // A ticket with no pull request has no session to lose, and a screenshot needs none.
   const hasSession = isWorkJob(job) && job.pr !== null && job.kind !== 'screenshot';
-  const isAway = atHome?.state === 'gone' || atHome?.state === 'left';
   const refusedSince = atHome && refusedByClaudeSince(atHome, now);
-  const since = isAway ? atHome.seenAt : (refusedSince ?? home?.waitingSince ?? now);
+  const since =
+    atHome && isAway(atHome) ? atHome.seenAt + (atHome.unwatchedMs ?? 0) : (refusedSince ?? home?.waitingSince ?? now);
   const isWorthWaiting = hasSession && now < since + (policy.machineWaitMs ?? 0);
   if (atHome && able.includes(atHome) && free(atHome) > 0 && (refusedSince === undefined || isWorthWaiting)) {
     return { place: { machine: atHome.name } };
   }
-  if (atHome && isWorthWaiting && (isAway || able.includes(atHome))) {
-    const why = isAway ? 'is away' : atHome.pause ? 'is paused' : 'has no free slot';
-    return { refusal: `${atHome.name}, which has its session, ${why}`, waitsForHome: true };
-  }
+  const whyWait = atHome && isWorthWaiting && whyBusyForNow(atHome, able.includes(atHome), world);
+  if (whyWait) return { refusal: `${atHome.name}, which has its session, ${whyWait}`, waitsForHome: true };
 
   const inDoubt = (one: WorkerMachine): number => Number(refusedByClaudeSince(one, now) !== undefined);
   const [best] = able.filter((one) => free(one) > 0).sort((a, b) => inDoubt(a) - inDoubt(b) || free(b) - free(a));
@@ -97,7 +120,7 @@ export function placeJob(job: Job, isNewTicket: boolean, busy: Busy, world: Worl
   const [first] = joined;
   if (!first) return { refusal: NO_MACHINE };
   if (able.length > 0) return { refusal: MACHINES_FULL, ...(hasSession && home && { waitsForHome: true }) };
-  return { refusal: `no machine can run it (${first.name}: ${whyNotFor(first, job, isNewTicket, world)})` };
+  return { refusal: `no machine can run it (${first.name}: ${whyNotFor(first, wanted, world)})` };
 }
 
 /** Whether a job at this place can finish from a result that was saved on that machine. Null is the gate's own. */

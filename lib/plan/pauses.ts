@@ -34,10 +34,14 @@ export function describeRefusal({ cause, model }: Refusal): string {
   return `${model.setting} is "${model.name}", but ${CAUSES[cause]} (correct it, and restart)`;
 }
 
+/** A usage limit is over at its `until`. Any other pause needs a person. */
+export function endsByItself({ cause }: Pause): boolean {
+  return cause === 'usage' || cause === 'extra-usage';
+}
+
 export function describePause(pause: Pause): string {
   const time = new Date(pause.until).toISOString();
-  const passesByItself = pause.cause === 'usage' || pause.cause === 'extra-usage';
-  const next = passesByItself ? `paused until ${time}` : `it tries again at ${time}, or at once on \`resume\``;
+  const next = endsByItself(pause) ? `paused until ${time}` : `it tries again at ${time}, or at once on \`resume\``;
   return `${describeRefusal(pause)}; ${next}`;
 }
 

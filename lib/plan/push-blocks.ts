@@ -1,7 +1,7 @@
 // What GitHub refuses or would refuse to have pushed, whose fault that is, and which work waits for it.
 import type { Job, Work } from '../domain/job.ts';
 import type { BranchRules, Conventions, PushBlock } from '../domain/rules.ts';
-import type { PartialWorld, Policy, World } from '../domain/world.ts';
+import type { Local, Policy, World } from '../domain/world.ts';
 import { digest } from '../text/format.ts';
 import { describePattern, meets } from '../text/patterns.ts';
 import { type Chore, isWorkJob } from './actions.ts';
@@ -16,8 +16,6 @@ const NEW_TICKETS = 'new-tickets';
 export const SET_UP = 'set-up';
 /** The block of a machine that GitHub or Linear refuses. It holds every job there. */
 export const NO_ACCESS = 'no-access';
-/** One machine's credentials, signing key or tools can cause these, so they hold only for the machine that met them. */
-export const MACHINE_BLOCKS = [NEW_TICKETS, SET_UP, NO_ACCESS];
 const PUSHING: Job['kind'][] = ['author', 'fix', 'advice', 'repair'];
 /** A block that no job has met again for so long belongs to work that is over. */
 const FORGET_AFTER_MS = 24 * HOUR_MS;
@@ -56,6 +54,11 @@ export function pushBlockKey({ key, pr }: Pick<Work, 'key' | 'pr'>): string {
   return pr === null && isBoardKey(key) ? NEW_TICKETS : key;
 }
 
+/** What needs a person may be one machine's credentials, signing key or tools, so it holds only where it was met. */
+export function concernsOneMachine({ needsPerson }: Omit<PushBlock, 'until'>): boolean {
+  return needsPerson;
+}
+
 /** The blocks after a job has met one, or has found none. */
 export function withPushBlock(
   known: PushBlocks,
@@ -69,7 +72,11 @@ export function withPushBlock(
 }
 
 /** Why a job waits. Once the time is up one job looks again, and the others wait for what it finds. */
-export function whyPushBlocked(job: Job, starting: Job[], { local, now }: PartialWorld): string | null {
+export function whyPushBlocked(
+  job: Job,
+  starting: Job[],
+  { local, now }: { local: Pick<Local, 'pushBlocks' | 'running'>; now: number },
+): string | null {
   for (const key of blockKeysOf(job)) {
     const pushBlock = local.pushBlocks[key];
     if (!pushBlock) continue;
@@ -83,7 +90,7 @@ export function whyPushBlocked(job: Job, starting: Job[], { local, now }: Partia
   return null;
 }
 
-export function blockKeysOf(job: Job): string[] {
+function blockKeysOf(job: Job): string[] {
   if (!isWorkJob(job) || !PUSHING.includes(job.kind)) return [];
   return job.kind === 'author' ? [pushBlockKey(job), SET_UP] : [pushBlockKey(job)];
 }

@@ -39,6 +39,7 @@ const block = (key: string, until = NOW + 1) => ({
   needsPerson: true,
   until,
 });
+const rateLimit = { ...block(NO_ACCESS), needsPerson: false };
 const paused = (cause, minutes: number) => ({ pause: { cause, since: NOW - minutes * MINUTE, until: NOW } });
 const placesIn = (scene: Scene) => [...plan(world({ policy, ...scene })).places.values()];
 const tickets = (count: number) => Array.from({ length: count }, (_, index) => ticket(index + 1));
@@ -92,6 +93,31 @@ test.each<[string, WorkerMachine, number | undefined, object[]]>([
     [{ machine: 'b', movedFrom: 'a' }],
   ],
   ['is past its usage limit', machine('a', 1, paused('usage', 300)), undefined, [{ machine: 'a' }]],
+  [
+    'is past the limit that would cost extra',
+    machine('a', 1, paused('extra-usage', 300)),
+    undefined,
+    [{ machine: 'a' }],
+  ],
+  [
+    'went just before the gate stopped',
+    machine('a', 1, { state: 'left', seenAt: 0, unwatchedMs: NOW - MINUTE }),
+    undefined,
+    [],
+  ],
+  ['is at a rate limit', machine('a', 1, { blocks: [rateLimit] }), NOW - 9 * MINUTE, []],
+  [
+    'has long been at one',
+    machine('a', 1, { blocks: [rateLimit] }),
+    NOW - 10 * MINUTE,
+    [{ machine: 'b', movedFrom: 'a' }],
+  ],
+  [
+    'has lost its token',
+    machine('a', 1, { blocks: [block(NO_ACCESS)] }),
+    undefined,
+    [{ machine: 'b', movedFrom: 'a' }],
+  ],
   ['is refused', machine('a', 1, { state: 'refused' }), undefined, [{ machine: 'b', movedFrom: 'a' }]],
   ['lost the repository', machine('a', 1, {}, { problem: '404' }), undefined, [{ machine: 'b', movedFrom: 'a' }]],
 ])('the machine with the session %s', (_, home, waitingSince, places) => {
@@ -150,6 +176,13 @@ test("a machine's block ends by itself, holds only the jobs that it concerns, an
   expect(placesIn(scene)).toEqual([{ machine: 'a' }]);
   const { chores } = plan(world({ ...scene, policy: { ...policy, notifies: true } }));
   expect(chores.filter(({ kind }) => kind === 'notify')).toMatchObject([{ alert: { reason: 'a: it was refused' } }]);
+});
+
+test("when a machine's block is over, one job tries there, and the others go elsewhere", () => {
+  const machines = [machine('a', 5, { blocks: [block(SET_UP, NOW)] }), machine('b', 1)];
+  expect(placesIn({ machines, tickets: tickets(4) })).toEqual([{ machine: 'a' }, { machine: 'b' }]);
+  const local = { running: [running(job('author', 9), { machine: 'a', startedAt: NOW })] };
+  expect(placesIn({ machines, tickets: tickets(4), local })).toEqual([{ machine: 'b' }]);
 });
 
 test('a saved result that names commits or files is used only on the machine that has them', () => {

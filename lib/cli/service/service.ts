@@ -63,7 +63,10 @@ export async function uninstall(options: Common & { worker?: boolean }): Promise
   const problem = await problemRunning(unload);
   if (problem) warn(`Warning: ${problem}. If a gate still runs, \`stop\` ends it.`);
   rmSync(file);
-  report(options, { removed: true, file }, `Removed ${file}. Running agents will finish their current job.`);
+  const jobs = options.worker
+    ? 'Its running jobs are stopped, and their work is kept'
+    : 'Running agents will finish their current job';
+  report(options, { removed: true, file }, `Removed ${file}. ${jobs}.`);
 }
 
 function serviceFor({ envFile, repo, settings, checkout, home, isWorker }: Config): Service {

@@ -42,17 +42,18 @@ export async function editingTurn<T>(
 
 /**
  * A set-up that fails before any code is written would fail for each of the repository's tickets. Among several
- * repositories, it stops this one with one alert, and costs no ticket an attempt.
+ * repositories or machines, it stops this one with one alert, and costs no ticket an attempt.
  */
 async function prepareForFirstTurn(
   context: JobContext,
   { job, worktree, history, pull }: ChangeAssignment,
 ): Promise<void> {
-  const { journal, policy, signal } = context;
+  const { journal, policy, place, signal } = context;
+  const isOneOfSeveral = Boolean(policy.repoName || place);
   try {
     await prepareWorktree(context, worktree);
   } catch (error) {
-    if (!policy.repoName || signal.aborted || error instanceof ServiceError || history.worked || pull.origin.below)
+    if (!isOneOfSeveral || signal.aborted || error instanceof ServiceError || history.worked || pull.origin.below)
       throw error;
     if ((await worktree.changedFiles()).length > 0 || (await worktree.hasUnpushedWork())) throw error;
     const [problem] = messageOf(error).split(/ Its output ends:|\n/);

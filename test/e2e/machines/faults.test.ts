@@ -191,6 +191,20 @@ describe.runIf(canTestMachines)('several machines', () => {
     expect(alertsOf(stage)[0].reason).toMatch(/^worker-1: GitHub: /);
   });
 
+  test('a machine whose set-up fails passes its ticket on, at no cost to it', async () => {
+    const stage = await night({ settings: { LO_POLL_SECONDS: '2', ...KEEP_ALERTS } });
+    const cluster = await clusterFor(stage);
+    const [broken] = await cluster.join(1, { LO_SETUP_COMMAND: 'exit 3' });
+    const issue = stage.ticket('Write a note');
+    await stage.start();
+    await eventually(() => alertsOf(stage).length > 0);
+    await cluster.join(1);
+    await stage.ready(issue);
+    const outcomes = jobsIn(stage).flatMap(({ machine, outcome }) => (machine === broken.name ? outcome : []));
+    expect(new Set(outcomes)).toEqual(new Set(['stopped']));
+    expect(alertsOf(stage)[0].reason).toMatch(/^worker-1: set-up fails on main/);
+  });
+
   test('a gate that cannot follow a running job repeats none: with a new state folder, or with Temporal turned off', async () => {
     const stage = await night({ lines: waitingAuthor });
     const [machine] = await (await clusterFor(stage)).join(1);

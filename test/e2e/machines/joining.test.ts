@@ -8,6 +8,9 @@ import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { command } from '../../../demo/command.ts';
 import { packageRoot } from '../../../lib/config/package-root.ts';
+import { readRoster } from '../../../lib/runners/temporal/gate/roster.ts';
+import { Store } from '../../../lib/store/store.ts';
+import { browser } from '../../support/browser.ts';
 import { canTestMachines, clusterFor } from '../../support/cluster.ts';
 import { eventually, night } from '../../support/night.ts';
 import { scratch } from '../../support/scratch.ts';
@@ -84,6 +87,17 @@ describe.runIf(canTestMachines)('joining', () => {
     const issue = stage.ticket('Write a note');
     await stage.start();
     await stage.ready(issue);
+  });
+
+  test.runIf(browser)('a worker whose app does not start offers no screenshots', async () => {
+    const stage = await night({ settings: { LO_BROWSER: browser } });
+    const cluster = await clusterFor(stage);
+    await stage.start();
+    await cluster.join(1, { LO_APP_COMMAND: 'exit 3' });
+    const { repositories } = await eventually(() => readRoster(Store.peek(stage.stateDir)).machines[0]);
+    expect(repositories).toMatchObject([
+      { problem: null, screenshotBlocker: expect.stringContaining('trial screenshot failed') },
+    ]);
   });
 
   test('a worker of another release is refused, and so is a second one with the same name', async () => {

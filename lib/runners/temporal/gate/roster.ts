@@ -1,11 +1,12 @@
 // The machines that have joined, as the gate last saw them. It is kept in the store, for `status` and the page.
+import type { GateConfig } from '../../../config/config.ts';
 import type { MachineDetails, WorkerMachine } from '../../../domain/machines.ts';
 import { mapFew } from '../../../machine/map-few.ts';
 import { HOUR_MS } from '../../../plan/comments.ts';
 import { fact } from '../../../store/facts.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Keys } from '../encryption.ts';
-import { type Address, type Presence, VERSION } from '../messages.ts';
+import { type Address, idPrefix, type Presence, VERSION } from '../messages.ts';
 import { readPresence } from '../presence.ts';
 import { type Server, unlessNotFound } from '../server.ts';
 
@@ -20,6 +21,8 @@ export interface Roster {
   problem?: string;
   /** When that was last so. */
   outageAt?: number;
+  /** When the server last answered. */
+  readAt?: number;
 }
 
 const saved = fact<Roster>('machines');
@@ -42,10 +45,10 @@ export async function refreshRoster(
   server: Server,
   store: Store,
   keys: Keys,
-  prefix: string,
+  settings: GateConfig['settings'],
   only?: string,
 ): Promise<void> {
-  const idOf = (name: string): string => `${prefix}/machine/${name}`;
+  const idOf = (name: string): string => `${idPrefix(settings)}/machine/${name}`;
   const known = readRoster(store).machines;
   const listed = only ? [] : await listOpen(server, 'machine', idOf(''));
   const ids = only
@@ -67,17 +70,19 @@ export async function refreshRoster(
   }
   store.transaction(() => {
     const roster = readRoster(store);
-    const machines = new Map(roster.machines.map((one) => [one.name, one]));
+    // A running gate reads several times within the timeout.
+    const gapMs = Math.max(0, now - (roster.readAt ?? now) - settings.LO_MACHINE_TIMEOUT_SECONDS * 1000);
+    const machines = new Map<string, KnownMachine>(
+      roster.machines.map((one) => [one.name, { ...one, unwatchedMs: (one.unwatchedMs ?? 0) + gapMs }]),
+    );
     for (const { name, presence } of read) {
       const before = machines.get(name);
-      // The wait for a machine starts again after an outage, in which it could not have answered.
-      const seenAt =
-        presence?.isAlive || (roster.problem && before?.state === 'joined') ? now : (before?.seenAt ?? now);
-      if (presence) machines.set(name, { ...toMachine(presence, keys), seenAt });
-      else if (before) machines.set(name, { ...before, seenAt, state: before.refusal ? 'refused' : 'left' });
+      const { seenAt, unwatchedMs } = before && !presence?.isAlive ? before : { seenAt: now, unwatchedMs: 0 };
+      if (presence) machines.set(name, { ...toMachine(presence, keys), seenAt, unwatchedMs });
+      else if (before) machines.set(name, { ...before, state: before.refusal ? 'refused' : 'left' });
     }
     const sorted = [...machines.values()].sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
-    saved.write(store, { machines: sorted.filter((one) => !isForgotten(one)), outageAt: roster.outageAt });
+    saved.write(store, { machines: sorted.filter((one) => !isForgotten(one)), outageAt: roster.outageAt, readAt: now });
   });
 }
 

@@ -118,8 +118,7 @@ export class TemporalRunner implements Runner {
     if (this.#opened) return this.#opened;
     const [config, store, server] = [this.#config, this.#store, this.#server];
     const keys = new Keys(config.stateDir);
-    const refreshMachine = (name: string): Promise<void> =>
-      refreshRoster(server, store, keys, idPrefix(config.settings), name);
+    const refreshMachine = (name: string): Promise<void> => refreshRoster(server, store, keys, config.settings, name);
     this.#opened = { keys, jobs: new RemoteJobs({ config, store, server, keys, refreshMachine }) };
     return this.#opened;
   }
@@ -134,7 +133,7 @@ export class TemporalRunner implements Runner {
     const { keys, jobs } = this.#open();
     this.#refreshedAt = Date.now();
     await jobs.adoptUnknown();
-    await refreshRoster(this.#server, this.#store, keys, idPrefix(this.#config.settings));
+    await refreshRoster(this.#server, this.#store, keys, this.#config.settings);
     await jobs.catchUp();
   }
 

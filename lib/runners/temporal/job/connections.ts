@@ -34,7 +34,8 @@ export function openForGate(
   if (own.linear?.lastSessions) own.linear.lastSessions = () => known.sessions;
 
   function readLocal(): Local {
-    const local = { ...own.readLocal(), ...state().local };
+    const [here, onGate] = [own.readLocal(), state().local];
+    const local = { ...here, ...onGate, pushBlocks: { ...here.pushBlocks, ...onGate.pushBlocks } };
     const { key } = subjectOf(order.job);
     const record = recordOf(local, key);
     const { costUsd = 0 } = findJob(store, order.id) ?? {};

@@ -4,7 +4,7 @@ import { foldersOf } from '../../../config/layout.ts';
 import { redactAll } from '../../../config/secrets.ts';
 import type { Activity } from '../../../domain/activity.ts';
 import type { Journal } from '../../../jobs/shared/journal.ts';
-import { MACHINE_BLOCKS } from '../../../plan/push-blocks.ts';
+import { concernsOneMachine } from '../../../plan/push-blocks.ts';
 import { addToOutbox } from '../../../store/remote-jobs.ts';
 import type { Connections } from '../../connections.ts';
 import { storeJournal } from '../../local/journal.ts';
@@ -81,7 +81,10 @@ export function remoteJournal(connections: Connections, { order, known }: Dispat
       if (model !== said.model) post({ type: 'model', model });
       said.model = model;
     },
-    recordPushBlock: (key, met) => (MACHINE_BLOCKS.includes(key) ? local : onGate).recordPushBlock(key, met),
+    recordPushBlock(key, met) {
+      local.recordPushBlock(key, met && concernsOneMachine(met) ? met : null);
+      onGate.recordPushBlock(key, met && !concernsOneMachine(met) ? met : null);
+    },
     spentTodayUsd: () => connections.readLocal().spentTodayUsd,
     deskSummary: () => known.deskSummary,
     corrections: () => known.corrections ?? [],
