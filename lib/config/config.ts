@@ -5,7 +5,7 @@ import { locate, MissingCheckout } from './checkout.ts';
 import { type Credentials, readCredentials } from './credentials.ts';
 import { findEnvFile, parseEnvFile, readText, userEnvFile, type Variables } from './env-file.ts';
 import { linesOfKey } from './github-app.ts';
-import { agentVariables, withoutCredentials } from './inheritance.ts';
+import { agentVariables, type Sources, variablesOfEach, withoutCredentials } from './inheritance.ts';
 import { layoutOf } from './layout.ts';
 import { readMcpServers } from './mcp-servers.ts';
 import { networkVariables, proxyPasswords, proxyWarnings } from './network.ts';
@@ -65,7 +65,7 @@ export interface GateConfig extends Config {
 }
 
 type Shared = Pick<Config, 'envFile' | 'home' | 'network' | 'operatorEnv'>;
-type Own = Omit<Config, keyof Shared | 'stateDir' | 'scope' | 'warnings'>;
+type Own = Omit<Config, keyof Shared | 'stateDir' | 'scope' | 'warnings' | 'mcpServers'> & { sources: Sources };
 
 interface LoadOptions {
   /** A file that is about to be added to repos/. */
@@ -94,7 +94,7 @@ export function loadConfig(
   ];
   const hasOwn = files.length === 0 || namesRepository(file) || namesRepository(shell);
   const own = hasOwn ? readRepository(shell, file, shared) : undefined;
-  const added = files.map((one) => readAdded(one, shell, file, hasOwn ? LO_AGENT_ENV : null, shared));
+  const added = files.map((one) => readAdded(one, shell, file, hasOwn ? LO_AGENT_ENV : [], shared));
   const all = [...(own ? [own] : []), ...added] as [Own, ...Own[]];
   if (
     LO_WEBHOOK_PORT !== 'off' &&
@@ -107,7 +107,10 @@ export function loadConfig(
   const topDir = stateDirOf(all, own, shell);
   const stateDir = isWorker ? layoutOf(topDir).worker : topDir;
   const first = firstRepository(stateDir, all, own);
-  const secrets = [...new Set([...all.flatMap((one) => one.secrets), ...secretsIn(file), ...proxyPasswords(network)])];
+  const mcp = readMcpServers(join(home, '.mcp.json'), variablesOfEach(all.map(({ sources }) => sources)));
+  const secrets = [
+    ...new Set([...all.flatMap((one) => one.secrets), ...mcp.secrets, ...secretsIn(file), ...proxyPasswords(network)]),
+  ];
   const warnings = [
     ...unknownSettingWarnings([file, shell, ...files.map(({ variables }) => variables)].flatMap(Object.keys)),
     ...proxyWarnings(network),
@@ -116,15 +119,16 @@ export function loadConfig(
       all.map(({ name }) => name),
     ),
   ];
-  const placed = all.map((one): Config => {
+  const placed = all.map(({ sources: _sources, ...one }, index): Config => {
     return {
       ...shared,
       ...one,
+      mcpServers: mcp.servers[index] ?? {},
       stateDir,
       isWorker,
       secrets,
       warnings,
-      scope: one === first ? '' : one.repo.toLowerCase(),
+      scope: one.repo === first?.repo ? '' : one.repo.toLowerCase(),
     };
   });
   const repositories = placed.map((one) =>
@@ -137,28 +141,21 @@ function readRepository(shell: Variables, file: Variables, { home, network }: Sh
   const settings = readSettings(shell, file, home);
   const { linearClientId, ...credentials } = readCredentials(settings, shell, file);
   const { checkout, repo } = locate(settings, !isAdded);
-  const mcp = readMcpServers(join(home, '.mcp.json'), withoutCredentials({ ...shell, ...file }), isAdded);
   const agentEnv = { ...agentVariables(shell, file, settings.LO_AGENT_ENV), ...network };
   const secrets = [
     ...Object.values(credentials).filter(Boolean),
     ...linesOfKey(credentials.githubAppKey),
     ...secretsIn({ ...agentEnv, ...file }),
-    ...mcp.secrets,
   ];
+  const sources = { shell, file, named: settings.LO_AGENT_ENV };
   const name = repo.replace(/^.*\//, '');
-  return { name, settings, repo, checkout, credentials, linearClientId, agentEnv, secrets, mcpServers: mcp.servers };
+  return { name, settings, repo, checkout, credentials, linearClientId, agentEnv, secrets, sources };
 }
 
-/** `ofFirst` are the variables of the .env's own repository, and null if it has none. */
-function readAdded(
-  added: RepositoryFile,
-  shell: Variables,
-  file: Variables,
-  ofFirst: string[] | null,
-  shared: Shared,
-): Own {
+/** `ofFirst` are the variables of the .env's own repository. */
+function readAdded(added: RepositoryFile, shell: Variables, file: Variables, ofFirst: string[], shared: Shared): Own {
   const { name, path } = added;
-  const variables = { ...inheritedBy(added.variables, file, ofFirst ?? []), ...added.variables };
+  const variables = { ...inheritedBy(added.variables, file, ofFirst), ...added.variables };
   const read = (given: Variables): Own => ({
     ...readRepository(inheritedBy(added.variables, shell, []), given, shared, true),
     name,
@@ -168,9 +165,12 @@ function readAdded(
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     const problem = `${path}: ${error.message}`;
-    // Without the .env's own repository, the state folder may be named after this one.
-    if (!(error instanceof MissingCheckout) || !ofFirst) throw new UsageError(problem);
-    const LO_GITHUB_REPO = variables.LO_GITHUB_REPO || `unknown/${name}`;
-    return { ...read({ ...variables, LO_GITHUB_REPO, LO_REPO: '', LO_COPY_FILES: '' }), problem };
+    if (!(error instanceof MissingCheckout)) throw new UsageError(problem);
+    // Its claims, tasks and folders are filed under its name on GitHub, so that cannot be guessed.
+    if (!variables.LO_GITHUB_REPO)
+      throw new UsageError(
+        `${problem}. Correct it, or set LO_GITHUB_REPO there so that the other repositories can run`,
+      );
+    return { ...read({ ...variables, LO_REPO: '', LO_COPY_FILES: '' }), problem };
   }
 }

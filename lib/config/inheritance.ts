@@ -23,6 +23,22 @@ export function withoutCredentials(variables: Variables): Record<string, string>
   return pick(variables, (name) => !CREDENTIALS.test(name));
 }
 
+/** Where one repository's variables come from. `named` is its LO_AGENT_ENV. */
+export interface Sources {
+  shell: Variables;
+  file: Variables;
+  named: string[];
+}
+
+/** What each repository's MCP servers may use. A variable of the shell that only others name belongs to them. */
+export function variablesOfEach(all: Sources[]): Variables[] {
+  const claimed = new Set(all.flatMap(({ named }) => named));
+  return all.map(({ shell, file, named }) => {
+    const own = pick(shell, (name) => named.includes(name) || !claimed.has(name) || HARMLESS.test(name));
+    return withoutCredentials({ ...own, ...file });
+  });
+}
+
 /** The environment of everything that runs an agent's code. `named` is LO_AGENT_ENV. */
 export function agentVariables(shell: Variables, file: Variables, named: string[]): Record<string, string> {
   const forbidden = named.find((name) => CREDENTIALS.test(name));

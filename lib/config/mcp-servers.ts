@@ -20,16 +20,17 @@ const server = z.union([
 ]);
 
 export interface McpServers {
-  servers: Record<string, object>;
+  /** Those of each repository. */
+  servers: Record<string, object>[];
   secrets: string[];
 }
 
 /**
  * Reads the operator's .mcp.json. Variables are expanded here, because the agent's CLI does not inherit them.
- * With `skipsUnset`, a server that needs a variable which is not set is left out, and is no error.
+ * A repository that lacks one of a server's variables does without that server. It is an error if they all do.
  */
-export function readMcpServers(file: string, variables: Variables, skipsUnset = false): McpServers {
-  const found: McpServers = { servers: {}, secrets: [] };
+export function readMcpServers(file: string, ofEach: Variables[]): McpServers {
+  const found: McpServers = { servers: ofEach.map(() => ({})), secrets: [] };
   if (!existsSync(file)) return found;
   const invalid = (problem: string): UsageError => new UsageError(`${file}: ${problem}`);
   let json: unknown;
@@ -46,14 +47,19 @@ export function readMcpServers(file: string, variables: Variables, skipsUnset = 
   if (!parsed.success) throw invalid('it must be an object with "mcpServers" in it, as in .mcp.example.json');
   for (const [name, given] of Object.entries(parsed.data.mcpServers)) {
     if (RESERVED.includes(name)) throw invalid(`"${name}" is the name of a built-in server. Call yours something else`);
-    const { value, used, unset } = expand(given, variables);
-    if (unset && skipsUnset) continue;
-    if (unset)
-      throw invalid(`\${${unset}} is not set, or is a credential that agents may not have. Set another in the .env`);
-    const { data } = server.safeParse(value);
-    if (!data) throw invalid(`"${name}" needs a "command" with a list of "args", or "type": "http" and a "url"`);
-    found.servers[name] = data;
-    found.secrets.push(...secretsIn(used), ...secretsIn({ ...data.env, ...data.headers }));
+    const expanded = ofEach.map((variables) => expand(given, variables));
+    if (expanded.every(({ unset }) => unset)) {
+      throw invalid(
+        `\${${expanded[0]?.unset}} is not set, or is a credential that agents may not have. Set another in the .env`,
+      );
+    }
+    for (const [index, { value, used, unset }] of expanded.entries()) {
+      if (unset) continue;
+      const { data } = server.safeParse(value);
+      if (!data) throw invalid(`"${name}" needs a "command" with a list of "args", or "type": "http" and a "url"`);
+      found.servers[index] = { ...found.servers[index], [name]: data };
+      found.secrets.push(...secretsIn(used), ...secretsIn({ ...data.env, ...data.headers }));
+    }
   }
   return found;
 }

@@ -7,7 +7,7 @@ import { nameOf, subjectOf } from '../plan/actions.ts';
 import { type BoardItem, isOver } from '../plan/decision.ts';
 import { findItems } from '../plan/names.ts';
 import { plan } from '../plan/plan.ts';
-import { afterRetry } from '../plan/records.ts';
+import { afterRetry, whyNoRetry } from '../plan/records.ts';
 import { diskPause, machinesResume, modelPause, userPause } from '../store/facts.ts';
 import { runningJobs } from '../store/jobs.ts';
 import { wakeGate } from '../store/locks.ts';
@@ -64,16 +64,16 @@ function apply(controls: Controls, control: Control, item: BoardItem): string {
       if (readRecord(store, key).hold?.kind !== 'paused') return `was not paused: ${reason}`;
       updateRecord(store, key, () => ({ hold: null }));
       return withdrawn ? `is no longer paused, but cannot continue: ${withdrawn}` : 'is resumed.';
-    case 'retry':
-      // A write that was refused, such as closing its empty draft, can still be tried again.
-      if (withdrawn && readRecord(store, key).refused.length === 0)
-        throw new UsageError(`${nameOf(item)} cannot be retried: ${withdrawn}. Undo that in Linear first`);
+    case 'retry': {
+      const obstacle = whyNoRetry(item, readRecord(store, key));
+      if (obstacle) throw new UsageError(`${nameOf(item)} cannot be retried: ${obstacle}`);
       updateRecord(store, key, (record) => afterRetry(item, record));
       if (readRecord(store, key).refused.length > 0)
         return 'will be retried, with its attempts and budget reset. The refused actions will be tried again too.';
       return stage === 'skipped'
         ? `is still skipped: ${reason}`
         : 'will be retried, with its attempts and budget reset.';
+    }
   }
 }
 

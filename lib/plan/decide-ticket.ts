@@ -6,7 +6,7 @@ import { type Chore, DESK, describeAction } from './actions.ts';
 import { handOnTo } from './companions.ts';
 import { type Decision, RANK, type Step } from './decision.ts';
 import { acknowledgements } from './pleasantries.ts';
-import { closedReason } from './queue.ts';
+import { closedReason, isTaskKey } from './queue.ts';
 import { recordOf } from './records.ts';
 import type { TicketItem } from './work-items.ts';
 
@@ -14,13 +14,20 @@ export const NO_PULL = { prUrl: null, isDraft: null, question: null, evidence: n
 
 /** For the board's line. `question` has all of it. */
 const CAUSE_LIMIT = 300;
-export const PARKED_EARLY = 'parked before it had a pull request; to continue, run `retry` or comment on the ticket';
+
+function parkedEarly(key: string): string {
+  const reply = isTaskKey(key) ? 'write in its chat' : 'comment on the ticket';
+  return `parked before it had a pull request; to continue, run \`retry\` or ${reply}`;
+}
 
 /** A ticket with no open pull request of ours is taken, waits, or is left alone. */
 export function decideTicket(workItem: TicketItem, world: PartialWorld): Decision {
   const { work, ticket, comments, pleasantries, skipped } = workItem;
   const cause = parkCause(recordOf(world.local, work.key));
-  const own = { question: cause && paragraphs(PARKED_EARLY, cause), withdrawn: closedReason(ticket) ?? undefined };
+  const own = {
+    question: cause && paragraphs(parkedEarly(work.key), cause),
+    withdrawn: closedReason(ticket) ?? undefined,
+  };
   const item = { title: ticket.title, ticketUrl: ticket.url, skipped, ...work, ...NO_PULL, ...own };
   const step = stepOf(workItem, world);
   const routineChores = [...acknowledgements(work, pleasantries), ...parkedAlert(workItem, world.local)];
@@ -32,12 +39,9 @@ function parkCause({ hold, lastError }: TicketRecord): string | null {
   return hold?.kind === 'parked' ? (hold.cause ?? lastError) : null;
 }
 
-export function parkedStep(record: TicketRecord): Step {
-  const cause = parkCause(record);
-  return {
-    stage: 'parked',
-    reason: cause ? `${PARKED_EARLY}. The cause: ${oneLine(cause, CAUSE_LIMIT)}` : PARKED_EARLY,
-  };
+export function parkedStep(key: string, local: Local): Step {
+  const [text, cause] = [parkedEarly(key), parkCause(recordOf(local, key))];
+  return { stage: 'parked', reason: cause ? `${text}. The cause: ${oneLine(cause, CAUSE_LIMIT)}` : text };
 }
 
 function stepOf({ work, ticket, refusal, order, waitsForReadyColumn }: TicketItem, world: PartialWorld): Step {

@@ -6,7 +6,7 @@ import { yieldsToPerson } from './advice.ts';
 import { withinBounds } from './bounds.ts';
 import { handInKey } from './comments.ts';
 import { decidePull } from './decide-pull.ts';
-import { decideTicket, PARKED_EARLY, parkedStep } from './decide-ticket.ts';
+import { decideTicket, parkedStep } from './decide-ticket.ts';
 import { type Decision, IN_MERGE_QUEUE, isOver, RANK, type Step } from './decision.ts';
 import { recordOf } from './records.ts';
 import { PAUSED_BY_USER } from './slots.ts';
@@ -17,7 +17,7 @@ const HOLDS: Record<Hold['kind'], string> = {
   paused: PAUSED_BY_USER,
   cancelled: 'cancelled by you; to continue, run `retry` or comment on its pull request',
   attached: 'you are attached to its session',
-  parked: PARKED_EARLY,
+  parked: 'parked; to continue, run `retry` or comment',
 };
 
 /** The jobs that are handed comments while they run. `advice` is not, as it may change nothing but what bots found. */
@@ -88,7 +88,7 @@ function whileRunning(item: WorkItem, decision: Decision, running: RunningJob, w
 
 function whileIdle(item: WorkItem, decision: Decision, world: PartialWorld): Step {
   const hold = holdOn(decision, world);
-  if (hold?.kind === 'parked' && !item.pull) return parkedStep(recordOf(world.local, item.work.key));
+  if (hold?.kind === 'parked' && !item.pull) return parkedStep(item.work.key, world.local);
   if (hold) return heldStep(hold);
   const { comments } = decision;
   const step = unfinishedStep(item, decision, world) ?? decision.step;

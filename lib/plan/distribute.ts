@@ -27,9 +27,9 @@ type Part = BoardPart & Pick<Remote, 'routes' | 'overview' | 'allTickets' | 'unr
 
 const nameOf = ({ policy }: Repository): string => policy.repoName ?? '';
 
-/** The repository that looks after what belongs to none: the first that works. */
-export function hostOf<T extends { unreadable: string | null }>(all: T[]): T {
-  return (all.find(({ unreadable }) => !unreadable) ?? all[0]) as T;
+/** The repository that looks after what belongs to none: the first that works, or else has no fault of its own. */
+export function hostOf<T extends { unreadable: string | null; isBroken?: boolean }>(all: T[]): T {
+  return (all.find(({ unreadable }) => !unreadable) ?? all.find(({ isBroken }) => !isBroken) ?? all[0]) as T;
 }
 
 /** Returns each repository's part, in their order. A ticket that names two is in both. */

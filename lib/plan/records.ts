@@ -60,3 +60,10 @@ export function afterRetry({ pr, stage, stageUnderHold, isDraft }: BoardItem, re
   const refused = record.refused.map((refusal) => ({ ...refusal, version: null }));
   return { ...NO_ATTEMPTS, spentUsd: 0, hold: null, retry, refused };
 }
+
+/** Why `retry` would change nothing. A write that was refused, such as closing an empty draft, can always be tried again. */
+export function whyNoRetry({ withdrawn, repo, stage }: BoardItem, { refused }: TicketRecord): string | null {
+  if (refused.length > 0) return null;
+  if (withdrawn) return `${withdrawn}. Undo that in Linear first`;
+  return repo === '' && stage === 'blocked' ? 'it has no repository yet. Reply on the ticket with its name' : null;
+}

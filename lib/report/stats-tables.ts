@@ -53,7 +53,7 @@ export function tablesOf(stats: Stats): Table[] {
       rows: pulls.filter(({ outcome }) => outcome !== 'closed').map(mergedRow),
     },
     {
-      title: 'Where the other tickets stopped',
+      title: 'Where the other work stopped',
       columns: ['State', 'Where', 'Count', 'Which'],
       rows: stopped.map(({ state, where, labels }) => ({
         cells: [state, where, `${labels.length}`, labels.join(', ')],

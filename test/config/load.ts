@@ -12,10 +12,10 @@ export function load(text: string | Buffer, shell: Record<string, string> = {}, 
 }
 
 /** Writes these files, a .env and some in repos/, and loads them. */
-export function loadFiles(files: Record<string, string>, dir = scratch()) {
+export function loadFiles(files: Record<string, string>, dir = scratch(), shell: Record<string, string> = {}) {
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(dir, name)), { recursive: true });
     writeFileSync(join(dir, name), text);
   }
-  return loadConfig(join(dir, '.env'), { XDG_STATE_HOME: join(dir, 'states') });
+  return loadConfig(join(dir, '.env'), { XDG_STATE_HOME: join(dir, 'states'), ...shell });
 }

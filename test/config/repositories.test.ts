@@ -112,10 +112,25 @@ test("an MCP server gets its own repository's variables, and is left out where t
   expect(servers).toEqual([['of-the-shop', 'docs'], ['of-the-api', 'docs'], ['docs']]);
 });
 
+test.each([
+  ['the shell has it, and the first names it', 'LO_AGENT_ENV=DB', '', { DB: 'x' }, [['db'], []]],
+  ['the shell has it, and the second names it', '', 'LO_AGENT_ENV=DB', { DB: 'x' }, [[], ['db']]],
+  ['the shell has it, and neither names it', '', '', { DB: 'x' }, [['db'], ['db']]],
+  ["only the second's file has it", '', 'DB=x', {}, [[], ['db']]],
+])("an MCP server's variable: %s", (_, first, second, shell, servers) => {
+  const mcp = JSON.stringify({ mcpServers: { db: { command: 'db', args: ['$'.concat('{DB}')] } } });
+  const files = { '.env': SHOP + first, 'repos/api.env': API + second, '.mcp.json': mcp };
+  expect(load(files, scratch(), shell).repositories.map((one) => Object.keys(one.mcpServers))).toEqual(servers);
+});
+
 test('an added repository whose checkout has gone fails its own checks, and the settings still load', async () => {
-  const [shop, api] = load({ '.env': SHOP, 'repos/api.env': 'LO_REPO=moved\nLO_COPY_FILES=.env' }).repositories;
-  expect(shop!.problem).toBeUndefined();
-  await expect(identifyOnGitHub(api!, undefined as any)).rejects.toThrow(/api\.env: LO_REPO is .*not a git checkout/);
+  const moved = 'LO_REPO=moved\nLO_COPY_FILES=.env';
+  for (const first of [{ '.env': SHOP }, { '.env': '', 'repos/a-shop.env': SHOP }]) {
+    const [shop, api] = load({ ...first, 'repos/api.env': API + moved }).repositories;
+    expect([shop!.problem, api!.scope]).toEqual([undefined, 'acme/backend']);
+    await expect(identifyOnGitHub(api!, undefined as any)).rejects.toThrow(/api\.env: LO_REPO is .*not a git checkout/);
+  }
+  expect(() => load({ '.env': SHOP, 'repos/api.env': moved })).toThrow(/not a git checkout.*or set LO_GITHUB_REPO/);
 });
 
 test("a file in repos/ does not silently drop the current folder's repository", () => {

@@ -20,6 +20,7 @@ test('one gate routes tickets to three repositories, asks once, and goes on when
 
   const question = await eventually(() => unknown.comments[0]);
   expect(question.body).toMatch(/Which repository.*`corner-shop`, `api`, `gone`/s);
+  expect((await n.cli('retry', unknown.identifier)).stderr).toContain('cannot be retried: it has no repository yet');
   linear.addComment(unknown, teammate.linear, 'api', { parent: question });
   await eventually(() => shared.state.name === 'In Review' && unknown.state.name === 'In Review');
   const [inShop, inApi] = n.pullsOf(shared);

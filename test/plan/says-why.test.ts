@@ -129,6 +129,8 @@ describe('a retry', () => {
 describe('a task', () => {
   test('is called one', () => {
     expect(itemOf({ tickets: [TASK], local: { paused: true } }).reason).toMatch(/^waiting to take the task/);
+    const local = { records: { [TASK.key]: { ...FRESH_RECORD, hold: { kind: 'parked', at: 0 } } } } as const;
+    expect(itemOf({ tickets: [TASK], local }).reason).toMatch(/run `retry` or write in its chat$/);
   });
 
   test.each([

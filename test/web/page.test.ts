@@ -82,7 +82,7 @@ describe.skipIf(!hasBrowser)('in a real browser', () => {
     expect(await page.evaluate('window.ran')).toBeUndefined();
 
     await page.getByRole('link', { name: 'Stats' }).click();
-    await shows(page.getByRole('region', { name: 'Where the other tickets stopped' }), 'ENG-1');
+    await shows(page.getByRole('region', { name: 'Where the other work stopped' }), 'ENG-1');
 
     await page.getByRole('link', { name: 'Board' }).click();
     await page.getByRole('button', { name: 'Pause all' }).click();

@@ -55,7 +55,9 @@ export async function addRepository(options: Options, envFile: string): Promise<
   const name = typeof options.addRepo === 'string' ? options.addRepo : repo.replace(/^.*\//, '');
   const file = join(repositoriesDir(home), `${name}.env`);
   // An empty value keeps the first repository's command from being inherited.
-  const answers = { ...Object.fromEntries(DETECTED.map((one) => [one, ''])), ...interview.answers };
+  const emptied = Object.fromEntries(DETECTED.map((one) => [one, '']));
+  // With its name on GitHub written down, the gate can start although the checkout has been moved.
+  const answers = { ...emptied, ...interview.answers, LO_GITHUB_REPO: repo };
   const own = Object.entries(answers).filter(([one, value]) => value !== (inherited[one] ?? ''));
   const changed = own.map(([one]) => one);
   if (existsSync(file) && !options.force) await askToChange(interview, file, changed);
