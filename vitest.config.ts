@@ -8,7 +8,7 @@ const ISOLATED = ['test/github/app.test.ts', 'test/linear/agent.test.ts', 'test/
 /** With these, `npm test` would take over fifteen minutes on two slow cores. `npm run test:long` runs them, and so does CI. */
 const LONG = [
   'test/e2e/{adding-repositories,learning,planning,rehearsal,repository-rules,running-the-app,task-chat}.test.ts',
-  'test/e2e/faults/{control,kills,last-moment,limits,promotion}.test.ts',
+  'test/e2e/faults/*.test.ts',
   'test/e2e/steering/{agent-tools,desk,manners,pull-comments}.test.ts',
   'test/e2e/machines/{faults,joining}.test.ts',
   'test/workspace/{force-push,stacks,uncommitted,warm}.test.ts',
@@ -25,7 +25,8 @@ class EndToEndFirst extends BaseSequencer {
 
 export default defineConfig({
   test: {
-    testTimeout: 240_000,
+    // Only a failing test should reach this. On two busy cores, the demo's night takes four minutes.
+    testTimeout: 600_000,
     hookTimeout: 120_000,
     // Most tests wait for other processes, so it takes more workers than cores to keep those busy.
     maxWorkers: Math.min(availableParallelism() + 2, 8),

@@ -35,7 +35,7 @@ jobs:
         os: [ubuntu-24.04, macos-15]
         node: [20, 22, 24]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
         with:

@@ -33,7 +33,7 @@ test(`${NIGHTS} random nights keep every promise and come to rest`, async () => 
   const manners = ['acknowledge', 'resolve-threads', 'ask-reviews', 'tell-ticket', 'tell-halt', 'close'];
   const stacks = ['retarget', 'restore', 'ask-about-rejection'];
   expect(happened).toEqual(new Set([...manners, ...stacks, ...jobs, ...finalChores, ...chores]));
-}, 600_000);
+});
 
 test(`so do ${NIGHTS_OF_SEVERAL} nights on three repositories and two teams`, async () => {
   const configs = ['', 'shop'].map((byDefault) => loadFiles(filesOf(byDefault)));
@@ -43,4 +43,4 @@ test(`so do ${NIGHTS_OF_SEVERAL} nights on three repositories and two teams`, as
   const rules = ['label', 'line', 'two labels', 'two lines', 'parent', 'project', 'team', 'default', 'answer'];
   const actions = ['ask-repository', 'choose-repository', 'link-companions', 'desk', 'reply', 'release', 'move-ticket'];
   expect([...happened]).toEqual(expect.arrayContaining([...actions, ...rules.map((rule) => `by ${rule}`)]));
-}, 600_000);
+});

@@ -17,7 +17,7 @@ import { Store } from '../../lib/store/store.ts';
 import { scratch } from './scratch.ts';
 
 /** Only ever reached by a test that fails. */
-const PATIENCE_MS = 220_000;
+const PATIENCE_MS = 540_000;
 
 /** A list of moves is played in order. With nothing, the model does the ordinary thing. */
 export type Lines = (turn: Turn) => Move | Move[] | undefined | Promise<Move | Move[] | undefined>;

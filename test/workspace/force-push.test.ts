@@ -143,7 +143,7 @@ test('a kill at any step loses no work, and what a second force-push drops stays
   rewrite(good, { 'amended.txt': 'x' });
   await open();
   expect(await worktree.changedFiles()).toEqual(['amended.txt', 'one.txt', 'start.txt']);
-}, 120_000);
+});
 
 test.each([1, 2, 3])("history %i ends as the person's files and the agent's, and nothing else", async (seed) => {
   const { worktree, open, github, personPushes, forcePush, rewrite, filesOf, onGitHub, ourPushes, good, slip } =

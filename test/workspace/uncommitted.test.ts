@@ -71,7 +71,7 @@ test('a push that arrives during an unfinished merge joins it', async () => {
   expect(await worktree.changedFiles()).toEqual(['a.txt', 'start.txt', 'theirs.txt']);
 });
 
-test('uncommitted work survives a kill before each command of a merge', { timeout: 120_000 }, async () => {
+test('uncommitted work survives a kill before each command of a merge', async () => {
   const { worktree, open, personPushes } = await pushedBranch();
   commit(worktree, { 'done.txt': 'done' });
   const head = await worktree.head();
