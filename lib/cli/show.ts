@@ -55,6 +55,7 @@ export function showItem(item: BoardItem): string {
           .map(({ label }) => label)
           .join('  '),
     indent + item.reason,
+    item.stackedOn !== undefined && `${indent}Stacked on #${item.stackedOn}`,
     ...item.objections.map((text) => `${indent}Do not merge yet: ${text}`),
     ...item.refused.map((text) => `${indent}Refused: ${text}`),
     item.prUrl && indent + item.prUrl,

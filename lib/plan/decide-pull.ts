@@ -14,7 +14,7 @@ import { areParked } from './parked-comments.ts';
 import { acknowledgements } from './pleasantries.ts';
 import { recordOf } from './records.ts';
 import { splitInto } from './splits.ts';
-import { isLive, layersAbove } from './stack.ts';
+import { isLive, layersAbove, layersBelow } from './stack.ts';
 import { whyWaitForBelow } from './stack-reasons.ts';
 import { CLOSED_WITH_BASE, restore, retarget, whyStopLayer } from './stack-steps.ts';
 import { type Checklist, caveatsOf, checklistDigest, checklistOf, objectionsTo, questionLine } from './summary.ts';
@@ -46,6 +46,7 @@ export function decidePull(workItem: PullItem, world: PartialWorld): Decision {
     evidence: isOpen ? status.evidence : null,
     objections: isOpen && !pull.isDraft ? objectionsTo(status, comments.length) : [],
     caveats: isOpen && !pull.isDraft ? caveatsOf(checklist, status.history) : [],
+    stackedOn: isOpen ? layersBelow(pull, pulls)[0]?.number : undefined,
     skipped,
     ...work,
   };

@@ -54,6 +54,8 @@ export interface BoardItem extends Work {
   /** For one that is marked ready: what is known against merging it, and what else was not proven. */
   objections: string[];
   caveats: string[];
+  /** The open pull request that this one builds on. */
+  stackedOn?: number;
   unanswered: number;
   /** The chores that a service refused, which wait for `retry` or for the work to change. */
   refused: string[];

@@ -53,6 +53,7 @@ export function renderReport(report: Report, style: Style): string {
     const facts = [
       `${say.describeSize(one)}; ${say.describeProof(one)}; ${dollars(one.costUsd)}`,
       ...say.describeHold(one),
+      ...say.describeStack(one),
       ...one.caveats.map((caveat) => `Look at: ${caveat}`),
       ...say.describeConflicts(one, report),
       ...describeFailure(one, report),

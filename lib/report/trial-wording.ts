@@ -56,7 +56,7 @@ function describeCheck({ check, merged, base, command }: Trial): TrialLine[] {
   const on = `on ${shortSha(base)}`;
   const passes = (prs: number[]): string =>
     prs.length > 1
-      ? `These ${prs.length}, in this order, merge and pass together ${on}: ${pullList(prs)}.`
+      ? `These ${prs.length} merge and pass together ${on}: ${pullList(prs.toSorted((a, b) => a - b))}.`
       : `${pullList(prs)} merges and passes ${on}.`;
   const merges = `${pullList(merged)} ${merged.length > 1 ? 'merge' : 'merges'} ${on}`;
   const failure = (sentence: string, output: string): TrialLine => ({ sentence, output: failureLines(output) });

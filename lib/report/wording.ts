@@ -85,6 +85,10 @@ export function describeConflicts(entry: Ready, report: Report): string[] {
   return [sentences.filter(Boolean).join(' ')];
 }
 
+export function describeStack({ stackedOn }: Pick<Ready, 'stackedOn'>): string[] {
+  return stackedOn ? [`Stacked on #${stackedOn}. Merge that one first, and wait until this one is ready again.`] : [];
+}
+
 /** For a ready one that the operator holds. It can be merged, but nothing would repair it or answer on it. */
 export function describeHold({ hold, reason }: Ready): string[] {
   return hold ? [`Ready, and ${hold === 'attached' ? 'on hold: ' : ''}${reason}.`] : [];

@@ -35,7 +35,7 @@ test("the demo's night", async () => {
   aConflictSendsItBackToDraft(stage);
   aQuestionBlocksAndATeammatesTicketIsLeft(stage);
   await aVisibleChangeGetsScreenshots(stage);
-  aPlanEndsAsAReadyStack(stage);
+  await aPlanEndsAsAReadyStack(stage);
   nothingIsForcedOrPushedToTheBase(stage);
   await stopListsTheReadyOnesFirst(stage);
   await idleIsFree(stage);
@@ -149,7 +149,7 @@ async function aVisibleChangeGetsScreenshots(stage: Night) {
   expect(github.changedFiles(pull).filter((file) => file.endsWith('.png'))).toEqual([]);
 }
 
-function aPlanEndsAsAReadyStack(stage: Night) {
+async function aPlanEndsAsAReadyStack(stage: Night) {
   const layers = ['ENG-7', 'ENG-8', 'ENG-9'].map((label) => pullOf(stage, label));
   expect(layers.map((pull) => [pull.isDraft, pull.base, stage.github.changedFiles(pull)[0]])).toEqual([
     [false, 'main', 'src/wrapping.js'],
@@ -157,6 +157,10 @@ function aPlanEndsAsAReadyStack(stage: Night) {
     [false, layers[1].branch, 'src/receipt.js'],
   ]);
   for (const [index, { body }] of layers.entries()) expect(body).toContain(`Layer ${index + 1} of 3`);
+  for (const command of ['status', 'report']) {
+    const { stdout } = await stage.cli(command);
+    expect(stdout.match(/Stacked on #\d+/g)).toEqual(layers.slice(0, 2).map(({ number }) => `Stacked on #${number}`));
+  }
 }
 
 function nothingIsForcedOrPushedToTheBase({ github, owner }: Night) {

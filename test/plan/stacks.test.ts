@@ -33,6 +33,11 @@ const closed = (more = {}) => ready({ state: 'closed', closedAt: NOW - 9 * MINUT
 const itemOf = (scene: Scene, n: number) => plan(world(scene)).items.find(({ label }) => label === `ENG-${n}`)!;
 const choresOf = (scene: Scene) => plan(world(scene)).chores.filter(({ kind }) => kind !== 'describe');
 
+test('a layer names the pull request below it for as long as that one is open', () => {
+  const stackedOn = (lower) => itemOf({ pulls: [lower, ready(on(2, 1))] }, 2).stackedOn;
+  expect([ready(), merged(), closed()].map(stackedOn)).toEqual([1, undefined, undefined]);
+});
+
 describe('a blocked ticket', () => {
   function start(blockers: number[], scene: Scene, stackDepth = 4) {
     const blocked = ticket(9, { blockedBy: blockers.map((n) => `ENG-${n}`) });

@@ -107,7 +107,7 @@ test('it takes a layer only with all below it, and nothing that aims elsewhere',
 });
 
 test('the report claims nothing for commits that were not tried', () => {
-  const passed = 'These 2, in this order, merge and pass together on base1: #1 and #2.';
+  const passed = 'These 2 merge and pass together on base1: #1 and #2.';
   const waits = (prs: string) => `Not tried yet: ${prs} (the trial waits for an idle slot).`;
   expect(said(morning(tried))).toEqual([passed]);
   expect(said(morning({ ...tried, pulls: [pull(1), pull(2), pull(3)] }))).toEqual([passed, waits('#3')]);

@@ -189,11 +189,14 @@ function ReadyCard({ ready, report, rank }: { ready: Ready; report: Report; rank
       <p class="muted">
         {say.describeSize(ready)} · {say.describeProof(ready)}
       </p>
-      {[...say.describeHold(ready), ...say.describeConflicts(ready, report), ...describeFailure(ready, report)].map(
-        (text) => (
-          <Caution key={text} text={text} />
-        ),
-      )}
+      {[
+        ...say.describeHold(ready),
+        ...say.describeStack(ready),
+        ...say.describeConflicts(ready, report),
+        ...describeFailure(ready, report),
+      ].map((text) => (
+        <Caution key={text} text={text} />
+      ))}
       {lists.flatMap(([name, texts]) =>
         texts.map((text) => (
           <div key={name + text} class="fact">

@@ -45,6 +45,7 @@ export function Ticket(props: { item: Item; status: Status; isOpen: boolean; tog
           <Reason item={item} isOpen={isOpen} />
           {agent?.machine && `, on ${agent.machine}`}
           {agent && `, for ${duration(status.now - agent.startedAt)}`}
+          {item.stackedOn && ` · stacked on #${item.stackedOn}`}
           {item.unanswered > 0 && ` · ${count(item.unanswered, 'comment')} to answer`}
           {item.objections.length > 0 && <strong> Do not merge yet: {item.objections.join('; ')}</strong>}
           {item.refused.length > 0 && <strong> Refused: {item.refused.join('; ')}</strong>}
@@ -89,7 +90,7 @@ function EvidenceList({ evidence, isOpen }: { evidence: Evidence; isOpen: boolea
         <li key={name} data-state={state} title={text}>
           <Icon name={STATE_ICONS[state]} />
           <b>{EVIDENCE_NAMES[name as keyof Evidence]}</b>
-          <span class={isOpen ? '' : 'visually-hidden'}>{text}</span>
+          {isOpen ? <Sentence text={text} /> : <span class="visually-hidden">{text}</span>}
         </li>
       ))}
     </ul>
