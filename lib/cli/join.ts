@@ -3,7 +3,6 @@ import { installSentinel } from '../bridge/sentinel.ts';
 import { layoutOf } from '../config/layout.ts';
 import { UsageError } from '../domain/errors.ts';
 import { logTo, stamped } from '../loop/log.ts';
-import { isConnected } from '../loop/services.ts';
 import { print, showChecks } from '../machine/terminal.ts';
 import { serveGate } from '../runners/temporal/machine/serve-gate.ts';
 import { diskPause, firstStart, modelPause, pushBlocks } from '../store/facts.ts';
@@ -12,9 +11,6 @@ import { Store } from '../store/store.ts';
 import { type Common, configure } from './command.ts';
 import { examineAll, haveScreenshotsFailed } from './doctor.ts';
 import { reconnectWhenMended } from './reconnect.ts';
-
-/** Without this, a failed screenshot would be blamed on the change. The app's output is left out, as Temporal stores it. */
-const NO_SCREENSHOTS = 'its trial screenshot failed when it joined. Run `doctor` there, and then restart the worker';
 
 export async function join(options: Common): Promise<void> {
   const config = configure(options, true);
@@ -38,8 +34,9 @@ export async function join(options: Common): Promise<void> {
     );
   }
   const { store, repositories } = services;
-  for (const one of repositories.filter(isConnected))
-    if (haveScreenshotsFailed(checks, one.config)) one.policy = { ...one.policy, screenshotBlocker: NO_SCREENSHOTS };
+  const failedScreenshots = config.repositories
+    .filter((one) => haveScreenshotsFailed(checks, one))
+    .map(({ repo }) => repo);
   // It takes the gate's place in its own store, and so a job's process signals it too. An unhandled SIGUSR2 kills.
   process.on('SIGUSR2', () => {});
   const other = takeLock(store, 'gate');
@@ -76,7 +73,16 @@ export async function join(options: Common): Promise<void> {
 
   void reconnectWhenMended(services, () => {}, log);
   try {
-    await serveGate({ config, store, repositories, log, resume, leaving: leaving.signal, stopping: stopping.signal });
+    await serveGate({
+      config,
+      store,
+      repositories,
+      failedScreenshots,
+      log,
+      resume,
+      leaving: leaving.signal,
+      stopping: stopping.signal,
+    });
   } finally {
     // Temporal's worker would keep the process alive. This lets an error be printed first.
     setImmediate(() => process.exit());

@@ -24,6 +24,8 @@ export interface ServedRepository {
   problem: string | null;
   runsChecks: boolean;
   screenshotBlocker: string | null;
+  /** That of `doctor`, when it joined. */
+  failedTrialScreenshot?: boolean;
 }
 
 export interface MachineWorktree {

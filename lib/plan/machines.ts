@@ -5,10 +5,11 @@ import type { Policy, RunningJob, World } from '../domain/world.ts';
 import { type Chore, isWorkJob, subjectOf } from './actions.ts';
 import { pausedKey } from './once-keys.ts';
 import { describePause, describeRefusal, endsByItself } from './pauses.ts';
-import { NO_ACCESS, whyPushBlocked } from './push-blocks.ts';
+import { blockKeysOf, NO_ACCESS, SET_UP, whyPushBlocked } from './push-blocks.ts';
 
 export const NO_MACHINE = 'no machine has joined; run `linear-orchestrator worker` on one';
 export const MACHINES_FULL = 'no machine has a free slot';
+const FAILED_TRIAL_SCREENSHOT = 'its trial screenshot failed when it joined';
 
 /** The results of these are text alone. Any other names commits or screenshots that only its own machine has. */
 const PORTABLE: Job['kind'][] = ['review', 'recheck', 'reply', 'desk'];
@@ -53,26 +54,49 @@ export function whyCannotServe(machine: WorkerMachine, policy: Policy): string |
   return policy.runsChecks && !served.runsChecks ? "its LO_CHECK_COMMAND is off, and the gate's is not" : null;
 }
 
-/** A revoked token, or a rate limit. */
-function noAccessOn({ blocks }: WorkerMachine, { policy, now }: World): MachineBlock | undefined {
-  return blocks.find(({ repo, key, until }) => repo === policy.repo && key === NO_ACCESS && until > now);
+function blocksOn({ blocks }: WorkerMachine, { repo }: Policy): MachineBlock[] {
+  return blocks.filter((block) => block.repo === repo);
 }
 
 function whyNotFor(machine: WorkerMachine, { job, isNewTicket, starting }: Wanted, world: World): string | null {
   const { policy, local, now } = world;
+  const blocks = blocksOn(machine, policy);
   const there = {
-    pushBlocks: Object.fromEntries(machine.blocks.flatMap((one) => (one.repo === policy.repo ? [[one.key, one]] : []))),
+    pushBlocks: Object.fromEntries(blocks.map((block) => [block.key, block])),
     running: local.running.filter((one) => one.machine === machine.name),
   };
   const startingThere = starting.flatMap((one) => (one.place?.machine === machine.name ? one.job : []));
-  const needsScreenshots = job.kind === 'screenshot' && !policy.screenshotBlocker;
   return (
     whyCannotServe(machine, policy) ??
-    noAccessOn(machine, world)?.reason ??
+    blocks.find(({ key, until }) => key === NO_ACCESS && until > now)?.reason ??
     whyPushBlocked(job, startingThere, { local: there, now }) ??
     (isNewTicket ? machine.whyNoNewTickets : null) ??
-    (needsScreenshots ? (repositoryOn(machine, policy)?.screenshotBlocker ?? null) : null)
+    (job.kind === 'screenshot' ? whyNoScreenshots(machine, world) : null)
   );
+}
+
+/** A trial screenshot that has failed on every machine says something about the app, and nothing about this machine. */
+function whyNoScreenshots(machine: WorkerMachine, { machines = [], policy }: World): string | null {
+  const own = repositoryOn(machine, policy);
+  if (policy.screenshotBlocker || !own) return null;
+  const worksOn = (other: WorkerMachine): boolean => {
+    const its = repositoryOn(other, policy);
+    const isUsable = other.state === 'joined' && !whyCannotServe(other, policy);
+    return isUsable && !its?.screenshotBlocker && !its?.failedTrialScreenshot;
+  };
+  return (
+    own.screenshotBlocker ?? (own.failedTrialScreenshot && machines.some(worksOn) ? FAILED_TRIAL_SCREENSHOT : null)
+  );
+}
+
+/**
+ * A move costs a session, so none is made to a machine where the job is likely to fail too. While the job's own machine
+ * is still there, an expired block counts as well. Otherwise a fault that they all have would send it round in circles.
+ */
+function whyNotMoveTo(machine: WorkerMachine, job: Job, isHomeJoined: boolean, { policy, now }: World): string | null {
+  const keys = [SET_UP, ...blockKeysOf(job)];
+  const holds = ({ key, until }: MachineBlock): boolean => keys.includes(key) && (until > now || isHomeJoined);
+  return blocksOn(machine, policy).find(holds)?.reason ?? null;
 }
 
 /** A pause that needs a person lets one job try now and then, which is likely to fail again. */
@@ -83,10 +107,12 @@ function refusedByClaudeSince({ pause }: WorkerMachine, now: number): number | u
 const isAway = ({ state }: WorkerMachine): boolean => state === 'gone' || state === 'left';
 
 /** Null if waiting would not help, because the machine needs a person. */
-function whyBusyForNow(machine: WorkerMachine, isAble: boolean, world: World): string | null {
+function whyBusyForNow(machine: WorkerMachine, obstacle: string | null, { policy, now }: World): string | null {
   if (isAway(machine)) return 'is away';
-  if (isAble) return machine.pause ? 'is paused' : 'has no free slot';
-  return noAccessOn(machine, world)?.needsPerson === false ? 'has reached a rate limit' : null;
+  if (machine.state === 'refused') return null;
+  if (!obstacle) return machine.pause ? 'is paused' : 'has no free slot';
+  const isBlocked = blocksOn(machine, policy).some(({ needsPerson, until }) => needsPerson && until > now);
+  return isBlocked || whyCannotServe(machine, policy) ? null : `is held up: ${obstacle}`;
 }
 
 /**
@@ -97,12 +123,15 @@ export function placeJob(wanted: Wanted, busy: Busy, world: World): Placement {
   const { job } = wanted;
   const { machines = [], local, policy, now } = world;
   const joined = machines.filter(({ state }) => state === 'joined');
-  const able = joined.filter((one) => !whyNotFor(one, wanted, world));
   const free = (one: WorkerMachine): number => freeOn(one, busy, job.kind !== 'trial');
   const home = local.homes?.[subjectOf(job).key];
   const atHome = machines.find(({ name }) => name === home?.machine);
   // A ticket with no pull request has no session to lose, and a screenshot needs none.
   const hasSession = isWorkJob(job) && job.pr !== null && job.kind !== 'screenshot';
+  const whyNot = (one: WorkerMachine): string | null =>
+    whyNotFor(one, wanted, world) ??
+    (hasSession && home && one !== atHome ? whyNotMoveTo(one, job, atHome?.state === 'joined', world) : null);
+  const able = joined.filter((one) => !whyNot(one));
   const refusedSince = atHome && refusedByClaudeSince(atHome, now);
   const since =
     atHome && isAway(atHome) ? atHome.seenAt + (atHome.unwatchedMs ?? 0) : (refusedSince ?? home?.waitingSince ?? now);
@@ -110,7 +139,7 @@ export function placeJob(wanted: Wanted, busy: Busy, world: World): Placement {
   if (atHome && able.includes(atHome) && free(atHome) > 0 && (refusedSince === undefined || isWorthWaiting)) {
     return { place: { machine: atHome.name } };
   }
-  const whyWait = atHome && isWorthWaiting && whyBusyForNow(atHome, able.includes(atHome), world);
+  const whyWait = atHome && isWorthWaiting && whyBusyForNow(atHome, whyNot(atHome), world);
   if (whyWait) return { refusal: `${atHome.name}, which has its session, ${whyWait}`, waitsForHome: true };
 
   const inDoubt = (one: WorkerMachine): number => Number(refusedByClaudeSince(one, now) !== undefined);
@@ -120,7 +149,7 @@ export function placeJob(wanted: Wanted, busy: Busy, world: World): Placement {
   const [first] = joined;
   if (!first) return { refusal: NO_MACHINE };
   if (able.length > 0) return { refusal: MACHINES_FULL, ...(hasSession && home && { waitsForHome: true }) };
-  return { refusal: `no machine can run it (${first.name}: ${whyNotFor(first, wanted, world)})` };
+  return { refusal: `no machine can run it (${first.name}: ${whyNot(first)})` };
 }
 
 /** Whether a job at this place can finish from a result that was saved on that machine. Null is the gate's own. */

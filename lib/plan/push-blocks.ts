@@ -90,7 +90,7 @@ export function whyPushBlocked(
   return null;
 }
 
-function blockKeysOf(job: Job): string[] {
+export function blockKeysOf(job: Job): string[] {
   if (!isWorkJob(job) || !PUSHING.includes(job.kind)) return [];
   return job.kind === 'author' ? [pushBlockKey(job), SET_UP] : [pushBlockKey(job)];
 }

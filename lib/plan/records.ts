@@ -62,8 +62,8 @@ export function afterRetry({ pr, stage, stageUnderHold, isDraft }: BoardItem, re
 }
 
 /** Why `retry` would change nothing. A write that was refused, such as closing an empty draft, can always be tried again. */
-export function whyNoRetry({ withdrawn, repo, stage }: BoardItem, { refused }: TicketRecord): string | null {
-  if (refused.length > 0) return null;
+export function whyNoRetry({ withdrawn, repo, stage, refused }: BoardItem, record: TicketRecord): string | null {
+  if (refused.length + record.refused.length > 0) return null;
   if (withdrawn) return `${withdrawn}. Undo that in Linear first`;
   return repo === '' && stage === 'blocked' ? 'it has no repository yet. Reply on the ticket with its name' : null;
 }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { ServedRepository, WorkerMachine } from '../../lib/domain/machines.ts';
 import { folderOf } from '../../lib/plan/housekeeping.ts';
-import { canUseResult } from '../../lib/plan/machines.ts';
+import { canUseResult, placeJob } from '../../lib/plan/machines.ts';
 import { plan } from '../../lib/plan/plan.ts';
 import { NO_ACCESS, SET_UP } from '../../lib/plan/push-blocks.ts';
 import { draft, job, MINUTE, moves, NOW, REPO, reason, running, type Scene, ticket, WORK, world } from './worlds.ts';
@@ -183,6 +183,31 @@ test("when a machine's block is over, one job tries there, and the others go els
   expect(placesIn({ machines, tickets: tickets(4) })).toEqual([{ machine: 'a' }, { machine: 'b' }]);
   const local = { running: [running(job('author', 9), { machine: 'a', startedAt: NOW })] };
   expect(placesIn({ machines, tickets: tickets(4), local })).toEqual([{ machine: 'b' }]);
+});
+
+test.each<[string, Partial<WorkerMachine>, number, object[]]>([
+  ['is blocked, and its own is away', { state: 'gone', seenAt: 0 }, NOW + 1, []],
+  ['was blocked, and its own is away', { state: 'gone', seenAt: 0 }, NOW, [{ machine: 'b', movedFrom: 'a' }]],
+  ['was blocked, and its own is blocked now', { blocks: [block(NO_ACCESS)] }, NOW, []],
+])("a job's move to a machine whose set-up %s", (_, home, until, places) => {
+  const machines = [machine('a', 1, home), machine('b', 5, { blocks: [block(SET_UP, until)] })];
+  expect(placesIn({ ...atHome(machines[0]), machines })).toEqual(places);
+});
+
+test('a job waits for its machine while another finds out whether a block there is over', () => {
+  const scene = atHome(machine('a', 5, { blocks: [block(SET_UP, NOW)] }));
+  const starting = [{ job: job('author', 2), place: { machine: 'a' } }];
+  const placed = placeJob({ job: job('author', 1), isNewTicket: false, starting }, [], world(scene));
+  expect(placed).toEqual({ refusal: 'a, which has its session, is held up: it was refused', waitsForHome: true });
+});
+
+test('screenshots avoid a machine whose trial screenshot failed, unless it failed on all', () => {
+  const placeAmong = (...failed: boolean[]) => {
+    const machines = failed.map((one, index) => machine('ab'[index], 5, {}, { failedTrialScreenshot: one }));
+    const wanted = { job: job('screenshot'), isNewTicket: false, starting: [] };
+    return placeJob(wanted, [], world({ ...atHome(machines[0]), machines })).place;
+  };
+  expect([placeAmong(true, false), placeAmong(true, true)]).toEqual([{ machine: 'b' }, { machine: 'a' }]);
 });
 
 test('a saved result that names commits or files is used only on the machine that has them', () => {

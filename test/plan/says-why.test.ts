@@ -124,6 +124,18 @@ describe('a retry', () => {
     expect(() => controlTicket({ store }, 'retry', item)).toThrow('cannot be retried: the ticket is in Canceled');
     expect(readRecord(store, 'ENG-1').retry).toBe(false);
   });
+
+  test('of a ticket that waits for its repository is refused, unless the question could not be posted', () => {
+    const retry = (refused: string[]) =>
+      controlTicket({ store: open() }, 'retry', {
+        ...itemOf({ tickets: [ticket(1)] }),
+        repo: '',
+        stage: 'blocked',
+        refused,
+      });
+    expect(() => retry([])).toThrow('it has no repository yet');
+    expect(retry(['ask for its repository'])).toContain('will be retried');
+  });
 });
 
 describe('a task', () => {

@@ -43,7 +43,7 @@ export async function readAssignment(context: JobContext, job: PullJob): Promise
 async function announceMove({ place, github }: JobContext, { number, state, head }: Pull): Promise<void> {
   if (!place?.movedFrom || state !== 'open') return;
   const [from, to] = [plain(place.movedFrom), plain(place.machine)];
-  const text = `**Moved to another machine.** ${from} was offline, full or paused for too long, so ${to} continues from the pushed branch, in a fresh session. Anything that was not pushed stays on ${from}.`;
+  const text = `**Moved to another machine.** ${from} was offline, busy or unable to do the work, so ${to} continues from the pushed branch, in a fresh session. Anything that was not pushed stays on ${from}.`;
   await github.postMarker(number, { kind: 'moved', job: `move-${digest(`${from} ${to} ${head}`)}` }, text);
 }
 

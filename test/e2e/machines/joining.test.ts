@@ -89,15 +89,13 @@ describe.runIf(canTestMachines)('joining', () => {
     await stage.ready(issue);
   });
 
-  test.runIf(browser)('a worker whose app does not start offers no screenshots', async () => {
+  test.runIf(browser)('a worker whose app does not start joins, and tells the gate', async () => {
     const stage = await night({ settings: { LO_BROWSER: browser } });
     const cluster = await clusterFor(stage);
     await stage.start();
     await cluster.join(1, { LO_APP_COMMAND: 'exit 3' });
     const { repositories } = await eventually(() => readRoster(Store.peek(stage.stateDir)).machines[0]);
-    expect(repositories).toMatchObject([
-      { problem: null, screenshotBlocker: expect.stringContaining('trial screenshot failed') },
-    ]);
+    expect(repositories).toMatchObject([{ problem: null, failedTrialScreenshot: true }]);
   });
 
   test('a worker of another release is refused, and so is a second one with the same name', async () => {

@@ -49,7 +49,7 @@ export async function refreshRoster(
   only?: string,
 ): Promise<void> {
   const idOf = (name: string): string => `${idPrefix(settings)}/machine/${name}`;
-  const known = readRoster(store).machines;
+  const known = withGapUntil(Date.now(), readRoster(store), settings);
   const listed = only ? [] : await listOpen(server, 'machine', idOf(''));
   const ids = only
     ? [idOf(only)]
@@ -59,7 +59,8 @@ export async function refreshRoster(
     presence: await readPresence(server, id),
   }));
   const now = Date.now();
-  const isForgotten = ({ seenAt }: KnownMachine): boolean => seenAt < now - FORGET_AFTER_MS;
+  const isForgotten = ({ seenAt, unwatchedMs = 0 }: KnownMachine): boolean =>
+    seenAt + unwatchedMs < now - FORGET_AFTER_MS;
   for (const { name } of known.filter(
     (one) =>
       isForgotten(one) && one.state === 'gone' && !read.some((it) => it.name === one.name && it.presence?.isAlive),
@@ -70,11 +71,7 @@ export async function refreshRoster(
   }
   store.transaction(() => {
     const roster = readRoster(store);
-    // A running gate reads several times within the timeout.
-    const gapMs = Math.max(0, now - (roster.readAt ?? now) - settings.LO_MACHINE_TIMEOUT_SECONDS * 1000);
-    const machines = new Map<string, KnownMachine>(
-      roster.machines.map((one) => [one.name, { ...one, unwatchedMs: (one.unwatchedMs ?? 0) + gapMs }]),
-    );
+    const machines = new Map(withGapUntil(now, roster, settings).map((one) => [one.name, one]));
     for (const { name, presence } of read) {
       const before = machines.get(name);
       const { seenAt, unwatchedMs } = before && !presence?.isAlive ? before : { seenAt: now, unwatchedMs: 0 };
@@ -84,6 +81,16 @@ export async function refreshRoster(
     const sorted = [...machines.values()].sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
     saved.write(store, { machines: sorted.filter((one) => !isForgotten(one)), outageAt: roster.outageAt, readAt: now });
   });
+}
+
+/** A running gate reads several times within the timeout. In any longer gap, it was not watching. */
+function withGapUntil(
+  now: number,
+  { machines, readAt = now }: Roster,
+  settings: GateConfig['settings'],
+): KnownMachine[] {
+  const gapMs = Math.max(0, now - readAt - settings.LO_MACHINE_TIMEOUT_SECONDS * 1000);
+  return machines.map((one) => ({ ...one, unwatchedMs: (one.unwatchedMs ?? 0) + gapMs }));
 }
 
 function toMachine(presence: Presence & { isAlive: boolean }, keys: Keys): Omit<KnownMachine, 'seenAt'> {

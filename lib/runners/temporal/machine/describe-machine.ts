@@ -19,6 +19,7 @@ export const isWorking = (one: Served): one is Connections => 'github' in one;
 
 export function describeMachine(
   all: Served[],
+  failedScreenshots: string[],
   { machine, running, folders }: Host,
   isLeaving: boolean,
 ): { report: MachineReport } & MachineDetails {
@@ -38,7 +39,14 @@ export function describeMachine(
     const { repo, login = null, runsChecks, screenshotBlocker } = one.policy;
     const { pause } = worlds[working.indexOf(one)]?.local ?? {};
     const problem = pause?.cause === 'model' && pause.until > now ? describePause(pause) : null;
-    return { repo, login, problem, runsChecks, screenshotBlocker };
+    return {
+      repo,
+      login,
+      problem,
+      runsChecks,
+      screenshotBlocker,
+      failedTrialScreenshot: failedScreenshots.includes(one.config.repo),
+    };
   });
   return {
     report: {

@@ -27,6 +27,8 @@ export interface Serving {
   store: Store;
   /** It changes when a repository that failed its checks passes them. */
   repositories: Served[];
+  /** The repositories whose trial screenshot failed here, as owner/name. */
+  failedScreenshots: string[];
   log(text: string): void;
   /** What `resume` does on a gate. */
   resume(): void;
@@ -44,6 +46,7 @@ export async function serveGate({
   config,
   store,
   repositories,
+  failedScreenshots,
   log,
   resume,
   leaving,
@@ -60,7 +63,12 @@ export async function serveGate({
   let refusal: string | undefined;
 
   async function describe(): Promise<Omit<Presence, 'attempt'>> {
-    const { report, ...details } = describeMachine(repositories, await host.runner.observe(), leaving.aborted);
+    const { report, ...details } = describeMachine(
+      repositories,
+      failedScreenshots,
+      await host.runner.observe(),
+      leaving.aborted,
+    );
     return {
       ...address,
       report,
