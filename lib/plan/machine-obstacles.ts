@@ -1,0 +1,82 @@
+// What keeps a job off a machine, whether or not that has a free slot.
+import type { Job } from '../domain/job.ts';
+import type { MachineBlock, Place, ServedRepository, WorkerMachine } from '../domain/machines.ts';
+import type { Policy, World } from '../domain/world.ts';
+import { blockKeysOf, NO_ACCESS, SET_UP, whyPushBlocked } from './push-blocks.ts';
+
+const FAILED_TRIAL_SCREENSHOT = 'its trial screenshot failed when it joined';
+
+export interface Wanted {
+  job: Job;
+  isNewTicket: boolean;
+  /** The jobs of its repository that are ahead of it in the queue. */
+  starting: { job: Job; place?: Place }[];
+}
+
+/** What a machine says of this repository, if its settings name it. */
+export function repositoryOn(machine: WorkerMachine, policy: Policy): ServedRepository | undefined {
+  return machine.repositories.find(({ repo }) => repo.toLowerCase() === policy.repo.toLowerCase());
+}
+
+/** Why a machine takes no job of this repository, whether or not it has room. */
+export function whyCannotServe(machine: WorkerMachine, policy: Policy): string | null {
+  const served = repositoryOn(machine, policy);
+  if (!served) return `${policy.repo} is not among its settings`;
+  if (served.problem) return served.problem;
+  // What another login opened or wrote would not count as ours.
+  if (served.login !== policy.login) return `it works on GitHub as ${served.login}, and the gate as ${policy.login}`;
+  if (policy.linearUser && machine.linearUser !== policy.linearUser) {
+    return machine.linearUser ? 'it works in Linear as someone other than the gate' : 'it has no key for Linear';
+  }
+  return policy.runsChecks && !served.runsChecks ? "its LO_CHECK_COMMAND is off, and the gate's is not" : null;
+}
+
+export function blocksOn({ blocks }: WorkerMachine, { repo }: Policy): MachineBlock[] {
+  return blocks.filter((block) => block.repo === repo);
+}
+
+export function whyNotFor(machine: WorkerMachine, { job, isNewTicket, starting }: Wanted, world: World): string | null {
+  const { policy, local, now } = world;
+  const blocks = blocksOn(machine, policy);
+  const there = {
+    pushBlocks: Object.fromEntries(blocks.map((block) => [block.key, block])),
+    running: local.running.filter((one) => one.machine === machine.name),
+  };
+  const startingThere = starting.flatMap((one) => (one.place?.machine === machine.name ? one.job : []));
+  return (
+    whyCannotServe(machine, policy) ??
+    blocks.find(({ key, until }) => key === NO_ACCESS && until > now)?.reason ??
+    whyPushBlocked(job, startingThere, { local: there, now }) ??
+    (isNewTicket ? machine.whyNoNewTickets : null) ??
+    (job.kind === 'screenshot' ? whyNoScreenshots(machine, world) : null)
+  );
+}
+
+/** A trial screenshot that has failed on every machine says something about the app, and nothing about this machine. */
+function whyNoScreenshots(machine: WorkerMachine, { machines = [], policy }: World): string | null {
+  const own = repositoryOn(machine, policy);
+  if (policy.screenshotBlocker || !own) return null;
+  const worksOn = (other: WorkerMachine): boolean => {
+    const its = repositoryOn(other, policy);
+    const isUsable = other.state === 'joined' && !whyCannotServe(other, policy);
+    return isUsable && !its?.screenshotBlocker && !its?.failedTrialScreenshot;
+  };
+  return (
+    own.screenshotBlocker ?? (own.failedTrialScreenshot && machines.some(worksOn) ? FAILED_TRIAL_SCREENSHOT : null)
+  );
+}
+
+/**
+ * A move costs a session, so none is made to a machine where the job is likely to fail too. While the job's own machine
+ * is still there, an expired block counts as well. Otherwise a fault that they all have would send it round in circles.
+ */
+export function whyNotMoveTo(
+  machine: WorkerMachine,
+  job: Job,
+  isHomeJoined: boolean,
+  { policy, now }: World,
+): string | null {
+  const keys = [SET_UP, ...blockKeysOf(job)];
+  const holds = ({ key, until }: MachineBlock): boolean => keys.includes(key) && (until > now || isHomeJoined);
+  return blocksOn(machine, policy).find(holds)?.reason ?? null;
+}
