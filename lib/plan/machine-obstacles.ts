@@ -2,7 +2,7 @@
 import type { Job } from '../domain/job.ts';
 import type { MachineBlock, Place, ServedRepository, WorkerMachine } from '../domain/machines.ts';
 import type { Policy, World } from '../domain/world.ts';
-import { blockKeysOf, NO_ACCESS, SET_UP, whyPushBlocked } from './push-blocks.ts';
+import { blockKeysOf, NEW_TICKETS, NO_ACCESS, SET_UP, whyPushBlocked } from './push-blocks.ts';
 
 const FAILED_TRIAL_SCREENSHOT = 'its trial screenshot failed when it joined';
 
@@ -31,8 +31,24 @@ export function whyCannotServe(machine: WorkerMachine, policy: Policy): string |
   return policy.runsChecks && !served.runsChecks ? "its LO_CHECK_COMMAND is off, and the gate's is not" : null;
 }
 
-export function blocksOn({ blocks }: WorkerMachine, { repo }: Policy): MachineBlock[] {
+export const isAway = ({ state }: WorkerMachine): boolean => state === 'gone' || state === 'left';
+
+export const awaySince = ({ seenAt, unwatchedMs = 0 }: WorkerMachine): number => seenAt + unwatchedMs;
+
+function blocksOn({ blocks }: WorkerMachine, { repo }: Policy): MachineBlock[] {
   return blocks.filter((block) => block.repo === repo);
+}
+
+/** Whether one of these blocks holds there now, and needs a person. */
+export function needsPersonFor(machine: WorkerMachine, keys: string[], { policy, now }: World): boolean {
+  return blocksOn(machine, policy).some(
+    ({ key, needsPerson, until }) => keys.includes(key) && needsPerson && until > now,
+  );
+}
+
+/** Whether its set-up has failed, and has not been seen to work since. */
+export function hasFailedSetUp(machine: WorkerMachine, policy: Policy): boolean {
+  return blocksOn(machine, policy).some(({ key }) => key === SET_UP);
 }
 
 export function whyNotFor(machine: WorkerMachine, { job, isNewTicket, starting }: Wanted, world: World): string | null {
@@ -53,12 +69,13 @@ export function whyNotFor(machine: WorkerMachine, { job, isNewTicket, starting }
 }
 
 /** A trial screenshot that has failed on every machine says something about the app, and nothing about this machine. */
-function whyNoScreenshots(machine: WorkerMachine, { machines = [], policy }: World): string | null {
+function whyNoScreenshots(machine: WorkerMachine, { machines = [], policy, now }: World): string | null {
   const own = repositoryOn(machine, policy);
   if (policy.screenshotBlocker || !own) return null;
   const worksOn = (other: WorkerMachine): boolean => {
     const its = repositoryOn(other, policy);
-    const isUsable = other.state === 'joined' && !whyCannotServe(other, policy);
+    const mayReturn = isAway(other) && now < awaySince(other) + (policy.machineWaitMs ?? 0);
+    const isUsable = (other.state === 'joined' || mayReturn) && !whyCannotServe(other, policy);
     return isUsable && !its?.screenshotBlocker && !its?.failedTrialScreenshot;
   };
   return (
@@ -67,16 +84,19 @@ function whyNoScreenshots(machine: WorkerMachine, { machines = [], policy }: Wor
 }
 
 /**
- * A move costs a session, so none is made to a machine where the job is likely to fail too. While the job's own machine
- * is still there, an expired block counts as well. Otherwise a fault that they all have would send it round in circles.
+ * A move costs a session, so none is made to a machine where the job is likely to fail too. While a block holds the job
+ * on its own machine, an expired one counts as well. Otherwise a fault that they all have would send it round in circles.
  */
 export function whyNotMoveTo(
   machine: WorkerMachine,
   job: Job,
-  isHomeJoined: boolean,
-  { policy, now }: World,
+  home: WorkerMachine | undefined,
+  world: World,
 ): string | null {
-  const keys = [SET_UP, ...blockKeysOf(job)];
-  const holds = ({ key, until }: MachineBlock): boolean => keys.includes(key) && (until > now || isHomeJoined);
-  return blocksOn(machine, policy).find(holds)?.reason ?? null;
+  const own = blockKeysOf(job);
+  // A signing key that fails for new tickets fails for every job that pushes.
+  const keys = [SET_UP, ...own, ...(own.length > 0 ? [NEW_TICKETS] : [])];
+  const isBlockedAtHome = home?.state === 'joined' && needsPersonFor(home, own, world);
+  const holds = ({ key, until }: MachineBlock): boolean => keys.includes(key) && (until > world.now || isBlockedAtHome);
+  return blocksOn(machine, world.policy).find(holds)?.reason ?? null;
 }

@@ -3,9 +3,20 @@ import type { Job } from '../domain/job.ts';
 import type { Place, WorkerMachine } from '../domain/machines.ts';
 import type { Policy, RunningJob, World } from '../domain/world.ts';
 import { type Chore, isWorkJob, subjectOf } from './actions.ts';
-import { blocksOn, repositoryOn, type Wanted, whyCannotServe, whyNotFor, whyNotMoveTo } from './machine-obstacles.ts';
+import {
+  awaySince,
+  hasFailedSetUp,
+  isAway,
+  needsPersonFor,
+  repositoryOn,
+  type Wanted,
+  whyCannotServe,
+  whyNotFor,
+  whyNotMoveTo,
+} from './machine-obstacles.ts';
 import { pausedKey } from './once-keys.ts';
 import { describePause, describeRefusal, endsByItself } from './pauses.ts';
+import { blockKeysOf, NO_ACCESS } from './push-blocks.ts';
 
 export const NO_MACHINE = 'no machine has joined; run `linear-orchestrator worker` on one';
 export const MACHINES_FULL = 'no machine has a free slot';
@@ -28,20 +39,34 @@ export function freeOn({ name, state, capacity }: WorkerMachine, busy: Busy, nee
   return state === 'joined' ? Math.max(0, (needsModel ? capacity.withModel : capacity.withoutModel) - jobs) : 0;
 }
 
+const freeFor = (job: Job, machine: WorkerMachine, busy: Busy): number => freeOn(machine, busy, job.kind !== 'trial');
+
 /** A pause that needs a person lets one job try now and then, which is likely to fail again. */
 function refusedByClaudeSince({ pause }: WorkerMachine, now: number): number | undefined {
   return pause && (!endsByItself(pause) || pause.until > now) ? pause.since : undefined;
 }
 
-const isAway = ({ state }: WorkerMachine): boolean => state === 'gone' || state === 'left';
-
 /** Null if waiting would not help, because the machine needs a person. */
-function whyBusyForNow(machine: WorkerMachine, obstacle: string | null, { policy, now }: World): string | null {
+function whyBusyForNow(machine: WorkerMachine, job: Job, obstacle: string | null, world: World): string | null {
   if (isAway(machine)) return 'is away';
   if (machine.state === 'refused') return null;
   if (!obstacle) return machine.pause ? 'is paused' : 'has no free slot';
-  const isBlocked = blocksOn(machine, policy).some(({ needsPerson, until }) => needsPerson && until > now);
-  return isBlocked || whyCannotServe(machine, policy) ? null : `is held up: ${obstacle}`;
+  const isBlocked = needsPersonFor(machine, [NO_ACCESS, ...blockKeysOf(job)], world);
+  return isBlocked || whyCannotServe(machine, world.policy) ? null : `is held up: ${obstacle}`;
+}
+
+/**
+ * The one with the most room. A set-up that fails again costs any job but an author an attempt, so such a job waits for
+ * a busy machine rather than try one whose set-up has failed.
+ */
+function bestOf(able: WorkerMachine[], job: Job, busy: Busy, { policy, now }: World): WorkerMachine | undefined {
+  const free = (one: WorkerMachine): number => freeFor(job, one, busy);
+  const inDoubt = (one: WorkerMachine): number => Number(refusedByClaudeSince(one, now) !== undefined);
+  const sound = able.filter((one) => freeFor(job, one, []) > 0 && !inDoubt(one) && !hasFailedSetUp(one, policy));
+  const avoidsFailedSetUp = job.kind !== 'author' && sound.length > 0;
+  return able
+    .filter((one) => free(one) > 0 && !(avoidsFailedSetUp && hasFailedSetUp(one, policy)))
+    .sort((a, b) => inDoubt(a) - inDoubt(b) || free(b) - free(a))[0];
 }
 
 /**
@@ -52,27 +77,25 @@ export function placeJob(wanted: Wanted, busy: Busy, world: World): Placement {
   const { job } = wanted;
   const { machines = [], local, policy, now } = world;
   const joined = machines.filter(({ state }) => state === 'joined');
-  const free = (one: WorkerMachine): number => freeOn(one, busy, job.kind !== 'trial');
   const home = local.homes?.[subjectOf(job).key];
   const atHome = machines.find(({ name }) => name === home?.machine);
+  const hasPull = isWorkJob(job) && job.pr !== null;
   // A ticket with no pull request has no session to lose, and a screenshot needs none.
-  const hasSession = isWorkJob(job) && job.pr !== null && job.kind !== 'screenshot';
+  const hasSession = hasPull && job.kind !== 'screenshot';
   const whyNot = (one: WorkerMachine): string | null =>
-    whyNotFor(one, wanted, world) ??
-    (hasSession && home && one !== atHome ? whyNotMoveTo(one, job, atHome?.state === 'joined', world) : null);
+    whyNotFor(one, wanted, world) ?? (hasPull && home && one !== atHome ? whyNotMoveTo(one, job, atHome, world) : null);
   const able = joined.filter((one) => !whyNot(one));
   const refusedSince = atHome && refusedByClaudeSince(atHome, now);
-  const since =
-    atHome && isAway(atHome) ? atHome.seenAt + (atHome.unwatchedMs ?? 0) : (refusedSince ?? home?.waitingSince ?? now);
+  const since = atHome && isAway(atHome) ? awaySince(atHome) : (refusedSince ?? home?.waitingSince ?? now);
   const isWorthWaiting = hasSession && now < since + (policy.machineWaitMs ?? 0);
-  if (atHome && able.includes(atHome) && free(atHome) > 0 && (refusedSince === undefined || isWorthWaiting)) {
+  const hasRoom = atHome && able.includes(atHome) && freeFor(job, atHome, busy) > 0;
+  if (hasRoom && (refusedSince === undefined || isWorthWaiting)) {
     return { place: { machine: atHome.name } };
   }
-  const whyWait = atHome && isWorthWaiting && whyBusyForNow(atHome, whyNot(atHome), world);
+  const whyWait = atHome && isWorthWaiting && whyBusyForNow(atHome, job, whyNot(atHome), world);
   if (whyWait) return { refusal: `${atHome.name}, which has its session, ${whyWait}`, waitsForHome: true };
 
-  const inDoubt = (one: WorkerMachine): number => Number(refusedByClaudeSince(one, now) !== undefined);
-  const [best] = able.filter((one) => free(one) > 0).sort((a, b) => inDoubt(a) - inDoubt(b) || free(b) - free(a));
+  const best = bestOf(able, job, busy, world);
   if (best)
     return { place: { machine: best.name, ...(hasSession && home && best !== atHome && { movedFrom: home.machine }) } };
   const [first] = joined;

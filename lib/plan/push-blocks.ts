@@ -11,7 +11,7 @@ import { isBoardKey } from './queue.ts';
 
 type PushBlocks = Record<string, PushBlock>;
 
-const NEW_TICKETS = 'new-tickets';
+export const NEW_TICKETS = 'new-tickets';
 /** The block of a repository whose set-up fails on its base. It holds every author. */
 export const SET_UP = 'set-up';
 /** The block of a machine that GitHub or Linear refuses. It holds every job there. */

@@ -4,7 +4,7 @@ import type { ServedRepository, WorkerMachine } from '../../lib/domain/machines.
 import { folderOf } from '../../lib/plan/housekeeping.ts';
 import { canUseResult, placeJob } from '../../lib/plan/machines.ts';
 import { plan } from '../../lib/plan/plan.ts';
-import { NO_ACCESS, SET_UP } from '../../lib/plan/push-blocks.ts';
+import { NEW_TICKETS, NO_ACCESS, SET_UP } from '../../lib/plan/push-blocks.ts';
 import { draft, job, MINUTE, moves, NOW, REPO, reason, running, type Scene, ticket, WORK, world } from './worlds.ts';
 
 const policy = { login: 'robin', linearUser: 'ada', machineWaitMs: 10 * MINUTE };
@@ -185,13 +185,62 @@ test("when a machine's block is over, one job tries there, and the others go els
   expect(placesIn({ machines, tickets: tickets(4), local })).toEqual([{ machine: 'b' }]);
 });
 
-test.each<[string, Partial<WorkerMachine>, number, object[]]>([
-  ['is blocked, and its own is away', { state: 'gone', seenAt: 0 }, NOW + 1, []],
-  ['was blocked, and its own is away', { state: 'gone', seenAt: 0 }, NOW, [{ machine: 'b', movedFrom: 'a' }]],
-  ['was blocked, and its own is blocked now', { blocks: [block(NO_ACCESS)] }, NOW, []],
-])("a job's move to a machine whose set-up %s", (_, home, until, places) => {
-  const machines = [machine('a', 1, home), machine('b', 5, { blocks: [block(SET_UP, until)] })];
-  expect(placesIn({ ...atHome(machines[0]), machines })).toEqual(places);
+/** Where a job of ENG-1 goes, once it has waited long enough for `a`. */
+function movesTo(kind, machines: WorkerMachine[], busy: string[] = []): string | undefined {
+  const wanted = { job: job(kind), isNewTicket: false, starting: [] };
+  const scene = { ...atHome(machines[0], 0), machines };
+  return placeJob(
+    wanted,
+    busy.map((name) => ({ machine: name })),
+    world(scene),
+  ).place?.machine;
+}
+const gone = { state: 'gone', seenAt: 0 } as const;
+
+test.each<[string, string, Partial<WorkerMachine>, ReturnType<typeof block>, string | undefined]>([
+  ['review', 'its set-up fails', gone, block(SET_UP), undefined],
+  ['screenshot', 'its set-up fails', gone, block(SET_UP), undefined],
+  ['fix', 'its key fails', gone, block(NEW_TICKETS), undefined],
+  ['review', 'its key fails', gone, block(NEW_TICKETS), 'b'],
+  ['review', 'its set-up once failed', gone, block(SET_UP, NOW), 'b'],
+  [
+    'author',
+    'its set-up once failed, as it now does at home',
+    { blocks: [block(SET_UP)] },
+    block(SET_UP, NOW),
+    undefined,
+  ],
+  ['fix', 'its key once failed, as it now does at home', { blocks: [block('ENG-1')] }, block('ENG-1', NOW), undefined],
+  [
+    'review',
+    'its set-up once failed, and the token fails at home',
+    { blocks: [block(NO_ACCESS)] },
+    block(SET_UP, NOW),
+    'b',
+  ],
+  [
+    'review',
+    'its set-up once failed, and home has no slots',
+    { capacity: { withModel: 0, withoutModel: 0 } },
+    block(SET_UP, NOW),
+    'b',
+  ],
+])('the move of a %s to the only other machine, when %s', (kind, _, home, fault, expected) => {
+  expect(movesTo(kind, [machine('a', 1, home), machine('b', 5, { blocks: [fault] })])).toBe(expected);
+});
+
+test.each(['review', 'fix', 'screenshot'])(
+  'a %s waits for a busy machine, and avoids one whose set-up has failed',
+  (kind) => {
+    const machines = [machine('a', 1, gone), machine('b', 5, { blocks: [block(SET_UP, NOW)] }), machine('c', 1)];
+    expect([movesTo(kind, machines), movesTo(kind, machines, ['c'])]).toEqual(['c', undefined]);
+  },
+);
+
+test("another ticket's block does not cut short the wait for a rate limit", () => {
+  const scene = atHome(machine('a', 1, { blocks: [rateLimit, block('ENG-2')] }));
+  expect(placesIn(scene)).toEqual([]);
+  expect(reason(scene)).toContain('a, which has its session, is held up');
 });
 
 test('a job waits for its machine while another finds out whether a block there is over', () => {
@@ -208,6 +257,14 @@ test('screenshots avoid a machine whose trial screenshot failed, unless it faile
     return placeJob(wanted, [], world({ ...atHome(machines[0]), machines })).place;
   };
   expect([placeAmong(true, false), placeAmong(true, true)]).toEqual([{ machine: 'b' }, { machine: 'a' }]);
+});
+
+test('a screenshot waits a while for the only machine whose trial screenshot passed', () => {
+  const placeAfter = (minutes: number) => {
+    const passed = machine('b', 1, { state: 'gone', seenAt: NOW - minutes * MINUTE });
+    return movesTo('screenshot', [machine('a', 1, {}, { failedTrialScreenshot: true }), passed]);
+  };
+  expect([placeAfter(9), placeAfter(10)]).toEqual([undefined, 'a']);
 });
 
 test('a saved result that names commits or files is used only on the machine that has them', () => {
