@@ -2,6 +2,7 @@
 import type { Job } from '../domain/job.ts';
 import type { MachineBlock, Place, ServedRepository, WorkerMachine } from '../domain/machines.ts';
 import type { Policy, World } from '../domain/world.ts';
+import { endsByItself } from './pauses.ts';
 import { blockKeysOf, NEW_TICKETS, NO_ACCESS, SET_UP, whyPushBlocked } from './push-blocks.ts';
 
 const FAILED_TRIAL_SCREENSHOT = 'its trial screenshot failed when it joined';
@@ -33,7 +34,15 @@ export function whyCannotServe(machine: WorkerMachine, policy: Policy): string |
 
 export const isAway = ({ state }: WorkerMachine): boolean => state === 'gone' || state === 'left';
 
-export const awaySince = ({ seenAt, unwatchedMs = 0 }: WorkerMachine): number => seenAt + unwatchedMs;
+/** A pause that needs a person lets one job try now and then, which is likely to fail again. */
+export function refusedByClaudeSince({ pause }: WorkerMachine, now: number): number | undefined {
+  return pause && (!endsByItself(pause) || pause.until > now) ? pause.since : undefined;
+}
+
+/** Since when it has taken no job, if it is away or Claude refuses it. */
+export function stoppedSince(machine: WorkerMachine, now: number): number | undefined {
+  return isAway(machine) ? machine.seenAt + (machine.unwatchedMs ?? 0) : refusedByClaudeSince(machine, now);
+}
 
 function blocksOn({ blocks }: WorkerMachine, { repo }: Policy): MachineBlock[] {
   return blocks.filter((block) => block.repo === repo);
@@ -68,15 +77,23 @@ export function whyNotFor(machine: WorkerMachine, { job, isNewTicket, starting }
   );
 }
 
+/** Whether it takes this repository's jobs, or has stopped so recently that they should wait for it. */
+function worksOrMayReturn(machine: WorkerMachine, world: World): boolean {
+  const { policy, now } = world;
+  const needsPerson = machine.state === 'refused' || machine.diskProblem || needsPersonFor(machine, [NO_ACCESS], world);
+  if (needsPerson || whyCannotServe(machine, policy)) return false;
+  const since = stoppedSince(machine, now);
+  return since === undefined || now < since + (policy.machineWaitMs ?? 0);
+}
+
 /** A trial screenshot that has failed on every machine says something about the app, and nothing about this machine. */
-function whyNoScreenshots(machine: WorkerMachine, { machines = [], policy, now }: World): string | null {
+function whyNoScreenshots(machine: WorkerMachine, world: World): string | null {
+  const { machines = [], policy } = world;
   const own = repositoryOn(machine, policy);
   if (policy.screenshotBlocker || !own) return null;
   const worksOn = (other: WorkerMachine): boolean => {
     const its = repositoryOn(other, policy);
-    const mayReturn = isAway(other) && now < awaySince(other) + (policy.machineWaitMs ?? 0);
-    const isUsable = (other.state === 'joined' || mayReturn) && !whyCannotServe(other, policy);
-    return isUsable && !its?.screenshotBlocker && !its?.failedTrialScreenshot;
+    return worksOrMayReturn(other, world) && !its?.screenshotBlocker && !its?.failedTrialScreenshot;
   };
   return (
     own.screenshotBlocker ?? (own.failedTrialScreenshot && machines.some(worksOn) ? FAILED_TRIAL_SCREENSHOT : null)
@@ -85,7 +102,8 @@ function whyNoScreenshots(machine: WorkerMachine, { machines = [], policy, now }
 
 /**
  * A move costs a session, so none is made to a machine where the job is likely to fail too. While a block holds the job
- * on its own machine, an expired one counts as well. Otherwise a fault that they all have would send it round in circles.
+ * on its own machine, an expired one of the same kind counts as well. Otherwise a fault that they all have would send it
+ * round in circles.
  */
 export function whyNotMoveTo(
   machine: WorkerMachine,
@@ -96,7 +114,11 @@ export function whyNotMoveTo(
   const own = blockKeysOf(job);
   // A signing key that fails for new tickets fails for every job that pushes.
   const keys = [SET_UP, ...own, ...(own.length > 0 ? [NEW_TICKETS] : [])];
-  const isBlockedAtHome = home?.state === 'joined' && needsPersonFor(home, own, world);
-  const holds = ({ key, until }: MachineBlock): boolean => keys.includes(key) && (until > world.now || isBlockedAtHome);
+  const holdsAtHome = (key: string): boolean => {
+    const ofSameKind = own.filter((one) => (one === SET_UP) === (key === SET_UP));
+    return home?.state === 'joined' && needsPersonFor(home, ofSameKind, world);
+  };
+  const holds = ({ key, until }: MachineBlock): boolean =>
+    keys.includes(key) && (until > world.now || holdsAtHome(key));
   return blocksOn(machine, world.policy).find(holds)?.reason ?? null;
 }

@@ -4,19 +4,21 @@ import type { Place, WorkerMachine } from '../domain/machines.ts';
 import type { Policy, RunningJob, World } from '../domain/world.ts';
 import { type Chore, isWorkJob, subjectOf } from './actions.ts';
 import {
-  awaySince,
   hasFailedSetUp,
   isAway,
   needsPersonFor,
+  refusedByClaudeSince,
   repositoryOn,
+  stoppedSince,
   type Wanted,
   whyCannotServe,
   whyNotFor,
   whyNotMoveTo,
 } from './machine-obstacles.ts';
 import { pausedKey } from './once-keys.ts';
-import { describePause, describeRefusal, endsByItself } from './pauses.ts';
+import { describePause, describeRefusal } from './pauses.ts';
 import { blockKeysOf, NO_ACCESS } from './push-blocks.ts';
+import { recordOf } from './records.ts';
 
 export const NO_MACHINE = 'no machine has joined; run `linear-orchestrator worker` on one';
 export const MACHINES_FULL = 'no machine has a free slot';
@@ -41,11 +43,6 @@ export function freeOn({ name, state, capacity }: WorkerMachine, busy: Busy, nee
 
 const freeFor = (job: Job, machine: WorkerMachine, busy: Busy): number => freeOn(machine, busy, job.kind !== 'trial');
 
-/** A pause that needs a person lets one job try now and then, which is likely to fail again. */
-function refusedByClaudeSince({ pause }: WorkerMachine, now: number): number | undefined {
-  return pause && (!endsByItself(pause) || pause.until > now) ? pause.since : undefined;
-}
-
 /** Null if waiting would not help, because the machine needs a person. */
 function whyBusyForNow(machine: WorkerMachine, job: Job, obstacle: string | null, world: World): string | null {
   if (isAway(machine)) return 'is away';
@@ -56,17 +53,24 @@ function whyBusyForNow(machine: WorkerMachine, job: Job, obstacle: string | null
 }
 
 /**
- * The one with the most room. A set-up that fails again costs any job but an author an attempt, so such a job waits for
- * a busy machine rather than try one whose set-up has failed.
+ * A set-up that fails again costs an attempt, except on a new ticket. So other work waits for a sound machine, if there
+ * is one. The failure may have been a passing one, so work leaves its own machine only after it has failed there.
  */
-function bestOf(able: WorkerMachine[], job: Job, busy: Busy, { policy, now }: World): WorkerMachine | undefined {
+function avoidedFor(job: Job, able: WorkerMachine[], home: WorkerMachine | undefined, world: World): WorkerMachine[] {
+  const { policy, local, now } = world;
+  const isSound = (one: WorkerMachine): boolean =>
+    freeFor(job, one, []) > 0 && refusedByClaudeSince(one, now) === undefined && !hasFailedSetUp(one, policy);
+  const hasFailed = recordOf(local, subjectOf(job).key).failures > 0;
+  const isFirstTry = job.kind === 'author' && job.pr === null && !hasFailed;
+  if (isFirstTry || !able.some(isSound)) return [];
+  return able.filter((one) => hasFailedSetUp(one, policy) && (one !== home || hasFailed));
+}
+
+/** The one with the most room. */
+function bestOf(able: WorkerMachine[], job: Job, busy: Busy, now: number): WorkerMachine | undefined {
   const free = (one: WorkerMachine): number => freeFor(job, one, busy);
   const inDoubt = (one: WorkerMachine): number => Number(refusedByClaudeSince(one, now) !== undefined);
-  const sound = able.filter((one) => freeFor(job, one, []) > 0 && !inDoubt(one) && !hasFailedSetUp(one, policy));
-  const avoidsFailedSetUp = job.kind !== 'author' && sound.length > 0;
-  return able
-    .filter((one) => free(one) > 0 && !(avoidsFailedSetUp && hasFailedSetUp(one, policy)))
-    .sort((a, b) => inDoubt(a) - inDoubt(b) || free(b) - free(a))[0];
+  return able.filter((one) => free(one) > 0).sort((a, b) => inDoubt(a) - inDoubt(b) || free(b) - free(a))[0];
 }
 
 /**
@@ -84,10 +88,13 @@ export function placeJob(wanted: Wanted, busy: Busy, world: World): Placement {
   const hasSession = hasPull && job.kind !== 'screenshot';
   const whyNot = (one: WorkerMachine): string | null =>
     whyNotFor(one, wanted, world) ?? (hasPull && home && one !== atHome ? whyNotMoveTo(one, job, atHome, world) : null);
-  const able = joined.filter((one) => !whyNot(one));
+  const unblocked = joined.filter((one) => !whyNot(one));
+  const avoided = avoidedFor(job, unblocked, atHome, world);
+  const able = unblocked.filter((one) => !avoided.includes(one));
   const refusedSince = atHome && refusedByClaudeSince(atHome, now);
-  const since = atHome && isAway(atHome) ? awaySince(atHome) : (refusedSince ?? home?.waitingSince ?? now);
-  const isWorthWaiting = hasSession && now < since + (policy.machineWaitMs ?? 0);
+  const since = (atHome && stoppedSince(atHome, now)) ?? home?.waitingSince ?? now;
+  const leavesHome = atHome !== undefined && avoided.includes(atHome);
+  const isWorthWaiting = hasSession && !leavesHome && now < since + (policy.machineWaitMs ?? 0);
   const hasRoom = atHome && able.includes(atHome) && freeFor(job, atHome, busy) > 0;
   if (hasRoom && (refusedSince === undefined || isWorthWaiting)) {
     return { place: { machine: atHome.name } };
@@ -95,7 +102,7 @@ export function placeJob(wanted: Wanted, busy: Busy, world: World): Placement {
   const whyWait = atHome && isWorthWaiting && whyBusyForNow(atHome, job, whyNot(atHome), world);
   if (whyWait) return { refusal: `${atHome.name}, which has its session, ${whyWait}`, waitsForHome: true };
 
-  const best = bestOf(able, job, busy, world);
+  const best = bestOf(able, job, busy, now);
   if (best)
     return { place: { machine: best.name, ...(hasSession && home && best !== atHome && { movedFrom: home.machine }) } };
   const [first] = joined;

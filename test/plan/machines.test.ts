@@ -5,7 +5,21 @@ import { folderOf } from '../../lib/plan/housekeeping.ts';
 import { canUseResult, placeJob } from '../../lib/plan/machines.ts';
 import { plan } from '../../lib/plan/plan.ts';
 import { NEW_TICKETS, NO_ACCESS, SET_UP } from '../../lib/plan/push-blocks.ts';
-import { draft, job, MINUTE, moves, NOW, REPO, reason, running, type Scene, ticket, WORK, world } from './worlds.ts';
+import {
+  draft,
+  job,
+  MINUTE,
+  moves,
+  NOW,
+  REPO,
+  reason,
+  recorded,
+  running,
+  type Scene,
+  ticket,
+  WORK,
+  world,
+} from './worlds.ts';
 
 const policy = { login: 'robin', linearUser: 'ada', machineWaitMs: 10 * MINUTE };
 
@@ -195,6 +209,7 @@ function movesTo(kind, machines: WorkerMachine[], busy: string[] = []): string |
     world(scene),
   ).place?.machine;
 }
+const noSlots = { capacity: { withModel: 0, withoutModel: 0 } };
 const gone = { state: 'gone', seenAt: 0 } as const;
 
 test.each<[string, string, Partial<WorkerMachine>, ReturnType<typeof block>, string | undefined]>([
@@ -211,6 +226,8 @@ test.each<[string, string, Partial<WorkerMachine>, ReturnType<typeof block>, str
     undefined,
   ],
   ['fix', 'its key once failed, as it now does at home', { blocks: [block('ENG-1')] }, block('ENG-1', NOW), undefined],
+  ['fix', 'its set-up once failed, and the key fails at home', { blocks: [block('ENG-1')] }, block(SET_UP, NOW), 'b'],
+  ['author', 'its key once failed, and set-up fails at home', { blocks: [block(SET_UP)] }, block('ENG-1', NOW), 'b'],
   [
     'review',
     'its set-up once failed, and the token fails at home',
@@ -218,24 +235,29 @@ test.each<[string, string, Partial<WorkerMachine>, ReturnType<typeof block>, str
     block(SET_UP, NOW),
     'b',
   ],
-  [
-    'review',
-    'its set-up once failed, and home has no slots',
-    { capacity: { withModel: 0, withoutModel: 0 } },
-    block(SET_UP, NOW),
-    'b',
-  ],
-])('the move of a %s to the only other machine, when %s', (kind, _, home, fault, expected) => {
+  ['review', 'its set-up once failed, and home has no slots', noSlots, block(SET_UP, NOW), 'b'],
+])('the move of a job of kind %s to the only other machine, when %s', (kind, _, home, fault, expected) => {
   expect(movesTo(kind, [machine('a', 1, home), machine('b', 5, { blocks: [fault] })])).toBe(expected);
 });
 
-test.each(['review', 'fix', 'screenshot'])(
-  'a %s waits for a busy machine, and avoids one whose set-up has failed',
+test.each(['author', 'review', 'fix', 'screenshot'])(
+  'a job of kind %s waits for a busy machine, and avoids one whose set-up has failed',
   (kind) => {
     const machines = [machine('a', 1, gone), machine('b', 5, { blocks: [block(SET_UP, NOW)] }), machine('c', 1)];
     expect([movesTo(kind, machines), movesTo(kind, machines, ['c'])]).toEqual(['c', undefined]);
   },
 );
+
+test.each<[string, number, WorkerMachine, object]>([
+  ['stays until it has failed there', 0, machine('b', 5), { machine: 'a' }],
+  ['moves at once after that', 1, machine('b', 5), { machine: 'b', movedFrom: 'a' }],
+  ['stays if no other is sound', 1, machine('b', 5, { blocks: [block(SET_UP, NOW)] }), { machine: 'a' }],
+])("a review whose own machine's set-up fails %s", (_, failures, other, place) => {
+  const home = machine('a', 1, { blocks: [block(SET_UP)] });
+  const scene = atHome(home);
+  const local = { ...scene.local, ...recorded({ failures }) };
+  expect(placesIn({ ...scene, machines: [home, other], local })).toEqual([place]);
+});
 
 test("another ticket's block does not cut short the wait for a rate limit", () => {
   const scene = atHome(machine('a', 1, { blocks: [rateLimit, block('ENG-2')] }));
@@ -265,6 +287,16 @@ test('a screenshot waits a while for the only machine whose trial screenshot pas
     return movesTo('screenshot', [machine('a', 1, {}, { failedTrialScreenshot: true }), passed]);
   };
   expect([placeAfter(9), placeAfter(10)]).toEqual([undefined, 'a']);
+});
+
+test.each<[string, Partial<WorkerMachine>, string | undefined]>([
+  ['has just been refused by Claude', { ...paused('login', 9), ...noSlots }, undefined],
+  ['has long been refused by Claude', { ...paused('login', 10), ...noSlots }, 'a'],
+  ['has a full disk', { diskProblem: 'its disk is full', ...noSlots }, 'a'],
+  ['has a revoked token', { blocks: [block(NO_ACCESS)] }, 'a'],
+])('the place of a screenshot, when the only machine whose trial screenshot passed %s', (_, fault, expected) => {
+  const machines = [machine('a', 1, {}, { failedTrialScreenshot: true }), machine('b', 1, fault)];
+  expect(movesTo('screenshot', machines)).toBe(expected);
 });
 
 test('a saved result that names commits or files is used only on the machine that has them', () => {
