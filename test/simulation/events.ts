@@ -88,7 +88,7 @@ function changeTicket(night: Night): void {
 
 export function control(night: Night, { store, runner }, command: string, key: string): void {
   for (const one of night.repositories) {
-    const item = { key, label: key, pr: one.openPull(key)?.number ?? null, stage: 'draft', reason: '' };
+    const item = { key, label: key, pr: one.openPull(key)?.number ?? null, stage: 'draft', reason: '', refused: [] };
     controlTicket({ store: store.of(one.policy), runner }, command, item);
     if (command === 'retry') one.failedInARow.delete(key);
   }
