@@ -44,6 +44,11 @@ export function stoppedSince(machine: WorkerMachine, now: number): number | unde
   return isAway(machine) ? machine.seenAt + (machine.unwatchedMs ?? 0) : refusedByClaudeSince(machine, now);
 }
 
+/** Whether LO_MACHINE_WAIT_MINUTES has yet to pass since then. */
+export function isWithinMachineWait(since: number, { policy, now }: World): boolean {
+  return now < since + (policy.machineWaitMs ?? 0);
+}
+
 function blocksOn({ blocks }: WorkerMachine, { repo }: Policy): MachineBlock[] {
   return blocks.filter((block) => block.repo === repo);
 }
@@ -83,7 +88,7 @@ function worksOrMayReturn(machine: WorkerMachine, world: World): boolean {
   const needsPerson = machine.state === 'refused' || machine.diskProblem || needsPersonFor(machine, [NO_ACCESS], world);
   if (needsPerson || whyCannotServe(machine, policy)) return false;
   const since = stoppedSince(machine, now);
-  return since === undefined || now < since + (policy.machineWaitMs ?? 0);
+  return since === undefined || isWithinMachineWait(since, world);
 }
 
 /** A trial screenshot that has failed on every machine says something about the app, and nothing about this machine. */

@@ -6,6 +6,7 @@ import { type Chore, isWorkJob, subjectOf } from './actions.ts';
 import {
   hasFailedSetUp,
   isAway,
+  isWithinMachineWait,
   needsPersonFor,
   refusedByClaudeSince,
   repositoryOn,
@@ -79,7 +80,7 @@ function bestOf(able: WorkerMachine[], job: Job, busy: Busy, now: number): Worke
  */
 export function placeJob(wanted: Wanted, busy: Busy, world: World): Placement {
   const { job } = wanted;
-  const { machines = [], local, policy, now } = world;
+  const { machines = [], local, now } = world;
   const joined = machines.filter(({ state }) => state === 'joined');
   const home = local.homes?.[subjectOf(job).key];
   const atHome = machines.find(({ name }) => name === home?.machine);
@@ -94,7 +95,7 @@ export function placeJob(wanted: Wanted, busy: Busy, world: World): Placement {
   const refusedSince = atHome && refusedByClaudeSince(atHome, now);
   const since = (atHome && stoppedSince(atHome, now)) ?? home?.waitingSince ?? now;
   const leavesHome = atHome !== undefined && avoided.includes(atHome);
-  const isWorthWaiting = hasSession && !leavesHome && now < since + (policy.machineWaitMs ?? 0);
+  const isWorthWaiting = hasSession && !leavesHome && isWithinMachineWait(since, world);
   const hasRoom = atHome && able.includes(atHome) && freeFor(job, atHome, busy) > 0;
   if (hasRoom && (refusedSince === undefined || isWorthWaiting)) {
     return { place: { machine: atHome.name } };
